@@ -1,0 +1,26 @@
+"""Keyphrase Lab's engine. The names in ``__all__`` are its public interface; its modules are not."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kpe_core.errors import KpeError
+    from kpe_core.extraction import Extraction, Extractor
+    from kpe_core.selection import Keyphrase
+
+__all__ = ["Extraction", "Extractor", "Keyphrase", "KpeError"]
+__version__ = "0.1.0"
+
+# Imported on first use, so that ``kpe --help`` and a page's first paint do not wait for the models' libraries.
+_MODULES = {
+    "Extraction": "extraction",
+    "Extractor": "extraction",
+    "Keyphrase": "selection",
+    "KpeError": "errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,56 @@
+"""The ``kpe`` command. Each subcommand is a module with ``add_arguments`` and ``run``, imported only when it is used."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from kpe_core import __version__
+from kpe_core.errors import KpeError
+
+_COMMANDS = {
+    "app": "open the app in a browser",
+    "extract": "list the keyphrases of documents",
+    "evaluate": "score a method, or a file of predictions, on a labelled corpus",
+    "sweep": "score JointGL on every layer of an encoder",
+    "disk": "lay a document's phrases out on the Poincaré disk",
+    "train": "train HyperMatch on labelled documents",
+    "benchmark": "compare methods on labelled corpora",
+    "download": "fetch the encoders now, to work offline later",
+}
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status."""
+    given = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="kpe", description="Keyphrase Lab: extract keyphrases, and study how.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+        )
+        if given[:1] == [name]:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    logger = logging.getLogger("kpe_core")
+    handler = logging.StreamHandler(sys.stderr)
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        arguments = parser.parse_args(given)
+        return int(arguments.run(arguments) or 0)
+    except KpeError as error:
+        print(f"kpe: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    finally:
+        logger.removeHandler(handler)

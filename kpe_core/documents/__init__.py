@@ -1,0 +1,1 @@
+"""Documents, and the readers of files, corpora and named benchmarks."""

@@ -1,0 +1,44 @@
+"""The document that every reader yields and every method takes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from kpe_core.errors import KpeError
+
+MAX_CHARACTERS = 2_000_000
+
+TaggedSentence = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """A text, with its gold `keyphrases` if it is labelled.
+
+    `tagged` holds the (word, Penn tag) sentences of a pretagged corpus, whose gold is already stemmed.
+    `columns` holds the other fields of the row that it came from.
+    """
+
+    text: str
+    id: str = ""
+    title: str = ""
+    keyphrases: tuple[str, ...] = ()
+    tagged: tuple[TaggedSentence, ...] | None = None
+    columns: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        length = len(self.title) + len(self.text)
+        if length > MAX_CHARACTERS:
+            raise KpeError(
+                f"The document has {length:,} characters; the limit is {MAX_CHARACTERS:,}. Split it into parts."
+            )
+
+    @property
+    def full_text(self) -> str:
+        """The text that spans count in."""
+        return f"{self.title}\n\n{self.text}" if self.title else self.text
+
+    @classmethod
+    def from_tagged(cls, id: str, sentences: tuple[TaggedSentence, ...], keyphrases: tuple[str, ...]) -> "Document":
+        """A pretagged document; its text is its words joined by spaces."""
+        text = " ".join(word for sentence in sentences for word, _ in sentence)
+        return cls(id=id, text=text, keyphrases=keyphrases, tagged=sentences)

@@ -1,0 +1,1 @@
+"""The Poincaré ball, and layouts from the ball to the disk."""

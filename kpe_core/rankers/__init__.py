@@ -1,0 +1,1 @@
+"""The methods. Each scores the occurrences of candidate phrases."""

@@ -1,0 +1,26 @@
+"""The settings that shape a HyperMatch head, and the paper's variants of them."""
+
+from dataclasses import dataclass
+
+from kpe_core.errors import KpeError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    """The head's shape. The paper's symbols are in the comments."""
+
+    rank: int = 256  # d_h
+    word_width: int = 256  # The output of W_a; 0 keeps the encoder's width, as the paper does.
+    longest: int = 5  # N
+    curvature: float = 1.0  # c; 0 is EuclideanMatch.
+    relevance: float = 0.5  # λ; 0 leaves out the distance.
+    mixing: bool = True  # Off, only the last layer is read.
+    scaled: bool = True  # Layer norm on the states, and tangent vectors times 2/√d_h.
+    relu: bool = True
+    cues: bool = True  # Counts, positions, tags and the phrase prior join each n-gram's tangent vector.
+
+    def __post_init__(self) -> None:
+        if self.rank < 1 or self.longest < 1 or self.word_width < 0:
+            raise KpeError("The rank and the longest phrase must be at least 1, and the word width at least 0.")
+        if not (self.curvature >= 0 and 0 <= self.relevance <= 1):
+            raise KpeError("The curvature must be at least 0, and the relevance weight from 0 to 1.")

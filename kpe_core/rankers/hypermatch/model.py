@@ -1,0 +1,98 @@
+"""The HyperMatch head: from an encoder's layer states to scores (Eq. 11-17)."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from kpe_core.geometry import ball
+from kpe_core.rankers.hypermatch.architecture import Architecture
+from kpe_core.rankers.hypermatch.cues import CUE_COUNT, TAG_ROWS, Cues
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """Occurrences [n, d_h] and their document [d_h] in the ball, with the two weighted terms of Eq. 17, [n] each."""
+
+    phrases: Tensor
+    document: Tensor
+    relevance: Tensor
+    linear: Tensor
+
+    @property
+    def score(self) -> Tensor:
+        """S of Eq. 17."""
+        return self.relevance + self.linear
+
+
+class Head(nn.Module):
+    """Everything of HyperMatch above the encoder. It works on one document at a time, so nothing is padded."""
+
+    def __init__(self, architecture: Architecture, *, layers: int, width: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.architecture = architecture
+        words, rank = architecture.word_width or width, architecture.rank
+        self.query = nn.Parameter(torch.zeros(width))  # V_a
+        self.mix = nn.Linear(width, words)  # W_a
+        self.convolutions = nn.ModuleList(nn.Linear(n * words, rank) for n in range(1, architecture.longest + 1))
+        self.to_tangent = nn.Linear(words, rank)  # W_h
+        self.implicit = nn.Linear(rank, 1)  # f_c
+        self.dropout = nn.Dropout(dropout)
+        if architecture.cues:
+            hidden = 96
+            self.cue_values = nn.Linear(CUE_COUNT, hidden)
+            self.cue_tags = nn.EmbeddingBag(TAG_ROWS, hidden, mode="sum")
+            nn.init.normal_(self.cue_tags.weight, std=0.1)
+            self.cue_output = nn.Sequential(nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, rank))
+        # Without it, tangent norms grow with √d_h and every point lands on the rim.
+        self._scale = 2 / math.sqrt(rank) if architecture.scaled else 1.0
+        self.layers, self.width = layers, width
+
+    def mix_layers(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """Eq. 11-12: states [words, layers, width] -> word vectors [words, word width], and α [words, layers]."""
+        states = states.float()
+        if self.architecture.scaled:
+            states = nn.functional.layer_norm(states, (self.width,))
+        if self.architecture.mixing:
+            weights = (states @ self.query / math.sqrt(self.width)).softmax(dim=1)
+        else:
+            weights = torch.zeros_like(states[..., 0])
+            weights[:, -1] = 1
+        return self.mix(self.dropout((weights[:, None] @ states)[:, 0])), weights
+
+    def phrase_points(self, words: Tensor, starts: Tensor, lengths: Tensor, cues: Cues | None = None) -> Tensor:
+        """Eq. 13-14: the n-grams at `starts` in the ball, [n, d_h]. Each CNN is evaluated at the candidates only."""
+        parts = []
+        for n, convolution in enumerate(self.convolutions, start=1):
+            window = starts[lengths == n, None] + torch.arange(n, device=starts.device)
+            parts.append(convolution(words.index_select(0, window.flatten()).view(-1, n * words.shape[1])))
+        vectors = torch.cat(parts).index_select(0, lengths.argsort(stable=True).argsort())
+        if cues is not None:
+            vectors = vectors + self.cue_output(self.cue_values(cues.values) + self.cue_tags(cues.tags))
+        return self._into_ball(vectors.relu() if self.architecture.relu else vectors)
+
+    def word_points(self, words: Tensor) -> Tensor:
+        """Eq. 15: the words in the ball, [words, d_h]."""
+        return self._into_ball(self.to_tangent(words))
+
+    def document_point(self, words: Tensor) -> Tensor:
+        """Eq. 16: the Einstein midpoint of the words, [d_h]."""
+        return ball.einstein_midpoint(self.word_points(words), c=self.architecture.curvature)
+
+    def match(self, phrases: Tensor, document: Tensor) -> Match:
+        """Eq. 17: S = -λ d(phrase, document)² / √d_h + (1 - λ) f_c(phrase), f_c being a Möbius linear layer."""
+        c, lam = self.architecture.curvature, self.architecture.relevance
+        with torch.autocast(phrases.device.type, enabled=False):
+            relevance = -lam * ball.distance(phrases, document, c=c) ** 2 / math.sqrt(self.architecture.rank)
+            moved = ball.mobius_matvec(self.implicit.weight, phrases, c=c)
+            linear = ball.mobius_add(moved, ball.expmap0(self.implicit.bias, c=c), c=c)[:, 0]
+        return Match(phrases, document, relevance, (1 - lam) * linear)
+
+    def forward(self, states: Tensor, starts: Tensor, lengths: Tensor, cues: Cues | None = None) -> Match:
+        """Score the n-grams of one document from its states [words, layers, width]."""
+        words, _ = self.mix_layers(states)
+        return self.match(self.phrase_points(words, starts, lengths, cues), self.document_point(words))
+
+    def _into_ball(self, vectors: Tensor) -> Tensor:
+        return ball.expmap0(vectors.float() * self._scale, c=self.architecture.curvature)

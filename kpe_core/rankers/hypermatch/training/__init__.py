@@ -1,0 +1,1 @@
+"""Training HyperMatch and its variants."""

@@ -1,0 +1,47 @@
+"""What every method returns: a score for each occurrence of each candidate."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kpe_core.text.candidates import Candidates, Indices
+from kpe_core.text.words import Words
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ranking:
+    """`scores` and each of the named `terms` that make them up have one entry an occurrence.
+
+    `vectors` gives some occurrences' embeddings, by which diversity judges likeness. `lists_repeats` marks a method
+    whose published output lists a phrase once for each occurrence, which the ``jointgl`` protocol rewards.
+    """
+
+    candidates: Candidates
+    scores: Floats
+    terms: Mapping[str, Floats] = field(default_factory=dict)
+    vectors: Callable[[Indices], Floats] | None = None
+    lists_repeats: bool = False
+
+    @cached_property
+    def order(self) -> Indices:
+        """All occurrences, best first; ties keep their reading order."""
+        return np.argsort(-self.scores, kind="stable")
+
+    @cached_property
+    def best(self) -> Indices:
+        """Each phrase's best occurrence, best first."""
+        _, first = np.unique(self.candidates.phrases[self.order], return_index=True)
+        return self.order[np.sort(first)]
+
+
+class Ranker(Protocol):
+    """A method. One object serves many threads at once."""
+
+    def rank(self, words: Words, *, first_window: bool = False) -> Ranking:
+        """Score the candidates of one document, or with `first_window` only of as much as one encoder pass reads."""

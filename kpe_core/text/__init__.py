@@ -1,0 +1,1 @@
+"""From text to words, tags and candidate phrases."""

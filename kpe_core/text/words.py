@@ -1,0 +1,192 @@
+"""Split a text into words that remember where they stood."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+import regex
+
+from kpe_core.documents.document import Document, TaggedSentence
+from kpe_core.text.function_words import LETTERED, is_function_word
+from kpe_core.text.wrapping import HYPHEN_AT_LINE_END, Dehyphenator, deliberate_breaks
+
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
+_RUN = rf"[\p{{L}}\p{{N}}](?:[\p{{L}}\p{{N}}\p{{Mn}}\p{{Mc}}{_INVISIBLE}]*[\p{{L}}\p{{N}}\p{{Mn}}\p{{Mc}}])?"
+_CLITIC = r"['’](?i:s|re|ve|ll|d|m)\b"
+_LETTERED = f"(?i:{'|'.join(sorted(LETTERED))})"  # "Vitamin D." ends a sentence; "John F." does not.
+# Every repeat that can fail after matching is bounded, which keeps the scan linear on hostile text.
+_TOKEN = regex.compile(
+    rf"""
+      (?P<address>
+          (?i:https?://|ftp://|www\.|doi:10\.)[^\s<>"]*[^\s<>".,;:!?)\]'’”]
+        | [\w.+-]{{1,64}}+@[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}+)+
+        | (?:[a-z0-9-]{{1,63}}+\.){{1,4}}(?:com|org|edu|gov|co\.uk)\b(?:/[^\s<>"]*[\w/])?
+        | \+?(?:\(\d{{1,4}}\)[ ]?|\d{{1,4}}[ .-]){{2,5}}\d{{3,4}}\b(?!-)
+      )
+    | (?P<word>
+          (?:\p{{L}}\.){{2,8}}(?!\w)(?:-{_RUN})*
+        | (?i:mrs?|ms|dr|prof|st|jr|sr|gen|sen|rep|gov|lt|col|sgt|rev|mt|vs|fig|eq|cf|inc|corp|ltd|al)\.(?=[ ,\r\n])
+        | (?<=(?:^|\s))\p{{Lu}}\.(?=\s+(?:coli|elegans|aureus|pylori|difficile)\b)
+        | \p{{Lu}}\.(?=\s+\p{{Lu}}\p{{Ll}})(?<=\b(?!{_LETTERED}\b)\p{{Lu}}\p{{Ll}}{{1,12}}\s{{1,2}}..)
+        | (?<=[\p{{L}}\p{{N}}.]){_CLITIC}
+        | (?:(?<![\w.])\.(?=NET\b|Net\b))?
+          {_RUN}
+          (?: (?:\+\+|(?<=\b\p{{L}})\#)(?![\p{{L}}+])\d*+
+            | (?: {HYPHEN_AT_LINE_END} | [-‐‑_]
+                | (?!{_CLITIC})['’]
+                | (?<=\p{{Lu}})[&/](?=\p{{Lu}}++\b)
+                | (?<=\d)[.,:](?=\d)
+                | \.(?=js\b|NET\b|Net\b|io\b|ai\b|py\b)
+              ){_RUN}
+          )*
+      )
+    | (?P<mark>\.\.\.|--+|``|''|[\p{{P}}\p{{Sm}}\p{{Sc}}`^])
+    | (?P<picture>[^\s\p{{M}}\p{{Cf}}])
+    """,
+    regex.VERBOSE,
+)
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_AS_READ = str.maketrans(_LIGATURES | {ord(character): "" for character in _INVISIBLE})
+_AS_TYPED = str.maketrans("‘’‚“”„‐‑", "'''\"\"\"--")
+_CLOSERS = frozenset({'"', "'", "''", ")", "]"})
+_LONGEST_TERM = 80
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words and punctuation of a document. Every tuple has one entry a word.
+
+    `forms` are what a model reads (NFKC, straight quotes) and `surfaces` what a person is shown.
+    `spans` count characters of `text`. `in_phrase` is false for punctuation and addresses, and
+    `continues` is false where no phrase may run on from the word before.
+    """
+
+    text: str
+    forms: tuple[str, ...]
+    surfaces: tuple[str, ...]
+    spans: tuple[tuple[int, int], ...]
+    in_phrase: tuple[bool, ...]
+    continues: tuple[bool, ...]
+    sentence_starts: tuple[int, ...]
+    given_tags: tuple[str, ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    @cached_property
+    def sentences(self) -> tuple[tuple[int, int], ...]:
+        """The (first word, word after the last) of each sentence."""
+        return tuple(pairwise((*self.sentence_starts, len(self))))
+
+    @cached_property
+    def tags(self) -> tuple[str, ...]:
+        """Penn tags: the corpus's own, or else the shipped tagger's."""
+        if self.given_tags is not None:
+            return self.given_tags
+        from kpe_core.text.tagger import shipped_tagger  # Imports torch, which splitting does not need.
+
+        return shipped_tagger().tag([self.forms[start:end] for start, end in self.sentences])
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The characters of words `start` to `end` (exclusive)."""
+        return self.spans[start][0], self.spans[end - 1][1]
+
+    def phrase(self, start: int, end: int) -> str:
+        """Words `start` to `end` as written, with line breaks, hyphenation and ligatures undone."""
+        parts = [self.surfaces[start]]
+        for index in range(start + 1, end):
+            touching = self.spans[index - 1][1] == self.spans[index][0]
+            parts.append(self.surfaces[index] if touching else " " + self.surfaces[index])
+        return "".join(parts)
+
+    def first(self, count: int) -> "Words":
+        """Only the first `count` words."""
+        return Words(
+            self.text,
+            self.forms[:count],
+            self.surfaces[:count],
+            self.spans[:count],
+            self.in_phrase[:count],
+            self.continues[:count],
+            tuple(start for start in self.sentence_starts if start < count),
+            None if self.given_tags is None else self.given_tags[:count],
+        )
+
+
+def words_of(document: Document) -> Words:
+    """The words of a document: its own if it is pretagged."""
+    if document.tagged is not None:
+        return _pretagged(document.text, document.tagged)
+    return split_words(document.full_text)
+
+
+def split_words(text: str) -> Words:
+    """Split `text` into words, punctuation and sentences."""
+    dehyphenate = Dehyphenator(text)
+    line_breaks = iter(deliberate_breaks(text))
+    next_break = next(line_breaks, len(text))
+    forms: list[str] = []
+    surfaces: list[str] = []
+    spans: list[tuple[int, int]] = []
+    in_phrase: list[bool] = []
+    continues: list[bool] = []
+    sentence_starts: list[int] = []
+    after_picture = after_stop = False
+    for match in _TOKEN.finditer(text):
+        kind = match.lastgroup
+        if kind == "picture":  # An emoji or a control character: the models never see it, but it ends a phrase.
+            after_picture = True
+            continue
+        start, end = match.span()
+        surface, form = _spell(dehyphenate(match.group()))
+        new_line = False
+        while next_break < start:
+            new_line, next_break = True, next(line_breaks, len(text))
+        closing = bool(spans) and spans[-1][1] == start and kind == "mark" and (form in _CLOSERS or form in ".!?")
+        opens = not forms or new_line or (after_stop and not closing) or _opens_after_abbreviation(forms[-1], form)
+        if opens:
+            sentence_starts.append(len(forms))
+        after_stop = (kind == "mark" and form in (".", "!", "?", "。")) or (after_stop and closing)
+        usable = kind == "word" and len(form) <= _LONGEST_TERM
+        continues.append(usable and not opens and not after_picture and in_phrase[-1])
+        in_phrase.append(usable)
+        forms.append(form)
+        surfaces.append(surface)
+        spans.append((start, end))
+        after_picture = False
+    return Words(
+        text, tuple(forms), tuple(surfaces), tuple(spans), tuple(in_phrase), tuple(continues), tuple(sentence_starts)
+    )
+
+
+def _spell(token: str) -> tuple[str, str]:
+    """A token's surface and form."""
+    if token.isascii():
+        return token, '"' if token in ("``", "''") else token
+    surface = unicodedata.normalize("NFC", token.translate(_AS_READ))
+    readable = surface.encode(errors="replace").decode()  # A lone surrogate would stop the tokenizer.
+    return surface, unicodedata.normalize("NFKC", readable).translate(_AS_TYPED)
+
+
+def _opens_after_abbreviation(previous: str, form: str) -> bool:
+    """Whether the stop of "U.S." or "Inc." also ends the sentence: only a capitalized function word shows it."""
+    return previous[-1] == "." and len(previous) > 1 and form.istitle() and is_function_word(form)
+
+
+def _pretagged(text: str, sentences: tuple[TaggedSentence, ...]) -> Words:
+    """As in JointGL's released code, only punctuation ends a phrase: a title runs on into the first sentence."""
+    forms = tuple(word for sentence in sentences for word, _ in sentence)
+    tags = tuple(tag for sentence in sentences for _, tag in sentence)
+    starts = tuple(accumulate((len(sentence) for sentence in sentences if sentence), initial=0))[:-1]
+    in_phrase = tuple(tag[:1].isalpha() for tag in tags)
+    continues = tuple(index > 0 and in_phrase[index - 1] and usable for index, usable in enumerate(in_phrase))
+    return Words(text, forms, forms, tuple(_spaced(forms)), in_phrase, continues, starts, tags)
+
+
+def _spaced(forms: tuple[str, ...]) -> Iterator[tuple[int, int]]:
+    start = 0
+    for form in forms:
+        yield start, start + len(form)
+        start += len(form) + 1

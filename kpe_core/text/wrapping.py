@@ -1,0 +1,92 @@
+"""Tell a typesetter's line breaks and hyphens from the author's own."""
+
+import gzip
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, cached_property
+from pathlib import Path
+
+import regex
+
+HYPHEN_AT_LINE_END = r"[-‐\u00ad][ \t]{0,8}(?:\r\n|\n|\r)[ \t]{0,16}(?!(?:and|or)\s)"
+LEXICON = Path(__file__).with_name("lexicon.txt.gz")
+
+_BROKEN = regex.compile(f"({HYPHEN_AT_LINE_END})")
+_LINE = regex.compile(r"([^\r\n\f\u2028\u2029]*)(?:\r\n|[\r\n\f\u2028\u2029]|$)")
+_BULLET = regex.compile(r"(?:[-*•‣◦#>|]+|\d{1,2}[.)])\s")
+_COMPOUND = regex.compile(r"\w+(?:-\w+)*")
+_WRAP_WIDTHS = range(24, 200)
+_PREFIXES = frozenset({"non", "self", "multi", "cross", "anti", "semi", "well", "quasi"})
+
+
+def deliberate_breaks(text: str) -> Iterator[int]:
+    """The offsets of the line ends that close a paragraph, a heading or a list item."""
+    paragraph: list[tuple[str, int]] = []
+    for match in _LINE.finditer(text):
+        if line := match.group(1).strip():
+            paragraph.append((line, match.end(1)))
+        elif paragraph:
+            yield from _breaks_within(paragraph)
+            paragraph = []
+    yield from _breaks_within(paragraph)
+
+
+def _breaks_within(lines: list[tuple[str, int]]) -> Iterator[int]:
+    """A line was wrapped if the next word would hardly have fitted on it."""
+    if not lines:
+        return
+    width = max(len(line) for line, _ in lines)
+    for (line, end), (following, _) in zip(lines, lines[1:], strict=False):
+        needed = len(line) + 1 + len(following.split(None, 1)[0])
+        if following[0].islower():
+            wrapped = width >= _WRAP_WIDTHS.start and needed > min(0.5 * width, 40)
+        else:
+            wrapped = width in _WRAP_WIDTHS and needed > 0.8 * width and not _BULLET.match(following)
+        if not wrapped:
+            yield end
+    yield lines[-1][1]
+
+
+@cache
+def lexicon() -> frozenset[str]:
+    """Common English words, in lower case."""
+    return frozenset(gzip.decompress(LEXICON.read_bytes()).decode().split())
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("\u00ad", "").lower()
+
+
+class Dehyphenator:
+    """Rejoins words broken across lines, going by the document's own spelling and then by the lexicon."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def _spellings(self) -> frozenset[str]:
+        """The text's words, and each pair of neighbouring parts of its compounds."""
+        spellings = set()
+        for compound in set(_COMPOUND.findall(_plain(self._text))):
+            parts = compound.split("-")
+            spellings.update(parts, map("-".join, zip(parts, parts[1:], strict=False)))
+        return frozenset(spellings)
+
+    def __call__(self, token: str) -> str:
+        if "\n" not in token and "\r" not in token:
+            return token
+        pieces = _BROKEN.split(token)
+        for index in range(1, len(pieces), 2):
+            left, right = pieces[index - 1].rpartition("-")[2], pieces[index + 1].partition("-")[0]
+            pieces[index] = "-" if pieces[index][0] != "\u00ad" and self._is_compound(left, right) else ""
+        return "".join(pieces)
+
+    def _is_compound(self, left: str, right: str) -> bool:
+        first, second = _plain(left), _plain(right)
+        if f"{first}-{second}" in self._spellings:
+            return True
+        if not (left[-1].isalpha() and right[0].isalpha()) or left[-1].isupper() != right[0].isupper():
+            return True
+        if first + second in self._spellings or first + second in lexicon():
+            return False
+        return len(first) == 1 or first in _PREFIXES or (first in lexicon() and second in lexicon())

@@ -1,0 +1,1 @@
+"""Widgets and background jobs that the pages share."""

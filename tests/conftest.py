@@ -1,0 +1,62 @@
+"""Fixtures that all tests share. Most tests run on a tiny encoder with random weights, which is never a model."""
+
+import os
+import string
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def kpe_home(tmp_path_factory):
+    """Keep runs and caches out of the user's folders; only the exported encoders outlive a run."""
+    home = tmp_path_factory.mktemp("home")
+    encoders = Path(__file__).parent.parent / ".pytest_cache" / "encoders"
+    encoders.mkdir(parents=True, exist_ok=True)
+    (home / "cache").mkdir()
+    (home / "cache" / "encoders").symlink_to(encoders)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KPE_HOME", str(home))
+        yield home
+
+
+@pytest.fixture(scope="session")
+def kpe_data():
+    """The folder of the public data sets."""
+    if not os.environ.get("KPE_DATA"):
+        pytest.skip("KPE_DATA does not name the folder of the public data sets")
+    return Path(os.environ["KPE_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of a 3-layer BERT, 32 wide, whose pieces are one or two letters."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("tiny-encoder")
+    letters = [*string.ascii_lowercase, *string.digits]
+    stems = [*letters, *(a + b for a in string.ascii_lowercase for b in string.ascii_lowercase)]
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.punctuation, *stems, *(f"##{s}" for s in stems)]
+    BertTokenizer(vocab={piece: number for number, piece in enumerate(vocabulary)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(vocabulary), hidden_size=32, num_hidden_layers=3, num_attention_heads=2, intermediate_size=64
+    )
+    BertModel(config, add_pooling_layer=False).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def kpe(capsys):
+    """Run the command in this process: kpe("extract", path) -> (exit status, standard output, standard error)."""
+    from kpe_core.cli import main
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
