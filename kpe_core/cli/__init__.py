@@ -1,4 +1,4 @@
-"""The ``kpe`` command. Each subcommand is a module with ``add_arguments`` and ``run``, imported only when it is used."""
+"""The ``kpe`` command. Each subcommand is a module with ``add_arguments`` and ``run``, imported only when used."""
 
 import argparse
 import logging

@@ -4,6 +4,7 @@ import gzip
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import regex
@@ -36,7 +37,7 @@ def _breaks_within(lines: list[tuple[str, int]]) -> Iterator[int]:
     if not lines:
         return
     width = max(len(line) for line, _ in lines)
-    for (line, end), (following, _) in zip(lines, lines[1:], strict=False):
+    for (line, end), (following, _) in pairwise(lines):
         needed = len(line) + 1 + len(following.split(None, 1)[0])
         if following[0].islower():
             wrapped = width >= _WRAP_WIDTHS.start and needed > min(0.5 * width, 40)
@@ -69,7 +70,7 @@ class Dehyphenator:
         spellings = set()
         for compound in set(_COMPOUND.findall(_plain(self._text))):
             parts = compound.split("-")
-            spellings.update(parts, map("-".join, zip(parts, parts[1:], strict=False)))
+            spellings.update(parts, map("-".join, pairwise(parts)))
         return frozenset(spellings)
 
     def __call__(self, token: str) -> str:
