@@ -1,0 +1,39 @@
+"""Show errors, and users' text, as plain text."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from kpe_core.errors import KpeError
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit finds links, emoji codes and arrows after it has undone backslashes. An invisible joiner parts them.
+_FOUND_LATER = re.compile(r"(?<=:)(?=//|[\w+/-]+:)|(?<=www)(?=\.)|(?<=\S@)|(?<=[<>~-])(?=[-=>](?:\s|>|$))", re.I)
+
+
+def escape(text: str) -> str:
+    """`text` as one line of Markdown that shows it literally, for messages, labels, captions and metrics."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _FOUND_LATER.sub("\u2060", " ".join(text.split())))
+
+
+def show_error(error: KpeError | str) -> None:
+    """An error's message, which may quote a user's text."""
+    st.error(escape(str(error)), icon=":material/error:")
+
+
+def show_warning(message: str) -> None:
+    """A warning, which may quote a user's text."""
+    st.warning(escape(message), icon=":material/warning:")
+
+
+@contextmanager
+def showing_errors(*, stop: bool = True) -> Iterator[None]:
+    """Show a KpeError from the block as a message, and then stop the page unless `stop` is off."""
+    try:
+        yield
+    except KpeError as error:
+        show_error(error)
+        if stop:
+            st.stop()

@@ -1,0 +1,88 @@
+"""Rank a document for a page: with the download's progress, and never twice."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from kpe_core import hub, methods
+from kpe_core.documents.document import Document
+from kpe_core.ui.job_queue import Job
+from kpe_core.ui.messages import escape
+
+if TYPE_CHECKING:
+    from kpe_core.rankers.ranking import Ranker, Ranking
+
+_KEPT_BY_A_TAB = 4
+_LONG = 20_000  # Characters. A ranking holds up to 3 KB a word.
+
+
+def fetch_encoder(name: str, revision: str | None = None, *, job: Job | None = None) -> None:
+    """Download an encoder unless it is here, with progress on the page or, inside a job, on that `job`."""
+    if hub.locate(name, revision):
+        return
+    note = f"Downloading {hub.full_name(name)}, needed only once"
+    if job:
+        job.report(0, 0, note=note)
+        hub.fetch(name, revision, progress=lambda done, total: job.report(done >> 20, total >> 20, note=f"{note} (MB)"))
+        job.report(0, 0, note="")
+        return
+    bar = st.progress(0.0, escape(note))
+
+    def show(done: int, total: int) -> None:
+        bar.progress(min(1.0, done / total), escape(f"{note}: {done >> 20} of {total >> 20} MB"))
+
+    try:
+        hub.fetch(name, revision, progress=show)
+    finally:
+        bar.empty()
+
+
+def ready_ranker(method: str, *, job: Job | None = None) -> "Ranker":
+    """The one loaded copy of a method, after its download. Inside a job, pass the `job`."""
+    if encoder := methods.encoder_of(method):
+        fetch_encoder(*encoder, job=job)
+    if job:
+        job.report(0, 0, note=f"Loading {methods.label(method)}")
+        ranker = methods.load_ranker(method)
+        job.report(0, 0, note="")
+        return ranker
+    with st.spinner(escape(f"Loading {methods.label(method)}. The first time takes longest."), show_time=True):
+        return methods.load_ranker(method)
+
+
+def rank(document: Document, method: str) -> "Ranking":
+    """The ranking of `document`. A tab keeps its last few, whatever other tabs push out of the shared caches."""
+    with st.container(gap=None):  # One slot, so that what follows keeps its place whether or not anything is shown.
+        ranker = ready_ranker(method)
+        kept: dict[tuple[Ranker, Document], Ranking] = st.session_state.setdefault("ranking.kept", {})
+        ranking = kept.get((ranker, document))
+        if ranking is None:
+            shared = _ranked_long if len(document.text) > _LONG else _ranked_short
+            with st.spinner("Reading the document", show_time=True):
+                _, ranking = shared(id(ranker), document.full_text, document.tagged is not None, ranker, document)
+    others = [(key, value) for key, value in kept.items() if value is not ranking]
+    small = [(key, value) for key, value in others if key[1] == document or len(key[1].text) <= _LONG]
+    st.session_state["ranking.kept"] = dict([*small, ((ranker, document), ranking)][-_KEPT_BY_A_TAB:])
+    return ranking
+
+
+def _ranked(ranker: "Ranker", document: Document) -> tuple["Ranker", "Ranking"]:
+    """The ranker is returned too: while a cache holds it, no other object can have its id."""
+    from kpe_core.text.words import words_of
+
+    return ranker, ranker.rank(words_of(document))
+
+
+# The shared caches let a rerun that overlaps an encoding wait for it, and a whole class share one example.
+@st.cache_resource(max_entries=32, show_spinner=False)
+def _ranked_short(
+    ranker_id: int, text: str, tagged: bool, _ranker: "Ranker", _document: Document
+) -> tuple["Ranker", "Ranking"]:
+    return _ranked(_ranker, _document)
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _ranked_long(
+    ranker_id: int, text: str, tagged: bool, _ranker: "Ranker", _document: Document
+) -> tuple["Ranker", "Ranking"]:
+    return _ranked(_ranker, _document)

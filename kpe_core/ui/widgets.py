@@ -1,0 +1,114 @@
+"""The widgets that pages share."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from kpe_core import hub, methods
+from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
+from kpe_core.ui import session
+from kpe_core.ui.examples import example_names, example_text
+from kpe_core.ui.messages import show_error
+
+_ENCODERS = {hub.BERT: "BERT base", hub.ROBERTA: "RoBERTa base", hub.MINILM: "MiniLM-L6"}
+_MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/html", "svg": "image/svg+xml"}
+
+
+def method_picker(label: str = "Method", *, key: str = "method", hyperbolic: bool = False) -> str:
+    """Choose the current method, which all pages share. With `hyperbolic`, only from the HyperMatch models."""
+    options = [method for method in session.offered_methods() if not hyperbolic or methods.checkpoint_folder(method)]
+    current = session.current_method()
+    st.session_state[key] = method = current if current in options else options[0]
+    st.selectbox(
+        label,
+        options,
+        format_func=methods.label,
+        key=key,
+        on_change=lambda: session.set_current_method(st.session_state[key]),
+    )
+    return method
+
+
+def encoder_picker(label: str = "Encoder", *, key: str, default: str = hub.BERT) -> str:
+    """Choose a pinned encoder or, except in a classroom, type any Hugging Face name or folder."""
+    free = not session.classroom()
+    name = st.selectbox(
+        label,
+        list(_ENCODERS),
+        index=list(_ENCODERS).index(default),
+        format_func=lambda name: _ENCODERS.get(name, name),
+        key=key,
+        help="Or type a Hugging Face name, or the path of a folder." if free else None,
+        accept_new_options=free,
+        persist_state="session",
+    )
+    # A browser can send any value, whatever the options were.
+    return name.strip() if name and (free or name in _ENCODERS) else default
+
+
+def document_editor(*, key: str = "document", height: int = 200) -> Document:
+    """The current document, which all pages share, in a box to edit or paste over, with the examples above it."""
+    example_key = f"{key}.example"
+
+    def adopt(text: str) -> None:
+        try:
+            session.set_current_document(Document(text=text))
+        except KpeError as error:
+            st.session_state[f"{key}.refusal"] = str(error)
+
+    def open_example() -> None:
+        if st.session_state[example_key] in example_names():
+            adopt(example_text(st.session_state[example_key]))
+
+    document = session.current_document()
+    st.session_state[key] = document.full_text
+    st.session_state[example_key] = next((name for name in example_names() if _is_example(name, document)), None)
+    st.pills("Examples", example_names(), key=example_key, on_change=open_example, label_visibility="collapsed")
+    st.text_area(
+        "Document",
+        height=height,
+        key=key,
+        on_change=lambda: adopt(st.session_state[key]),
+        placeholder="Paste a document in English, with its title on the first line.",
+        label_visibility="collapsed",
+    )
+    if refusal := st.session_state.pop(f"{key}.refusal", None):
+        show_error(refusal)
+        st.stop()
+    return document
+
+
+def _is_example(name: str, document: Document) -> bool:
+    try:
+        return example_text(name) == document.full_text
+    except OSError:
+        return False
+
+
+def download(label: str, data: str | bytes | Callable[[], str | bytes], file_name: str, key: str | None = None) -> None:
+    """A download button that does not rerun the page. A callable is run on the click, and must not call Streamlit."""
+    media_type = _MEDIA_TYPES.get(file_name.rpartition(".")[2])
+    st.download_button(
+        label,
+        data,
+        file_name,
+        media_type,
+        key or f"download.{file_name}",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def chart(
+    figure: go.Figure, *, key: str, image: Literal["png", "svg"] = "png", file_name: str = "figure", **options: Any
+) -> Any:
+    """A Plotly chart whose camera button saves an `image`. `options` go to ``st.plotly_chart``."""
+    config = {
+        "displaylogo": False,
+        "modeBarButtonsToRemove": ["lasso2d", "select2d"],
+        "toImageButtonOptions": {"format": image, "filename": file_name, "scale": 3 if image == "png" else 1},
+    }
+    return st.plotly_chart(figure, key=key, config=config, **options)
