@@ -132,9 +132,8 @@ class Encoder:
         device: str | None = None,
         half: bool = False,
     ) -> None:
-        self.name = hub.full_name(name)
-        self.folder = hub.fetch(self.name, revision)
-        self.revision = self.folder.name if self.folder.parent.name == "snapshots" else None
+        self.folder = hub.fetch(name, revision)
+        self.name, self.revision = hub.identity(name, revision)
         self.device = pick_device(device)
         self.fingerprint = _fingerprint(self.folder, depth, tuned or {})
         self._model, notes = self._load(depth, tuned, half)

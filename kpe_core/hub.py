@@ -75,6 +75,15 @@ def fetch(name: str, revision: str | None = None, *, progress: DownloadProgress 
     return folder
 
 
+def identity(name: str, revision: str | None = None) -> tuple[str, str | None]:
+    """What finds the same encoder again from anywhere: a name with its commit, or a folder's absolute path."""
+    name = full_name(name)
+    if Path(name).is_dir():
+        return str(Path(name).resolve()), None
+    folder = fetch(name, revision)
+    return name, folder.name if folder.parent.name == "snapshots" else revision
+
+
 def _has_weights(folder: Path) -> bool:
     index = folder / _SHARD_INDEX
     weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.is_file() else {_WEIGHTS}

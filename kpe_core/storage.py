@@ -41,7 +41,7 @@ def replacing(path: Path) -> Iterator[Path]:
             "what was saved before is untouched."
         ) from error
     finally:
-        if scratch.exists():
+        if os.path.lexists(scratch):
             scratch.unlink()
 
 

@@ -23,7 +23,7 @@ _WEIGHTS = "weights.safetensors"
 _NEXT_WEIGHTS = "weights.next.safetensors"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class BaseModel:
     """The encoder under a head: its first `layers` layers, each `width` wide. `depth` is None if that is all."""
 

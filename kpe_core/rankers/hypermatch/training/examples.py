@@ -1,5 +1,6 @@
 """Labelled documents, prepared for training."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,34 +14,39 @@ from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.cues import TRAINING_WORDS, Cues, cues_of
 from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.text.candidates import Candidates, ngrams
-from kpe_core.text.words import words_of
+from kpe_core.text.pieces import Window
+from kpe_core.text.words import Words, words_of
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A document's candidates, their cues, and a mask of the phrases that are gold."""
+    """A document's windows, its candidates with their cues, and a mask of the phrases that are gold."""
 
     document: Document
+    windows: Sequence[Window]
     candidates: Candidates
     cues: Cues | None
     positive: Tensor
 
     @classmethod
-    def of(cls, document: Document, architecture: Architecture, prior: Prior) -> "Example":
-        """Prepare the first `TRAINING_WORDS` words of a document."""
-        candidates = training_candidates(document, architecture.longest)
+    def of(
+        cls,
+        document: Document,
+        architecture: Architecture,
+        prior: Prior,
+        split: Callable[[Words], Sequence[Window]] | None = None,
+    ) -> "Example":
+        """Prepare the first `TRAINING_WORDS` words of a document, or as many of them as `split` puts in windows."""
+        words = words_of(document).first(TRAINING_WORDS)
+        windows = split(words) if split else ()
+        candidates = ngrams(words.first(windows[-1].end) if windows else words, architecture.longest)
         cues = cues_of(candidates, prior) if architecture.cues else None
-        return cls(document, candidates, cues, torch.from_numpy(gold_phrases(candidates, document)))
+        return cls(document, windows, candidates, cues, torch.from_numpy(gold_phrases(candidates, document)))
 
     @property
     def usable(self) -> bool:
         """Whether it has both a positive and a negative phrase."""
         return bool(self.positive.any() and not self.positive.all())
-
-
-def training_candidates(document: Document, longest: int) -> Candidates:
-    """The n-grams of the part of a document that training reads."""
-    return ngrams(words_of(document).first(TRAINING_WORDS), longest)
 
 
 def gold_phrases(candidates: Candidates, document: Document) -> NDArray[np.bool_]:

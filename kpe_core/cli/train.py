@@ -1,0 +1,162 @@
+"""``kpe train``"""
+
+import argparse
+import json
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
+from kpe_core.methods import checkpoint_folder
+from kpe_core.rankers.hypermatch.training.settings import CHOICES, PRESETS, VARIANTS, Settings
+
+if TYPE_CHECKING:
+    from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
+    from kpe_core.rankers.hypermatch.prior import Prior
+    from kpe_core.rankers.hypermatch.training.trainer import Trainer
+
+_SETTINGS = {
+    "encoder": "a Hugging Face name or a folder",
+    "depth": "read only the encoder's first layers; 0 is all",
+    "tuning": "what to do with the encoder's weights",
+    "tuned_layers": "tune only the top layers; 0 is all",
+    "lora_rank": "the rank of LoRA's updates",
+    "rank": "d_h, the dimension of the ball",
+    "curvature": "c; 0 is flat",
+    "cues": "give n-grams their counts, positions, tags and prior",
+    "loss": "triplet is the paper's",
+    "margin": "δ of the triplet loss",
+    "distance_loss": "the weight of the same loss on the distance term alone",
+    "epochs": "passes over the data",
+    "batch_size": "documents a step, over all processes",
+    "learning_rate": "the head's peak rate",
+    "encoder_learning_rate": "the encoder's peak rate",
+    "dropout": "on the mixed states",
+    "validate_every": "steps between validations; 0 is once an epoch",
+    "patience": "stop after this many validations without a gain; 0 is never",
+    "seed": "decides the first weights, the order and the dropout",
+    "precision": "mixed precision",
+}
+_FIXED_BY_CHECKPOINT = ("encoder", "depth", "rank", "curvature", "cues", "variant", "preset")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    corpus = "a path or a benchmark's name; DATA@500 is its first 500 documents"
+    parser.add_argument("data", nargs="+", metavar="DATA", help=f"labelled documents: {corpus}")
+    parser.add_argument(
+        "--validation", nargs="+", required=True, metavar="DATA", help="documents that choose the weights"
+    )
+    parser.add_argument(
+        "--output", required=True, type=Path, metavar="DIR", help="the same command resumes a run there"
+    )
+    parser.add_argument("--from", dest="start", metavar="M", help="go on from a HyperMatch method or checkpoint")
+    parser.add_argument("--prior", metavar="DATA", help="count the phrase prior over a corpus, or take a checkpoint's")
+    parser.add_argument("--preset", choices=PRESETS, help="the settings to start from; paper is the paper's Table 1")
+    parser.add_argument("--variant", choices=VARIANTS, help="one of the paper's ablations or baselines")
+    parser.add_argument("--device", help="cpu, cuda or mps (default: the best one present)")
+    parser.add_argument(
+        "--cache-gb", type=float, default=20, metavar="GB", help="disk for a frozen encoder's states (20)"
+    )
+    group = parser.add_argument_group(
+        "settings", "Each overrides the preset. The default preset's value is in brackets."
+    )
+    defaults = asdict(Settings()) | asdict(Settings().architecture)
+    for name, meaning in _SETTINGS.items():
+        kind: dict[str, Any] = {"type": type(defaults[name]), "metavar": "X"}
+        if name in CHOICES:
+            kind = {"choices": CHOICES[name]}
+        elif isinstance(defaults[name], bool):
+            kind = {"action": argparse.BooleanOptionalAction}
+        group.add_argument(f"--{name.replace('_', '-')}", help=f"{meaning} [{defaults[name]}]", **kind)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    changes = {name: getattr(arguments, name) for name in _SETTINGS if getattr(arguments, name) is not None}
+    if "encoder" in changes:  # A preset's depth suits its own encoder only.
+        changes.setdefault("depth", 0)
+    settings = PRESETS[arguments.preset or "default"].changed(VARIANTS[arguments.variant or "hypermatch"] | changes)
+    if arguments.start and (fixed := [name for name in _FIXED_BY_CHECKPOINT if getattr(arguments, name) is not None]):
+        raise KpeError(
+            f"--from keeps the checkpoint's encoder and shape. Leave out --{fixed[0]}, or train from scratch."
+        )
+    if "margin" in changes and settings.loss != "triplet":
+        raise KpeError("Only the triplet loss has a margin. Add --loss triplet, or leave out --margin.")
+    training = {_short(name): _corpus(name) for name in arguments.data}
+    validation = {_short(name): _corpus(name) for name in arguments.validation}
+    if len(training) < len(arguments.data) or len(validation) < len(arguments.validation):
+        raise KpeError("Two corpora have the same file name. Give each once, or rename one.")
+
+    from kpe_core.rankers.hypermatch.training.trainer import Trainer
+
+    start = _checkpoint(arguments.start) if arguments.start else None
+    used = [document for corpus in (*training.values(), *validation.values()) for document in corpus]
+    prior = _prior(arguments.prior, used, settings) if arguments.prior else None
+    trainer = Trainer(
+        training, validation, settings, start=start, prior=prior, device=arguments.device, cache_gb=arguments.cache_gb
+    )
+    if arguments.prior:
+        trainer.record["prior"] = _short(arguments.prior)
+    _fit(trainer, arguments.output)
+
+
+def _fit(trainer: "Trainer", output: Path) -> None:
+    from tqdm import tqdm
+
+    from kpe_core.rankers.hypermatch.training.trainer import Progress
+
+    speaks = os.environ.get("RANK", "0") == "0"
+    with tqdm(total=trainer.steps, unit="step", disable=None if speaks else True) as bar:
+
+        def show(progress: Progress) -> None:
+            bar.set_postfix(loss=progress.loss, refresh=False)
+            bar.update(progress.step - bar.n)
+            if speaks and progress.f1 is not None:
+                bar.write(f"Step {progress.step} of {progress.steps}: validation F1@5 {progress.f1:.2f}", sys.stderr)
+
+        record = trainer.fit(output, show).record
+    if speaks:
+        if not record["step"]:
+            print(
+                "Training did not beat its start on the validation data, so the weights are unchanged.", file=sys.stderr
+            )
+        result = {
+            "output": str(output),
+            "step": record["step"],
+            "protocol": "present",
+            "validation": record["validation"],
+        }
+        print(json.dumps(result, indent=2))
+
+
+def _short(name: str) -> str:
+    """What a checkpoint records of a corpus: no folders, since checkpoints get shared."""
+    return Path(name).name
+
+
+def _corpus(name: str) -> list[Document]:
+    from kpe_core.documents.sources import load_corpus
+
+    source, _, count = name.rpartition("@")
+    if source and count.isdecimal() and not Path(name).exists():
+        return load_corpus(source)[: int(count)]
+    return load_corpus(name)
+
+
+def _checkpoint(method: str) -> "Checkpoint":
+    from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
+
+    folder = checkpoint_folder(method)
+    if folder is None:
+        raise KpeError(f"{method} has no trained weights. Name hypermatch, hypermatch-small or a checkpoint's folder.")
+    return Checkpoint.load(folder)
+
+
+def _prior(source: str, used: list[Document], settings: Settings) -> "Prior":
+    from kpe_core.rankers.hypermatch.training.counting import count_prior
+
+    if source in ("hypermatch", "hypermatch-small") or (Path(source) / "config.json").is_file():
+        return _checkpoint(source).prior
+    return count_prior(_corpus(source), used, settings.architecture.longest)
