@@ -16,6 +16,7 @@ class Document:
 
     `tagged` holds the (word, Penn tag) sentences of a pretagged corpus, whose gold is already stemmed.
     `columns` holds the other fields of the row that it came from.
+    `converted` marks a text taken out of a PDF or from markup, whose spans do not count characters of the file.
     """
 
     text: str
@@ -24,6 +25,7 @@ class Document:
     keyphrases: tuple[str, ...] = ()
     tagged: tuple[TaggedSentence, ...] | None = None
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)
+    converted: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         length = len(self.title) + len(self.text)

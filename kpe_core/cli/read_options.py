@@ -1,0 +1,29 @@
+"""The flags that settle what a corpus file leaves open, shared by the commands that read one."""
+
+import argparse
+
+from kpe_core.documents.reading import ReadOptions
+
+
+def add_read_options(parser: argparse.ArgumentParser, *, labelled: bool = True) -> None:
+    """Add --text-column and --sheet, and for a command that reads labels --keyphrase-column and --separator."""
+    group = parser.add_argument_group("input", "needed only where a file is ambiguous")
+    group.add_argument("--text-column", metavar="NAME", help="the column that holds the text")
+    group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
+    if labelled:
+        group.add_argument("--keyphrase-column", metavar="NAME", help="the column that holds the labels")
+        group.add_argument("--separator", metavar="CHARACTERS", help="what separates the labels in a cell")
+    else:
+        parser.set_defaults(keyphrase_column=None, separator=None)
+    parser.set_defaults(labelled=labelled)
+
+
+def read_options(arguments: argparse.Namespace) -> ReadOptions:
+    """The options that the flags name."""
+    return ReadOptions(
+        text_column=arguments.text_column,
+        keyphrase_column=arguments.keyphrase_column,
+        separator=arguments.separator,
+        sheet=arguments.sheet,
+        labelled=arguments.labelled,
+    )

@@ -1,0 +1,76 @@
+"""What all readers share: their options, their limits, and how they report trouble."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kpe_core.documents.document import MAX_CHARACTERS, Document
+from kpe_core.errors import KpeError
+
+MAX_UPLOAD_BYTES = 50 * 2**20
+MAX_UNPACKED_BYTES = 200 * 2**20
+# Room for the longest document with every character escaped, and for the other fields of its row.
+MAX_ROW_CHARACTERS = 16 * MAX_CHARACTERS
+_CHOICES_NAMED = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Answers to what a file leaves open. Each character of `separator` separates labels.
+
+    Without `labelled`, labels are not read, and so never asked about.
+    """
+
+    text_column: str | None = None
+    keyphrase_column: str | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    labelled: bool = True
+
+
+class Ambiguous(KpeError):
+    """The file can be read in several ways. One of `choices`, as the `option` of `ReadOptions`, settles it."""
+
+    def __init__(self, question: str, option: str, choices: Iterable[str]) -> None:
+        self.question, self.option, self.choices = question, option, tuple(choices)
+        super().__init__(question, option, self.choices)
+
+    def __str__(self) -> str:
+        choices = ", ".join(shlex.quote(choice[:60]) for choice in self.choices[:_CHOICES_NAMED])
+        return f"{self.question} Give --{self.option.replace('_', '-')} with one of: {choices}"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A row or a file that was left out, and why. `fatal` marks a file that the user named and that was not read."""
+
+    where: str
+    message: str
+    fatal: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}"
+
+
+Item = Document | Problem
+
+
+@dataclass(frozen=True)
+class Row:
+    """A record of a corpus file, and its place there as an editor or a spreadsheet shows it ("row 7")."""
+
+    place: str
+    fields: dict[str, object]
+
+
+def too_long() -> KpeError:
+    """The refusal of a text that was not read to its end."""
+    return KpeError(f"The document is longer than the limit of {MAX_CHARACTERS:,} characters. Split it into parts.")
+
+
+def unpacks_too_far() -> KpeError:
+    """The refusal of a compressed file."""
+    return KpeError(
+        f"It unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB. Split it, or give `kpe extract` a CSV "
+        "or JSON Lines corpus, which may be of any length."
+    )

@@ -1,0 +1,155 @@
+"""The way in for every page and command: benchmarks by name, files, folders, standard input and uploads."""
+
+import io
+import logging
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, groupby
+from pathlib import Path
+
+from kpe_core.documents.benchmarks import benchmark_names, find_benchmark, load_benchmark
+from kpe_core.documents.document import Document
+from kpe_core.documents.downloads import Progress
+from kpe_core.documents.files import KINDS, File, is_wanted, on_disk, read_files, read_folder
+from kpe_core.documents.reading import MAX_UPLOAD_BYTES, Item, Problem, ReadOptions
+from kpe_core.documents.streams import Allowance
+from kpe_core.errors import KpeError
+
+UPLOAD_TYPES = (*KINDS, "gz")
+STANDARD_INPUT = "-"
+
+_log = logging.getLogger(__name__)
+_DEFAULTS = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The documents that were read, and the rows and files that were not."""
+
+    documents: list[Document]
+    problems: list[Problem]
+
+
+def report(problem: Problem) -> None:
+    """Warn of a row or a file that was left out."""
+    _log.warning("Skipped %s", problem)
+
+
+def load_corpus(
+    source: str | os.PathLike[str],
+    options: ReadOptions = _DEFAULTS,
+    *,
+    on_problem: Callable[[Problem], None] = report,
+    progress: Progress | None = None,
+) -> list[Document]:
+    """All documents of a benchmark, a file or a folder. A bad row is skipped, but a file that breaks off is refused."""
+    corpus = _gathered(read_paths([source], options, progress))
+    for problem in corpus.problems:
+        if problem.fatal:
+            raise KpeError(str(problem))
+        on_problem(problem)
+    return corpus.documents
+
+
+def read_paths(
+    sources: Sequence[str | os.PathLike[str]], options: ReadOptions = _DEFAULTS, progress: Progress | None = None
+) -> Iterator[Item]:
+    """The documents of benchmarks, files, folders and ``-``, a row at a time. A missing path is refused at once."""
+    names = [os.fspath(source) for source in sources]
+    kinds = [_kind_of_source(name) for name in names]
+
+    def read(kind: str, group: list[str]) -> Iterable[Item]:
+        if kind == "file":
+            return read_files(list(map(_named_file, group)), options)
+        if kind == "benchmark":
+            return chain.from_iterable(load_benchmark(name, progress) for name in group)
+        return chain.from_iterable(read_folder(_walk(Path(name), len(names) > 1), name, options) for name in group)
+
+    groups = groupby(zip(kinds, names, strict=True), key=lambda pair: pair[0])
+    items = chain.from_iterable(read(kind, [name for _, name in group]) for kind, group in groups)
+    return _checked(items, ", ".join(names[:3]))
+
+
+def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadOptions = _DEFAULTS) -> Corpus:
+    """The documents of uploaded files, each given by its name and content. Nothing on disk is read or written."""
+    allowance = Allowance()
+    taken, refused = [], []
+    for name, content in files:
+        if len(content) > MAX_UPLOAD_BYTES:
+            message = f"It is larger than the limit of {MAX_UPLOAD_BYTES >> 20} MB. Split it, or use `kpe extract`."
+            refused.append(Problem(name, message, fatal=True))
+        else:
+            taken.append(File(name, partial(io.BytesIO, content), allowance))
+    where = ", ".join(file.name for file in taken[:3]) or "The upload"
+    return _gathered(_checked(chain(refused, read_files(taken, options)), where))
+
+
+def read_upload(name: str, content: bytes, options: ReadOptions = _DEFAULTS) -> Corpus:
+    """The documents of one uploaded file."""
+    return read_uploads([(name, content)], options)
+
+
+def _kind_of_source(name: str) -> str:
+    """What is on disk comes before a benchmark of the same name."""
+    if name == STANDARD_INPUT or os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a pasted text.)
+        return "folder" if name != STANDARD_INPUT and Path(name).is_dir() else "file"
+    if find_benchmark(name):
+        return "benchmark"
+    raise KpeError(
+        f"There is no file, folder or benchmark {name[:200]!r}. Check the path, give - to read standard input, "
+        f"or choose from: {', '.join(benchmark_names())}."
+    )
+
+
+def _named_file(name: str) -> File:
+    return File(name, lambda: nullcontext(sys.stdin.buffer)) if name == STANDARD_INPUT else on_disk(Path(name), name)
+
+
+def _walk(folder: Path, in_full: bool) -> Iterator[File]:
+    """The files under `folder` in a fixed order, named from there unless it is one of several."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(filter(is_wanted, folders))
+        for name in sorted(filter(is_wanted, names)):
+            path = Path(parent, name)
+            if path.is_file():
+                yield on_disk(path, (path if in_full else path.relative_to(folder)).as_posix())
+
+
+def _checked(items: Iterable[Item], where: str) -> Iterator[Item]:
+    """Give an id that repeats a number (``7#2``), and refuse input that has no document."""
+    uses: Counter[str] = Counter()
+    held: list[Problem] = []  # Until there is a document, a problem may turn out to be the one error to show.
+    for item in items:
+        if isinstance(item, Problem):
+            if uses:
+                yield item
+            else:
+                held.append(item)
+            continue
+        yield from held
+        held.clear()
+        id = item.id
+        while id in uses:
+            uses[item.id] += 1
+            id = f"{item.id}#{uses[item.id]}"
+        uses[id] = 1
+        yield item if id == item.id else replace(item, id=id)
+    if held:
+        raise KpeError(str(held[0]) + (f" Nor could {len(held) - 1:,} more be read." if held[1:] else ""))
+    if not uses:
+        raise KpeError(f"{where} holds no documents. Give a text file, or a table with a text column and some rows.")
+
+
+def _gathered(items: Iterable[Item]) -> Corpus:
+    corpus = Corpus([], [])
+    for item in items:
+        if isinstance(item, Problem):
+            corpus.problems.append(item)
+        else:
+            corpus.documents.append(item)
+    return corpus

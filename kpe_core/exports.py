@@ -1,0 +1,93 @@
+"""Tables as CSV, LaTeX and Markdown, in which a user's text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Container, Iterable, Sequence
+from numbers import Real
+
+Rows = Iterable[Sequence[object]]
+Cells = Container[tuple[int, int]]
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
+_MARKDOWN = re.compile(r"[\\`*_{}\[\]<>#+!|~$&:@=]|^-|(?<=^\d)[.)](?= |$)|(?<=www)\.|-(?=-)", re.MULTILINE)
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}"}  # At the start of a row, the \\ before would take them as its own.
+    | {"α": r"$\alpha$", "β": r"$\beta$", "γ": r"$\gamma$", "δ": r"$\delta$", "λ": r"$\lambda$", "Δ": r"$\Delta$"}
+    | {"±": r"$\pm$", "−": "$-$", "≥": r"$\geq$", "≤": r"$\leq$", "×": r"$\times$"}
+)
+
+
+def spreadsheet_safe(cell: object) -> object:
+    """`cell`, behind an apostrophe if a spreadsheet would run it as a formula. Numbers stay numbers."""
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
+
+
+def csv_lines(rows: Rows) -> str:
+    """Rows of CSV without a header, for output that is written a piece at a time."""
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(map(spreadsheet_safe, row) for row in rows)
+    return buffer.getvalue()
+
+
+def csv_text(header: Sequence[str], rows: Rows) -> str:
+    """A CSV table that is safe to open in a spreadsheet."""
+    return csv_lines([header, *rows])
+
+
+def csv_bytes(header: Sequence[str], rows: Rows) -> bytes:
+    """`csv_text` with the byte-order mark without which Excel misreads UTF-8."""
+    return csv_text(header, rows).encode("utf-8-sig", errors="replace")
+
+
+def escape_latex(text: str) -> str:
+    """`text` as LaTeX prints it, on one line."""
+    return " ".join(text.split()).translate(_LATEX)
+
+
+def escape_markdown(text: str) -> str:
+    """`text` as Markdown shows it: no emphasis, link, image, HTML, formula or emoji code."""
+    return _MARKDOWN.sub(r"\\\g<0>", text)
+
+
+def latex_table(header: Sequence[str], rows: Rows, *, caption: str = "", bold: Cells = ()) -> str:
+    """A table for the booktabs package. `bold` holds (row, column) pairs."""
+    body, numeric = _body(header, rows, escape_latex, r"\textbf{%s}", bold)
+    head, *lines = (" & ".join(cells) + r" \\" for cells in [list(map(escape_latex, header)), *body])
+    opening = [r"\begin{table}", r"\centering", *([rf"\caption{{{escape_latex(caption)}}}"] if caption else [])]
+    columns = "".join("r" if right else "l" for right in numeric)
+    tabular = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *lines, r"\bottomrule"]
+    return "\n".join([*opening, *tabular, r"\end{tabular}", r"\end{table}", ""])
+
+
+def markdown_table(header: Sequence[str], rows: Rows, *, bold: Cells = ()) -> str:
+    """A table in GitHub's Markdown. `bold` holds (row, column) pairs."""
+
+    def escape(text: str) -> str:
+        return escape_markdown(" ".join(text.split()))
+
+    body, numeric = _body(header, rows, escape, "**%s**", bold)
+    rule = ["---:" if right else "---" for right in numeric]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in [list(map(escape, header)), rule, *body])
+
+
+def _body(
+    header: Sequence[str], rows: Rows, escape: Callable[[str], str], emphasis: str, bold: Cells
+) -> tuple[list[list[str]], list[bool]]:
+    """The cells as they are to be written, and which columns hold only numbers."""
+    body = []
+    numeric = [True] * len(header)
+    for row, cells in enumerate(rows):
+        written = []
+        for column, cell in enumerate(cells):
+            text = "" if cell is None else f"{cell:.2f}" if isinstance(cell, float) else str(cell)
+            numeric[column] &= not text or isinstance(cell, Real) or bool(_NUMBER.fullmatch(text))
+            written.append(emphasis % escape(text) if text and (row, column) in bold else escape(text))
+        body.append(written)
+    return body, numeric
