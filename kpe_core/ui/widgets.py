@@ -1,17 +1,18 @@
 """The widgets that pages share."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Literal
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from kpe_core import hub, methods
-from kpe_core.documents.document import Document
+from kpe_core.documents.document import MAX_CHARACTERS, Document
 from kpe_core.errors import KpeError
 from kpe_core.ui import session
 from kpe_core.ui.examples import example_names, example_text
-from kpe_core.ui.messages import show_error
+from kpe_core.ui.messages import showing_errors
 
 _ENCODERS = {hub.BERT: "BERT base", hub.ROBERTA: "RoBERTa base", hub.MINILM: "MiniLM-L6"}
 _MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/html", "svg": "image/svg+xml"}
@@ -54,38 +55,37 @@ def document_editor(*, key: str = "document", height: int = 200) -> Document:
     example_key = f"{key}.example"
 
     def adopt(text: str) -> None:
-        try:
+        with suppress(KpeError):  # The box keeps the text, and the refusal is shown below it.
             session.set_current_document(Document(text=text))
-        except KpeError as error:
-            st.session_state[f"{key}.refusal"] = str(error)
 
     def open_example() -> None:
         if st.session_state[example_key] in example_names():
-            adopt(example_text(st.session_state[example_key]))
+            st.session_state[key] = example_text(st.session_state[example_key])
+            adopt(st.session_state[key])
 
     document = session.current_document()
-    st.session_state[key] = document.full_text
-    st.session_state[example_key] = next((name for name in example_names() if _is_example(name, document)), None)
+    if len(st.session_state.get(key, "")) <= MAX_CHARACTERS:
+        _show_in(key, document.full_text)
+    example = next((name for name in example_names() if example_text(name) == st.session_state[key]), None)
+    st.session_state[example_key] = example
     st.pills("Examples", example_names(), key=example_key, on_change=open_example, label_visibility="collapsed")
-    st.text_area(
+    text = st.text_area(
         "Document",
         height=height,
         key=key,
         on_change=lambda: adopt(st.session_state[key]),
         placeholder="Paste a document in English, with its title on the first line.",
         label_visibility="collapsed",
+        persist_state="session",
     )
-    if refusal := st.session_state.pop(f"{key}.refusal", None):
-        show_error(refusal)
-        st.stop()
-    return document
+    with showing_errors():
+        return document if text == document.full_text else Document(text=text)
 
 
-def _is_example(name: str, document: Document) -> bool:
-    try:
-        return example_text(name) == document.full_text
-    except OSError:
-        return False
+def _show_in(key: str, value: object) -> None:
+    """Give a widget a value only if it has another, since a new value wipes what is being typed."""
+    if st.session_state.get(key, ...) != value:
+        st.session_state[key] = value
 
 
 def download(label: str, data: str | bytes | Callable[[], str | bytes], file_name: str, key: str | None = None) -> None:

@@ -1,0 +1,53 @@
+import os
+import tomllib
+
+import pytest
+
+from kpe_core import serving
+
+
+@pytest.fixture
+def launch(kpe, monkeypatch):
+    """launch(flags) -> the settings and the environment that the server would start with."""
+    calls = []
+    monkeypatch.setattr(os, "execve", lambda program, command, environment: calls.append((command, environment)))
+
+    def run(*flags):
+        assert kpe("app", *flags)[0] == 0
+        command, environment = calls[-1]
+        assert str(serving.app_folder() / "app.py") in command
+        return dict(part[2:].split("=") for part in command if part.startswith("--")), environment
+
+    return run
+
+
+def test_the_app_is_private_whatever_the_environment_says(launch, monkeypatch):
+    monkeypatch.setenv("STREAMLIT_SERVER_ADDRESS", "0.0.0.0")
+    settings, environment = launch()
+    assert (settings["server.address"], settings["browser.gatherUsageStats"]) == ("127.0.0.1", "false")
+    assert not environment[serving.CLASSROOM_VARIABLE]
+
+
+def test_plain_streamlit_run_is_private_too():
+    config = tomllib.loads((serving.app_folder() / ".streamlit" / "config.toml").read_text())
+    assert (config["server"]["address"], config["server"]["maxUploadSize"]) == ("127.0.0.1", 50)
+    assert config["browser"]["gatherUsageStats"] is False
+
+
+def test_a_classroom_listens_for_others_and_hides_tracebacks(launch):
+    settings, environment = launch("--classroom")
+    assert (settings["server.address"], settings["client.showErrorDetails"]) == ("0.0.0.0", "none")
+    assert environment[serving.CLASSROOM_VARIABLE]
+
+
+@pytest.mark.parametrize(("flags", "remedy"), [(["--address", "127.0.0.1"], "--classroom"), (["--port", "0"], "65535")])
+def test_bad_flags_are_refused_with_the_remedy(kpe, launch, flags, remedy):
+    status, _, message = kpe("app", *flags)
+    assert status == 1
+    assert remedy in message
+
+
+def test_a_wheel_s_app_is_inside_the_package(tmp_path, monkeypatch):
+    (tmp_path / "kpe_core" / "webapp").mkdir(parents=True)
+    monkeypatch.setattr(serving, "__file__", str(tmp_path / "kpe_core" / "serving.py"))
+    assert serving.app_folder() == tmp_path / "kpe_core" / "webapp"
