@@ -57,9 +57,16 @@ def load_corpus(
 
 
 def read_paths(
-    sources: Sequence[str | os.PathLike[str]], options: ReadOptions = _DEFAULTS, progress: Progress | None = None
+    sources: Sequence[str | os.PathLike[str]],
+    options: ReadOptions = _DEFAULTS,
+    progress: Progress | None = None,
+    *,
+    ignore: Path | None = None,
 ) -> Iterator[Item]:
-    """The documents of benchmarks, files, folders and ``-``, a row at a time. A missing path is refused at once."""
+    """The documents of benchmarks, files, folders and ``-``, a row at a time. A missing path is refused at once.
+
+    `ignore` is the caller's own output, which may lie in one of the folders.
+    """
     names = [os.fspath(source) for source in sources]
     kinds = [_kind_of_source(name) for name in names]
 
@@ -68,7 +75,9 @@ def read_paths(
             return read_files(list(map(_named_file, group)), options)
         if kind == "benchmark":
             return chain.from_iterable(load_benchmark(name, progress) for name in group)
-        return chain.from_iterable(read_folder(_walk(Path(name), len(names) > 1), name, options) for name in group)
+        return chain.from_iterable(
+            read_folder(_walk(Path(name), len(names) > 1, ignore), name, options) for name in group
+        )
 
     groups = groupby(zip(kinds, names, strict=True), key=lambda pair: pair[0])
     items = chain.from_iterable(read(kind, [name for _, name in group]) for kind, group in groups)
@@ -110,13 +119,13 @@ def _named_file(name: str) -> File:
     return File(name, lambda: nullcontext(sys.stdin.buffer)) if name == STANDARD_INPUT else on_disk(Path(name), name)
 
 
-def _walk(folder: Path, in_full: bool) -> Iterator[File]:
+def _walk(folder: Path, in_full: bool, ignore: Path | None) -> Iterator[File]:
     """The files under `folder` in a fixed order, named from there unless it is one of several."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(filter(is_wanted, folders))
         for name in sorted(filter(is_wanted, names)):
             path = Path(parent, name)
-            if path.is_file():
+            if path.is_file() and not (ignore and name == ignore.name and path.resolve() == ignore.resolve()):
                 yield on_disk(path, (path if in_full else path.relative_to(folder)).as_posix())
 
 

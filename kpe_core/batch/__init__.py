@@ -1,0 +1,1 @@
+"""Extraction from many documents: the stream of results, their formats, and output that can be resumed."""

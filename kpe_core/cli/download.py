@@ -1,0 +1,45 @@
+"""``kpe download``: fetch encoders and benchmarks now, so that nothing needs the network later."""
+
+import argparse
+from pathlib import Path
+
+from kpe_core import hub
+from kpe_core.documents import downloads
+from kpe_core.documents.benchmarks import find_benchmark, load_benchmark
+from kpe_core.errors import KpeError
+from kpe_core.methods import LABELS, encoder_of
+
+_WORDNET = "wordnet"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags."""
+    parser.add_argument(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help=f"a method, an encoder, a benchmark or {_WORDNET} (default: the encoders of all the methods)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Fetch each, and print what is now at hand. One that fails does not stop the others."""
+    failures = []
+    for name in arguments.names or hub.REVISIONS:
+        try:
+            print(f"{name}: {_fetch(name)}", flush=True)
+        except KpeError as error:
+            failures.append((name, error))
+    if failures:
+        (_, first), *others = failures
+        raise KpeError(f"{first} Also not fetched: {', '.join(name for name, _ in others)}." if others else str(first))
+
+
+def _fetch(name: str) -> str:
+    if name == _WORDNET:
+        return f"{downloads.fetch([downloads.MAMMALS])[0]} ({downloads.MAMMALS_CREDIT})"
+    if benchmark := find_benchmark(name):
+        return f"{len(load_benchmark(name)):,} documents ({benchmark.credit})"
+    is_method = name in LABELS or (Path(name).is_dir() and encoder_of(name) is not None)
+    encoder = encoder_of(name) if is_method else (name, None)
+    return str(hub.fetch(*encoder)) if encoder else "needs no download"

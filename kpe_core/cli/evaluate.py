@@ -1,0 +1,114 @@
+"""``kpe evaluate``: precision, recall and F1 of a method, or of stored predictions, on a labelled corpus."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from kpe_core.cli.method_options import add_method_options, chosen_ranker
+from kpe_core.cli.read_options import add_read_options, read_options
+from kpe_core.documents.benchmarks import find_benchmark
+from kpe_core.documents.document import Document
+from kpe_core.documents.predictions import read_predictions
+from kpe_core.documents.sources import load_corpus
+from kpe_core.errors import KpeError
+from kpe_core.evaluation.protocols import PROTOCOLS, predictions_of
+from kpe_core.evaluation.run import evaluate
+from kpe_core.evaluation.statistics import interval
+from kpe_core.methods import DEFAULT, checkpoint_folder
+from kpe_core.text.words import words_of
+
+Predict = Callable[[Document], Iterable[str]]
+
+_METHOD_FLAGS = ("method", "encoder", "layers", "device", "first_window")
+_MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags."""
+    parser.add_argument("data", metavar="DATA", help="a labelled file or folder, or a benchmark's name")
+    add_method_options(parser)
+    parser.add_argument("--predictions", metavar="F", help="score this file of predictions in place of a method")
+    parser.add_argument("--protocol", choices=PROTOCOLS, default="standard", help="what counts as right")
+    parser.add_argument("--first-window", action="store_true", help="read only what one encoder pass reads")
+    parser.add_argument("--format", choices=("table", "json"), default="table")
+    add_read_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Print the scores, with what they were measured on."""
+    given = [flag for flag in _METHOD_FLAGS if getattr(arguments, flag)]
+    if arguments.predictions and given:
+        raise KpeError(f"--predictions are scored as they are, so --{given[0].replace('_', '-')} has no use. Drop one.")
+    checkpoint_folder(arguments.method or DEFAULT)  # A wrong name is refused before any download.
+    corpus = load_corpus(arguments.data, read_options(arguments))
+    documents, predict = _stored(arguments.predictions, corpus) if arguments.predictions else (corpus, _live(arguments))
+    progress = tqdm(documents, unit=" documents", disable=None, delay=2, leave=False)
+    evaluation = evaluate(progress, predict, arguments.protocol)
+    benchmark = None if Path(arguments.data).exists() else find_benchmark(arguments.data)
+    lows, highs = interval(evaluation.scores[:, 2])
+    result = {
+        "data": arguments.data,
+        "credit": benchmark and benchmark.credit,
+        **({"predictions": arguments.predictions} if arguments.predictions else _method(arguments)),
+        "documents": len(evaluation.ids),
+        "without_gold": evaluation.skipped,
+        "without_predictions": len(corpus) - len(documents),
+        "protocol": evaluation.protocol,
+        **evaluation.summary(),
+        "f1_interval": {
+            str(k): [round(float(low), 2), round(float(high), 2)]
+            for k, low, high in zip(evaluation.cutoffs, lows, highs, strict=True)
+        },
+    }
+    if arguments.format == "json":
+        print(json.dumps(result))
+        for note in _notes(result):
+            print(note, file=sys.stderr)
+    else:
+        print(*_table(result), *_notes(result), sep="\n")
+
+
+def _stored(path: str, corpus: Sequence[Document]) -> tuple[list[Document], Predict]:
+    predictions = read_predictions(path, corpus)
+    return [document for document in corpus if document.id in predictions], lambda document: predictions[document.id]
+
+
+def _live(arguments: argparse.Namespace) -> Predict:
+    ranker = cache(partial(chosen_ranker, arguments))  # A corpus without labels is refused before a model loads.
+
+    def predict(document: Document) -> list[str]:
+        ranking = ranker().rank(words_of(document), first_window=arguments.first_window)
+        return predictions_of(ranking, arguments.protocol)
+
+    return predict
+
+
+def _method(arguments: argparse.Namespace) -> dict[str, object]:
+    chosen = {flag: value for flag in ("encoder", "layers") if (value := getattr(arguments, flag))}
+    return {"method": arguments.method or DEFAULT, **chosen, "first_window": arguments.first_window}
+
+
+def _table(result: dict[str, Any]) -> list[str]:
+    scored = (result.get("predictions") or result["method"]) + (" (first window)" if result.get("first_window") else "")
+    rows = [["", *(f"@{k}" for k in result["f1"])]]
+    rows += [[name, *(f"{value:.2f}" for value in result[measure].values())] for measure, name in _MEASURES.items()]
+    rows.append(["F1, 95%", *(f"{low:.1f}-{high:.1f}" for low, high in result["f1_interval"].values())])
+    heading = f"{scored} on {result['data']}, {result['protocol']} protocol, documents: {result['documents']:,}"
+    return [heading, *(f"{row[0]:<9}" + "".join(f"{cell:>13}" for cell in row[1:]) for row in rows)]
+
+
+def _notes(result: dict[str, Any]) -> list[str]:
+    notes = []
+    if uncovered := result["without_predictions"]:
+        covered = result["documents"] + result["without_gold"]
+        notes.append(f"The predictions cover {covered:,} of {covered + uncovered:,} documents; only those are scored.")
+    if skipped := result["without_gold"]:
+        lacking = "a gold keyphrase that occurs in the text" if result["protocol"] == "present" else "gold keyphrases"
+        notes.append(f"Documents left out for lack of {lacking}: {skipped:,}.")
+    return [*notes, f"Data: {result['credit']}."] if result["credit"] else notes
