@@ -1,34 +1,29 @@
 """JointGL (Liang et al. 2021), as its released code runs it, on any layer or mix of layers."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from kpe_core.encoder import Encoder
+from kpe_core.encoder import Encoder, shared_encoder
 from kpe_core.errors import KpeError
+from kpe_core.rankers.jointgl_graph import Graph
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.words import Words
 
 # Above this many occurrences, each is joined to this many others, evenly spread, and its salience is scaled up.
 FULL_GRAPH = 2_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Graph:
-    """α tilts the boundary distance toward the start, β sets the edge threshold, λ weighs edges toward the boundary."""
-
-    alpha: float = 1.2
-    beta: float = 0.1
-    lam: float = 0.9
+TUNED_RECIPE = Path(__file__).with_name("jointgl_tuned.json")
 
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """The three factors of the score, one entry an occurrence."""
+    """The three factors of the score, [..., occurrences]."""
 
     relevance: Tensor
     salience: Tensor
@@ -40,42 +35,64 @@ class Terms:
         return self.relevance * self.salience * self.position
 
 
+@dataclass(frozen=True, eq=False)
+class Rescaling:
+    """(x - shift) · scale in each dimension; both are [..., width].
+
+    No scale is negative, so rescaling the maximum of some words is the same as rescaling them before it.
+    """
+
+    shift: Tensor
+    scale: Tensor
+
+    def __call__(self, vectors: Tensor) -> Tensor:
+        """[..., vectors, width] -> the same."""
+        return torch.addcmul((-self.shift * self.scale).unsqueeze(-2), vectors, self.scale.unsqueeze(-2))
+
+
 def phrase_vectors(words: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
-    """[words, width] -> [occurrences, width]: the element-wise maximum over each occurrence's words."""
-    vectors = words[starts]
+    """[..., words, width] -> [..., occurrences, width]: the element-wise maximum over each occurrence's words."""
+    vectors = words.index_select(-2, starts)
     for offset in range(1, int((ends - starts).max()) if len(starts) else 0):
         longer = (starts + offset < ends).nonzero().flatten()
-        vectors[longer] = torch.maximum(vectors[longer], words[starts[longer] + offset])
+        grown = words.index_select(-2, starts[longer] + offset).clamp_min_(vectors.index_select(-2, longer))
+        vectors.index_copy_(-2, longer, grown)
     return vectors
 
 
-def score_terms(phrases: Tensor, document: Tensor, graph: Graph) -> Terms:
-    """Score occurrences [n, width], in reading order, against the document [width]."""
-    if not len(phrases):
-        return Terms(*torch.empty(3, 0, dtype=torch.float64))
-    manhattan = torch.cat([(rows - document).abs().sum(dim=1) for rows in phrases.split(FULL_GRAPH)])
-    position = (1 / torch.arange(1, len(phrases) + 1, dtype=torch.float64)).softmax(dim=0)
+def score_terms(phrases: Tensor, document: Tensor, graph: Graph, rescaling: Rescaling | None = None) -> Terms:
+    """Score occurrences [..., n, width], in reading order, against the document [..., width]."""
+    count = phrases.shape[-2]
+    if not count:
+        return Terms(*torch.empty(3, *phrases.shape[:-1], dtype=torch.float64))
+    document = document.unsqueeze(-2)
+    if rescaling:
+        phrases, document = rescaling(phrases), rescaling(document)
+    manhattan = torch.cat([(rows - document).abs_().sum(dim=-1) for rows in phrases.split(FULL_GRAPH, -2)], -1)
+    position = (1 / torch.arange(1, count + 1, dtype=torch.float64)).softmax(dim=0)
     return Terms(1 / manhattan.double().clamp_min(1e-9), _salience(phrases, graph).double(), position)
 
 
 def _salience(phrases: Tensor, graph: Graph) -> Tensor:
     """Σ over j ≠ i of max(e(i, j) - θ, 0), weighted 1 where i is nearer a boundary than j, and λ otherwise."""
-    count = len(phrases)
+    count = phrases.shape[-2]
     index = torch.arange(count)
     boundary = torch.minimum(index.double(), graph.alpha * (count - index.double()))
-    others = index if count <= FULL_GRAPH else torch.linspace(0, count - 1, FULL_GRAPH, dtype=torch.float64).long()
-    columns = phrases[others].T
-    blocks = index.split(FULL_GRAPH)
-    kept = [phrases @ columns] if len(blocks) == 1 else []  # A larger graph is computed twice rather than held.
-    lowest = min(float(edges.min()) for edges in kept or (phrases[rows] @ columns for rows in blocks))
-    highest = float(phrases.norm(dim=1).max()) ** 2  # No dot product exceeds the largest on the diagonal.
-    threshold = lowest + graph.beta * (highest - lowest)
+    if count <= FULL_GRAPH:
+        others, kept = index, phrases @ phrases.mT
+        lowest, highest = kept.amin((-2, -1)), kept.amax((-2, -1))
+    else:  # A larger graph is computed twice rather than held.
+        others, kept = torch.linspace(0, count - 1, FULL_GRAPH, dtype=torch.float64).long(), None
+        columns = phrases[..., others, :].mT
+        lowest = torch.stack([(rows @ columns).amin((-2, -1)) for rows in phrases.split(FULL_GRAPH, -2)]).amin(0)
+        highest = phrases.norm(dim=-1).amax(-1) ** 2  # No dot product exceeds the largest on the diagonal.
+    threshold = (lowest + graph.beta * (highest - lowest))[..., None, None]
     sums = []
-    for rows in blocks:
-        edges = (kept[0] if kept else phrases[rows] @ columns).sub_(threshold).clamp_min_(0)
+    for rows in index.split(FULL_GRAPH):
+        edges = (phrases[..., rows, :] @ columns if kept is None else kept).sub_(threshold).clamp_min_(0)
         weights = torch.where(boundary[rows, None] < boundary[others], 1.0, graph.lam)
-        sums.append((edges * weights.masked_fill_(rows[:, None] == others, 0)).sum(dim=1))
-    return torch.cat(sums) * (count / len(others))
+        sums.append(edges.mul_(weights.masked_fill_(rows[:, None] == others, 0)).sum(dim=-1))
+    return torch.cat(sums, -1) * (count / len(others))
 
 
 def to_ranking(candidates: Candidates, phrases: Tensor, terms: Terms) -> Ranking:
@@ -99,9 +116,9 @@ def layer_weights(layers: Mapping[int, float] | None, last: int) -> Tensor:
     for layer, weight in ({last: 1.0} if layers is None else layers).items():
         if not 0 <= layer <= last:
             raise KpeError(f"This encoder has no layer {layer}. Choose from 0 (the embeddings) to {last}.")
-        weights[layer] = weight
+        weights[layer] = weight if abs(weight) <= 1e6 else torch.nan  # Larger ones overflow the dot products.
     if not weights.any() or not weights.isfinite().all():
-        raise KpeError("The layer mix is empty. Give at least one layer a finite weight other than 0.")
+        raise KpeError("The layer mix is unusable. Give some layer a weight other than 0, and none above a million.")
     return weights
 
 
@@ -109,11 +126,17 @@ class JointGL:
     """Ranks noun phrases by global relevance, local salience and position."""
 
     def __init__(
-        self, encoder: Encoder, *, layers: Mapping[int, float] | None = None, graph: Graph | None = None
+        self,
+        encoder: Encoder,
+        *,
+        layers: Mapping[int, float] | None = None,
+        graph: Graph | None = None,
+        rescaling: Rescaling | None = None,
     ) -> None:
         self.encoder = encoder
-        self._weights = layer_weights(layers, encoder.layers)
-        self._graph = graph or Graph()
+        self.weights = layer_weights(layers, encoder.layers)
+        self.graph = graph or Graph()
+        self.rescaling = rescaling
 
     def rank(self, words: Words, *, first_window: bool = False) -> Ranking:
         """Layers are mixed window by window, so that only one vector a word is ever held."""
@@ -124,7 +147,18 @@ class JointGL:
         mixed = torch.empty(len(words), self.encoder.width)
         document = torch.zeros(self.encoder.width)
         for window, states in zip(windows, self.encoder.stream(windows), strict=True):
-            mixed[window.start : window.end] = self._weights @ states.words
-            document += self._weights @ states.cls[0] / len(windows)
+            mixed[window.start : window.end] = self.weights @ states.words
+            document += self.weights @ states.cls[0] / len(windows)
         phrases = phrase_vectors(mixed, torch.from_numpy(candidates.starts), torch.from_numpy(candidates.ends))
-        return to_ranking(candidates, phrases, score_terms(phrases, document, self._graph))
+        return to_ranking(candidates, phrases, score_terms(phrases, document, self.graph, self.rescaling))
+
+
+def tuned_jointgl(*, device: str | None = None) -> JointGL:
+    """JointGL with the recipe chosen on Inspec's validation split, and that split's frozen statistics."""
+    recipe = json.loads(TUNED_RECIPE.read_bytes())
+    return JointGL(
+        shared_encoder(recipe["encoder"], revision=recipe["revision"], device=device),
+        layers={int(layer): weight for layer, weight in recipe["layers"].items()},
+        graph=Graph(**recipe["graph"]),
+        rescaling=Rescaling(torch.tensor(recipe["shift"]), torch.tensor(recipe["scale"])),
+    )

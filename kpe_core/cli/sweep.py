@@ -1,0 +1,156 @@
+"""``kpe sweep``: score JointGL on every layer of an encoder."""
+
+import argparse
+import json
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from kpe_core import exports, hub
+from kpe_core.cli.method_options import layer_mix
+from kpe_core.cli.read_options import add_read_options, read_options
+from kpe_core.documents.benchmarks import find_benchmark
+from kpe_core.documents.sources import load_corpus
+from kpe_core.errors import KpeError
+from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS
+from kpe_core.figures.sweep_file import KINDS, curves_file
+from kpe_core.probing.api import data_name
+from kpe_core.probing.curves import curves
+from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective
+from kpe_core.probing.report import MEASURES, Report
+from kpe_core.probing.saved import runs_folder
+from kpe_core.probing.settings import TRANSFORMS, Settings
+from kpe_core.rankers.jointgl_graph import Graph
+from kpe_core.storage import data_dir, write_atomically
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The command's flags."""
+    add = parser.add_argument
+    add("data", metavar="DATA", help="a benchmark's name, or a labelled file or folder")
+    add("--encoder", metavar="E", default=hub.BERT, help="bert (default), roberta, minilm, another name, or a folder")
+    add("--protocol", choices=PROTOCOLS, default="standard", help="how a prediction counts (default standard)")
+    add("--transform", choices=TRANSFORMS, default="none", help="applied to each dimension (default none)")
+    add("--first-window", action="store_true", help="read only the first 510 pieces of a document, as the paper does")
+    add("--alpha", type=float, default=Graph.alpha, metavar="A", help="α, the boundary's tilt (default %(default)s)")
+    add("--beta", type=float, default=Graph.beta, metavar="B", help="β, the edge threshold (default %(default)s)")
+    add("--lambda", type=float, default=Graph.lam, dest="lam", metavar="L", help="λ (default %(default)s)")
+    add("--mix", type=layer_mix, action="append", default=[], help="also score a mix: 3-6 or 12:0.9,3:0.1; repeatable")
+    add(
+        "--selective",
+        metavar="K:GAMMA[:ON]",
+        action="append",
+        default=[],
+        help=f"also score Eq. 1 with its layers chosen on: {', '.join(SELECT_ON)} (default: the first that is "
+        f"possible); or a published setting: {', '.join(PRESETS)}; repeatable",
+    )
+    add("--validation", metavar="DATA", help="the corpus on which --selective chooses")
+    add("--format", choices=("table", "json", "csv", "latex"), default="table", help="csv has every document's scores")
+    add("--figure", type=Path, metavar="FILE", help="also draw F1@10 by layer into an .svg, .png or .pdf file")
+    add("--device", help="cpu, cuda or mps (default: the best one present)")
+    add("--ray", metavar="ADDRESS", help="encode on a Ray cluster; local starts one here")
+    add_read_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Run the sweep, save it, and print it. Running it again after a kill resumes it."""
+    kind = arguments.figure.suffix.lower()[1:] if arguments.figure else None
+    if kind not in (None, *KINDS):
+        raise KpeError(f"Cannot draw into {arguments.figure}. Name a file that ends in .{', .'.join(KINDS)}.")
+    settings = Settings(
+        data=data_name(arguments.data),
+        encoder=arguments.encoder,
+        first_window=arguments.first_window,
+        graph=Graph(alpha=arguments.alpha, beta=arguments.beta, lam=arguments.lam),
+        mixes=tuple(arguments.mix),
+        selective=tuple(map(Selective.parse, arguments.selective)),
+        validation=arguments.validation and data_name(arguments.validation),
+        reading=read_options(arguments),
+    )
+    report = _swept(settings, arguments)
+    if arguments.format == "json":
+        print(json.dumps(_as_json(report), indent=2))
+    elif arguments.format == "csv":
+        sys.stdout.write(exports.csv_text(*report.per_document()))
+    else:
+        sys.stdout.write(report.latex() if arguments.format == "latex" else _as_table(report))
+    if kind:
+        write_atomically(arguments.figure, curves_file(curves([report], "f1@10"), kind))
+
+
+def _swept(settings: Settings, arguments: argparse.Namespace) -> Report:
+    documents = load_corpus(arguments.data, settings.reading)
+    if benchmark := find_benchmark(settings.data):
+        print(f"{benchmark.label}: {benchmark.credit}.", file=sys.stderr)
+    from kpe_core.probing.runner import run_sweep
+
+    remote = None
+    if arguments.ray:
+        from kpe_core.probing.remote import encode_on_ray
+
+        remote = partial(encode_on_ray, arguments.ray, arguments.device)
+    with tqdm(unit=" documents", leave=False, disable=None) as bar:
+
+        def advance(done: int, total: int, stage: str) -> None:
+            if done:
+                bar.update()
+            else:
+                bar.set_description(stage, refresh=False)
+                bar.reset(total)
+
+        result = run_sweep(
+            documents,
+            settings,
+            folder=runs_folder(data_dir()),
+            transformed=arguments.transform != "none",
+            device=arguments.device,
+            report=advance,
+            remote=remote,
+        )
+    return Report(result, arguments.protocol, arguments.transform)
+
+
+def _as_table(report: Report) -> str:
+    header, rows = report.summary()
+    cells = [[f"{cell:.2f}" if isinstance(cell, float) else cell for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ["  ".join([*map(str.rjust, rest, widths[1:]), name]) for name, *rest in cells]
+    notes = [f"Δ is against layer {report.run.last}; p is corrected for {len(rows) - 1} comparisons."]
+    if skipped := _skipped(report):
+        notes.append(f"Documents left out for having no gold under this protocol: {skipped}.")
+    for name, folds in report.chosen().items():
+        notes.append(f"{name}: layers {' | '.join(','.join(map(str, layers)) for layers in folds)}")
+    return "\n".join([report.caption, "", *lines, "", *notes, ""])
+
+
+def _as_json(report: Report) -> dict[str, Any]:
+    header = report.run.header
+    groups: dict[str, list[dict[str, Any]]] = {"layer": [], "mix": [], "baseline": []}
+    for index, (row, record) in enumerate(zip(header.rows, report.records(), strict=True)):
+        entry: dict[str, Any] = {"layer": index} if row.kind == "layer" else {"name": row.name}
+        entry |= {name: {str(k): round(record[f"{name}@{k}"], 2) for k in CUTOFFS} for name in MEASURES}
+        statistics = ("low", "high", "gain", "gain_low", "gain_high", "p_holm")
+        entry["f1_at_10"] = {name: round(record[name], 4) for name in statistics if name in record}
+        if row.chosen:
+            entry["chosen"] = report.chosen()[row.name]
+        if row.name in report.published:
+            entry["published_f1"] = dict(zip(map(str, CUTOFFS), report.published[row.name], strict=True))
+        groups[row.kind].append(entry)
+    return {
+        "documents": len(report.scores),
+        "skipped": _skipped(report),
+        "protocol": report.protocol,
+        "transform": report.transform,
+        "layers": groups["layer"],
+        "mixes": groups["mix"],
+        "baselines": groups["baseline"],
+        "command": report.command,
+        "versions": header.versions,
+    }
+
+
+def _skipped(report: Report) -> int:
+    return report.run.header.unlabelled + report.run.header.total - len(report.scores)

@@ -1,0 +1,68 @@
+"""What the chart of a measure by layer shows, whether it is drawn on the page or into a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kpe_core.evaluation.protocols import CUTOFFS
+from kpe_core.evaluation.statistics import interval
+from kpe_core.probing.report import Report, label
+from kpe_core.rankers.ranking import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A mean and its 95% interval for each layer."""
+
+    name: str
+    mean: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Curves:
+    """One of `runs` a report. The rest belongs to the first: its means before the transform, and the paper's."""
+
+    measure: str
+    caption: str
+    runs: tuple[Curve, ...]
+    untransformed: Floats | None
+    baselines: dict[str, float]
+    published: dict[int, float]
+
+
+def curves(reports: Sequence[Report], measure: str, names: Sequence[str] = ()) -> Curves:
+    """`measure` by layer for the first report, with the others laid over it."""
+    runs = []
+    for report, name in zip(reports, names or [report.run.header.settings.title for report in reports], strict=True):
+        values = report.values(measure)[:, : report.run.last + 1]
+        runs.append(Curve(f"{name} ({len(values)} documents)", values.mean(axis=0), *interval(values)))
+    first = reports[0]
+    rows, layers = first.run.header.rows, first.run.last + 1
+    means = first.values(measure).mean(axis=0)
+    kind, _, cutoff = measure.partition("@")
+    paper = first.published if kind == "f1" else {}
+    plain = None if first.transform == "none" else replace(first, transform="none").values(measure)[:, :layers]
+    return Curves(
+        measure=label(measure),
+        caption=first.caption,
+        runs=tuple(runs),
+        untransformed=None if plain is None else plain.mean(axis=0),
+        baselines={row.name: float(mean) for row, mean in zip(rows, means, strict=True) if row.kind == "baseline"},
+        published={
+            layer: paper[row.name][CUTOFFS.index(int(cutoff))]
+            for layer, row in enumerate(rows[:layers])
+            if row.name in paper
+        },
+    )
+
+
+def collapse(report: Report, measure: str) -> tuple[int, float] | None:
+    """The worst layer and its loss against the last, if that is over a tenth and beyond chance for so many layers."""
+    values, last = report.values(measure), report.run.last
+    losses = values[:, last, None] - values[:, : last + 1]
+    layer = int(losses.mean(axis=0).argmax())
+    loss, error = losses[:, layer].mean(), losses[:, layer].std() / np.sqrt(len(values))
+    return (layer, float(loss)) if len(values) >= 20 and loss > max(values[:, last].mean() / 10, 3 * error) else None

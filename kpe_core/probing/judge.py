@@ -1,0 +1,51 @@
+"""Count the hits of hundreds of orderings of one document at once, exactly as ``Gold.score`` counts one."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kpe_core.documents.document import Document
+from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, Gold
+from kpe_core.probing.run import Counts
+from kpe_core.rankers.ranking import Floats
+from kpe_core.text.candidates import Candidates, Indices
+
+_CUTOFFS = np.array(CUTOFFS)
+
+
+class Judge:
+    """Judges scores for `candidates`, none of which may overlap another, under every protocol."""
+
+    def __init__(self, document: Document, candidates: Candidates) -> None:
+        golds = [Gold.of(document, protocol) for protocol in PROTOCOLS]
+        keys = [golds[0].key(candidates.text(occurrence)) for occurrence in range(len(candidates))]
+        numbers: dict[str, int] = {}
+        self._keys = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
+        self._phrases = candidates.phrases
+        self.right = np.array([[key in gold.keys for key in keys] for gold in golds], dtype=bool)
+        self.gold = np.array([len(gold.keys) for gold in golds])
+
+    def count(self, scores: Floats, *, lists_repeats: bool = True) -> Counts:
+        """[..., occurrences] -> [..., protocols, 2, cutoffs]: the hits, and what precision divides by."""
+        shape, size = scores.shape[:-1], scores.shape[-1]
+        order = np.argsort(-scores.reshape(int(np.prod(shape)), size), kind="stable")
+        best = _firsts(self._phrases[order])
+        distinct = best & _firsts(np.where(best, self._keys[order], size))
+        counts = np.empty((len(order), len(PROTOCOLS), 2, len(CUTOFFS)), dtype=np.uint8)
+        for column, protocol in enumerate(PROTOCOLS):
+            listed = distinct if protocol != "jointgl" else best | lists_repeats
+            places = np.where(listed & self.right[column][order], listed.cumsum(axis=1), CUTOFFS[-1] + 1)
+            counts[:, column, 0] = (places[:, None] <= _CUTOFFS[:, None]).sum(axis=-1)
+            length = _CUTOFFS if protocol == "present" else listed.sum(axis=1, keepdims=True).clip(min=1)
+            counts[:, column, 1] = np.minimum(length, _CUTOFFS)
+        return counts.reshape(*shape, *counts.shape[1:])
+
+
+def _firsts(groups: Indices) -> NDArray[np.bool_]:
+    """[orderings, n] of numbers up to n -> where each number comes first in its ordering."""
+    orderings, size = groups.shape
+    cells = (groups + np.arange(orderings)[:, None] * (size + 1)).ravel()
+    places = np.arange(len(cells))
+    first = np.full(orderings * (size + 1), len(cells))
+    np.minimum.at(first, cells, places)
+    firsts: NDArray[np.bool_] = (first[cells] == places).reshape(groups.shape)
+    return firsts

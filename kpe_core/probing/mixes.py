@@ -1,0 +1,82 @@
+"""Mixes of layers: the paper's sums, its selective aggregation (Eq. 1), and free weights."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from kpe_core.errors import KpeError
+
+Weights = Mapping[int, float]
+SelectOn = Literal["validation", "cross-validation", "test"]
+SELECT_ON: tuple[SelectOn, ...] = get_args(SelectOn)
+PAPERS_DEPTH = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selective:
+    """Eq. 1 over the `k` layers with the best F1@5 `on` some documents, or over given `layers`, best first.
+
+    By default they are chosen on a validation split, or by cross-validation where there is none.
+    """
+
+    k: int = 4
+    gamma: float = 0.9
+    on: SelectOn | None = None
+    layers: tuple[int, ...] = ()
+    preset: str = ""
+
+    def __post_init__(self) -> None:
+        if self.k < 1:
+            raise KpeError(f"K is {self.k}. Selective aggregation needs at least 1 layer.")
+        if not 0 < self.gamma <= 1:
+            raise KpeError(f"γ is {self.gamma}. Choose it above 0 and up to 1.")
+
+    @classmethod
+    def parse(cls, text: str) -> "Selective":
+        """Read a preset's name, ``K:GAMMA`` or ``K:GAMMA:ON``."""
+        if text in PRESETS:
+            return PRESETS[text]
+        try:
+            k, gamma, *on = text.split(":", 2)
+            return cls(k=int(k), gamma=float(gamma), on=SELECT_ON[SELECT_ON.index(on[0])] if on else None)
+        except ValueError:
+            raise KpeError(
+                f"{text!r} is no selective aggregation. Write K:GAMMA, such as 4:0.9, optionally followed by "
+                f":{', :'.join(SELECT_ON)}; or name a published setting: {', '.join(PRESETS)}."
+            ) from None
+
+    def __str__(self) -> str:
+        return self.preset or ":".join(map(str, filter(None, (self.k, self.gamma, self.on))))
+
+    @property
+    def name(self) -> str:
+        """Its row in a table, which always says where the layers were chosen."""
+        if self.layers:
+            inferred = ", layers inferred" if self.preset == "inspec" else ""
+            layers = ",".join(map(str, self.layers))
+            return f"selective {layers} γ={self.gamma:g} (published{inferred}; chosen on the {self.preset} test set)"
+        how = {"test": "on the test set", "validation": "on validation"}.get(self.on or "", "by cross-validation")
+        return f"selective K={self.k} γ={self.gamma:g} (chosen {how})"
+
+    def weights(self, layers: Sequence[int]) -> dict[int, float]:
+        """Eq. 1: γ for the best of `layers`, and 1 - γ for each of the others."""
+        return {layers[0]: self.gamma} | dict.fromkeys(layers[1:], 1 - self.gamma)
+
+
+# The paper's text has lost a clause: 12, 3, 2, 1 are by all signs Inspec's layers, and SemEval's follow from its rule.
+PRESETS = {
+    "duc2001": Selective(gamma=0.95, on="test", layers=(12, 8, 6, 7), preset="duc2001"),
+    "inspec": Selective(gamma=0.9, on="test", layers=(12, 3, 2, 1), preset="inspec"),
+    "semeval2010": Selective(gamma=0.5, on="test", preset="semeval2010"),
+}
+
+
+def sums(last: int) -> dict[str, Weights]:
+    """The paper's sums: each third of layers 1 to `last`, and all of them."""
+    thirds = [(last * part // 3 + 1, last * (part + 1) // 3) for part in range(3)]
+    return {f"sum {a}-{b}": dict.fromkeys(range(a, b + 1), 1.0) for a, b in [*thirds, (1, last)] if b > a}
+
+
+def written(weights: Weights) -> str:
+    """`weights` as ``--mix`` reads them."""
+    return ",".join(f"{layer}:{float(weight)!r}".removesuffix(".0") for layer, weight in weights.items())

@@ -1,0 +1,117 @@
+"""A labelled corpus as one encoder reads it, and the passes that a sweep makes over its states."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kpe_core.documents.document import Document
+from kpe_core.encoder import Encoder
+from kpe_core.probing.diagnostics import Observer
+from kpe_core.probing.judge import Judge
+from kpe_core.probing.moments import Moments
+from kpe_core.probing.run import Counts
+from kpe_core.probing.scoring import term_scores
+from kpe_core.probing.settings import Transform
+from kpe_core.probing.states import Reading, StateCache, States
+from kpe_core.probing.transforms import rescaling
+from kpe_core.rankers.jointgl import Rescaling
+from kpe_core.rankers.jointgl_graph import Graph
+
+# Told the documents done, the documents in all, and the name of the stage. Whatever it raises stops the sweep.
+Report = Callable[[int, int, str], None]
+# Encodes elsewhere: yields (position in the list, states), in any order.
+Remote = Callable[[Encoder, Sequence[Reading]], Iterator[tuple[int, States]]]
+
+
+class Corpus:
+    """`readings`, `judges` and `gold` have one entry a document."""
+
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        encoder: Encoder,
+        first_window: bool,
+        cache: StateCache,
+        report: Report = lambda *_: None,
+        remote: Remote | None = None,
+    ) -> None:
+        self.documents, self.encoder = documents, encoder
+        self._cache, self._report, self._remote = cache, report, remote
+        self.readings: list[Reading] = []
+        self.judges: list[Judge] = []
+        for index in self._counted(range(len(documents)), "Finding candidates"):
+            self.readings.append(Reading.of(documents[index], encoder, first_window))
+            self.judges.append(Judge(documents[index], self.readings[-1].candidates))
+        self.gold = np.stack([judge.gold for judge in self.judges])
+        cache.protect(self.readings)
+
+    @property
+    def cached(self) -> bool:
+        """Whether another pass needs no encoder."""
+        return all(map(self._cache.holds, self.readings))
+
+    def states(self, stage: str) -> Iterator[tuple[int, States]]:
+        """Each document's number and states. The cached come first, so that the time left is that of encoding."""
+        held = [self._cache.holds(reading) for reading in self.readings]
+        for index in self._counted([index for index, found in enumerate(held) if found], stage):
+            yield index, self._cache.states(self.readings[index])
+        missing = [index for index, found in enumerate(held) if not found]
+        if self._remote and missing:
+            arriving = self._remote(self.encoder, [self.readings[index] for index in missing])
+            for _, (place, states) in zip(self._counted(missing, "Encoding"), arriving, strict=True):
+                self._cache.store(self.readings[missing[place]], states)
+                yield missing[place], states
+        else:
+            for index in self._counted(missing, "Encoding"):
+                yield index, self._cache.states(self.readings[index])
+
+    def _counted(self, indices: Sequence[int], stage: str) -> Iterator[int]:
+        for done, index in enumerate(indices):
+            self._report(done, len(indices), stage)
+            yield index
+        if indices:
+            self._report(len(indices), len(indices), stage)
+
+
+class Tally:
+    """The counts of the mixes `weights` [mixes, layers] under some `transforms`, by document.
+
+    All transforms but ``none`` need the corpus's `moments`. With `diagnose`, the first mixes must be the layers.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        weights: Tensor,
+        graph: Graph,
+        transforms: Sequence[Transform] = ("none",),
+        moments: Moments | None = None,
+        *,
+        diagnose: bool = False,
+    ) -> None:
+        self._corpus, self._weights, self._graph = corpus, weights, graph
+        self._layers = weights.shape[1]
+        zeros = torch.zeros(len(weights), corpus.encoder.width)
+        mean, deviation = moments.mixed(weights) if moments else (zeros, zeros)
+        made = [rescaling(transform, mean, deviation) for transform in transforms]
+        self._rescalings = [None if name == "none" else one for name, one in zip(transforms, made, strict=True)]
+        self.observers = [
+            Observer(Rescaling(one.shift[: self._layers], one.scale[: self._layers])) for one in made if diagnose
+        ]
+        self.counts: dict[int, Counts] = {}  # Each is [transforms, terms, mixes, protocols, 2, cutoffs].
+
+    def add(self, index: int, states: States) -> None:
+        """Score one document."""
+        reading = self._corpus.readings[index]
+        scores = term_scores(reading, states, self._weights, self._rescalings, self._graph)
+        for observer, own in zip(self.observers, scores, strict=False):
+            observer.add(reading, states, own[:, : self._layers])
+        self.counts[index] = self._corpus.judges[index].count(scores)
+
+    def fill(self, stage: str) -> Counts:
+        """Score every document: [documents, transforms, terms, mixes, protocols, 2, cutoffs]."""
+        for index, states in self._corpus.states(stage):
+            self.add(index, states)
+        return np.stack([self.counts[index] for index in sorted(self.counts)])

@@ -1,0 +1,149 @@
+"""A run seen under one protocol and one transform: its table, its tests and its exports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from kpe_core import exports
+from kpe_core.errors import KpeError
+from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, Protocol
+from kpe_core.evaluation.statistics import Difference, holm, interval, paired_difference
+from kpe_core.probing.published import Figures, published
+from kpe_core.probing.run import Run
+from kpe_core.probing.settings import TRANSFORMS, Transform
+from kpe_core.rankers.ranking import Floats
+
+MEASURES = ("precision", "recall", "f1")
+COLUMNS = tuple(f"{measure}@{k}" for measure in MEASURES for k in CUTOFFS)
+_ABBREVIATED = {"precision": "P", "recall": "R", "f1": "F1"}
+
+
+def check_choice(kind: str, given: str, choices: Sequence[str]) -> None:
+    """Refuse a protocol, transform or measure that does not exist."""
+    if given not in choices:
+        raise KpeError(f"There is no {kind} {given!r}. Choose from: {', '.join(choices)}.")
+
+
+def label(measure: str) -> str:
+    """``f1@10`` as ``F1@10``."""
+    name, _, cutoff = measure.partition("@")
+    return f"{_ABBREVIATED[name]}@{cutoff}"
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """Scores are in percent, and a `measure` is one of `COLUMNS`."""
+
+    run: Run
+    protocol: Protocol
+    transform: Transform
+
+    def __post_init__(self) -> None:
+        check_choice("protocol", self.protocol, PROTOCOLS)
+        check_choice("transform", self.transform, TRANSFORMS)
+        if self.transform not in self.run.header.transforms:
+            raise KpeError(f"This run has no scores under {self.transform}. Run it to its end with that transform.")
+        if not len(self.run.scored(self.protocol)):
+            raise KpeError("No document has a keyphrase that occurs in its text. Choose another protocol than present.")
+
+    @cached_property
+    def scores(self) -> Floats:
+        """[documents, rows, columns]"""
+        scores = self.run.scores(self.protocol, self.transform)
+        return scores.reshape(*scores.shape[:2], len(COLUMNS))
+
+    @property
+    def means(self) -> Floats:
+        """[rows, columns]"""
+        means: Floats = self.scores.mean(axis=0)
+        return means
+
+    @property
+    def names(self) -> list[str]:
+        """The rows' names."""
+        return [row.name for row in self.run.header.rows]
+
+    @property
+    def ids(self) -> list[str]:
+        """The documents that are scored."""
+        return [self.run.header.ids[index] for index in self.run.scored(self.protocol)]
+
+    @property
+    def published(self) -> dict[str, Figures]:
+        """The paper's F1 by row, where it is comparable."""
+        return published(self.run.header.settings, self.protocol, self.transform)
+
+    @property
+    def caption(self) -> str:
+        """What every figure must name: the data, the protocol and the number of documents."""
+        header = self.run.header
+        partial = "" if header.complete else f" so far, of {header.total}"
+        transform = "" if self.transform == "none" else f", transform {self.transform}"
+        return f"{header.settings.title}: {len(self.scores)} documents{partial}, {self.protocol} protocol{transform}"
+
+    @property
+    def command(self) -> str:
+        """The command line that gives this report."""
+        return self.run.header.settings.command(self.protocol, self.transform)
+
+    def values(self, measure: str) -> Floats:
+        """[documents, rows]"""
+        check_choice("measure", measure, COLUMNS)
+        return self.scores[:, :, COLUMNS.index(measure)]
+
+    def against_last(self, measure: str) -> list[Difference | None]:
+        """Each row less the last layer, with p corrected by Holm's method for all the rows; None for that layer."""
+        values, last = self.values(measure), self.run.last
+        tests = [paired_difference(own, values[:, last]) for own in np.delete(values, last, axis=1).T]
+        corrected = [replace(test, p=p) for test, p in zip(tests, holm([test.p for test in tests]), strict=True)]
+        return [*corrected[:last], None, *corrected[last:]]
+
+    def records(self, measure: str = "f1@10") -> list[dict[str, Any]]:
+        """For each row its nine means, and for `measure` its 95% interval and its gain over the last layer."""
+        low, high = interval(self.values(measure))
+        return [
+            {"embedding": name, **dict(zip(COLUMNS, means, strict=True)), "low": low[row], "high": high[row]}
+            | ({"gain": test.mean, "gain_low": test.low, "gain_high": test.high, "p_holm": test.p} if test else {})
+            for row, (name, means, test) in enumerate(
+                zip(self.names, self.means.tolist(), self.against_last(measure), strict=True)
+            )
+        ]
+
+    def chosen(self) -> dict[str, list[list[int]]]:
+        """The layers of each selective mix, best first, for each fold."""
+        return {row.name: row.chosen[self.transform][self.protocol] for row in self.run.header.rows if row.chosen}
+
+    def per_document(self) -> tuple[list[str], list[list[Any]]]:
+        """A header, and a row for each document and each layer, mix and baseline."""
+        names = self.names
+        return ["id", "embedding", "protocol", "transform", *COLUMNS], [
+            [id, name, self.protocol, self.transform, *row]
+            for id, own in zip(self.ids, self.scores.round(4).tolist(), strict=True)
+            for name, row in zip(names, own, strict=True)
+        ]
+
+    def summary(self, measure: str = "f1@10") -> tuple[list[str], list[list[Any]]]:
+        """A header, and for each row its F1, its paired test on `measure`, and the published F1 if there is any."""
+        header = ["Embedding", *(f"F1@{k}" for k in CUTOFFS), f"Δ {label(measure)}", "95% interval", "p (Holm)"]
+        paper = self.published
+        rows = []
+        for name, means, test in zip(self.names, self.means.tolist(), self.against_last(measure), strict=True):
+            tested = (
+                [f"{test.mean:+.2f}", f"{test.low:+.2f} to {test.high:+.2f}", f"{test.p:.3f}"] if test else [""] * 3
+            )
+            beside = [" / ".join(f"{f1:.2f}" for f1 in paper.get(name, ()))] if paper else []
+            rows.append([name, *means[-len(CUTOFFS) :], *tested, *beside])
+        return header + ["Published"] * bool(paper), rows
+
+    def latex(self, measure: str = "f1@10") -> str:
+        """`summary`, with the best of each F1 in bold."""
+        f1 = self.means[:, -len(CUTOFFS) :].round(2)
+        best = {(row, column + 1) for row, column in np.argwhere(f1 == f1.max(axis=0)).tolist()}
+        caption = (
+            f"{self.caption}. Δ is against layer {self.run.last}, with a bootstrap interval and a paired "
+            f"permutation test, corrected for {len(f1) - 1} comparisons."
+        )
+        return exports.latex_table(*self.summary(measure), caption=caption, bold=best)

@@ -1,0 +1,145 @@
+"""A sweep's result, whole or partial, and its file. It holds counts and statistics, and no text of the corpus."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kpe_core.errors import KpeError
+from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
+from kpe_core.probing.settings import TERMS, TRANSFORMS, Settings, Term, Transform
+from kpe_core.rankers.ranking import Floats
+from kpe_core.storage import write_atomically
+
+FORMAT = 1
+Counts = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Row:
+    """A layer, a mix, or a baseline that needs no model.
+
+    A selective mix says which layers were `chosen`: ``chosen[transform][protocol]`` has a list for each fold.
+    """
+
+    name: str
+    kind: Literal["layer", "mix", "baseline"]
+    chosen: dict[Transform, dict[Protocol, list[list[int]]]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Diagnostics:
+    """Every array begins [transforms, layers].
+
+    `dimensions` [..., 5] are the largest by root mean square over the corpus's words, `sizes` [..., 5] their sizes, and
+    `typical` the median size. `anisotropy` is the mean cosine of two candidate words. `tracking` [..., terms] is the
+    correlation of each term with phrase length, averaged over documents.
+    """
+
+    dimensions: NDArray[np.int64]
+    sizes: Floats
+    typical: Floats
+    anisotropy: Floats
+    tracking: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Header:
+    """All that describes a run. `corpus` is a digest of its `total` labelled documents, of which `ids` are scored."""
+
+    id: str
+    settings: Settings
+    created: str
+    versions: dict[str, str]
+    corpus: str
+    total: int
+    unlabelled: int
+    complete: bool = False
+    ids: tuple[str, ...] = ()
+    rows: tuple[Row, ...] = ()
+    transforms: tuple[Transform, ...] = ("none",)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run:
+    """`counts` is [documents, transforms, terms, rows, protocols, 2, cutoffs]: hits, and what precision divides by.
+
+    `gold` is [documents, protocols]. `mean` and `deviation` are [layers, width], over the corpus's words.
+    """
+
+    header: Header
+    counts: Counts
+    gold: NDArray[np.int64]
+    mean: NDArray[np.float32]
+    deviation: NDArray[np.float32]
+    diagnostics: Diagnostics
+
+    @property
+    def last(self) -> int:
+        """The encoder's last layer. Rows 0 to `last` are the layers."""
+        return len(self.mean) - 1
+
+    def scored(self, protocol: Protocol) -> NDArray[np.intp]:
+        """The documents that have gold under `protocol`."""
+        return np.flatnonzero(self.gold[:, PROTOCOLS.index(protocol)])
+
+    def scores(self, protocol: Protocol, transform: Transform, term: Term = "score") -> Floats:
+        """[scored documents, rows, 3, cutoffs]: precision, recall and F1 in percent."""
+        scored, column = self.scored(protocol), PROTOCOLS.index(protocol)
+        counts = self.counts[:, self.header.transforms.index(transform), TERMS.index(term), :, column][scored]
+        return measures(counts, self.gold[scored, column][:, None, None])
+
+    def save(self, path: Path) -> None:
+        """Write the run as compressed arrays with a JSON header."""
+        header = asdict(self.header) | {"format": FORMAT, "settings": self.header.settings.to_json()}
+        arrays: dict[str, Any] = {name: getattr(self, name) for name in _ARRAYS} | vars(self.diagnostics)
+        packed = io.BytesIO()
+        np.savez_compressed(packed, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+        write_atomically(path, packed.getvalue())
+
+    @classmethod
+    def load(cls, path: Path) -> "Run":
+        """Read what `save` wrote."""
+        header, arrays = _read(path, [*_ARRAYS, *(entry.name for entry in fields(Diagnostics))])
+        own = {name: arrays.pop(name) for name in _ARRAYS}
+        return cls(header=header, diagnostics=Diagnostics(**arrays), **own)
+
+
+_ARRAYS = ("counts", "gold", "mean", "deviation")
+
+
+def measures(counts: Counts, gold: NDArray[np.int64]) -> Floats:
+    """[..., 2, cutoffs] -> [..., 3, cutoffs]: precision, recall and F1 in percent, with `gold` [..., 1] phrases."""
+    hits, listed = counts[..., 0, :].astype(np.float64), counts[..., 1, :]
+    return 100 * np.stack([hits / listed, hits / np.maximum(gold, 1), 2 * hits / (listed + gold)], axis=-2)
+
+
+def read_header(path: Path) -> Header:
+    """A saved run's description, without its arrays."""
+    return _read(path, [])[0]
+
+
+def _read(path: Path, names: list[str]) -> tuple[Header, dict[str, Any]]:
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+            header = json.loads(stored["header"].tobytes())
+            if (version := header.pop("format")) > FORMAT:
+                raise KpeError(
+                    f"The run {path.name} has format {version}, and this version reads up to format {FORMAT}. "
+                    "Upgrade Keyphrase Lab to open it."
+                )
+            header |= {
+                "settings": Settings.from_json(header["settings"]),
+                "ids": tuple(header["ids"]),
+                "rows": tuple(Row(**row) for row in header["rows"]),
+                "transforms": tuple(name for name in TRANSFORMS if name in header["transforms"]),
+            }
+            return Header(**header), {name: stored[name] for name in names}
+    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise KpeError(f"The run {path.name} is missing or damaged. Delete it and run the sweep again.") from error

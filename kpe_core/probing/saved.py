@@ -1,0 +1,92 @@
+"""Saved and shipped runs. A saved run of the user's own corpus keeps a copy of it, to resume and to drill down."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from kpe_core.documents.benchmarks import BENCHMARKS, load_benchmark
+from kpe_core.documents.document import Document
+from kpe_core.documents.downloads import Progress
+from kpe_core.errors import KpeError
+from kpe_core.evaluation.protocols import Gold
+from kpe_core.probing.run import Header, Run, read_header
+from kpe_core.storage import write_atomically
+
+SHIPPED = Path(__file__).with_name("shipped")
+
+
+def runs_folder(home: Path) -> Path:
+    """Where the runs of the user whose folder is `home` are kept."""
+    return home / "sweeps"
+
+
+def labelled(documents: Iterable[Document]) -> list[Document]:
+    """The documents that can be scored."""
+    return [document for document in documents if Gold.of(document, "standard").keys]
+
+
+def digest(documents: Iterable[Document]) -> str:
+    """Changes with any id, text, tag or label."""
+    return hashlib.sha256(_lines(documents).encode()).hexdigest()[:16]
+
+
+def save(run: Run, documents: Sequence[Document], folder: Path) -> None:
+    """Save `run` under its id. A partial run never replaces a complete one."""
+    path = folder / f"{run.header.id}.npz"
+    with suppress(KpeError):
+        if not run.header.complete and read_header(path).complete:
+            return
+    if run.header.settings.data not in BENCHMARKS and not _copy(path).is_file():
+        write_atomically(_copy(path), _lines(documents))
+    run.save(path)
+
+
+def listed(folder: Path) -> dict[Path, Header | KpeError]:
+    """The runs in `folder` by name, each with its header or with why that cannot be read."""
+    runs: dict[Path, Header | KpeError] = {}
+    for path in sorted(folder.glob("*.npz")):
+        try:
+            runs[path] = read_header(path)
+        except KpeError as error:
+            runs[path] = error
+    return runs
+
+
+def delete(path: Path) -> None:
+    """Remove a saved run and its copy of the corpus."""
+    try:
+        path.unlink(missing_ok=True)
+        _copy(path).unlink(missing_ok=True)
+    except OSError as error:
+        raise KpeError(f"Cannot delete {path.name}: {error.strerror}. Check the folder's permissions.") from error
+
+
+def documents_of(path: Path, header: Header, progress: Progress | None = None) -> list[Document]:
+    """The labelled documents of the run at `path`. A path in its settings is never opened."""
+    if header.settings.data in BENCHMARKS:
+        return labelled(load_benchmark(header.settings.data, progress))
+    try:
+        rows = [json.loads(line) for line in _copy(path).read_bytes().splitlines()]
+        return [
+            Document(
+                id=row["id"],
+                title=row["title"],
+                text=row["text"],
+                keyphrases=tuple(row["keyphrases"]),
+                tagged=row["tagged"] and tuple(tuple(map(tuple, sentence)) for sentence in row["tagged"]),
+            )
+            for row in rows
+        ]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise KpeError("The run's copy of its corpus is missing or damaged. Run the sweep again.") from error
+
+
+def _copy(path: Path) -> Path:
+    return path.with_suffix(".jsonl")
+
+
+def _lines(documents: Iterable[Document]) -> str:
+    names = ("id", "title", "text", "keyphrases", "tagged")
+    return "".join(json.dumps({name: getattr(document, name) for name in names}) + "\n" for document in documents)

@@ -1,0 +1,110 @@
+"""Choose the layers of a selective aggregation, never on the documents that it is scored on unless asked to."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import torch
+
+from kpe_core.documents.benchmarks import find_benchmark
+from kpe_core.errors import KpeError
+from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
+from kpe_core.probing.mixes import PAPERS_DEPTH, PRESETS, Selective
+from kpe_core.probing.moments import Moments
+from kpe_core.probing.passes import Corpus, Tally
+from kpe_core.probing.published import benchmark_of
+from kpe_core.probing.run import Row, Run
+from kpe_core.probing.settings import Settings, Transform
+from kpe_core.rankers.jointgl import layer_weights
+from kpe_core.rankers.ranking import Floats
+
+FOLDS = 5
+
+
+def validation_of(settings: Settings) -> str | None:
+    """The corpus to choose on: the one named, or the benchmark's own validation split."""
+    benchmark = find_benchmark(benchmark_of(settings.data) or settings.data)
+    return settings.validation or (benchmark.validation if benchmark else None)
+
+
+def planned(settings: Settings, last: int, documents: int) -> list[Selective]:
+    """The selective mixes of a sweep, a benchmark's published one among them, each knowing where it is chosen.
+
+    What could not be chosen is refused here, before any encoding.
+    """
+    published = PRESETS.get(benchmark_of(settings.data) or "") if last == PAPERS_DEPTH else None
+    choices = []
+    for asked in filter(None, (published, *settings.selective)):
+        choice = replace(asked, on=asked.on or ("validation" if validation_of(settings) else "cross-validation"))
+        if max(choice.k, *choice.layers, 0) > last:
+            raise KpeError(f"The encoder has {last} layers, too few for {choice.name}. Choose a K of at most {last}.")
+        if choice.on == "validation" and not validation_of(settings):
+            raise KpeError(f"{settings.data} has no validation split. Name one, or choose by cross-validation.")
+        if choice.on == "cross-validation" and documents < 2:
+            raise KpeError(
+                "Cross-validation needs at least 2 labelled documents. Add some, or name a validation corpus."
+            )
+        choices.append(choice)
+    if settings.validation and not any(choice.on == "validation" for choice in choices):
+        raise KpeError(
+            "Nothing is chosen on the validation corpus. Ask for a selective mix, such as 4:0.9, or omit it."
+        )
+    return list({choice.name: choice for choice in choices}.values())
+
+
+def choose(
+    choice: Selective, test: Run, validation: Run | None, protocol: Protocol, transform: Transform
+) -> list[list[int]]:
+    """The layers for each fold, best first. Document i is in fold ``i % folds``; there may be just one."""
+    run = validation if choice.on == "validation" and validation else test
+    f1_at_5 = run.scores(protocol, transform)[:, 1 : run.last + 1, 2, 0]
+    if choice.on != "cross-validation":
+        return [_best(f1_at_5, choice.k)]
+    folds = min(FOLDS, len(run.gold))
+    return [_best(f1_at_5[run.scored(protocol) % folds != fold], choice.k) for fold in range(folds)]
+
+
+def _best(f1: Floats, k: int) -> list[int]:
+    """The paper's rule, over [documents, layers 1 to L]. A tie goes to the later layer."""
+    totals = f1.sum(axis=0).round(6)
+    return sorted(range(1, len(totals) + 1), key=lambda layer: (-totals[layer - 1], -layer))[:k]
+
+
+def add_rows(run: Run, choices: Sequence[Selective], validation: Run | None, corpus: Corpus, moments: Moments) -> Run:
+    """`run` with a row for each of `choices`, chosen anew under each transform and protocol."""
+    transforms = run.header.transforms
+    chosen = [
+        {
+            name: {protocol: choose(choice, run, validation, protocol, name) for protocol in PROTOCOLS}
+            for name in transforms
+        }
+        for choice in choices
+    ]
+    added = np.empty((*run.counts.shape[:3], len(choices), *run.counts.shape[4:]), dtype=np.uint8)
+    # For each transform: the number of each distinct mix, and which row, protocol, fold and mix every count comes from.
+    tallies = []
+    sources: list[list[tuple[int, int, slice, int]]] = []
+    for transform in transforms:
+        mixes: dict[tuple[float, ...], int] = {}
+        sources.append([])
+        for (row, choice), (column, protocol) in product(enumerate(choices), enumerate(PROTOCOLS)):
+            folds = chosen[row][transform][protocol]
+            for fold, layers in enumerate(folds):
+                weights = tuple(layer_weights(choice.weights(layers), run.last).tolist())
+                sources[-1].append((row, column, slice(fold, None, len(folds)), mixes.setdefault(weights, len(mixes))))
+        tallies.append(Tally(corpus, torch.tensor(list(mixes)), run.header.settings.graph, [transform], moments))
+    for index, states in corpus.states("Scoring the selective mixes"):
+        for tally in tallies:
+            tally.add(index, states)
+    for place, tally in enumerate(tallies):
+        counts = np.stack([tally.counts[index][0] for index in range(len(added))])
+        for row, column, documents, mix in sources[place]:
+            added[documents, place, :, row, column] = counts[documents, :, mix, column]
+    end = sum(row.kind != "baseline" for row in run.header.rows)
+    new = (Row(choice.name, "mix", layers) for choice, layers in zip(choices, chosen, strict=True))
+    return replace(
+        run,
+        header=replace(run.header, rows=(*run.header.rows[:end], *new, *run.header.rows[end:])),
+        counts=np.concatenate([run.counts[:, :, :, :end], added, run.counts[:, :, :, end:]], axis=3),
+    )

@@ -1,0 +1,75 @@
+"""What a sweep is asked to do, and the command that asks for it again."""
+
+import shlex
+from dataclasses import asdict, dataclass, field
+from pathlib import PurePath
+from typing import Any, Literal, get_args
+
+from kpe_core import hub
+from kpe_core.documents.reading import ReadOptions
+from kpe_core.probing.mixes import Selective, Weights, written
+from kpe_core.rankers.jointgl_graph import Graph
+
+Transform = Literal["none", "centre", "standardize", "drop-outliers"]
+TRANSFORMS: tuple[Transform, ...] = get_args(Transform)
+Term = Literal["score", "global", "local"]
+TERMS: tuple[Term, ...] = get_args(Term)
+OUTLIERS = 3  # How many dimensions ``drop-outliers`` sets to 0.
+_ENCODERS = {hub.BERT: "BERT", hub.ROBERTA: "RoBERTa", hub.MINILM: "MiniLM"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """`data` and `validation` are benchmarks' names or paths. A sweep scores every protocol and transform."""
+
+    data: str
+    encoder: str = hub.BERT
+    first_window: bool = False
+    graph: Graph = field(default_factory=Graph)
+    mixes: tuple[Weights, ...] = ()
+    selective: tuple[Selective, ...] = ()
+    validation: str | None = None
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+    @property
+    def title(self) -> str:
+        """The encoder and the corpus, with whatever is not the default."""
+        graph, usual = asdict(self.graph), asdict(Graph())
+        notes = [
+            f"{symbol}={graph[name]:g}" for symbol, name in zip("αβλ", graph, strict=True) if graph[name] != usual[name]
+        ]
+        encoder = _ENCODERS.get(self.encoder, PurePath(self.encoder).name)
+        return ", ".join([f"{encoder} on {PurePath(self.data).name}", *["first window"] * self.first_window, *notes])
+
+    def command(self, protocol: str = "standard", transform: str = "none") -> str:
+        """The command line that repeats the sweep."""
+        words = ["kpe", "sweep", self.data, "--encoder", self.encoder, "--protocol", protocol, "--transform", transform]
+        words += ["--first-window"] * self.first_window
+        if self.graph != Graph():
+            words += ["--alpha", str(self.graph.alpha), "--beta", str(self.graph.beta), "--lambda", str(self.graph.lam)]
+        for mix in self.mixes:
+            words += ["--mix", written(mix)]
+        for selective in self.selective:
+            words += ["--selective", str(selective)]
+        for option in ("text_column", "keyphrase_column", "separator", "sheet"):
+            if (answer := getattr(self.reading, option)) is not None:
+                words.append(f"--{option.replace('_', '-')}={answer}")
+        return shlex.join(words + (["--validation", self.validation] if self.validation else []))
+
+    def to_json(self) -> dict[str, Any]:
+        """The settings as they are stored."""
+        return asdict(self) | {"selective": list(map(str, self.selective))}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Settings":
+        """The inverse of `to_json`."""
+        return cls(
+            data=stored["data"],
+            encoder=stored["encoder"],
+            first_window=stored["first_window"],
+            graph=Graph(**stored["graph"]),
+            mixes=tuple({int(layer): weight for layer, weight in mix.items()} for mix in stored["mixes"]),
+            selective=tuple(map(Selective.parse, stored["selective"])),
+            validation=stored["validation"],
+            reading=ReadOptions(**stored["reading"]),
+        )

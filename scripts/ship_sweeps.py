@@ -1,0 +1,27 @@
+"""Regenerate the sweeps that the Layer sweep page opens on. They hold scores, and no text."""
+
+import argparse
+
+from kpe_core import hub
+from kpe_core.documents.benchmarks import load_benchmark
+from kpe_core.probing.mixes import Selective
+from kpe_core.probing.runner import run_sweep
+from kpe_core.probing.saved import SHIPPED
+from kpe_core.probing.settings import Settings
+
+# The page lists them by name. Those that repeat the paper read the first window only, as it does.
+SWEEPS = {
+    "1-bert-inspec-pretagged": Settings(data="inspec-pretagged", first_window=True, selective=(Selective(gamma=0.9),)),
+    "2-bert-duc2001": Settings(data="duc2001", first_window=True, selective=(Selective(gamma=0.95),)),
+    "3-bert-semeval2010": Settings(data="semeval2010", first_window=True, selective=(Selective(gamma=0.5),)),
+    "4-bert-inspec": Settings(data="inspec", selective=(Selective(gamma=0.9),)),
+    "5-roberta-inspec-pretagged": Settings(data="inspec-pretagged", encoder=hub.ROBERTA, first_window=True),
+    "6-minilm-inspec-pretagged": Settings(data="inspec-pretagged", encoder=hub.MINILM, first_window=True),
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=SWEEPS, default=SWEEPS, help="regenerate these alone")
+    for name in parser.parse_args().only:
+        print(SWEEPS[name].command(), flush=True)
+        run_sweep(load_benchmark(SWEEPS[name].data), SWEEPS[name], transformed=True).save(SHIPPED / f"{name}.npz")
