@@ -10,7 +10,6 @@ from typing import Any
 from tqdm import tqdm
 
 from kpe_core import exports, hub
-from kpe_core.cli.method_options import layer_mix
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.benchmarks import find_benchmark
 from kpe_core.documents.sources import load_corpus
@@ -19,7 +18,7 @@ from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS
 from kpe_core.figures.sweep_file import KINDS, curves_file
 from kpe_core.probing.api import data_name
 from kpe_core.probing.curves import curves
-from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective
+from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, parse_mix
 from kpe_core.probing.report import MEASURES, Report
 from kpe_core.probing.saved import runs_folder
 from kpe_core.probing.settings import TRANSFORMS, Settings
@@ -38,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--alpha", type=float, default=Graph.alpha, metavar="A", help="α, the boundary's tilt (default %(default)s)")
     add("--beta", type=float, default=Graph.beta, metavar="B", help="β, the edge threshold (default %(default)s)")
     add("--lambda", type=float, default=Graph.lam, dest="lam", metavar="L", help="λ (default %(default)s)")
-    add("--mix", type=layer_mix, action="append", default=[], help="also score a mix: 3-6 or 12:0.9,3:0.1; repeatable")
+    add("--mix", action="append", default=[], help="also score a mix: 3-6 or 12:0.9,3:0.1; repeatable")
     add(
         "--selective",
         metavar="K:GAMMA[:ON]",
@@ -65,7 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
         encoder=arguments.encoder,
         first_window=arguments.first_window,
         graph=Graph(alpha=arguments.alpha, beta=arguments.beta, lam=arguments.lam),
-        mixes=tuple(arguments.mix),
+        mixes=tuple(map(parse_mix, arguments.mix)),
         selective=tuple(map(Selective.parse, arguments.selective)),
         validation=arguments.validation and data_name(arguments.validation),
         reading=read_options(arguments),
@@ -121,9 +120,7 @@ def _as_table(report: Report) -> str:
     notes = [f"Δ is against layer {report.run.last}; p is corrected for {len(rows) - 1} comparisons."]
     if skipped := _skipped(report):
         notes.append(f"Documents left out for having no gold under this protocol: {skipped}.")
-    for name, folds in report.chosen().items():
-        notes.append(f"{name}: layers {' | '.join(','.join(map(str, layers)) for layers in folds)}")
-    return "\n".join([report.caption, "", *lines, "", *notes, ""])
+    return "\n".join([report.caption, "", *lines, "", *notes, *report.choices(), ""])
 
 
 def _as_json(report: Report) -> dict[str, Any]:

@@ -80,3 +80,19 @@ def sums(last: int) -> dict[str, Weights]:
 def written(weights: Weights) -> str:
     """`weights` as ``--mix`` reads them."""
     return ",".join(f"{layer}:{float(weight)!r}".removesuffix(".0") for layer, weight in weights.items())
+
+
+def parse_mix(text: str) -> dict[int, float]:
+    """Read layers or ranges of layers, separated by commas, each with an optional ``:weight``."""
+    mix: dict[int, float] = {}
+    try:
+        for part in text.split(","):
+            layers, _, weight = part.partition(":")
+            start, dash, end = layers.partition("-")
+            first, last = int(start), int(end if dash else start)
+            if not first <= last < 1_000:
+                raise ValueError
+            mix |= dict.fromkeys(range(first, last + 1), float(weight or 1))
+    except ValueError:
+        raise KpeError(f"{text.strip()!r} is no mix of layers. Write it as 8, 1-4 or 12:0.9,3:0.1.") from None
+    return mix

@@ -13,7 +13,7 @@ from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, Protocol
 from kpe_core.evaluation.statistics import Difference, holm, interval, paired_difference
 from kpe_core.probing.published import Figures, published
 from kpe_core.probing.run import Run
-from kpe_core.probing.settings import TRANSFORMS, Transform
+from kpe_core.probing.settings import TRANSFORMS, Term, Transform
 from kpe_core.rankers.ranking import Floats
 
 MEASURES = ("precision", "recall", "f1")
@@ -89,10 +89,11 @@ class Report:
         """The command line that gives this report."""
         return self.run.header.settings.command(self.protocol, self.transform)
 
-    def values(self, measure: str) -> Floats:
-        """[documents, rows]"""
+    def values(self, measure: str, term: Term = "score") -> Floats:
+        """[documents, rows], ranking by the whole score or by one `term` of it."""
         check_choice("measure", measure, COLUMNS)
-        return self.scores[:, :, COLUMNS.index(measure)]
+        scores = self.scores if term == "score" else self.run.scores(self.protocol, self.transform, term)
+        return scores.reshape(self.scores.shape)[:, :, COLUMNS.index(measure)]
 
     def against_last(self, measure: str) -> list[Difference | None]:
         """Each row less the last layer, with p corrected by Holm's method for all the rows; None for that layer."""
@@ -115,6 +116,14 @@ class Report:
     def chosen(self) -> dict[str, list[list[int]]]:
         """The layers of each selective mix, best first, for each fold."""
         return {row.name: row.chosen[self.transform][self.protocol] for row in self.run.header.rows if row.chosen}
+
+    def choices(self) -> list[str]:
+        """`chosen` in words."""
+        return [
+            f"{name}: layers {' | '.join(','.join(map(str, layers)) for layers in folds)}"
+            + (f" in its {len(folds)} folds" if folds[1:] else "")
+            for name, folds in self.chosen().items()
+        ]
 
     def per_document(self) -> tuple[list[str], list[list[Any]]]:
         """A header, and a row for each document and each layer, mix and baseline."""

@@ -35,12 +35,18 @@ def digest(documents: Iterable[Document]) -> str:
 def save(run: Run, documents: Sequence[Document], folder: Path) -> None:
     """Save `run` under its id. A partial run never replaces a complete one."""
     path = folder / f"{run.header.id}.npz"
-    with suppress(KpeError):
-        if not run.header.complete and read_header(path).complete:
-            return
+    if not run.header.complete and is_complete(folder, run.header.id):
+        return
     if run.header.settings.data not in BENCHMARKS and not _copy(path).is_file():
         write_atomically(_copy(path), _lines(documents))
     run.save(path)
+
+
+def is_complete(folder: Path, id: str) -> bool:
+    """Whether `folder` holds that run, finished and readable."""
+    with suppress(KpeError):
+        return read_header(folder / f"{id}.npz").complete
+    return False
 
 
 def listed(folder: Path) -> dict[Path, Header | KpeError]:

@@ -1,0 +1,114 @@
+"""From a point on the curve to its documents, and from a document to its phrases by layer."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
+from kpe_core.figures.sweep import ranks_figure
+from kpe_core.probing import saved
+from kpe_core.probing.ranks import Ranks
+from kpe_core.probing.report import Report, label
+from kpe_core.probing.run import Header, Run
+from kpe_core.probing.settings import Transform
+from kpe_core.ui.messages import escape, showing_errors
+from kpe_core.ui.ranking import fetch_encoder
+from kpe_core.ui.sweep.curve import ROW
+from kpe_core.ui.widgets import chart, document_editor
+
+if TYPE_CHECKING:
+    from kpe_core.encoder import Encoder
+
+_MOVERS = 8
+_DOCUMENT = "sweep.document"
+
+
+def show_documents(path: Path, report: Report, measure: str) -> None:
+    """The documents that gain and lose most against the last layer; for a chosen one, its phrases."""
+    values, last, names, ids = report.values(measure), report.run.last, report.names, report.ids
+    if st.session_state.get(ROW) not in names:
+        st.session_state[ROW] = names[int(np.argmin(values[:, :last].mean(axis=0)))]
+    row = names.index(st.selectbox(f"Compare with layer {last}", names, key=ROW, width=520, persist_state="session"))
+    change = values[:, row] - values[:, last]
+    st.caption(
+        f"{label(measure)} rises in {(change > 1e-9).sum()} documents, falls in {(change < -1e-9).sum()}, and is the "
+        f"same in {(abs(change) <= 1e-9).sum()}. Click a document to see its phrases."
+    )
+    for column, title, sign in zip(st.columns(2, gap="large"), ("Gain most", "Lose most"), (1, -1), strict=True):
+        movers = [index for index in np.argsort(-sign * change, kind="stable")[:_MOVERS] if sign * change[index] > 1e-9]
+        frame = pd.DataFrame(
+            [(ids[index], values[index, row], values[index, last], change[index]) for index in movers],
+            columns=["Document", "Here", f"Layer {last}", "Change"],
+        )
+        with column:
+            _movers(title, frame)
+    if st.session_state.get(_DOCUMENT) not in ids:
+        st.session_state[_DOCUMENT] = None
+    if chosen := st.selectbox("Document", ids, index=None, key=_DOCUMENT, placeholder="Any document", width=520):
+        with showing_errors(stop=False):
+            header = report.run.header
+            document = _corpus(path, header.corpus, header)[chosen]
+            _show_ranks(report, document, measure)
+            with st.expander("The text and all its keyphrases"):
+                st.text(document.full_text[:20_000])
+                st.caption(escape("; ".join(document.keyphrases)))
+
+
+def _movers(title: str, frame: pd.DataFrame) -> None:
+    key = f"sweep.movers.{title}"
+
+    def open_document() -> None:
+        for row, _ in st.session_state[key]["selection"]["cells"]:
+            st.session_state[_DOCUMENT] = frame["Document"].get(row)
+
+    st.subheader(title, anchor=False)
+    columns = {name: st.column_config.NumberColumn(format="%.1f") for name in frame.columns[1:]}
+    st.dataframe(
+        frame, hide_index=True, column_config=columns, key=key, on_select=open_document, selection_mode="single-cell"
+    )
+
+
+def show_pasted(report: Report, measure: str) -> None:
+    """The phrases by layer of a document without labels."""
+    document = document_editor(key="sweep.pasted", height=140)
+    with showing_errors(stop=False):
+        _show_ranks(report, document, measure)
+
+
+def _show_ranks(report: Report, document: Document, measure: str) -> None:
+    header, top = report.run.header, int(measure.partition("@")[2])
+    fetch_encoder(header.settings.encoder)
+    state = (header.id, header.created, header.transforms, document.full_text, document.keyphrases)
+    ranks = _ranks(state, report.run, document)[report.transform]
+    chart(ranks_figure(ranks, top), key="sweep.ranks", file_name="ranks-by-layer")
+    gold = ", and the gold ones (★) among the candidates" if document.keyphrases else ""
+    st.caption(
+        f"The rank at each layer, out of {len(ranks.phrases):,}, of the phrases that reach some layer's top {top}{gold}. "
+        "The encoder, the settings and the transform's statistics are the run's."
+    )
+
+
+@st.cache_resource(max_entries=2, show_spinner="Reading the corpus")
+def _corpus(path: Path, digest: str, _header: Header) -> dict[str, Document]:
+    documents = saved.documents_of(path, _header)
+    if saved.digest(documents) != digest:
+        raise KpeError(f"The documents of {_header.settings.data} here differ from this run's. Run the sweep again.")
+    return {document.id: document for document in documents}
+
+
+@st.cache_resource(max_entries=32, show_spinner="Reading the document")
+def _ranks(state: tuple[object, ...], _run: Run, _document: Document) -> dict[Transform, Ranks]:
+    from kpe_core.probing.drill import ranks_by_layer
+
+    return ranks_by_layer(_run, _document, _encoder(_run.header.settings.encoder, _run.header.versions["encoder"]))
+
+
+@st.cache_resource(max_entries=1, show_spinner=False)
+def _encoder(name: str, version: str) -> "Encoder":
+    from kpe_core.encoder import shared_encoder
+
+    return shared_encoder(name)

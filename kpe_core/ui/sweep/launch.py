@@ -1,0 +1,168 @@
+"""Start or resume a sweep, and watch it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import streamlit as st
+
+from kpe_core import hub
+from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
+from kpe_core.evaluation.protocols import Protocol
+from kpe_core.figures.sweep import curves_figure
+from kpe_core.probing import saved
+from kpe_core.probing.curves import curves
+from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, Weights, parse_mix
+from kpe_core.probing.report import Report
+from kpe_core.probing.run import Header
+from kpe_core.probing.settings import Settings
+from kpe_core.rankers.jointgl_graph import Graph
+from kpe_core.ui import session
+from kpe_core.ui.corpus import corpus_picker
+from kpe_core.ui.jobs import Job, current_job, show_job, start_job
+from kpe_core.ui.messages import escape, showing_errors
+from kpe_core.ui.ranking import fetch_encoder
+from kpe_core.ui.widgets import chart, encoder_picker
+
+_KIND = "sweep"
+_MOST_MIXES = 20
+_OWN = "own"
+_SELECTIVE = {
+    "": "Only a benchmark's published one",
+    _OWN: "Choose K and γ",
+    "duc2001": "As published for DUC2001: γ = 0.95; layers 12, 8, 6, 7",
+    "inspec": "As published for Inspec: γ = 0.9; layers 12, 3, 2, 1 (inferred)",
+    "semeval2010": "As published for SemEval2010: γ = 0.5; the test set's best 4",
+}
+_SELECT_ON = {
+    None: "Validation split, or else cross-validation",
+    "cross-validation": "Cross-validation",
+    "test": "The test set, as in the paper (optimistic)",
+}
+
+
+def new_sweep() -> None:
+    """The settings of a sweep, and the button that starts it."""
+    with st.expander("New sweep", icon=":material/play_circle:", key="sweep.form", on_change="rerun"):
+        left, middle, right = st.columns([5, 4, 5], gap="medium")
+        with left:
+            corpus = corpus_picker(key="sweep.corpus")
+        with middle:
+            encoder = encoder_picker(key="sweep.encoder")
+            first_window = st.checkbox(
+                "First window only",
+                help="The paper reads only the first 510 pieces of a document.",
+                key="sweep.first_window",
+                persist_state="session",
+            )
+            graph = _graph()
+        with right:
+            mixes = st.text_input(
+                "Your own mixes",
+                placeholder="3-6; 12:0.9,3:0.1",
+                help="Layers or ranges, each with an optional weight. Semicolons part one mix from the next.",
+                key="sweep.mixes",
+                persist_state="session",
+            )
+            selective = _selective()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            clicked = st.button("Run the sweep", type="primary", disabled=corpus is None)
+            st.caption("States are cached, so other settings for the same corpus and encoder need no encoding.")
+        if clicked and corpus:
+            with showing_errors(stop=False):
+                settings = Settings(
+                    data=corpus.name,
+                    encoder=hub.full_name(encoder),
+                    first_window=first_window,
+                    graph=graph,
+                    mixes=_mixes(mixes),
+                    selective=selective,
+                )
+                _start(settings, corpus.load)
+
+
+def _graph() -> Graph:
+    def number(symbol: str, lowest: float, highest: float, usual: float, meaning: str) -> float:
+        key = f"sweep.{symbol}"
+        return round(
+            st.number_input(symbol, lowest, highest, usual, 0.05, help=meaning, key=key, persist_state="session"), 6
+        )
+
+    with st.container(horizontal=True, wrap=False):
+        return Graph(
+            alpha=number("α", 0.01, 100.0, Graph.alpha, "Tilts the boundary distance toward the start."),
+            beta=number("β", 0.0, 0.99, Graph.beta, "The threshold under which an edge is dropped."),
+            lam=number("λ", 0.0, 1.0, Graph.lam, "The weight of an edge toward a boundary."),
+        )
+
+
+def _selective() -> tuple[Selective, ...]:
+    kind = st.selectbox(
+        "Selective aggregation (Eq. 1)",
+        list(_SELECTIVE),
+        format_func=_SELECTIVE.__getitem__,
+        key="sweep.selective",
+        persist_state="session",
+    )
+    if kind != _OWN:
+        return (PRESETS[kind],) if kind else ()
+    with st.container(horizontal=True, wrap=False):
+        k = st.number_input("K", 1, 48, Selective.k, key="sweep.k", persist_state="session")
+        gamma = st.number_input("γ", 0.05, 1.0, Selective.gamma, 0.05, key="sweep.gamma", persist_state="session")
+    ways = list(_SELECT_ON.values())
+    way = st.selectbox("Choose the layers on", ways, key="sweep.on", persist_state="session")
+    on = next((on for on in SELECT_ON if _SELECT_ON.get(on) == way), None)
+    return (Selective(k=k, gamma=round(gamma, 6), on=on),)
+
+
+def _mixes(text: str) -> tuple[Weights, ...]:
+    parts = [part for part in text.split(";") if part.strip()]
+    if len(parts) > _MOST_MIXES:
+        raise KpeError(f"That is {len(parts)} mixes. Give at most {_MOST_MIXES} at a time.")
+    return tuple(map(parse_mix, parts))
+
+
+def resume(path: Path, header: Header) -> None:
+    """Run an interrupted sweep again; what it had encoded is in the cache."""
+    with showing_errors(stop=False):
+        _start(header.settings, lambda: saved.documents_of(path, header))
+        st.rerun()
+
+
+def _start(settings: Settings, load: Callable[[], list[Document]]) -> None:
+    folder = saved.runs_folder(session.visitor_dir())
+
+    def work(job: Job) -> str:
+        job.report(0, 0, note="Reading the corpus")
+        documents = load()
+        fetch_encoder(settings.encoder, job=job)
+        job.report(0, 0, note="Loading the encoder")
+        from kpe_core.probing.runner import run_sweep
+
+        run = run_sweep(
+            documents,
+            settings,
+            folder=folder,
+            report=lambda done, total, stage: job.report(done, total, note=stage),
+            show=lambda run: setattr(job, "partial", run),
+        )
+        if not saved.is_complete(folder, run.header.id):
+            raise KpeError("The sweep could not be saved. Free some disk space and run it again.")
+        job.partial = None
+        return run.header.id
+
+    start_job(_KIND, settings.title, work)
+
+
+def watch(protocol: Protocol, measure: str) -> Job | None:
+    """The visitor's latest sweep; while it runs, its progress and its curve so far."""
+
+    def so_far(job: Job) -> None:
+        if (run := job.partial) and len(run.scored(protocol)):
+            report = Report(run, protocol, "none")
+            chart(curves_figure(curves([report], measure)), key="sweep.live")
+            st.caption(escape(report.caption))
+
+    if job := current_job(_KIND):
+        show_job(job, so_far)
+    return job

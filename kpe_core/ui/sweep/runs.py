@@ -1,0 +1,152 @@
+"""Choose among the shipped runs and the visitor's own, and the protocol, transform and measure to see them under."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+import streamlit as st
+
+from kpe_core.errors import KpeError
+from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, Protocol
+from kpe_core.probing import saved
+from kpe_core.probing.report import MEASURES, Report
+from kpe_core.probing.run import Header, Run
+from kpe_core.probing.settings import OUTLIERS, TRANSFORMS, Transform
+from kpe_core.ui import session
+from kpe_core.ui.jobs import Job
+from kpe_core.ui.messages import show_error, showing_errors
+from kpe_core.ui.sweep.launch import resume
+
+_PROTOCOLS = """
+- **standard**: repeated predictions are removed.
+- **jointgl**: each repeat counts as a hit, as in the layer paper, whose figures then appear beside BERT's.
+- **present**: only keyphrases that occur in the text are gold, and precision divides by k.
+"""
+_TRANSFORMS = f"""
+Applied to each dimension after mixing, with the statistics of the corpus's words.
+**Drop outliers** sets the {OUTLIERS} largest dimensions to 0.
+"""
+# Each switch's default, its options with their names, and its help.
+_SWITCHES: dict[str, tuple[str, dict[str, str], str | None]] = {
+    "Protocol": ("standard", {name: name for name in PROTOCOLS}, _PROTOCOLS),
+    "Transform": ("none", {name: name.replace("-", " ").capitalize() for name in TRANSFORMS}, _TRANSFORMS),
+    "Measure": ("f1", dict(zip(MEASURES, ("P", "R", "F1"), strict=True)), None),
+    "At": ("10", {str(k): str(k) for k in CUTOFFS}, None),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A run on the list. `header` is an error if its file cannot be read."""
+
+    path: Path
+    label: str
+    header: Header | KpeError
+
+    def report(self, protocol: Protocol, transform: Transform) -> Report:
+        """The run's scores."""
+        if isinstance(self.header, KpeError):
+            raise self.header
+        return Report(
+            _loaded(self.path, self.header.created, len(self.header.ids), self.header.complete), protocol, transform
+        )
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _loaded(path: Path, *state: object) -> Run:
+    return Run.load(path)
+
+
+def pick_runs(job: Job | None) -> tuple[Entry, list[Entry]]:
+    """The run to show, and those to lay over it. The address keeps the first, and a sweep that ends takes its place."""
+    entries = _entries()
+    if job and job.state == "done" and st.session_state.get("sweep.opened") != job.id:
+        if "sweep.run" in st.session_state or "run" not in st.query_params:
+            st.session_state["sweep.run"] = job.result
+        st.session_state["sweep.opened"] = job.id
+    wanted = st.session_state.get("sweep.run", st.query_params.get("run"))
+    if not entries:
+        st.info("There is no run yet. Start one under New sweep.")
+        st.stop()
+    st.session_state["sweep.run"] = st.query_params["run"] = wanted if wanted in entries else next(iter(entries))
+    labels = {name: entry.label for name, entry in entries.items()}
+    left, right = st.columns(2)
+    name = left.selectbox(
+        "Run", list(entries), format_func=labels.__getitem__, key="sweep.run", persist_state="session"
+    )
+    others = right.multiselect(
+        "Overlay",
+        list(entries),
+        format_func=labels.__getitem__,
+        placeholder="Other runs to compare",
+        max_selections=6,
+        key="sweep.overlay",
+        persist_state="session",
+    )
+    entry = entries[name]
+    if isinstance(entry.header, KpeError):
+        show_error(entry.header)
+        delete_button(entry)
+        st.stop()
+    if not entry.header.complete and not (job and job.active):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(f"This run stopped after {len(entry.header.ids):,} of {entry.header.total:,} documents.")
+            if st.button("Resume", type="primary"):
+                resume(entry.path, entry.header)
+    return entry, [entries[other] for other in others if other != name and other in entries]
+
+
+def _entries() -> dict[str, Entry]:
+    own = saved.listed(saved.runs_folder(session.visitor_dir()))
+    newest = sorted(own.items(), key=lambda pair: getattr(pair[1], "created", ""), reverse=True)
+    entries = {}
+    for path, header in [*saved.listed(saved.SHIPPED).items(), *newest]:
+        if isinstance(header, KpeError):
+            label = f"{path.stem} · unreadable"
+        elif path in own:
+            when = header.created[:16].replace("T", " ")
+            label = f"{header.settings.title} · {when} UTC · {path.stem[:4]}" + " · unfinished" * (not header.complete)
+        else:
+            label = f"{header.settings.title} · shipped"
+        entries[path.stem] = Entry(path, label, header)
+    return entries
+
+
+def delete_button(entry: Entry) -> None:
+    """Offer to delete a run of the visitor's own."""
+    if entry.path.parent != saved.SHIPPED:
+        with st.popover("Delete this run", icon=":material/delete:"):
+            if st.button("Delete it for good"):
+                with showing_errors():
+                    saved.delete(entry.path)
+                st.rerun()
+
+
+def current_view() -> tuple[Protocol, Transform, str]:
+    """The protocol, the transform and the measure that the switches are set to."""
+    protocol, transform, measure, cutoff = (
+        st.session_state.get(f"sweep.{label}") or default for label, (default, _, _) in _SWITCHES.items()
+    )
+    return cast(Protocol, protocol), cast(Transform, transform), f"{measure}@{cutoff}"
+
+
+def pick_view() -> tuple[Protocol, Transform, str]:
+    """Draw the switches, and give `current_view`."""
+    with st.container(horizontal=True):
+        for label, (default, names, meaning) in _SWITCHES.items():
+            st.session_state.setdefault(f"sweep.{label}", default)
+            st.segmented_control(
+                label,
+                list(names),
+                format_func=names.__getitem__,
+                required=True,
+                help=meaning,
+                key=f"sweep.{label}",
+                persist_state="session",
+            )
+    return current_view()
+
+
+def set_transform(transform: Transform) -> None:
+    """Turn the transform switch, from a button's callback."""
+    st.session_state["sweep.Transform"] = transform

@@ -1,0 +1,56 @@
+"""The paper's Table 1 and Figure 1, and the exports."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from kpe_core import exports
+from kpe_core.evaluation.protocols import CUTOFFS
+from kpe_core.figures.sweep import measures_figure
+from kpe_core.figures.sweep_file import KINDS, curves_file
+from kpe_core.probing.curves import Curves
+from kpe_core.probing.report import Report
+from kpe_core.probing.run import Header
+from kpe_core.ui.messages import escape
+from kpe_core.ui.sweep.runs import Entry, delete_button
+from kpe_core.ui.widgets import chart, download
+
+
+def show_table(report: Report, measure: str) -> None:
+    """Every layer, mix and baseline with its paired test, and then all nine measures by layer."""
+    run = report.run
+    header, rows = _summary(run.header, report.protocol, report.transform, measure, report)
+    columns = {f"F1@{k}": st.column_config.NumberColumn(format="%.2f") for k in CUTOFFS}
+    st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, height="content", column_config=columns)
+    st.caption(
+        f"Δ is against layer {run.last}, with a bootstrap interval. p is from a paired permutation test, corrected by "
+        f"Holm's method for {len(rows) - 1} comparisons. The paper's “first layer” is layer 1."
+        + (" Published is the paper's F1@5 / F1@10 / F1@15." if report.published else "")
+    )
+    for note in report.choices():
+        st.caption(escape(note))
+    chart(measures_figure(report), key="sweep.measures", file_name="layer-sweep-measures")
+
+
+@st.cache_data(max_entries=64, show_spinner="Testing each row against the last layer", hash_funcs={Header: repr})
+def _summary(
+    header: Header, protocol: str, transform: str, measure: str, _report: Report
+) -> tuple[list[str], list[list[Any]]]:
+    return _report.summary(measure)
+
+
+def show_export(entry: Entry, report: Report, drawn: Curves, measure: str) -> None:
+    """The files, the command that repeats the run, and its settings and versions."""
+    with st.container(horizontal=True):
+        download("Per-document CSV", lambda: exports.csv_bytes(*report.per_document()), "layer-sweep.csv")
+        download("LaTeX table", partial(report.latex, measure), "layer-sweep.tex")
+        for kind in KINDS:
+            download(f"{kind.upper()} figure", partial(curves_file, drawn, kind), f"layer-sweep.{kind}")
+    st.markdown("This command repeats the run:")
+    st.code(report.command, language="bash", wrap_lines=True)
+    header = report.run.header
+    facts = {"started": header.created, "corpus digest": header.corpus, **header.versions}
+    st.caption(escape(" · ".join(f"{name} {value}" for name, value in facts.items())))
+    delete_button(entry)
