@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -58,8 +58,8 @@ _ANY_ENCODER = ("jointgl", "embedrank", "mderank")
 _PACKAGE = Path(__file__).parent
 # A wheel carries the checkpoints inside the package; a checkout has them beside it.
 _SHIPPED = _PACKAGE / "checkpoints" if (_PACKAGE / "checkpoints").is_dir() else _PACKAGE.parent / "checkpoints"
-_LOADED_AT_ONCE = 6
-_loading = threading.Lock()
+_VARIANTS_AT_ONCE = 4
+_loading: dict[str, threading.Lock] = {}
 
 
 def models_dir() -> Path:
@@ -112,10 +112,10 @@ def load_ranker(
         raise KpeError(f"{label(method)} takes no encoder. Choose jointgl, embedrank or mderank.")
     # A checkpoint that is trained again in the same folder is another model.
     stamp = max((file.stat().st_mtime_ns for file in folder.glob("*.json")), default=0) if folder else 0
-    if method in _BASELINES and method not in _ENCODERS:
-        return _model_free(method)
-    with _loading:
-        return _load(method, stamp, encoder, None if layers is None else tuple(layers.items()), device)
+    variant = method not in LABELS or encoder or layers is not None
+    load = _load_variant if variant else _load_named
+    with _loading.setdefault(method, threading.Lock()):  # One method's first load keeps no other waiting.
+        return load(method, stamp, encoder, None if layers is None else tuple(layers.items()), device)
 
 
 def _baseline(method: str) -> "Callable[..., Ranker]":
@@ -124,12 +124,6 @@ def _baseline(method: str) -> "Callable[..., Ranker]":
     return make
 
 
-@cache  # Apart from the models, so that it neither waits for one to load nor pushes one out.
-def _model_free(method: str) -> "Ranker":
-    return _baseline(method)()
-
-
-@lru_cache(maxsize=_LOADED_AT_ONCE)
 def _load(
     method: str, stamp: int, encoder: str | None, layers: tuple[tuple[int, float], ...] | None, device: str | None
 ) -> "Ranker":
@@ -138,6 +132,8 @@ def _load(
         from kpe_core.rankers.hypermatch.ranker import HyperMatch
 
         return HyperMatch(Checkpoint.load(folder), device=device)
+    if method not in _ENCODERS:
+        return _baseline(method)()
     if method == "keybert":
         return _baseline(method)(device)
     from kpe_core.encoder import shared_encoder
@@ -149,3 +145,8 @@ def _load(
     if method in _BASELINES:
         return _baseline(method)(shared)
     return JointGL(shared, layers=None if layers is None else dict(layers))
+
+
+# The named methods stay loaded. Only the user's checkpoints, encoders and layer mixes push each other out.
+_load_named = lru_cache(maxsize=2 * len(LABELS))(_load)
+_load_variant = lru_cache(maxsize=_VARIANTS_AT_ONCE)(_load)

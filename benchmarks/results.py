@@ -1,0 +1,67 @@
+"""Regenerate the shipped results and the tables of docs/results.md: ``KPE_DATA=... python -m benchmarks.results``.
+
+Predictions are cached, so a run that was stopped goes on where it was. Results that are not chosen stay as they are.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The times are those of one thread.
+
+from kpe_core import methods
+from kpe_core.benchmarking import measuring, report, shipped
+from kpe_core.benchmarking.table import Table
+from kpe_core.documents.benchmarks import load_benchmark
+from kpe_core.documents.downloads import data_folder
+from kpe_core.documents.predictions import read_predictions
+from kpe_core.errors import KpeError
+from kpe_core.storage import write_atomically
+
+MANUAL = Path(__file__).parent.parent / "docs" / "results.md"
+
+
+def regenerate(settings: Sequence[shipped.Setting], results: Path) -> None:
+    """Measure `settings`, writing `results` after each."""
+    load = cache(load_benchmark)
+    for setting in settings:
+        if setting.method in methods.PEERS.keys() - methods.LABELS.keys():
+            print(f"{setting.method} is not installed, so its result on {setting.corpus} stays.", file=sys.stderr)
+            continue
+        documents, released = load(setting.corpus), None
+        if setting.corpus in measuring.AUTHORS_CORPORA and setting.first is None:
+            file = (data_folder() or Path("KPE_DATA")) / "reference" / f"hypermatch-{setting.corpus}.jsonl"
+            released = read_predictions(file, documents)
+        result = measuring.measure(setting, documents, released)
+        shipped.write_results((shipped.read_results(results) | {setting: result}).items(), results)
+        scores = " / ".join(f"{result.f1[k][0]:.2f}" for k in ("5", "10", "15"))
+        print(f"{setting.method}, {setting.corpus}, {setting.protocol}, {result.documents}: {scores}", file=sys.stderr)
+
+
+def rewrite_manual(tables: Mapping[str, list[Table]]) -> None:
+    """Replace those sections' tables in the manual."""
+    write_atomically(MANUAL, report.with_tables(MANUAL.read_text(encoding="utf-8"), tables))
+
+
+def main() -> None:
+    """Measure what is chosen, and then rewrite the tables."""
+    plan = measuring.plan()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--method", nargs="+", choices=sorted({s.method for s in plan}), help="default: all")
+    parser.add_argument("--corpus", nargs="+", choices=sorted({s.corpus for s in plan}), help="default: all")
+    parser.add_argument("--tables-only", action="store_true", help="measure nothing, and rewrite the tables")
+    arguments = parser.parse_args()
+    chosen = [s for s in plan if s.method in (arguments.method or [s.method])]
+    chosen = [s for s in chosen if s.corpus in (arguments.corpus or [s.corpus]) and not arguments.tables_only]
+    try:
+        regenerate(chosen, shipped.RESULTS)
+        rewrite_manual(report.shipped_tables())
+    except KpeError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

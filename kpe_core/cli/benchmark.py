@@ -1,0 +1,103 @@
+"""``kpe benchmark``: compare methods on labelled corpora, or print the shipped results."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from tqdm import tqdm
+
+from kpe_core import methods
+from kpe_core.benchmarking import errors, report
+from kpe_core.benchmarking.comparison import USUAL_METHODS, Comparison, records_csv
+from kpe_core.benchmarking.predictions import collect
+from kpe_core.benchmarking.table import Table, written
+from kpe_core.cli.read_options import add_read_options, read_options
+from kpe_core.documents.predictions import read_predictions
+from kpe_core.documents.sources import load_corpus
+from kpe_core.errors import KpeError
+from kpe_core.evaluation.protocols import PROTOCOLS
+
+_ERRORS_AT = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags."""
+    add = parser.add_argument
+    add("data", nargs="*", metavar="DATA", help="labelled files, folders or benchmarks; with none, the shipped results")
+    add(
+        "--method",
+        action="append",
+        metavar="M",
+        help=f"once for each of {', '.join(methods.LABELS)}, or a checkpoint's folder; the others are tested "
+        f"against the first (default: {', '.join(USUAL_METHODS)})",
+    )
+    add("--predictions", action="append", metavar="F", help="another system's predictions, to score beside them")
+    add("--protocol", choices=PROTOCOLS, help="what counts as right (default standard)")
+    add("--limit", type=int, metavar="N", help="read only the first N documents of each corpus")
+    add("--errors", action="store_true", help=f"add the error analysis of the top {_ERRORS_AT}")
+    add("--format", choices=("table", "json", "csv", "markdown", "latex"), default="table")
+    add_read_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Print the comparison on each corpus."""
+    _check(arguments)
+    if not arguments.data:
+        tables = [table for section in report.shipped_tables().values() for table in section]
+        as_json = arguments.format == "json"
+        print(
+            json.dumps({"tables": list(map(asdict, tables))}) + "\n" if as_json else written(tables, arguments.format),
+            end="",
+        )
+        return
+    comparisons = _compare(arguments)
+    analyses = [errors.analysis(comparison, _ERRORS_AT) if arguments.errors else [] for comparison in comparisons]
+    pairs = list(zip(comparisons, analyses, strict=True))
+    if arguments.format == "json":
+        print(json.dumps({"corpora": [own.to_json() | {"errors": list(map(asdict, more))} for own, more in pairs]}))
+    elif arguments.format == "csv":
+        print(records_csv(comparisons), end="")
+    else:
+        print(written([table for own, more in pairs for table in _tables(own, more)], arguments.format), end="")
+
+
+def _tables(comparison: Comparison, analysis: Sequence[Table]) -> list[Table]:
+    first, *others = comparison.systems
+    return [comparison.scores_table(), *([comparison.tests_table(first)] if others else []), *analysis]
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    """Refuse what is wrong before anything is downloaded or ranked."""
+    if arguments.limit is not None and arguments.limit < 1:
+        raise KpeError(f"--limit is {arguments.limit}. Ask for at least 1 document.")
+    given = [flag for flag in ("method", "predictions", "protocol", "limit", "errors") if getattr(arguments, flag)]
+    if given and not arguments.data:
+        raise KpeError(f"--{given[0]} needs a corpus. Name one, as in: kpe benchmark demo --method tfidf")
+    if arguments.predictions and len(arguments.data) > 1:
+        raise KpeError("A predictions file belongs to one corpus. Name only that corpus.")
+    if arguments.errors and arguments.format == "csv":
+        raise KpeError("The error analysis does not fit the one table of a CSV file. Choose another --format.")
+    for method in arguments.method or ():
+        methods.checkpoint_folder(method)
+
+
+def _compare(arguments: argparse.Namespace) -> list[Comparison]:
+    corpora = {name: load_corpus(name, read_options(arguments)) for name in arguments.data}
+    comparisons = []
+    with tqdm(unit=" documents", disable=None, delay=2, leave=False) as bar:
+
+        def show(done: int, total: int, method: str) -> None:
+            bar.set_description_str(method, refresh=False)
+            if total != bar.total or done < bar.n:
+                bar.reset(total)
+            bar.update(done - bar.n)
+
+        for name, documents in corpora.items():
+            files = [(Path(path).name, read_predictions(path, documents)) for path in arguments.predictions or ()]
+            outputs = collect(
+                name, documents[: arguments.limit], arguments.method or USUAL_METHODS, files, progress=show
+            )
+            comparisons.append(Comparison(outputs, arguments.protocol or "standard"))
+    return comparisons

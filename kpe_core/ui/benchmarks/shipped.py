@@ -1,0 +1,87 @@
+"""The shipped results: published beside measured here."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from kpe_core.benchmarking import papers, published, report, shipped
+from kpe_core.benchmarking.papers import PaperTable, Results, corpus_label
+from kpe_core.figures import benchmarks as figures
+from kpe_core.ui.benchmarks.tables import exports, show_table
+from kpe_core.ui.messages import showing_errors
+from kpe_core.ui.widgets import chart
+
+_WHY_THEY_DIFFER = (
+    "The paper names no implementation of its baselines, and ours all rank the same noun phrases. The largest gaps "
+    "come from that, and from whether a phrase scores the sum of its words. `docs/results.md` goes through each gap."
+)
+
+
+def show_shipped() -> None:
+    """One view of the shipped results at a time."""
+    views = {
+        "HyperMatch paper": _hypermatch_paper,
+        "Layer paper": _layer_paper,
+        "Ablations": _ablations,
+        "Quality and cost": _quality_and_cost,
+    }
+    view = _choice("Results", list(views), "benchmarks.view")
+    with showing_errors(stop=False):
+        views[view](shipped.read_results())
+    st.caption(f"Nothing here is computed now. In a checkout, `{shipped.COMMAND}` regenerates the measured figures.")
+
+
+def _choice(label: str, options: Sequence[str], key: str, *, corpora: bool = False) -> str:
+    return st.segmented_control(
+        label,
+        options,
+        default=options[0],
+        required=True,
+        format_func=corpus_label if corpora else str,
+        key=key,
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+
+
+def _show_paper(paper: PaperTable, name: str) -> None:
+    table = paper.table()
+    show_table(table)
+    exports([table], f"{name}-{paper.corpus}")
+    chart(figures.published_and_measured(paper, 5), key=f"{name}.chart", file_name=f"{name}-{paper.corpus}")
+    st.caption(_WHY_THEY_DIFFER)
+
+
+def _hypermatch_paper(results: Results) -> None:
+    corpus = _choice("Corpus", published.HYPERMATCH_CORPORA, "benchmarks.hypermatch", corpora=True)
+    _show_paper(papers.hypermatch_paper(corpus, results), "hypermatch-paper")
+    more = [report.authors_table(results), report.geometry_table(results), report.openkp_table()]
+    for table, name in zip(more, ("against-the-authors", "geometry", "openkp"), strict=True):
+        show_table(table)
+        exports([table], name)
+
+
+def _layer_paper(results: Results) -> None:
+    corpus = _choice("Corpus", published.LAYER_PAPER_CORPORA, "benchmarks.layers", corpora=True)
+    _show_paper(papers.layer_paper(corpus, results), "layer-paper")
+
+
+def _ablations(results: Results) -> None:
+    ablations = shipped.read_ablations()
+    table = report.ablations_table(ablations)
+    show_table(table)
+    exports([table], "ablations")
+    if ablations and (rows := report.margin_rows(ablations)):
+        st.subheader("HyperMatch paper, Figure 3: the margin", anchor=False)
+        st.caption("The paper finds δ = 1 best on OpenKP, and prints no figures. Bars are 95% intervals.")
+        chart(figures.margins(rows), key="margins", file_name="margins")
+
+
+def _quality_and_cost(results: Results) -> None:
+    table = report.common_table(results)
+    show_table(table)
+    exports([table], "quality-and-cost")
+    points = {name: (own.cpu_seconds or 0, own.f1["10"]) for name, own in report.common_results(results).items()}
+    if points:
+        figure = figures.quality_against_speed(points, 10, "Processor time a document on one thread, ms")
+        chart(figure, key="shipped.speed", file_name="quality-and-cost")
