@@ -118,8 +118,8 @@ class Encoder:
     """A frozen encoder that any number of threads may share.
 
     On the CPU it runs through ONNX Runtime in float32, a window a call: nothing is padded, and no state depends on
-    what else is being encoded. On CUDA or MPS it runs through PyTorch in batches, on CUDA in half precision
-    if `half` is set. `depth` keeps the first layers only, and `tuned` holds a checkpoint's fine-tuned tensors.
+    what else is being encoded. On CUDA or MPS, or without `onnx`, it runs through PyTorch in batches, on CUDA in
+    half precision if `half` is set. `depth` keeps the first layers only; `tuned` is a checkpoint's fine-tuned tensors.
     """
 
     def __init__(
@@ -131,12 +131,13 @@ class Encoder:
         tuned: Mapping[str, Tensor] | None = None,
         device: str | None = None,
         half: bool = False,
+        onnx: bool = True,
     ) -> None:
         self.folder = hub.fetch(name, revision)
         self.name, self.revision = hub.identity(name, revision)
         self.device = pick_device(device)
         self.fingerprint = _fingerprint(self.folder, depth, tuned or {})
-        self._model, notes = self._load(depth, tuned, half)
+        self._model, notes = self._load(depth, tuned, half, onnx and self.device.type == "cpu")
         self.layers: int = notes["layers"]
         self.width: int = notes["width"]
         self.windows = PieceSplitter(notes["tokenizer"], notes["positions"]).windows
@@ -144,13 +145,13 @@ class Encoder:
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="encoder")
 
     def _load(
-        self, depth: int | None, tuned: Mapping[str, Tensor] | None, half: bool
+        self, depth: int | None, tuned: Mapping[str, Tensor] | None, half: bool, onnx: bool
     ) -> tuple[OnnxGraph | Backbone, dict[str, Any]]:
         path = cache_dir() / "encoders" / f"{self.fingerprint}.onnx"
-        if self.device.type == "cpu" and (cached := OnnxGraph.open(path)):
+        if onnx and (cached := OnnxGraph.open(path)):
             return cached
         backbone = Backbone(self.folder, depth=depth, tuned=tuned)
-        if self.device.type == "cpu":
+        if onnx:
             _log.info("Preparing %s for this machine (done once).", self.name)
             sample = torch.arange(5, 5 + min(48, backbone.notes["positions"])) % backbone.model.config.vocab_size
             try:

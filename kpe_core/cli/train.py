@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError
 from kpe_core.methods import checkpoint_folder
@@ -60,6 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cache-gb", type=float, default=20, metavar="GB", help="disk for a frozen encoder's states (20)"
     )
+    add_read_options(parser)
     group = parser.add_argument_group(
         "settings", "Each overrides the preset. The default preset's value is in brackets."
     )
@@ -84,8 +86,8 @@ def run(arguments: argparse.Namespace) -> None:
         )
     if "margin" in changes and settings.loss != "triplet":
         raise KpeError("Only the triplet loss has a margin. Add --loss triplet, or leave out --margin.")
-    training = {_short(name): _corpus(name) for name in arguments.data}
-    validation = {_short(name): _corpus(name) for name in arguments.validation}
+    training = {_short(name): _corpus(name, arguments) for name in arguments.data}
+    validation = {_short(name): _corpus(name, arguments) for name in arguments.validation}
     if len(training) < len(arguments.data) or len(validation) < len(arguments.validation):
         raise KpeError("Two corpora have the same file name. Give each once, or rename one.")
 
@@ -93,7 +95,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     start = _checkpoint(arguments.start) if arguments.start else None
     used = [document for corpus in (*training.values(), *validation.values()) for document in corpus]
-    prior = _prior(arguments.prior, used, settings) if arguments.prior else None
+    prior = _prior(arguments, used, settings) if arguments.prior else None
     trainer = Trainer(
         training, validation, settings, start=start, prior=prior, device=arguments.device, cache_gb=arguments.cache_gb
     )
@@ -136,13 +138,13 @@ def _short(name: str) -> str:
     return Path(name).name
 
 
-def _corpus(name: str) -> list[Document]:
+def _corpus(name: str, arguments: argparse.Namespace) -> list[Document]:
     from kpe_core.documents.sources import load_corpus
 
     source, _, count = name.rpartition("@")
     if source and count.isdecimal() and not Path(name).exists():
-        return load_corpus(source)[: int(count)]
-    return load_corpus(name)
+        return load_corpus(source, read_options(arguments))[: int(count)]
+    return load_corpus(name, read_options(arguments))
 
 
 def _checkpoint(method: str) -> "Checkpoint":
@@ -154,9 +156,10 @@ def _checkpoint(method: str) -> "Checkpoint":
     return Checkpoint.load(folder)
 
 
-def _prior(source: str, used: list[Document], settings: Settings) -> "Prior":
+def _prior(arguments: argparse.Namespace, used: list[Document], settings: Settings) -> "Prior":
     from kpe_core.rankers.hypermatch.training.counting import count_prior
 
+    source = arguments.prior
     if source in ("hypermatch", "hypermatch-small") or (Path(source) / "config.json").is_file():
         return _checkpoint(source).prior
-    return count_prior(_corpus(source), used, settings.architecture.longest)
+    return count_prior(_corpus(source, arguments), used, settings.architecture.longest)
