@@ -90,3 +90,26 @@ def settle(page: Page) -> None:
         }""",
         polling=100,
     )
+
+
+def choose(page: Page, label: str, option: str) -> None:
+    """Pick `option` in the select box called `label`."""
+    box = page.get_by_role("combobox", name=label)
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def paste(page: Page, text: str) -> None:
+    """On the Extract page, paste `text`, press Extract and wait for the result."""
+    page.get_by_role("textbox", name="Document").fill(text)
+    page.get_by_role("button", name="Extract", exact=True).click()
+    settle(page)
+
+
+def listed(page: Page, side: int = 0) -> list[str]:
+    """The phrases in the Extract page's table; with two methods, in the table on that `side`."""
+    table = page.get_by_role("region", name="Keyphrases").nth(side)
+    table.wait_for()
+    return table.get_by_role("button").all_inner_texts()

@@ -80,7 +80,7 @@ class JobQueue:
         self._running = 0
         self._lock = threading.Lock()
 
-    def submit(self, owner: str, kind: str, title: str, work: Work) -> Job:
+    def submit(self, owner: str, kind: str, title: str, work: Work, partial: Any = None) -> Job:
         """Queue ``work(job)``, whose value becomes the job's result."""
         with self._lock:
             own = [job for job in self._jobs if job.owner == owner and job.active and not job.cancelled]
@@ -90,6 +90,7 @@ class JobQueue:
             if len(self._waiting) >= self._most_waiting:
                 raise KpeError(f"The queue is full: {self._most_waiting} jobs are waiting. Try again in a few minutes.")
             job = Job(owner, kind, title)
+            job.partial = partial
             self._jobs.append(job)
             self._waiting[job] = work
             self._forget_oldest()

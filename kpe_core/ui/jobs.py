@@ -1,6 +1,7 @@
 """Background jobs as a page sees them: start one, find it again after a reload, and watch it."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
@@ -14,15 +15,16 @@ _MOST_FOR_A_VISITOR = 2
 _queue = JobQueue(most_each=_MOST_FOR_A_VISITOR) if session.classroom() else JobQueue()
 
 
-def start_job(kind: str, title: str, work: Work) -> Job:
+def start_job(kind: str, title: str, work: Work, *, partial: Any = None) -> Job:
     """Run ``work(job)`` in the background, in place of this tab's last job of that `kind`.
 
-    `work` must not call Streamlit or the session. A full queue raises KpeError.
+    `work` must not call Streamlit or the session. `partial` is the job's first partial result.
+    A full queue raises KpeError.
     """
     previous = _own_job(kind)
     if previous and previous.active:
         _queue.cancel(previous)
-    job = _queue.submit(session.visitor(), kind, title, work)
+    job = _queue.submit(session.visitor(), kind, title, work, partial)
     if previous:
         _queue.forget(previous)
     st.session_state[f"job.{kind}"] = job

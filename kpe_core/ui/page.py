@@ -26,17 +26,18 @@ def set_up(title: str, tagline: str = "") -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.image(_ICON, width=28)
             st.markdown("**Keyphrase Lab**")
-        with st.container(gap="xxsmall", key="navigation"):
+        with st.container(gap="xsmall", key="navigation"):
             for name, (script, icon) in _PAGES.items():
                 if (app_folder() / script).is_file() and not (name == _HOST_ONLY and session.classroom()):
                     st.page_link(script, label=name, icon=f":material/{icon}:", width="stretch")
             session.remember_visitor()
-    st.title(title, anchor=False)
+    with st.container(gap=None):
+        st.title(title, anchor=False)
+        if tagline:
+            st.caption(tagline)
     if title == _HOST_ONLY and session.classroom():
         st.info("Training is off in a classroom. To train a model, run `kpe app` on your own computer.")
         st.stop()
-    if tagline:
-        st.caption(tagline)
 
 
 def script_of(title: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from kpe_core import hub, methods
 from kpe_core.documents.document import MAX_CHARACTERS, Document
@@ -50,7 +51,7 @@ def encoder_picker(label: str = "Encoder", *, key: str, default: str = hub.BERT)
     return name.strip() if name and (free or name in _ENCODERS) else default
 
 
-def document_editor(*, key: str = "document", height: int = 200) -> Document:
+def document_editor(*, key: str = "document", height: int = 200, examples_in: DeltaGenerator | None = None) -> Document:
     """The current document, which all pages share, in a box to edit or paste over, with the examples above it."""
     example_key = f"{key}.example"
 
@@ -68,7 +69,9 @@ def document_editor(*, key: str = "document", height: int = 200) -> Document:
         _show_in(key, document.full_text)
     example = next((name for name in example_names() if example_text(name) == st.session_state[key]), None)
     st.session_state[example_key] = example
-    st.pills("Examples", example_names(), key=example_key, on_change=open_example, label_visibility="collapsed")
+    (examples_in or st).pills(
+        "Examples", example_names(), key=example_key, on_change=open_example, label_visibility="collapsed"
+    )
     text = st.text_area(
         "Document",
         height=height,

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from benchmarks.live_app import chromium, serving, settle
 
 PATIENCE_MS = 180_000  # The first use of a model prepares it for this machine.
-expect.set_options(timeout=PATIENCE_MS / 2)
+expect.set_options(timeout=PATIENCE_MS / 3)
 
 
 @pytest.fixture(scope="session")

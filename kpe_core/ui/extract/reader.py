@@ -1,0 +1,39 @@
+"""The ranked table and the highlighted text, linked: pointing at a phrase in one lights it in both."""
+
+import math
+from collections.abc import Sequence, Set
+from importlib.resources import files
+
+import streamlit as st
+
+from kpe_core.explanation import stretches
+from kpe_core.selection import Keyphrase
+
+_SHORTEST_BAR = 0.12
+_component = st.components.v2.component(
+    "keyphrase_reader",
+    html='<div class="frame"><div class="reader"></div></div>',
+    css=files(__package__).joinpath("reader.css").read_text(encoding="utf-8"),
+    js=files(__package__).joinpath("reader.js").read_text(encoding="utf-8"),
+)
+
+
+def reader(text: str, phrases: Sequence[Keyphrase], *, shared: Set[int], key: str) -> int:
+    """Draw `phrases`, marking the positions in `shared`. Returns the position of the one clicked, at first 0."""
+    clicked = st.session_state.get(key, {}).get("picked")
+    picked = next((position for position, phrase in enumerate(phrases) if phrase.text == clicked), 0)
+    lowest, highest = min(phrase.score for phrase in phrases), max(phrase.score for phrase in phrases)
+    decimals = max(0, 2 - math.floor(math.log10(max(highest, -lowest) or 1)))  # Three digits of the largest score.
+    rows = [
+        {
+            "text": phrase.text,
+            "score": f"{phrase.score:.{decimals}f}".replace("-", "−"),
+            "bar": 1 - (1 - _SHORTEST_BAR) * (highest - phrase.score) / (highest - lowest or 1),
+            "count": len(phrase.spans),
+            "shared": position in shared,
+        }
+        for position, phrase in enumerate(phrases)
+    ]
+    parts = [(stretch.text, stretch.phrases) for stretch in stretches(text, phrases)]
+    _component(key=key, data={"phrases": rows, "stretches": parts, "picked": picked}, on_picked_change=lambda: None)
+    return picked

@@ -1,0 +1,90 @@
+"""One document's result: one method's, or two side by side."""
+
+from collections.abc import Set
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from kpe_core import methods
+from kpe_core.batch.formats import record_of
+from kpe_core.documents.document import Document
+from kpe_core.explanation import WHOLE_TEXT
+from kpe_core.extraction import Extraction, extraction_of
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.selection import Selection, choose
+from kpe_core.text.candidates import Indices
+from kpe_core.ui.disk.small import small_disk
+from kpe_core.ui.extract.downloads import offer_downloads
+from kpe_core.ui.extract.reader import reader
+from kpe_core.ui.extract.why import show_why
+from kpe_core.ui.messages import escape, show_warning, showing_errors
+from kpe_core.ui.ranking import rank
+
+
+@dataclass(frozen=True, eq=False)
+class _Result:
+    """`listed` holds the best occurrence of each phrase of `extraction`."""
+
+    method: str
+    ranking: Ranking
+    listed: Indices
+    extraction: Extraction
+
+    @property
+    def keys(self) -> list[str]:
+        candidates = self.ranking.candidates
+        return [candidates.keys[phrase] for phrase in candidates.phrases[self.listed]]
+
+
+def show_result(document: Document, method: str, rival: str | None, selection: Selection) -> None:
+    """The keyphrases of `document` by `method`, beside those by `rival` if there is one."""
+    if not document.full_text.strip():
+        st.info("There is no text yet. Paste a document, or pick an example.")
+        return
+    results = []
+    with st.container(gap=None), showing_errors():
+        for name in filter(None, (method, rival)):
+            ranking = rank(document, name)
+            results.append(_Result(name, ranking, choose(ranking, selection), extraction_of(ranking, selection)))
+        for warning in dict.fromkeys(warning for result in results for warning in result.extraction.warnings):
+            show_warning(warning)
+    if rival:
+        _show_pair(document, *results)
+    elif results[0].extraction:
+        _show_alone(document, results[0])
+
+
+def _show_alone(document: Document, result: _Result) -> None:
+    picked = _show_list(document, result, set(), "first")
+    why, disk = st.columns(2)
+    with why:
+        _show_why(result, picked, "first")
+    if methods.checkpoint_folder(result.method):
+        with disk:
+            small_disk(result.ranking, result.listed)
+
+
+def _show_pair(document: Document, first: _Result, second: _Result) -> None:
+    common = set(first.keys) & set(second.keys)
+    for column, result, key in zip(st.columns(2), (first, second), ("first", "second"), strict=True):
+        with column:
+            st.subheader(escape(methods.label(result.method)), anchor=False)
+            if result.extraction:
+                shared = {position for position, phrase in enumerate(result.keys) if phrase in common}
+                _show_why(result, _show_list(document, result, shared, key), key)
+
+
+def _show_list(document: Document, result: _Result, shared: Set[int], key: str) -> int:
+    picked = reader(document.full_text, result.extraction, shared=shared, key=f"reader-{key}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        offer_downloads(lambda: [record_of(replace(document, id=document.id or "pasted"), result.extraction)], key=key)
+        with st.popover("Copy", icon=":material/content_copy:"):
+            st.code("; ".join(phrase.text for phrase in result.extraction), language=None, wrap_lines=True)
+        cut = " This long text is shown in passages." if len(document.full_text) > WHOLE_TEXT else ""
+        st.caption(f"Click a phrase to see why it ranks there.{cut}", text_alignment="right")
+    return picked
+
+
+def _show_why(result: _Result, position: int, key: str) -> None:
+    phrase = result.extraction[position].text
+    show_why(result.ranking, int(result.listed[position]), phrase=phrase, place=position + 1, key=f"why.{key}")

@@ -1,0 +1,153 @@
+"""The Extract page without a browser, on a ranker that counts its calls."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from kpe_core import hub, methods
+from kpe_core.documents.document import MAX_CHARACTERS
+from kpe_core.errors import KpeError
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.serving import CLASSROOM_VARIABLE, app_folder
+from kpe_core.text.candidates import ngrams
+from kpe_core.ui import ranking
+from kpe_core.ui.extract import result
+
+TEXT = "Solar panels and wind turbines. Cheap batteries; heat pumps; grid."
+
+
+class Counting:
+    """Ranks phrases in reading order, the longer first."""
+
+    def __init__(self):
+        self.texts = []
+
+    def rank(self, words, *, first_window=False):
+        self.texts.append(words.text)
+        candidates = ngrams(words, 2)
+        return Ranking(candidates=candidates, scores=candidates.lengths - 10.0 * np.asarray(candidates.starts))
+
+
+@pytest.fixture
+def ranker(monkeypatch):
+    ranker = Counting()
+    monkeypatch.setattr(methods, "load_ranker", lambda method: ranker)
+    monkeypatch.setattr(methods, "encoder_of", lambda method: None)
+    monkeypatch.setattr(result, "small_disk", lambda *arguments: None)
+    return ranker
+
+
+def opened():
+    app = AppTest.from_file(app_folder() / "app.py", default_timeout=120).run()
+    assert not app.exception
+    return app
+
+
+def pasted(text):
+    return opened().text_area(key="document").set_value(text).run()
+
+
+def listed(app):
+    assert not app.exception
+    return app.code[0].value.split("; ")
+
+
+def test_display_options_change_the_list_and_never_rank_again(ranker):
+    app = pasted(TEXT)
+    assert listed(app) == ["Solar panels", "wind turbines", "Cheap batteries", "heat pumps", "grid"]
+    ranking._ranked_short.clear()  # As other tabs would.
+    assert listed(app.number_input(key="extract.top").set_value(2).run()) == ["Solar panels", "wind turbines"]
+    assert listed(app.text_input(key="extract.exclude").set_value("solar, panel,").run())[0] == "wind turbines"
+    assert listed(app.select_slider(key="extract.length").set_range(1, 1).run()) == ["wind", "turbines"]
+    assert len(listed(app.slider(key="extract.diversity").set_value(0.8).run())) == 2
+    assert ranker.texts.count(TEXT) == 1
+
+
+def test_tabs_share_a_ranking_and_a_tab_keeps_only_its_last_few(ranker):
+    pasted(TEXT)
+    app = pasted(TEXT)
+    assert ranker.texts.count(TEXT) == 1
+    for number in range(6):
+        app.text_area(key="document").set_value(f"{TEXT} Part {number}.").run()
+    assert len(app.session_state["ranking.kept"]) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "message"),
+    [
+        (" \n", "info", "no text yet"),
+        ("of the 12 and", "warning", "no candidate phrase"),
+        ("Der schnelle braune Fuchs springt über den faulen Hund hinweg", "warning", "English"),
+        ("x" * (MAX_CHARACTERS + 1), "error", "the limit is 2,000,000"),
+    ],
+    ids=["empty", "no candidate", "German", "too long"],
+)
+def test_unusable_text_gets_a_plain_message_and_stays_in_the_box(ranker, text, kind, message):
+    app = pasted(text).run()
+    assert not app.exception
+    assert message in getattr(app, kind)[0].value.replace("\\", "")
+    assert app.text_area(key="document").value == text
+
+
+def test_a_download_shows_its_progress(ranker, monkeypatch):
+    shown = []
+
+    class Bar:
+        def progress(self, share, text):
+            shown.append((share, text.replace("\\", "")))
+
+        def empty(self):
+            pass
+
+    def fetch(name, revision, *, progress):
+        progress(100 << 20, 400 << 20)
+        raise KpeError("Use a local folder.")
+
+    monkeypatch.setattr(methods, "encoder_of", lambda method: ("some/encoder", None))
+    monkeypatch.setattr(hub, "fetch", fetch)
+    monkeypatch.setattr(ranking.st, "progress", lambda *arguments: Bar())
+    assert "Use a local folder" in opened().error[0].value
+    assert shown == [(0.25, "Downloading some/encoder, needed only once: 100 of 400 MB")]
+
+
+def test_a_model_trained_on_the_host_is_offered_except_in_a_classroom(ranker, monkeypatch, tmp_path):
+    monkeypatch.setattr(methods, "trained_models", lambda: [str(tmp_path / "mine")])
+    assert "mine" in opened().selectbox(key="method").options
+    monkeypatch.setenv(CLASSROOM_VARIABLE, "1")
+    assert "mine" not in opened().selectbox(key="method").options
+
+
+@pytest.mark.parametrize(("classroom", "expected"), [("", "/models/mine"), ("1", hub.BERT)])
+def test_a_typed_encoder_counts_only_outside_a_classroom(monkeypatch, classroom, expected):
+    from kpe_core.ui import widgets
+
+    monkeypatch.setenv(CLASSROOM_VARIABLE, classroom)
+    monkeypatch.setattr(widgets.st, "selectbox", lambda *arguments, **options: "/models/mine")
+    assert widgets.encoder_picker(key="encoder") == expected
+
+
+FIRST_PAINT = """
+import runpy, sys
+from kpe_core.ui import page
+
+class Painted(BaseException): ...
+
+def paint(*arguments, **options):
+    raise Painted
+
+page.set_up = paint
+for script in sys.argv[1:]:
+    try:
+        runpy.run_path(script)
+    except Painted:
+        print(script, [name for name in ("torch", "umap", "transformers") if name in sys.modules])
+"""
+
+
+def test_every_page_paints_before_torch_or_umap_is_imported():
+    scripts = [str(app_folder() / "app.py"), *map(str, sorted(app_folder().glob("pages/*.py")))]
+    run = subprocess.run([sys.executable, "-c", FIRST_PAINT, *scripts], capture_output=True, text=True, check=True)
+    assert run.stdout.splitlines() == [f"{script} []" for script in scripts]
