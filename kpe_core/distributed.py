@@ -22,9 +22,9 @@ Output = TypeVar("Output")
 # Small blocks first, so that a short corpus is shared by all workers; then larger ones, which cost Ray less.
 _SMALL_BLOCK, _SMALL_BLOCKS, _LARGE_BLOCK = 4, 128, 32
 _BYTES_A_WORKER = 2 * 2**30
-_RETRIES = 3
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_BACKEND_LOG_LEVEL": "fatal",
     "RAY_DATA_DISABLE_PROGRESS_BARS": "1",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
 }
@@ -79,7 +79,7 @@ def _blocks(items: Iterator[tuple[Key, Input]], keys: list[Key]) -> Iterator[Any
 
 
 def _mapped(ray: Any, blocks: list[Any], make_worker: Callable[[], Callable[[Any], Any]]) -> Any:
-    """A worker for each GPU, or else for each core, as far as memory goes."""
+    """A worker for each GPU, or else for each core, as far as memory goes. Ray restarts one that dies."""
     resources = ray.cluster_resources()
     gpus = int(resources.get("GPU", 0))
     workers = max(
@@ -96,8 +96,6 @@ def _mapped(ray: Any, blocks: list[Any], make_worker: Callable[[], Callable[[Any
         batch_format="pyarrow",
         num_cpus=1,
         num_gpus=int(gpus > 0),
-        max_restarts=-1,
-        max_task_retries=_RETRIES,
     )
 
 

@@ -11,7 +11,7 @@ Cells = Container[tuple[int, int]]
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
-_MARKDOWN = re.compile(r"[\\`*_{}\[\]<>#+!|~$&:@=]|^-|(?<=^\d)[.)](?= |$)|(?<=www)\.|-(?=-)", re.MULTILINE)
+_MARKDOWN = re.compile(r"[\\`*_{}\[\]<>#+!|~$&:@=]|^-|(?<=\d)[.)](?= )|(?<=www)\.|-(?=-)", re.MULTILINE)
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import zipfile
 import zlib
 from collections import defaultdict
@@ -11,7 +12,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, TypeVar
 
 from kpe_core.documents.document import MAX_CHARACTERS, Document
 from kpe_core.documents.json_files import json_rows
@@ -22,8 +23,11 @@ from kpe_core.documents.pdf import pdf_text
 from kpe_core.documents.reading import Ambiguous, Item, Problem, ReadOptions, Row, too_long
 from kpe_core.documents.records import documents_of
 from kpe_core.documents.streams import Allowance, Peeked
-from kpe_core.documents.tables import delimited_rows
+from kpe_core.documents.tables import delimited_rows, header_score
 from kpe_core.errors import KpeError
+
+Packed = TypeVar("Packed")
+Unpacked = TypeVar("Unpacked")
 
 KINDS = {
     "txt": "text", "text": "text", "md": "markdown", "markdown": "markdown", "html": "html", "htm": "html",
@@ -123,13 +127,21 @@ def opened(file: File) -> Iterator[Peeked]:
         with ExitStack() as stack:
             stream = Peeked(stack.enter_context(file.open()))
             if stream.head.startswith(_GZIP):
-                unpacked = stack.enter_context(gzip.GzipFile(fileobj=io.BufferedReader(stream)))
-                stream = Peeked(unpacked, file.allowance)
+                if file.allowance:
+                    _spend_unpacked(file, file.allowance)
+                stream = Peeked(stack.enter_context(gzip.GzipFile(fileobj=io.BufferedReader(stream))))
             yield stream
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, NotImplementedError) as error:
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         raise KpeError("It is compressed, and damaged or cut short. Copy or pack it again.") from error
     except OSError as error:
         raise KpeError(f"It cannot be read: {error.strerror or error}. Check its name and permissions.") from error
+
+
+def _spend_unpacked(file: File, allowance: Allowance) -> None:
+    """Count what gzip unpacks to before any of it is kept: the size that it states cannot be trusted."""
+    with file.open() as packed, gzip.GzipFile(fileobj=packed) as unpacked:
+        while chunk := unpacked.read(2**20):
+            allowance.spend(len(chunk))
 
 
 def rows_of(file: File, stream: Peeked, options: ReadOptions) -> Iterator[Row | Problem] | None:
@@ -163,12 +175,23 @@ def _kind(file: File, stream: Peeked) -> str:
         raise KpeError("It is encrypted, or in Office's old format. Save it as DOCX or XLSX, without a password.")
     if head.startswith(_ZIP) and kind not in ("docx", "xlsx", "zip"):
         return "docx" if b"word/" in head else "xlsx" if b"xl/" in head else "zip"
-    return kind or _unnamed_kind(stream.sample().lstrip())
+    if not head and kind in ("pdf", "docx", "xlsx", "zip"):
+        raise KpeError("The file is empty. Export or copy it again.")
+    if kind not in (None, "text"):
+        return kind
+    sample = stream.sample().lstrip()
+    first = sample.partition("\n")[0][:2_000]
+    # Excel saves "Unicode text" as a .txt with tabs.
+    if any(header_score(first.split(mark), ReadOptions()) > 2 for mark in ("\t" if kind else "\t,;")):
+        return "tsv"
+    return kind or _unnamed_kind(sample)
 
 
 def _unnamed_kind(sample: str) -> str:
     if sample[:15].lower().startswith(("<!doctype html", "<html")):
         return "html"
+    if re.match(r'\[\s*\{\s*"', sample):
+        return "json"
     try:
         return "jsonl" if isinstance(json.loads(sample.partition("\n")[0]), dict) else "text"
     except (ValueError, RecursionError):
@@ -192,11 +215,19 @@ def _plain_text(stream: Peeked) -> str:
     return text
 
 
+def _unzip(step: Callable[[Packed], Unpacked], packed: Packed) -> Unpacked:
+    """A damaged name or offset raises none of zipfile's own errors."""
+    try:
+        return step(packed)
+    except (ValueError, OverflowError, NotImplementedError) as error:
+        raise zipfile.BadZipFile from error
+
+
 def _archive(file: File, content: IO[bytes], options: ReadOptions) -> Iterator[Item]:
     """A ZIP archive is read as the folder that it holds, and never written to disk."""
     if file.packed:
         raise KpeError("An archive inside an archive is not read. Unpack it first.")
-    with zipfile.ZipFile(content) as archive:
+    with _unzip(zipfile.ZipFile, content) as archive:
         members = [member for member in archive.infolist() if not member.is_dir() and is_wanted(member.filename)]
         if any(member.flag_bits & 1 for member in members):
             raise KpeError("It is an encrypted archive. Pack it again without a password.")
@@ -205,5 +236,5 @@ def _archive(file: File, content: IO[bytes], options: ReadOptions) -> Iterator[I
         if file.allowance:
             file.allowance.spend(sum(member.file_size for member in members))
         members.sort(key=lambda member: member.filename)
-        files = [File(m.filename, partial(archive.open, m), file.allowance, packed=True) for m in members]
+        files = [File(m.filename, partial(_unzip, archive.open, m), file.allowance, packed=True) for m in members]
         yield from read_folder(files, file.name, options)

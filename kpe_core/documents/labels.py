@@ -22,14 +22,14 @@ def separator_of(cells: Iterable[object], name: str) -> str:
     texts = [cell for cell in cells if isinstance(cell, str) and not _LIST.fullmatch(cell)]
     strong = [text for text in texts if any(mark in text.strip() for mark in _STRONG + "\n")]
     if not strong:
-        return ","
+        return f"{_STRONG},"
     both = sum(all(mark in text for mark in _STRONG) for text in strong)
     found = "".join(mark for mark in _STRONG if any(mark in text for text in strong))
     commas_only = sum(bool(_COMMA.search(text)) for text in texts) - sum(bool(_COMMA.search(t)) for t in strong)
     commas_in_labels = any(_COMMA.search(text) for text in strong)
     if 4 * both > len(strong):
         raise Ambiguous(f"Which character separates the keyphrases in {name}?", "separator", [*_STRONG, _STRONG])
-    if commas_only > len(strong) / (1 if commas_in_labels else 2):
+    if commas_only > len(strong) / (1 if commas_in_labels else 4):
         choices = dict.fromkeys([found or ";", ",", f"{found},"])
         raise Ambiguous(f"Do commas separate the keyphrases in {name}, or belong to them?", "separator", choices)
     if both:  # The rarer mark is part of a label.

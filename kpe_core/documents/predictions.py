@@ -8,7 +8,7 @@ from kpe_core.documents import columns
 from kpe_core.documents.document import Document
 from kpe_core.documents.files import on_disk, opened, rows_of
 from kpe_core.documents.labels import labels_of, separator_of
-from kpe_core.documents.reading import Problem, ReadOptions, Row
+from kpe_core.documents.reading import Ambiguous, Problem, ReadOptions, Row
 from kpe_core.documents.records import id_of
 from kpe_core.errors import KpeError
 from kpe_core.exports import spreadsheet_safe
@@ -32,6 +32,8 @@ def read_predictions(path: str | os.PathLike[str], documents: Sequence[Document]
                 predictions = _in_order(stream.text().readlines(), documents)
             else:
                 predictions = _by_id(list(map(_good, rows)), documents)
+    except Ambiguous as error:
+        raise KpeError(f"{file.name} can be read in several ways. {error.question} {_FORM}") from error
     except KpeError as error:
         raise KpeError(f"{file.name}: {error}") from error
     if not any(document.id in predictions for document in documents):

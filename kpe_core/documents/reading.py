@@ -9,6 +9,7 @@ from kpe_core.errors import KpeError
 
 MAX_UPLOAD_BYTES = 50 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20
+MAX_UPLOAD_ROWS = 200_000
 # Room for the longest document with every character escaped, and for the other fields of its row.
 MAX_ROW_CHARACTERS = 16 * MAX_CHARACTERS
 _CHOICES_NAMED = 20

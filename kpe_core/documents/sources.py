@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 from kpe_core.documents.benchmarks import benchmark_names, find_benchmark, load_benchmark
 from kpe_core.documents.document import Document
 from kpe_core.documents.downloads import Progress
 from kpe_core.documents.files import KINDS, File, is_wanted, on_disk, read_files, read_folder
-from kpe_core.documents.reading import MAX_UPLOAD_BYTES, Item, Problem, ReadOptions
+from kpe_core.documents.reading import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, Item, Problem, ReadOptions
 from kpe_core.documents.streams import Allowance
 from kpe_core.errors import KpeError
 
@@ -95,7 +95,10 @@ def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadOptions = _DEF
         else:
             taken.append(File(name, partial(io.BytesIO, content), allowance))
     where = ", ".join(file.name for file in taken[:3]) or "The upload"
-    return _gathered(_checked(chain(refused, read_files(taken, options)), where))
+    items = list(islice(chain(refused, read_files(taken, options)), MAX_UPLOAD_ROWS + 1))
+    if len(items) > MAX_UPLOAD_ROWS:
+        raise KpeError(f"{where} has more than the limit of {MAX_UPLOAD_ROWS:,} rows. Split it, or use `kpe extract`.")
+    return _gathered(_checked(items, where))
 
 
 def read_upload(name: str, content: bytes, options: ReadOptions = _DEFAULTS) -> Corpus:

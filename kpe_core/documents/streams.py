@@ -49,9 +49,9 @@ class Allowance:
 class Peeked(io.RawIOBase):
     """A stream whose `head` can be looked at before it is read, even if it is a pipe."""
 
-    def __init__(self, stream: IO[bytes] | io.BufferedIOBase, allowance: Allowance | None = None) -> None:
-        self._stream, self._allowance = stream, allowance
-        self.head = self._take(_HEAD_BYTES)
+    def __init__(self, stream: IO[bytes] | io.BufferedIOBase) -> None:
+        self._stream = stream
+        self.head = stream.read(_HEAD_BYTES)
         self._unread = io.BytesIO(self.head)
 
     def readable(self) -> bool:
@@ -59,15 +59,9 @@ class Peeked(io.RawIOBase):
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
         view = memoryview(buffer)
-        chunk = self._unread.read(len(view)) or self._take(len(view))
+        chunk = self._unread.read(len(view)) or self._stream.read(len(view))
         view[: len(chunk)] = chunk
         return len(chunk)
-
-    def _take(self, count: int) -> bytes:
-        chunk = self._stream.read(count)
-        if self._allowance:
-            self._allowance.spend(len(chunk))
-        return chunk
 
     def whole(self) -> IO[bytes]:
         """The file for a reader that jumps about in it: itself if it is on disk, else a copy in memory."""

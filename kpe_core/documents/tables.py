@@ -10,12 +10,14 @@ from typing import TextIO
 from kpe_core.documents import columns
 from kpe_core.documents.reading import MAX_ROW_CHARACTERS, Problem, ReadOptions, Row, too_long
 from kpe_core.documents.streams import Peeked
+from kpe_core.errors import KpeError
 
 HEADER_SEARCH = 30
 Line = tuple[int, list[str]]  # A row's number as a spreadsheet shows it, and its cells.
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
+_MOST_LINES_REREAD = 200_000
 _LONGEST_NAME = 60
 _LONGEST_NAME_IN_WORDS = 5
 
@@ -109,7 +111,7 @@ def _lines(text: TextIO, delimiter: str, width: int) -> Iterator[Line | Problem]
             taken.append(line)
             yield line
 
-    number = 0
+    number = reread = 0
     while True:
         number += 1
         taken.clear()
@@ -124,6 +126,9 @@ def _lines(text: TextIO, delimiter: str, width: int) -> Iterator[Line | Problem]
             yield overlong(f"row {number}")
             continue
         if broken:
+            reread += len(taken)
+            if reread > _MOST_LINES_REREAD + 10 * number:
+                raise KpeError(f"From row {number} on, its quotes do not pair up. Export it again as CSV.")
             again.extendleft(reversed(taken[1:]))
             cells = _leniently(taken[0].rstrip("\r\n"), delimiter, width)
         if cells is None:

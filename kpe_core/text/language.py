@@ -8,7 +8,7 @@ _SAMPLE = 2_000
 _FEWEST_LETTERS = 20
 # Also common words of other European languages.
 _AMBIGUOUS = frozenset(
-    {"a", "an", "in", "is", "i", "me", "no", "as", "do", "on", "so", "was", "her", "per", "al", "et"}
+    {"a", "an", "in", "is", "i", "me", "no", "as", "do", "on", "so", "was", "her", "per", "al", "et", "to"}
 )
 
 

@@ -16,15 +16,21 @@ _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
 _RUN = rf"[\p{{L}}\p{{N}}](?:[\p{{L}}\p{{N}}\p{{Mn}}\p{{Mc}}{_INVISIBLE}]*[\p{{L}}\p{{N}}\p{{Mn}}\p{{Mc}}])?"
 _CLITIC = r"['’](?i:s|re|ve|ll|d|m)\b"
 _LETTERED = f"(?i:{'|'.join(sorted(LETTERED))})"  # "Vitamin D." ends a sentence; "John F." does not.
+_DOMAINS = r"(?:com|org|edu|gov|net|int|info|(?:co|ac|org|gov)\.uk|de|fr|nl|eu|ch|ca|au|jp|cn)"
+_NAME_ENDINGS = "js|NET|Net|net|io|ai|py|com|Com|COM|org"  # "Node.js" and "Amazon.com" are names.
+_AFTER_A_DASH = "a|an|and|as|at|but|for|i|if|in|is|it|not|of|or|that|the|this|to|we|which|who|with"
 # Every repeat that can fail after matching is bounded, which keeps the scan linear on hostile text.
 _TOKEN = regex.compile(
     rf"""
-      (?P<address>
-          (?i:https?://|ftp://|www\.|doi:10\.)[^\s<>"]*[^\s<>".,;:!?)\]'’”]
+      (?P<word>[A-Za-z]++(?=[ ,]))  # Most words, which none of the forms below could make longer.
+    | (?P<address>
+          (?i:[a-z][a-z0-9]{{1,7}}+://|www\.|doi:10\.|mailto:)[^\s<>"]*[^\s<>".,;:!?)\]'’”]
         | [\w.+-]{{1,64}}+@[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}+)+
-        | (?:[a-z0-9-]{{1,63}}+\.){{1,4}}(?:com|org|edu|gov|co\.uk)\b(?:/[^\s<>"]*[\w/])?
+        | (?:[a-zA-Z0-9-]{{1,63}}+\.){{1,4}}+(?!(?i:js|py|net)/[A-Z])(?<=[a-zA-Z]\w\.)[a-z]{{2,4}}/[^\s<>"]*[\w/]
+        | (?!(?:asp|ado|vb)\.net\b)(?:[a-z0-9-]{{1,63}}+\.){{1,4}}{_DOMAINS}\b(?:/[^\s<>"]*[\w/])?
         | \+?(?:\(\d{{1,4}}\)[ ]?|\d{{1,4}}[ .-]){{2,5}}\d{{3,4}}\b(?!-)
       )
+    | (?P<picture>\x1b\[[0-9;]{{0,20}}[A-Za-z]|[0-9\#*]\ufe0f?\u20e3)
     | (?P<word>
           (?:\p{{L}}\.){{2,8}}(?!\w)(?:-{_RUN})*
         | (?i:mrs?|ms|dr|prof|st|jr|sr|gen|sen|rep|gov|lt|col|sgt|rev|mt|vs|fig|eq|cf|inc|corp|ltd|al)\.(?=[ ,\r\n])
@@ -38,7 +44,8 @@ _TOKEN = regex.compile(
                 | (?!{_CLITIC})['’]
                 | (?<=\p{{Lu}})[&/](?=\p{{Lu}}++\b)
                 | (?<=\d)[.,:](?=\d)
-                | \.(?=js\b|NET\b|Net\b|io\b|ai\b|py\b)
+                | \.(?=(?:{_NAME_ENDINGS})\b)
+                | (?<=\p{{L}})–(?=\p{{L}})(?!(?i:{_AFTER_A_DASH})\b)
               ){_RUN}
           )*
       )
@@ -50,7 +57,11 @@ _TOKEN = regex.compile(
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _AS_READ = str.maketrans(_LIGATURES | {ord(character): "" for character in _INVISIBLE})
 _AS_TYPED = str.maketrans("‘’‚“”„‐‑", "'''\"\"\"--")
+# Written with letters or in one piece, but no part of any phrase: 1e-5, 12:30pm, 0x1F and telephone numbers.
+_FIGURE = regex.compile(r"[\d.]+[eE]-?\d+|\d\d?:\d\d[\w:]*|0x[0-9a-fA-F]+|\d{6,}|\d{3}-\d{4}|1-8\d\d-[\w-]+")
+_TECHNICAL_NAME = regex.compile(rf"\p{{L}}+(?:\+\+|\#)\d*|\w*\.(?:{_NAME_ENDINGS})|\p{{Lu}}+-?\d+\p{{Lu}}*")
 _CLOSERS = frozenset({'"', "'", "''", ")", "]"})
+_NAMES_LIKE_PRONOUNS = frozenset({"WHO", "IT", "US", "AI"})
 _LONGEST_TERM = 80
 
 
@@ -87,7 +98,18 @@ class Words:
             return self.given_tags
         from kpe_core.text.tagger import shipped_tagger  # Imports torch, which splitting does not need.
 
-        return shipped_tagger().tag([self.forms[start:end] for start, end in self.sentences])
+        tags = shipped_tagger().tag([self.forms[start:end] for start, end in self.sentences])
+        return tuple(
+            "NNP" if not self.forms[index].islower() and tag[:2] != "NN" and self._is_name(index) else tag
+            for index, tag in enumerate(tags)
+        )
+
+    def _is_name(self, index: int) -> bool:
+        """Names that the tagger takes for pronouns, numbers or symbols: "WHO" in small letters' company, "C++11"."""
+        form = self.forms[index]
+        if form in _NAMES_LIKE_PRONOUNS:
+            return any(word.islower() for word in self.forms[max(0, index - 2) : index + 3])
+        return self.in_phrase[index] and not form.isalpha() and bool(_TECHNICAL_NAME.fullmatch(form))
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The characters of words `start` to `end` (exclusive)."""
@@ -134,7 +156,7 @@ def split_words(text: str) -> Words:
     continues: list[bool] = []
     sentence_starts: list[int] = []
     after_picture = after_stop = False
-    for match in _TOKEN.finditer(text):
+    for match in _TOKEN.finditer(dehyphenate.unflattened()):
         kind = match.lastgroup
         if kind == "picture":  # An emoji or a control character: the models never see it, but it ends a phrase.
             after_picture = True
@@ -149,7 +171,7 @@ def split_words(text: str) -> Words:
         if opens:
             sentence_starts.append(len(forms))
         after_stop = (kind == "mark" and form in (".", "!", "?", "。")) or (after_stop and closing)
-        usable = kind == "word" and len(form) <= _LONGEST_TERM
+        usable = kind == "word" and len(form) <= _LONGEST_TERM and not (form[0].isdigit() and _FIGURE.fullmatch(form))
         continues.append(usable and not opens and not after_picture and in_phrase[-1])
         in_phrase.append(usable)
         forms.append(form)
@@ -167,7 +189,8 @@ def _spell(token: str) -> tuple[str, str]:
         return token, '"' if token in ("``", "''") else token
     surface = unicodedata.normalize("NFC", token.translate(_AS_READ))
     readable = surface.encode(errors="replace").decode()  # A lone surrogate would stop the tokenizer.
-    return surface, unicodedata.normalize("NFKC", readable).translate(_AS_TYPED)
+    form = unicodedata.normalize("NFKC", readable).translate(_AS_TYPED)
+    return surface, form.replace("–", "-") if len(form) > 1 else form
 
 
 def _opens_after_abbreviation(previous: str, form: str) -> bool:
