@@ -1,0 +1,95 @@
+"""A picture in the disk, and the data that the browser draws it from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+import numpy as np
+
+from kpe_core.geometry.fidelity import Fidelity, nearest
+from kpe_core.rankers.ranking import Floats
+
+Neighbours = tuple[tuple[int, float], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mark:
+    """What one point stands for. `links` and `neighbours` number other marks of the same picture.
+
+    A phrase of one document has its `distance` to it, its `rank` in the list of keyphrases (None if it is drawn only
+    as part of a longer phrase), and its `sentence` as (before, phrase, after); it links to its sub-phrases.
+    Among many documents, a document and its keyphrases link to each other.
+    `neighbours` are the nearest marks in the model's own space, with their distances there.
+    """
+
+    kind: Literal["document", "phrase"]
+    text: str
+    distance: float | None = None
+    rank: int | None = None
+    score: float | None = None
+    terms: Mapping[str, float] | None = None
+    sentence: tuple[str, str, str] | None = None
+    columns: Mapping[str, str] | None = None
+    links: tuple[int, ...] = ()
+    neighbours: Neighbours = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Each mark's place in the unit disk, [n, 2], and how faithful that is."""
+
+    disk: Floats
+    fidelity: Fidelity | None
+
+    def plain(self) -> dict[str, Any]:
+        """Coordinates are not rounded: near the rim, their last digits are the distance."""
+        return {"points": self.disk.tolist(), "fidelity": self.fidelity and self.fidelity.plain()}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Picture:
+    """Marks, their `layout` in the disk, and their `full` coordinates in the model's ball, [n, d_h].
+
+    If it is `centred`, mark 0 is the one document, at the origin, and there is a second layout with the same radii,
+    whose angles keep distances where the first one's keep neighbours. `exact` and `inexact` say what may be trusted.
+    """
+
+    title: str
+    marks: tuple[Mark, ...]
+    layout: Layout
+    by_distances: Layout | None = None
+    full: Floats
+    curvature: float
+    centred: bool
+    exact: str
+    inexact: str
+    warnings: tuple[str, ...] = ()
+
+    def scene(self) -> dict[str, Any]:
+        """The picture as plain data."""
+        return {
+            "title": self.title,
+            "curvature": self.curvature,
+            "centred": self.centred,
+            "exact": self.exact,
+            "inexact": self.inexact,
+            "marks": [_given(mark) for mark in self.marks],
+            "layouts": [layout.plain() for layout in (self.layout, self.by_distances) if layout],
+        }
+
+
+def neighbours_of(distances: Floats, *, first: int = 0) -> list[Neighbours]:
+    """Each point's nearest others by `distances`, numbered from `first`."""
+    others = nearest(distances)
+    lengths = np.take_along_axis(distances, others, axis=1).round(4)
+    return [tuple(zip(*row, strict=True)) for row in zip((others + first).tolist(), lengths.tolist(), strict=True)]
+
+
+def shortened(text: str, length: int) -> str:
+    """`text` on one line, cut at a word to about `length` characters."""
+    line = " ".join(text[: 8 * length].split())
+    return line if len(line) <= length else f"{line[:length].rsplit(' ', 1)[0]}…"
+
+
+def _given(mark: Mark) -> dict[str, Any]:
+    return {each.name: value for each in fields(mark) if (value := getattr(mark, each.name)) is not None}

@@ -1,0 +1,70 @@
+// Where each point falls on the screen: an isometry of the disk, then a projection, then zoom.
+
+import { ORIGIN, add, expmap0, logmap0, negative, norm, subtract, times } from "./geometry.js";
+import { STILL, compose, move, translation } from "./motion.js";
+import { POINCARE } from "./projections.js";
+
+const MARGIN = 14;
+const ZOOM = [1, 24];
+const FARTHEST = 1e5; // About 24 units from the start. Beyond it rounding would begin to show.
+
+export class Camera {
+  projection = POINCARE;
+  width = 0;
+  height = 0;
+  fit = 1; // The share of the stage that the disk takes.
+
+  constructor() {
+    this.reset();
+  }
+
+  reset() {
+    Object.assign(this, { motion: STILL, zoom: 1, shift: ORIGIN });
+  }
+
+  get radius() {
+    return this.zoom * this.fit * Math.max(Math.min(this.width, this.height) / 2 - MARGIN, 1);
+  }
+
+  get centre() {
+    return add([this.width / 2, this.height / 2], this.shift);
+  }
+
+  // A point that has been moved already -> pixels.
+  pixels(z) {
+    const [x, y] = times(this.radius, this.projection.to(z));
+    return add(this.centre, [x, -y]);
+  }
+
+  at(point) {
+    return this.pixels(move(this.motion, point));
+  }
+
+  // Pixels -> the moved point under them.
+  under(pixels) {
+    const [x, y] = times(1 / this.radius, subtract(pixels, this.centre));
+    return this.projection.from([x, -y]);
+  }
+
+  moveTo(motion) {
+    if (norm(motion.b) < FARTHEST) this.motion = motion;
+  }
+
+  // A function that takes the view a share of the way to having `point` in the middle.
+  approach(point) {
+    const { motion, shift } = this;
+    const way = logmap0(negative(move(motion, point)));
+    return (share) => {
+      this.moveTo(compose(translation(expmap0(times(share, way))), motion));
+      this.shift = times(1 - share, shift);
+    };
+  }
+
+  // Keeps the point under `pixels` in place on the way in, and the whole disk in view at the end of the way out.
+  zoomBy(factor, pixels = this.centre) {
+    const zoom = Math.min(Math.max(this.zoom * factor, ZOOM[0]), ZOOM[1]);
+    if (zoom > this.zoom) this.shift = add(this.shift, times(1 - zoom / this.zoom, subtract(pixels, this.centre)));
+    else if (zoom < this.zoom) this.shift = times((zoom - 1) / (this.zoom - 1), this.shift);
+    this.zoom = zoom;
+  }
+}

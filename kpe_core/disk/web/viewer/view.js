@@ -1,0 +1,87 @@
+// A picture on a stage, with what is selected, searched for and labelled in it.
+
+import { ORIGIN, distance, norm, subtract } from "../geometry.js";
+import { Labels, inBox } from "../labels.js";
+import { KLEIN, POINCARE, radial } from "../projections.js";
+import { Stage } from "../stage.js";
+import { byColumn, byScore, groupingColumn } from "./colouring.js";
+import { drawCorpus } from "./draw_corpus.js";
+import { drawDocument } from "./draw_document.js";
+
+const PICK_PIXELS = 12;
+
+export class View {
+  selected = null;
+  hovered = null;
+  matches = null;
+  labels = new Labels();
+  onChange = () => {};
+
+  constructor(picture, top) {
+    const scene = { ...picture, ...picture.layouts[0] };
+    const farthest = 1.06 * Math.max(0.1, ...scene.points.map((point) => distance(ORIGIN, point)));
+    Object.assign(this, { scene, top, reach: farthest / Math.sqrt(scene.curvature) });
+    this.projections = [POINCARE, KLEIN, radial(farthest)];
+    this.colouring = scene.centred ? byScore(scene.marks) : byColumn(scene.marks, groupingColumn(scene.marks));
+    this.stage = new Stage({
+      name: `The Poincaré disk of ${scene.title}. The arrow keys move it.`,
+      movable: true,
+      draw: (pen) => (scene.centred ? drawDocument : drawCorpus)(pen, this),
+      onClick: (pixels) => this.change({ selected: this.#markAt(pixels) }),
+      onHover: (pixels) => this.#hover(pixels && this.#markAt(pixels)),
+      pointAt: (pixels) => scene.points[this.selected ?? this.#markAt(pixels)],
+    });
+    this.stage.view = this;
+  }
+
+  change(changes) {
+    Object.assign(this, changes);
+    this.stage.redraw();
+    this.onChange();
+  }
+
+  project(projection) {
+    this.stage.camera.projection = projection;
+    this.labels.forget();
+    this.change({});
+  }
+
+  layOut(number) {
+    Object.assign(this.scene, this.scene.layouts[number]);
+    this.reset();
+  }
+
+  search(query) {
+    const wanted = query.trim().toLowerCase();
+    const { marks } = this.scene;
+    const textOf = ({ text, sentence = [], columns = {} }) => [text, ...sentence, ...Object.values(columns)].join("\n");
+    const found = [...marks.keys()].filter((index) => textOf(marks[index]).toLowerCase().includes(wanted));
+    this.change({ selected: null, matches: wanted ? new Set(found) : null });
+  }
+
+  zoom(factor) {
+    const { camera } = this.stage;
+    camera.zoomBy(factor, this.selected === null ? undefined : camera.at(this.scene.points[this.selected]));
+    this.stage.redraw();
+  }
+
+  reset() {
+    this.labels.forget();
+    this.stage.reset();
+  }
+
+  #hover(hovered) {
+    if (hovered !== this.hovered) this.stage.redraw();
+    this.hovered = hovered;
+    return hovered !== null;
+  }
+
+  // A label wins over the dots beneath it.
+  #markAt(pixels) {
+    const label = this.labels.placed.find(({ box }) => inBox(box, pixels));
+    if (label) return label.key;
+    const gaps = this.scene.points.map((point) => norm(subtract(this.stage.camera.at(point), pixels)));
+    const least = Math.min(...gaps);
+    return least < PICK_PIXELS ? gaps.indexOf(least) : null;
+  }
+}

@@ -1,0 +1,1 @@
+"""The Disk page, and the small disk of the Extract page."""

@@ -1,0 +1,24 @@
+"""Runs a script of ``kpe_core/disk/web/`` inside the page."""
+
+import hashlib
+import json
+from typing import Any
+
+import streamlit as st
+
+from kpe_core.disk import bundle
+
+
+def show_script(entry: str, data: Any = None, *, key: str) -> Any:
+    """Call the ``build`` of the module `entry` with `data`. Returns what it has just sent back, or None.
+
+    While `data` stays the same, a rerun leaves the view as the person has moved it.
+    """
+    script = f"const component = (() => {{\n{bundle.script('component.js')}\nreturn main;\n}})();\n"
+    script += f"{bundle.script(entry)}export default (mounted) => component.mount(main.build, mounted);\n"
+    name = entry.removesuffix(".js").replace("/", "_")
+    # Registered on every run, because Streamlit's registry belongs to a runtime and this module outlives one in tests.
+    component = st.components.v2.component(f"kpe_{name}", js=script, css=bundle.styles())
+    text = json.dumps(data)
+    payload = {"json": text, "version": hashlib.sha256(text.encode()).hexdigest()}
+    return component(data=payload, key=key, on_chosen_change=lambda: None).chosen
