@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kpe_core.documents import columns
 from kpe_core.documents.document import Document
-from kpe_core.documents.files import on_disk, opened, rows_of
+from kpe_core.documents.files import File, on_disk, opened, rows_of
 from kpe_core.documents.labels import labels_of, separator_of
 from kpe_core.documents.reading import Ambiguous, Problem, ReadOptions, Row
 from kpe_core.documents.records import id_of
@@ -18,13 +18,13 @@ _ONE_A_ROW = (frozenset({"text", "phrase", "keyphrase"}),)
 _FORM = 'Write a line a document: {"id": "...", "keyphrases": ["best", "next best"]}.'
 
 
-def read_predictions(path: str | os.PathLike[str], documents: Sequence[Document]) -> dict[str, list[str]]:
+def read_predictions(source: str | os.PathLike[str] | File, documents: Sequence[Document]) -> dict[str, list[str]]:
     """The phrases for each id, best first. They may cover only some of `documents`, and others besides.
 
     The file has rows of an id and keyphrases, or is ``kpe extract``'s CSV, or has no ids and so must have a line of
     phrases for each document, in order. A bad row refuses the file, because skipping it would change the scores.
     """
-    file = on_disk(Path(path))
+    file = source if isinstance(source, File) else on_disk(Path(source))
     try:
         with opened(file) as stream:
             rows = rows_of(file, stream, ReadOptions())

@@ -1,0 +1,121 @@
+"""kpe extract."""
+
+import csv
+import io
+import json
+import os
+
+import pytest
+
+from kpe_core import Extractor
+
+TEXT = "Solar panels feed the power grid.\r\nCheap solar panels lower the price of electricity in the café."
+METHOD = ("--method", "singlerank")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").write_bytes(TEXT.encode("utf-16"))
+    return tmp_path
+
+
+def lines(out):
+    return [json.loads(line) for line in out.splitlines()]
+
+
+def test_a_line_a_document_equal_to_the_python_api(kpe, tiny_encoder):
+    status, out, _ = kpe(
+        "extract", "a.txt", "--method", "jointgl", "--encoder", tiny_encoder, "--top", 3, "--format", "jsonl"
+    )
+    phrases = Extractor("jointgl", encoder=tiny_encoder).extract(TEXT, 3)
+    expected = [{"text": p.text, "score": p.score, "spans": [list(span) for span in p.spans]} for p in phrases]
+    assert (status, lines(out)) == (0, [{"id": "a.txt", "keyphrases": expected, "warnings": []}])
+
+
+def test_standard_input_is_a_text_or_a_corpus(kpe, monkeypatch):
+    def extract(content):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
+        return lines(kpe("extract", "-", *METHOD, "--format", "jsonl")[1])
+
+    assert [(r["id"], r["keyphrases"][0]["spans"]) for r in extract(b"The dog.")] == [("-", [[4, 7]])]
+    [record] = extract(b'{"id": 5, "title": "Of it", "text": "The dog."}\n')
+    assert (record["id"], record["keyphrases"][0]["spans"]) == ("5", [[11, 14]])
+    assert "empty" in extract(b"")[0]["warnings"][0]
+
+
+def test_a_converted_document_carries_the_text_that_its_spans_count_in(kpe, folder):
+    (folder / "a.html").write_text("<p>The <b>dog</b>.")
+    [record] = lines(kpe("extract", "a.html", *METHOD, "--format", "jsonl")[1])
+    assert (record["text"], record["keyphrases"][0]["spans"]) == ("The dog.", [[4, 7]])
+
+
+def test_the_table_and_the_selection_flags(kpe):
+    _, out, _ = kpe("extract", "a.txt", *METHOD, "--min-words", 2, "--exclude", "solar panel")
+    heading, row = out.splitlines()
+    assert (heading, row.split()[:3]) == ("a.txt", ["1", "power", "grid"])
+
+
+def test_csv_is_safe_and_lists_every_document(kpe, folder):
+    (folder / "c.csv").write_text("id,text\n=cmd,The dog.\n2,Of the.\n")
+    assert kpe("extract", "c.csv", *METHOD, "--output", "out.CSV")[:2] == (0, "")
+    rows = [(row["id"], row["text"], row["spans"]) for row in csv.DictReader((folder / "out.CSV").open())]
+    assert rows == [("'=cmd", "dog", "[[4, 7]]"), ("2", "", "")]
+
+
+def test_a_bad_row_is_a_warning_and_a_bad_named_file_a_failure(kpe, folder):
+    (folder / "c.jsonl").write_text('{"text": "The dog."}\nbroken\n{"text": "The cat."}\n')
+    (folder / "b.pdf").write_text("no PDF")
+    status, out, err = kpe("extract", "c.jsonl", *METHOD, "--format", "jsonl")
+    assert (status, [record["id"] for record in lines(out)]) == (0, ["1", "3"])
+    assert "c.jsonl, line 2" in err
+    status, out, err = kpe("extract", "b.pdf", "a.txt", *METHOD, "--format", "jsonl")
+    assert (status, [record["id"] for record in lines(out)]) == (1, ["a.txt"])
+    assert "b.pdf: It is a damaged PDF" in err
+
+
+def test_order_and_company_change_no_ranking(kpe, folder, tiny_encoder):
+    (folder / "b.txt").write_text("Wind farms stand in the sea. " * 60)
+
+    def extract(*paths):
+        out = kpe("extract", *paths, "--method", "jointgl", "--encoder", tiny_encoder, "--format", "jsonl")[1]
+        return {record["id"]: record for record in lines(out)}
+
+    assert extract("a.txt", "b.txt") == extract("b.txt", "a.txt") == extract("a.txt") | extract("b.txt")
+
+
+def test_output_inside_the_input_folder_is_not_read_back(kpe, folder):
+    for _ in range(2):
+        assert kpe("extract", ".", *METHOD, "--output", "out.jsonl")[0] == 0
+        assert [record["id"] for record in lines((folder / "out.jsonl").read_text())] == ["a.txt"]
+    assert sorted(path.name for path in folder.iterdir()) == ["a.txt", "out.jsonl"]
+
+
+def test_a_pipe_is_written_to_and_not_replaced(kpe, folder):
+    os.mkfifo(folder / "pipe")
+    reader = os.open(folder / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    assert kpe("extract", "a.txt", *METHOD, "--output", "pipe")[0] == 0
+    assert os.read(reader, 6) == b"a.txt\n"
+    os.close(reader)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["a.txt", "missing.txt"], "no file, folder or benchmark 'missing.txt'"),
+        (["a pasted text " * 50], "no file"),
+        (["a.txt", "--top", "0"], "at least 1"),
+        (["a.txt", "--method", "best"], "no method 'best'"),
+        (["a.txt", "--output", "a.txt"], "also an input"),
+        (["a.txt", "--output", "."], "is a folder"),
+        (["a.txt", "--output", "a.txt/out"], "Cannot write"),
+        (["two.csv", "--output", "out.jsonl"], "--text-column with one of: abstract, body"),
+        (["a.txt", "--ray", "ray://head"], "HOST:PORT"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_leaves_nothing(kpe, folder, arguments, cause):
+    (folder / "two.csv").write_text("abstract,body\nx,y\n")
+    status, out, err = kpe("extract", *METHOD, *arguments)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert cause in err or (cause == "HOST:PORT" and "not installed" in err)
+    assert sorted(path.name for path in folder.iterdir()) == ["a.txt", "two.csv"]
