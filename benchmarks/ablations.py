@@ -112,8 +112,9 @@ def main() -> None:
         )
         print(_table_row(rows[-1], settings[0]), flush=True)
     method = (
-        f"Heads with d_h = {BUDGET.architecture.rank} on the first {BUDGET.depth} layers of a frozen RoBERTa, one epoch "
-        f"on {DOCUMENTS} documents of {TRAINING}; means over {SEEDS} seeds, with 95% bootstrap intervals over documents."
+        f"Heads with d_h = {BUDGET.architecture.rank} on the first {BUDGET.depth} layers of a frozen RoBERTa, "
+        f"one epoch on {DOCUMENTS} documents of {TRAINING}; "
+        f"means over {SEEDS} seeds, with 95% bootstrap intervals over documents."
     )
     notes = {"format_version": 1, "command": "python -m benchmarks.ablations", "method": method, "data": SCORED}
     notes |= {"protocol": "present", "documents": len(scored), "seeds": SEEDS, "rows": rows}

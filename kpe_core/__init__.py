@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from kpe_core.errors import KpeError
     from kpe_core.extraction import Extraction, Extractor
+    from kpe_core.figures.disk import disk_figure
+    from kpe_core.probing.api import Sweep, sweep
     from kpe_core.selection import Keyphrase
 
-__all__ = ["Extraction", "Extractor", "Keyphrase", "KpeError"]
+__all__ = ["Extraction", "Extractor", "Keyphrase", "KpeError", "Sweep", "disk_figure", "sweep"]
 __version__ = "0.1.0"
 
 # Imported on first use, so that ``kpe --help`` and a page's first paint do not wait for the models' libraries.
@@ -17,6 +19,9 @@ _MODULES = {
     "Extractor": "extraction",
     "Keyphrase": "selection",
     "KpeError": "errors",
+    "Sweep": "probing.api",
+    "disk_figure": "figures.disk",
+    "sweep": "probing.api",
 }
 
 

@@ -3,7 +3,9 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from kpe_core.errors import KpeError
 from kpe_core.methods import DEFAULT, LABELS, load_ranker
+from kpe_core.probing.mixes import parse_mix
 
 if TYPE_CHECKING:
     from kpe_core.rankers.ranking import Ranker
@@ -26,13 +28,8 @@ def chosen_ranker(arguments: argparse.Namespace) -> "Ranker":
 
 
 def layer_mix(text: str) -> dict[int, float]:
-    """Read layers or ranges of layers, separated by commas, each with an optional ``:weight``."""
-    mix = {}
+    """A mix of layers as a flag's type."""
     try:
-        for part in text.split(","):
-            layers, _, weight = part.partition(":")
-            first, _, last = layers.partition("-")
-            mix |= dict.fromkeys(range(int(first), min(int(last or first), int(first) + 999) + 1), float(weight or 1))
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is no mix of layers; write it as 8, 1-4 or 12:0.9,3:0.1") from None
-    return mix
+        return dict(parse_mix(text))
+    except KpeError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
