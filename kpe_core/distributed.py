@@ -38,6 +38,7 @@ def ray_map(
 
     `make_worker` runs once in each worker. `address` is a cluster's, or ``local`` for a Ray that lasts for this call.
     The items go to Ray's object store before the work starts, so the workers need no access to the input's files.
+    Until the last result, ``sys.stdout`` is standard error: take hold of the real one first to write to it.
     """
     if find_spec("ray") is None:
         raise KpeError("--ray needs Ray, which is not installed. Run: pip install 'ray[data]'")
@@ -130,6 +131,7 @@ def _connected(address: str) -> Iterator[Any]:
     environment = _QUIET | ({"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"} if local else {})
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, environment))
+        stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints the death of a worker among our results.
         import ray
         import ray.data
 
@@ -143,7 +145,6 @@ def _connected(address: str) -> Iterator[Any]:
 
 def _start(ray: Any, address: str) -> None:
     with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(sys.stderr))
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         if address == "local":
             stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False, create=True))

@@ -99,7 +99,7 @@ class Comparison:
             for name, gap in self.differences(against, k).items():
                 cells = [with_interval(gap.mean, gap.low, gap.high, signed=True), p_value(gap.p)]
                 rows.setdefault(name, [name]).extend(cells)
-        header = ["Method", *(title for k in cutoffs for title in (f"Difference in F1@{k}", f"p at {k}"))]
+        header = ["Method", *(title for k in cutoffs for title in (f"Difference in F1@{k}", f"p @{k}"))]
         how = "Sign-flip tests over documents; p is Holm-corrected for the number of methods."
         return Table(f"Against {against}", f"{self.caption} {how}", header, list(rows.values()))
 

@@ -10,7 +10,7 @@ import numpy as np
 from kpe_core.benchmarking.comparison import Comparison
 from kpe_core.benchmarking.predictions import Prediction
 from kpe_core.benchmarking.table import Cell, Table
-from kpe_core.evaluation.protocols import Gold
+from kpe_core.evaluation.protocols import Gold, Protocol
 
 _LENGTH_GROUPS = 4
 _LONGEST = 4
@@ -50,7 +50,8 @@ def by_document_length(comparison: Comparison, k: int) -> Table:
     rows: list[list[Cell]] = []
     for members in (groups == group for group in np.unique(groups)):
         scores = [float(own.f1(k)[members].mean()) for own in comparison.systems.values()]
-        rows.append([f"{lengths[members].min():,} to {lengths[members].max():,}", int(members.sum()), *scores])
+        ends = sorted({lengths[members].min(), lengths[members].max()})
+        rows.append([" to ".join(f"{end:,}" for end in ends), int(members.sum()), *scores])
     return Table(f"F1@{k} by document length", comparison.caption, ["Words", "Documents", *comparison.systems], rows)
 
 
@@ -82,7 +83,7 @@ def ceilings(comparison: Comparison, k: int) -> Table:
 
     Where a system's candidates are not known, all that it misses in the text counts as ranked too low.
     """
-    protocol = "present" if comparison.protocol == "present" else "standard"
+    protocol: Protocol = "present" if comparison.protocol == "present" else "standard"
     golds = [(item.id, Gold.of(item, protocol), Gold.of(item, "present").keys) for item in comparison.documents]
     rows: list[list[Cell]] = []
     for name, predictions in comparison.outputs.systems.items():

@@ -40,13 +40,14 @@ class Row:
 
 @dataclass(frozen=True)
 class PaperTable:
-    """One corpus of a paper's table."""
+    """One corpus of a paper's table, which prints so many `decimals`."""
 
     paper: str
     corpus: str
     caption: str
     cutoffs: tuple[int, ...]
     rows: list[Row]
+    decimals: int = 2
 
     def table(self) -> Table:
         """Published and measured side by side."""
@@ -56,7 +57,8 @@ class PaperTable:
             here: list[Cell] = [*nothing, None, None]
             if result := row.measured:
                 here = [*_f1(result, self.cutoffs), "{:.1f} to {:.1f}".format(*result.f1["5"][1:]), result.documents]
-            rows.append([row.name, *(row.published or nothing), *here, row.note])
+            printed = [f"{figure:.{self.decimals}f}" for figure in row.published or ()]
+            rows.append([row.name, *(printed or nothing), *here, row.note])
         sides = [f"{side} @{k}" for side in ("Published", "Measured") for k in self.cutoffs]
         header = ["Method", *sides, "95% interval @5", "Documents", "Note"]
         return Table(f"{self.paper}: F1 on {corpus_label(self.corpus)}", self.caption, header, rows)
@@ -130,7 +132,7 @@ def hypermatch_paper(corpus: str, results: Results) -> PaperTable:
     """Its Table 3, and the other methods that are measured on that corpus."""
     column = published.HYPERMATCH_CORPORA.index(corpus)
     printed = {method: figures[column] for method, figures in published.HYPERMATCH_PAPER.items()}
-    ours = {"inspec": "Trained on this corpus's training split: not zero-shot"}.get(corpus, "")
+    ours = "Our model" + (", trained on Inspec's training split: not zero-shot" if corpus == "inspec" else "")
 
     def row(method: str, note: str = "") -> Row:
         result = results.get(Setting(method, corpus, "present"))
@@ -141,9 +143,9 @@ def hypermatch_paper(corpus: str, results: Results) -> PaperTable:
         Row("RoBERTa-Ranking-KPE", printed["RoBERTa-Ranking-KPE"], None, "Not run at full size: see the ablations")
     )
     if released := results.get(Setting(AUTHORS, corpus, "present")):
-        rows.append(Row("HyperMatch, its authors'", printed["hypermatch"], released, "Their released predictions"))
+        rows.append(Row("HyperMatch, as released", printed["hypermatch"], released, "The authors' own predictions"))
     caption = "Measured under the present protocol."
     if corpus == "kp20k-1k":
         caption += " Published on all 20,000 test documents; full KP20k was not run here, only a sample of 1,000."
     rows += [row("hypermatch", ours), row("hypermatch-small", ours)]
-    return PaperTable("HyperMatch paper, Table 3", corpus, caption, (5, 10), rows)
+    return PaperTable("HyperMatch paper, Table 3", corpus, caption, (5, 10), rows, decimals=1)

@@ -93,8 +93,8 @@ def document_picture(ranking: Ranking, *, title: str = "", listed: Sequence[int]
         centred=True,
         exact="Each phrase's distance to the document, its score, and the neighbours listed for it, "
         f"which are found in the model's {points.shape[1]} dimensions.",
-        inexact="The angles, and so the distances between phrases, are only fitted. "
-        "Nor is radius rank: the score has a second term.",
+        inexact="The angles, and so the distances between phrases, are only fitted. Angles that keep neighbours spread "
+        "the phrases farther apart than they are. Radius is not rank either: the score has a second term.",
         warnings=extraction_of(ranking, Selection(top=1)).warnings,
     )
 

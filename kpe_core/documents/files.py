@@ -81,15 +81,18 @@ def read_folder(files: Iterable[File], name: str, options: ReadOptions) -> Itera
         (known if file.extension in KINDS else others).append(file)
     if not known:  # Corpora of bare text files often have no extensions.
         known, others = [file for file in others if not file.extension], [file for file in others if file.extension]
-    for item in read_files(known, options):
+    for item in read_files(known, options, ask=False):
         yield replace(item, fatal=False) if isinstance(item, Problem) else item
     if others:
         names = ", ".join(file.name for file in others[:3]) + (f" and {len(others) - 3} more" if others[3:] else "")
         yield Problem(name, f"Files of other kinds are not read: {names}. Save them as text, PDF or DOCX.")
 
 
-def read_files(files: Sequence[File], options: ReadOptions) -> Iterator[Item]:
-    """The documents of `files`. A ``.key`` file labels the document of the same name, beside it or elsewhere."""
+def read_files(files: Sequence[File], options: ReadOptions, *, ask: bool = True) -> Iterator[Item]:
+    """The documents of `files`. A ``.key`` file labels the document of the same name, beside it or elsewhere.
+
+    Among several files, an ambiguous one stops the others only to `ask` what has not been answered yet.
+    """
     keys: defaultdict[str, list[File]] = defaultdict(list)
     for file in files:
         if file.extension == "key":
@@ -104,9 +107,9 @@ def read_files(files: Sequence[File], options: ReadOptions) -> Iterator[Item]:
             labels = _key_labels(near, options)
             for item in _read(file, options, f"{file.name}:" if len(texts) > 1 else ""):
                 yield replace(item, keyphrases=labels) if labels and isinstance(item, Document) else item
-        except Ambiguous:
-            raise
         except KpeError as error:
+            if isinstance(error, Ambiguous) and (len(texts) == 1 or (ask and getattr(options, error.option) is None)):
+                raise
             yield Problem(file.name, str(error), fatal=True)
 
 

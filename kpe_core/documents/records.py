@@ -27,9 +27,11 @@ class _Layout:
 
 
 def documents_of(rows: Iterator[Row | Problem], name: str, options: ReadOptions, id_prefix: str) -> Iterator[Item]:
-    """A document a row. One without an id is numbered from 1, after `id_prefix`."""
+    """A document a row. One without an id is numbered from 1, after the `id_prefix` of a file among others."""
     head = _sample(rows)
     sample = [row.fields for row in head if isinstance(row, Row)]
+    if id_prefix and sample:
+        options = _without_absent_columns(options, list(sample[0]))
     options = _settled(sample, name, options)
     number = 0
     for row in chain(head, rows):
@@ -59,6 +61,16 @@ def _sample(rows: Iterator[Row | Problem]) -> list[Row | Problem]:
             raise
         head.append(Problem("the rest", str(error), fatal=True))
     return head
+
+
+def _without_absent_columns(options: ReadOptions, found: list[str]) -> ReadOptions:
+    """Among several files, a column that was chosen for one need not be in all."""
+    text, labels = options.text_column, options.keyphrase_column
+    return replace(
+        options,
+        text_column=text if columns.matching(found, columns.TEXT, text) else None,
+        keyphrase_column=labels if columns.matching(found, columns.KEYPHRASES, labels) else None,
+    )
 
 
 def _settled(sample: list[dict[str, object]], name: str, options: ReadOptions) -> ReadOptions:

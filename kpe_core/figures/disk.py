@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _LABEL_COLUMN = 1.08
 _LABEL_SPACING = 0.17
+_MOST_IN_A_COLUMN = 25
 _RING_GAP = 0.035
 
 
@@ -93,9 +94,10 @@ def _add_rings(figure: go.Figure, picture: "Picture") -> None:
 
 
 def _add_labels(figure: go.Figure, picture: "Picture", named: list[int]) -> None:
-    """In a column on each side of the disk, half of them in each, evenly spaced so that none can overlap."""
+    """In a column on each side of the disk, evenly spaced so that none can overlap."""
     from_left = sorted(named, key=lambda index: picture.layout.disk[index, 0])
-    for side, column in ((-1, from_left[: len(named) // 2]), (1, from_left[len(named) // 2 :])):
+    left = np.clip((picture.layout.disk[named, 0] < 0).sum(), len(named) - _MOST_IN_A_COLUMN, _MOST_IN_A_COLUMN)
+    for side, column in ((-1, from_left[:left]), (1, from_left[left:])):
         spacing = min(_LABEL_SPACING, 2 / max(len(column), 1))
         for row, index in enumerate(sorted(column, key=lambda index: picture.layout.disk[index, 1])):
             x, y = picture.layout.disk[index]

@@ -17,7 +17,7 @@ _Loss = Callable[[Floats], tuple[float, Floats]]
 
 _MOST_STEPS = 120
 _LEADING = 15
-_ELBOW_ROOM = 1.3
+_ELBOW_ANGLE = math.radians(30)
 _TINY = 1e-9
 
 
@@ -34,7 +34,7 @@ def around(centre: Tensor, points: Tensor, *, c: float, keep: Keep = "neighbours
     if len(points) > 1:
         true = math.sqrt(c) * ball.pairwise_distances(points, points, c=c).numpy()
         fits_exactly = len(points) == 2 or points.shape[1] == 2
-        angles = _fit(angles, radii, _stress(true) if keep == "distances" or fits_exactly else _neighbour_loss(true))
+        angles = _fit(angles, radii, _stress(true) if keep == "distances" or fits_exactly else _neighbour_loss(true, radii))
     return np.asarray(np.tanh(radii / 2)[:, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1))
 
 
@@ -71,20 +71,21 @@ def _stress(true: Floats) -> _Loss:
     return lambda drawn: (float(((drawn - true) ** 2).sum()), 2 * (drawn - true))
 
 
-def _neighbour_loss(true: Floats) -> _Loss:
+def _neighbour_loss(true: Floats, radii: Floats) -> _Loss:
     """As in t-SNE, the cross-entropy between who is near each point in the ball, by rank, and who is in the picture.
 
-    The first points get the labels, so a penalty holds them a little apart.
+    The first points get the labels, so a penalty holds them apart, by about `_ELBOW_ANGLE`.
     """
     wanted = (true.argsort(axis=1).argsort(axis=1) + 1.0) ** -1.5
     np.fill_diagonal(wanted, 0)
     wanted /= wanted.sum(axis=1, keepdims=True)
+    room = 2 * math.asinh(math.sinh(np.median(radii[:_LEADING])) * math.sin(_ELBOW_ANGLE / 2))
 
     def loss(drawn: Floats) -> tuple[float, Floats]:
         kernel = 1 / (1 + drawn**2)
         shares = kernel / (kernel.sum(axis=1, keepdims=True) - 1)  # The diagonal is 1, and has no part in it.
         slopes = (wanted - shares) * 2 * drawn * kernel
-        crowding = (_ELBOW_ROOM - drawn[:_LEADING, :_LEADING]).clip(0)
+        crowding = (room - drawn[:_LEADING, :_LEADING]).clip(0)
         slopes[:_LEADING, :_LEADING] -= 2 * crowding
         return float((crowding**2).sum() - (wanted * np.log(shares)).sum()), slopes
 

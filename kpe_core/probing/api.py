@@ -99,8 +99,8 @@ def sweep(
         selective=tuple(map(Selective.parse, [selective] if isinstance(selective, str) else selective)),
         validation=None if validation is None else data_name(validation),
     )
-    folder = runs_folder(data_dir())
-    run = run_sweep(load_corpus(data), settings, folder=folder, transformed=transform != "none", device=device)
+    folder, transformed = runs_folder(data_dir()), None if transform == "none" else True
+    run = run_sweep(load_corpus(data), settings, folder=folder, transformed=transformed, device=device)
     return Sweep(Report(run, protocol, transform))
 
 

@@ -45,7 +45,7 @@ class Report:
         check_choice("protocol", self.protocol, PROTOCOLS)
         check_choice("transform", self.transform, TRANSFORMS)
         if self.transform not in self.run.header.transforms:
-            raise KpeError(f"This run has no scores under {self.transform}. Run it to its end with that transform.")
+            raise KpeError(f"This run has no scores under {self.transform}. Choose none, or run it again with that.")
         if not len(self.run.scored(self.protocol)):
             raise KpeError("No document has a keyphrase that occurs in its text. Choose another protocol than present.")
 

@@ -41,7 +41,7 @@ def run_sweep(
     settings: Settings,
     *,
     folder: Path | None = None,
-    transformed: bool = False,
+    transformed: bool | None = None,
     device: str | None = None,
     report: Report = lambda *_: None,
     show: Callable[[Run], None] = lambda _: None,
@@ -49,8 +49,8 @@ def run_sweep(
 ) -> Run:
     """The complete run, saved in `folder` if one is given. `show` is handed the run so far, about once a second.
 
-    The transforms need a second pass. If the states did not fit in the cache, that means encoding again, which is
-    done only if `transformed` is set.
+    `transformed` says whether to score the transforms, which takes a second pass over the states. By default they are
+    scored unless that means encoding again, because the states did not fit in the cache.
     """
     labelled = _labelled(documents, settings.data)
     encoder = shared_encoder(settings.encoder, device=device)
@@ -124,7 +124,7 @@ class _Sweep:
         self._baselines: dict[int, Counts] = {}
         self.moments = Moments.of(torch.empty(0, last + 1, corpus.encoder.width))
 
-    def score(self, keeper: _Keeper | None, transformed: bool) -> Run:
+    def score(self, keeper: _Keeper | None, transformed: bool | None) -> Run:
         corpus = self.corpus
         for index, states in corpus.states("Scoring cached states"):
             self._plain.add(index, states)
@@ -132,8 +132,7 @@ class _Sweep:
             self._baselines[index] = baseline_counts(corpus.readings[index].candidates, corpus.judges[index])
             if keeper:
                 keeper.offer(lambda: self._run([self._plain]), urgent=len(self._baselines) == len(corpus.documents))
-        if not (transformed or corpus.cached):
-            _log.warning("The transforms are left out, since they would need a second encoder pass.")
+        if not (corpus.cached if transformed is None else transformed):
             return self._run([self._plain])
         others = Tally(corpus, self._weights, self._header.settings.graph, TRANSFORMS[1:], self.moments, diagnose=True)
         others.fill("Scoring the transforms")

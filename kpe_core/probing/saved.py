@@ -33,10 +33,12 @@ def digest(documents: Iterable[Document]) -> str:
 
 
 def save(run: Run, documents: Sequence[Document], folder: Path) -> None:
-    """Save `run` under its id. A partial run never replaces a complete one."""
+    """Save `run` under its id. It never replaces a complete run that has more than it has."""
     path = folder / f"{run.header.id}.npz"
-    if not run.header.complete and is_complete(folder, run.header.id):
-        return
+    with suppress(KpeError):
+        old, new = read_header(path), run.header
+        if old.complete and (not new.complete or len(new.transforms) < len(old.transforms)):
+            return
     if run.header.settings.data not in BENCHMARKS and not _copy(path).is_file():
         write_atomically(_copy(path), _lines(documents))
     run.save(path)

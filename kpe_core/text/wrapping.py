@@ -90,7 +90,7 @@ class Dehyphenator:
     @cached_property
     def _spellings(self) -> frozenset[str]:
         """The text's words, and each pair of neighbouring parts of its compounds."""
-        spellings = set()
+        spellings: set[str] = set()
         for compound in set(_COMPOUND.findall(_plain(self._text))):
             parts = compound.split("-")
             spellings.update(parts, map("-".join, pairwise(parts)))

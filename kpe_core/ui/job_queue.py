@@ -78,17 +78,22 @@ class JobQueue:
         self._jobs: list[Job] = []
         self._waiting: dict[Job, Work] = {}
         self._running = 0
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
-    def submit(self, owner: str, kind: str, title: str, work: Work, partial: Any = None) -> Job:
-        """Queue ``work(job)``, whose value becomes the job's result."""
+    def submit(
+        self, owner: str, kind: str, title: str, work: Work, *, partial: Any = None, replacing: Job | None = None
+    ) -> Job:
+        """Queue ``work(job)``, whose value becomes the job's result. If that is refused, `replacing` goes on."""
         with self._lock:
             own = [job for job in self._jobs if job.owner == owner and job.active and not job.cancelled]
+            own = [job for job in own if job is not replacing]
             if len(own) >= self._most_each:
                 titles = "; ".join(job.title for job in own)
                 raise KpeError(f"You have {len(own)} unfinished jobs ({titles}). Wait for one, or cancel it.")
-            if len(self._waiting) >= self._most_waiting:
+            if len(self._waiting.keys() - {replacing}) >= self._most_waiting:
                 raise KpeError(f"The queue is full: {self._most_waiting} jobs are waiting. Try again in a few minutes.")
+            if replacing:
+                self.forget(replacing)
             job = Job(owner, kind, title)
             job.partial = partial
             self._jobs.append(job)

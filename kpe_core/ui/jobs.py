@@ -21,12 +21,7 @@ def start_job(kind: str, title: str, work: Work, *, partial: Any = None) -> Job:
     `work` must not call Streamlit or the session. `partial` is the job's first partial result.
     A full queue raises KpeError.
     """
-    previous = _own_job(kind)
-    if previous and previous.active:
-        _queue.cancel(previous)
-    job = _queue.submit(session.visitor(), kind, title, work, partial)
-    if previous:
-        _queue.forget(previous)
+    job = _queue.submit(session.visitor(), kind, title, work, partial=partial, replacing=_own_job(kind))
     st.session_state[f"job.{kind}"] = job
     return job
 
@@ -71,6 +66,11 @@ def show_job(job: Job, live: Callable[[Job], None] | None = None, *, every: floa
     elif job.state == "cancelled":
         reached = f" after {job.done:,} of {job.total:,}" if job.total else ""
         st.info(escape(f"{job.title}: cancelled{reached}."))
+    for other in _queue.jobs(job.owner, job.kind):
+        if other is not job and other.active and not other.cancelled:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.caption(escape(f"Begun in another tab, and not finished: {other.title}"), width="content")
+                st.button("Stop it", key=f"stop.{other.id}", type="tertiary", on_click=_queue.cancel, args=(other,))
 
 
 def _status(job: Job) -> str:

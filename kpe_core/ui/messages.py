@@ -7,15 +7,15 @@ from contextlib import contextmanager
 import streamlit as st
 
 from kpe_core.errors import KpeError
+from kpe_core.exports import escape_markdown
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, emoji codes and arrows after it has undone backslashes. An invisible joiner parts them.
 _FOUND_LATER = re.compile(r"(?<=:)(?=//|[\w+/-]+:)|(?<=www)(?=\.)|(?<=\S@)|(?<=[<>~-])(?=[-=>](?:\s|>|$))", re.I)
 
 
 def escape(text: str) -> str:
     """`text` as one line of Markdown that shows it literally, for messages, labels, captions and metrics."""
-    return _PUNCTUATION.sub(r"\\\g<0>", _FOUND_LATER.sub("\u2060", " ".join(text.split())))
+    return escape_markdown(_FOUND_LATER.sub("\u2060", " ".join(text.split())))
 
 
 def show_error(error: KpeError | str) -> None:

@@ -1,5 +1,6 @@
 """Rank a document for a page: with the download's progress, and never twice."""
 
+import threading
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 _KEPT_BY_A_TAB = 4
 _LONG = 20_000  # Characters. A ranking holds up to 3 KB a word.
+_long_at_once = threading.Semaphore(2)
 
 
 def fetch_encoder(name: str, revision: str | None = None, *, job: Job | None = None) -> None:
@@ -85,4 +87,5 @@ def _ranked_short(
 def _ranked_long(
     ranker_id: int, text: str, tagged: bool, _ranker: "Ranker", _document: Document
 ) -> tuple["Ranker", "Ranking"]:
-    return _ranked(_ranker, _document)
+    with _long_at_once:
+        return _ranked(_ranker, _document)

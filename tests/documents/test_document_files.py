@@ -9,7 +9,7 @@ import docx
 import pytest
 from PIL import Image
 
-from kpe_core.documents.reading import MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES
+from kpe_core.documents.reading import MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES, Ambiguous, ReadOptions
 from kpe_core.documents.sources import load_corpus, read_paths, read_upload, read_uploads
 from kpe_core.errors import KpeError
 from kpe_core.text.words import split_words
@@ -190,6 +190,16 @@ def test_a_folder_and_its_archive_pair_texts_with_keys(tmp_path):
     assert problems[0].where == "docs/broken.pdf"
     assert "logo.png" in problems[1].message
     assert read_upload("all.zip", zipped(FOLDER)).documents == documents
+
+
+def test_an_answer_for_one_file_does_not_spoil_the_others():
+    files = {"a.csv": b"who,said\nme,hello\n", "b.csv": b"text\nrow\n", "notes.json": b'{"a": 1, "b": 2}'}
+    with pytest.raises(Ambiguous, match=r"a\.csv"):
+        read_uploads(files.items())
+    corpus = read_uploads(files.items(), ReadOptions(text_column="said"))
+    assert [document.text for document in corpus.documents] == ["hello", "row"]
+    assert [problem.where for problem in corpus.problems] == ["notes.json"]
+    assert [document.text for document in read_upload("folder.zip", zipped(files)).documents] == ["row"]
 
 
 def test_one_bad_upload_costs_no_other():

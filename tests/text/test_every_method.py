@@ -6,6 +6,7 @@ import unicodedata
 import pytest
 
 from kpe_core import Extractor
+from kpe_core.documents.sources import load_corpus
 from kpe_core.methods import LABELS, PEERS
 
 # The base-size encoders would add only time: hypermatch and jointgl-tuned run the code of these two.
@@ -15,6 +16,12 @@ CLEAN = (
     "Efficient classification of traffic flows depends on the network's configuration. The Poincaré model of the "
     'Zürich office learns a "hierarchical representation" from traffic flows, and the self-attention layer finds '
     "artificial features. Classification errors fall when the hierarchical representation is refined."
+)
+LATE_TOPIC = (
+    "Coral bleaching is spreading across tropical reefs. Coral bleaching is what happens when warm water drives the "
+    "algae out of the coral. Marine biologists have found that coral bleaching can kill a reef within weeks, and that "
+    "coral bleaching is now five times as frequent as it was. Satellites give a warning of coral bleaching, and divers "
+    "then map the coral bleaching on each reef. Only cooler oceans can put an end to coral bleaching."
 )
 COPIES = {
     "wrapped": textwrap.fill(CLEAN, 45).replace("\n", "\r\n"),
@@ -90,6 +97,14 @@ def test_another_language_gets_a_warning(extract):
 def test_the_end_of_a_long_document_is_read(extract):
     text = f"{CLEAN} " * 12 + "We also studied coral reefs."
     assert any(phrase.spans[-1][1] == len(text) - 1 for phrase in extract(text, ALL))
+
+
+@pytest.mark.parametrize("method", ["hypermatch-small", "tfidf", "singlerank", "topicrank", "multipartiterank"])
+def test_a_topic_that_appears_only_at_the_end_is_listed(method):
+    opening = [document.text for document in load_corpus("demo") if document.id.startswith("economics")][:6]
+    assert sum(len(text.split()) for text in opening) > 600  # More than one window.
+    phrases = Extractor(method).extract("\n\n".join([*opening, LATE_TOPIC]), 15)
+    assert any("coral bleaching" in phrase.text.lower() for phrase in phrases)
 
 
 def test_what_was_ranked_before_changes_nothing(extract):

@@ -46,6 +46,16 @@ def test_a_full_queue_refuses_and_a_cancelled_job_frees_its_place(gate):
     assert (waiting.state, waiting.result) == ("cancelled", None)
 
 
+def test_a_job_is_replaced_only_by_one_that_is_admitted(gate):
+    queue = JobQueue(workers=1, most_waiting=1, most_each=1)
+    running = queue.submit("a", "sweep", "running", lambda job: gate.wait())
+    waiting = queue.submit("b", "sweep", "waiting", lambda job: None)
+    with pytest.raises(KpeError, match="queue is full"):
+        queue.submit("a", "sweep", "refused", lambda job: None, replacing=running)
+    successor = queue.submit("b", "sweep", "successor", lambda job: None, replacing=waiting)
+    assert (running.cancelled, waiting.state, queue.jobs("b", "sweep")) == (False, "cancelled", [successor])
+
+
 def test_one_owner_cannot_fill_the_queue_or_see_another_s_jobs(gate):
     queue = JobQueue(most_each=1)
     own = queue.submit("a", "sweep", "My sweep", lambda job: gate.wait())

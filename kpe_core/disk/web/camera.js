@@ -12,7 +12,6 @@ export class Camera {
   projection = POINCARE;
   width = 0;
   height = 0;
-  fit = 1; // The share of the stage that the disk takes.
 
   constructor() {
     this.reset();
@@ -23,7 +22,7 @@ export class Camera {
   }
 
   get radius() {
-    return this.zoom * this.fit * Math.max(Math.min(this.width, this.height) / 2 - MARGIN, 1);
+    return this.zoom * Math.max(Math.min(this.width, this.height) / 2 - MARGIN, 1);
   }
 
   get centre() {
@@ -32,8 +31,9 @@ export class Camera {
 
   // A point that has been moved already -> pixels.
   pixels(z) {
-    const [x, y] = times(this.radius, this.projection.to(z));
-    return add(this.centre, [x, -y]);
+    const { radius, centre } = this;
+    const w = this.projection.to(z);
+    return [centre[0] + radius * w[0], centre[1] - radius * w[1]];
   }
 
   at(point) {

@@ -7,7 +7,7 @@ export class CanvasPainter {
     this.context = canvas.getContext("2d");
     this.context.setTransform(pixelRatio, 0, 0, pixelRatio, 0, 0);
     this.context.clearRect(0, 0, canvas.width, canvas.height);
-    Object.assign(this.context, { lineJoin: "round", lineCap: "round", textBaseline: "middle" });
+    Object.assign(this.context, { lineJoin: "round", textBaseline: "middle" });
   }
 
   // Circles [x, y, radius] of one style. Filling them one by one is faster than filling one path of thousands.
@@ -23,11 +23,13 @@ export class CanvasPainter {
   // Lines or polygons of one style, each a list of [x, y].
   paths(paths, style) {
     this.#use(style);
+    this.context.beginPath();
     for (const path of paths) {
-      this.context.beginPath();
-      for (const [x, y] of path) this.context.lineTo(x, y);
-      this.#paint(style);
+      this.context.moveTo(path[0][0], path[0][1]);
+      for (let step = 1; step < path.length; step++) this.context.lineTo(path[step][0], path[step][1]);
+      if (style.fill) this.#paint(style), this.context.beginPath();
     }
+    this.#paint(style);
   }
 
   shadedCircle([x, y, radius], inner, outer) {

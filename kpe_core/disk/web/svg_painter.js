@@ -17,7 +17,7 @@ function node(parent, tag, attributes) {
 
 export class SvgPainter {
   constructor(width, height, font) {
-    const style = { "font-family": font, "stroke-linejoin": "round", "stroke-linecap": "round" };
+    const style = { "font-family": font, "stroke-linejoin": "round" };
     this.svg = node(null, "svg", { width, height, viewBox: `0 0 ${width} ${height}`, ...style });
     this.ruler = new CanvasPainter(document.createElement("canvas"), font, 1);
   }

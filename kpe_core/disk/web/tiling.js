@@ -4,7 +4,7 @@ import { ORIGIN, geodesic, norm, polar } from "./geometry.js";
 import { HALF_TURN, STILL, compose, inverse, move, translation } from "./motion.js";
 
 const SIDES = 7;
-const REACH = 0.982;
+const REACH = 0.975;
 const TO_CORNER = Math.acosh(1 / Math.tan(Math.PI / SIDES) / Math.tan(Math.PI / 3));
 const TO_EDGE = Math.acosh(Math.cos(Math.PI / 3) / Math.sin(Math.PI / SIDES));
 

@@ -17,7 +17,7 @@ def show_script(entry: str, data: Any = None, *, key: str) -> Any:
     script = f"const component = (() => {{\n{bundle.script('component.js')}\nreturn main;\n}})();\n"
     script += f"{bundle.script(entry)}export default (mounted) => component.mount(main.build, mounted);\n"
     name = entry.removesuffix(".js").replace("/", "_")
-    # Registered on every run, because Streamlit's registry belongs to a runtime and this module outlives one in tests.
+    # Registering the same script again changes nothing, and only the scripts that a page shows are ever read.
     component = st.components.v2.component(f"kpe_{name}", js=script, css=bundle.styles())
     text = json.dumps(data)
     payload = {"json": text, "version": hashlib.sha256(text.encode()).hexdigest()}

@@ -52,7 +52,7 @@ def _explain_collapse(report: Report, measure: str) -> None:
     if "standardize" not in run.header.transforms or not (found := collapse(plain, measure)):
         return
     layer, loss = found
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
         if report.transform == "none":
             largest, typical = run.diagnostics.sizes[0, :, 0], run.diagnostics.typical[0]
             st.markdown(

@@ -123,13 +123,13 @@ def _mixes(text: str) -> tuple[Weights, ...]:
 
 
 def resume(path: Path, header: Header) -> None:
-    """Run an interrupted sweep again; what it had encoded is in the cache."""
+    """Run an interrupted sweep again, or a complete one for its transforms. What it had encoded is in the cache."""
     with showing_errors(stop=False):
-        _start(header.settings, lambda: saved.documents_of(path, header))
+        _start(header.settings, lambda: saved.documents_of(path, header), header.complete or None)
         st.rerun()
 
 
-def _start(settings: Settings, load: Callable[[], list[Document]]) -> None:
+def _start(settings: Settings, load: Callable[[], list[Document]], transformed: bool | None = None) -> None:
     folder = saved.runs_folder(session.visitor_dir())
 
     def work(job: Job) -> str:
@@ -143,6 +143,7 @@ def _start(settings: Settings, load: Callable[[], list[Document]]) -> None:
             documents,
             settings,
             folder=folder,
+            transformed=transformed,
             report=lambda done, total, stage: job.report(done, total, note=stage),
             show=lambda run: setattr(job, "partial", run),
         )

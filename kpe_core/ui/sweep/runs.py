@@ -47,9 +47,9 @@ class Entry:
         """The run's scores."""
         if isinstance(self.header, KpeError):
             raise self.header
-        return Report(
-            _loaded(self.path, self.header.created, len(self.header.ids), self.header.complete), protocol, transform
-        )
+        header = self.header
+        run = _loaded(self.path, header.created, len(header.ids), header.complete, header.transforms)
+        return Report(run, protocol, transform)
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
@@ -88,12 +88,22 @@ def pick_runs(job: Job | None) -> tuple[Entry, list[Entry]]:
         show_error(entry.header)
         delete_button(entry)
         st.stop()
-    if not entry.header.complete and not (job and job.active):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(f"This run stopped after {len(entry.header.ids):,} of {entry.header.total:,} documents.")
-            if st.button("Resume", type="primary"):
-                resume(entry.path, entry.header)
+    if not (job and job.active):
+        _offer_the_rest(entry.path, entry.header)
     return entry, [entries[other] for other in others if other != name and other in entries]
+
+
+def _offer_the_rest(path: Path, header: Header) -> None:
+    if not header.complete:
+        lack, action = f"This run stopped after {len(header.ids):,} of {header.total:,} documents.", "Resume"
+    elif header.transforms != TRANSFORMS:
+        lack, action = "This run was scored without the transforms.", "Score the transforms"
+    else:
+        return
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(lack)
+        if st.button(action):
+            resume(path, header)
 
 
 def _entries() -> dict[str, Entry]:

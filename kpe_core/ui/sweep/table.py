@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from kpe_core import exports
-from kpe_core.evaluation.protocols import CUTOFFS
 from kpe_core.figures.sweep import measures_figure
 from kpe_core.figures.sweep_file import KINDS, curves_file
 from kpe_core.probing.curves import Curves
@@ -22,8 +21,8 @@ def show_table(report: Report, measure: str) -> None:
     """Every layer, mix and baseline with its paired test, and then all nine measures by layer."""
     run = report.run
     header, rows = _summary(run.header, report.protocol, report.transform, measure, report)
-    columns = {f"F1@{k}": st.column_config.NumberColumn(format="%.2f") for k in CUTOFFS}
-    st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, height="content", column_config=columns)
+    cells = [[f"{cell:.2f}" if isinstance(cell, float) else escape(cell) for cell in row] for row in rows]
+    st.table(pd.DataFrame(cells, columns=header), border="horizontal", hide_index=True)  # A long name wraps here.
     st.caption(
         f"Δ is against layer {run.last}, with a bootstrap interval. p is from a paired permutation test, corrected by "
         f"Holm's method for {len(rows) - 1} comparisons. The paper's “first layer” is layer 1."

@@ -11,11 +11,12 @@ function ramp(title, values, low, high, ends) {
   return { title, colour, ends };
 }
 
-// Sub-phrases can score far below any keyphrase, so the scale ends at the last keyphrase.
+// Sub-phrases can score far below any keyphrase, so the scale ends at the last keyphrase, or at the median.
 export function byScore(marks) {
   const listed = marks.filter((mark) => mark.rank).map((mark) => mark.score);
   if (!listed.length) return { colour: (_, theme) => theme.faint };
-  const [low, high] = [Math.min(...listed), Math.max(...listed)];
+  const scores = marks.slice(1).map((mark) => mark.score).sort((a, b) => a - b);
+  const [low, high] = [Math.min(...listed, scores[scores.length >> 1]), scores.at(-1)];
   return ramp("score", marks.map((mark) => mark.score), low, high, [`≤ ${fixed(low)}`, fixed(high)]);
 }
 

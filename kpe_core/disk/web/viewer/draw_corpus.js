@@ -36,7 +36,7 @@ export function drawCorpus(pen, view) {
     if (marks[index].kind === "phrase") painter.paths(circles.map(diamond), { fill: theme.soft, alpha: 0.8 * alpha });
     else painter.circles(circles, { fill: colouring.colour(index, theme), alpha });
   }
-  pen.dots(near.map((index) => points[index]), size / unit + 4, { stroke: theme.ink, dash: [1, 3], width: 1.3 });
+  pen.dots(near.map((index) => points[index]), size / unit + 4, { stroke: theme.ink, dash: [2, 2.5], width: 1.3 });
   if (selected !== null) pen.dots([points[selected]], size / unit + 4, { stroke: theme.ink, width: 2.4 * unit });
 
   // Common phrases are named first, and of those, the ones with the most room.

@@ -26,7 +26,7 @@ export function drawDocument(pen, view) {
   if (selected) {
     pen.arcs(parts.map((part) => [points[selected], points[part]]), { stroke: theme.orange, width: 1.6 * unit, dash: [5, 5] });
     pen.arcs([[ORIGIN, points[selected]]], { stroke: theme.orange, width: 2.6 * unit });
-    pen.dots(near.map((index) => points[index]), 11, { stroke: theme.ink, dash: [1, 3], width: 1.3 });
+    pen.dots(near.map((index) => points[index]), 11, { stroke: theme.ink, dash: [2, 2.5], width: 1.3 });
   }
   for (const index of phrases.filter((each) => !listed.includes(each))) {
     pen.dots([points[index]], radius(index), { fill: colouring.colour(index, theme), alpha: 0.75 });

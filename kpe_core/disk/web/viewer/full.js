@@ -26,10 +26,13 @@ export function build(root, picture, open) {
       element("span.spacer"),
       element("div.segmented", button("−", () => view.zoom(1 / 1.5), "Zoom out"), button("+", () => view.zoom(1.5), "Zoom in"), button("Reset", () => view.reset())),
       element("div.segmented", button("SVG", () => saveSvg(stage, caption()), "Save as SVG"), button("PNG", () => savePng(stage, caption()), "Save as PNG")),
-      document.fullscreenEnabled && button("Full screen", () => (document.fullscreenElement ? document.exitFullscreen() : screen.requestFullscreen())),
     ),
     element("div.split", stage.element, panel),
-    note,
+    element(
+      "div.footer",
+      note,
+      document.fullscreenEnabled && button("Full screen", () => (document.fullscreenElement ? document.exitFullscreen() : screen.requestFullscreen())),
+    ),
   );
   view.onChange = () => {
     const keyboard = panel.matches(":focus-within");

@@ -1,0 +1,175 @@
+"""The app under load, on loopback: ``python -m benchmarks.app_load click|paint|tabs|memory``.
+
+click: from a click on Extract to the result drawn in Chromium, beside the engine's own time for the same text.
+paint: each page's first paint on a fresh server.
+tabs: Chromium tabs that extract different texts at once while a sweep runs.
+memory: the server's memory over many requests, each for a new text.
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import BrowserContext, Page
+
+from benchmarks.headless_tab import HeadlessTab, headless_tab
+from benchmarks.live_app import Server, choose, chromium, listed, serving, settle
+from kpe_core import Extractor, methods
+from kpe_core.documents.benchmarks import BENCHMARKS, load_benchmark
+from kpe_core.serving import app_folder
+from kpe_core.storage import cache_dir
+
+_PATIENCE_MS = 300_000
+_REQUESTS_A_TAB = 25
+# Presses Extract, or has that done at a set time, and resolves to the milliseconds until a frame shows the new text.
+_EXTRACT = """([text, at]) => {
+    const shown = () => document.querySelector('.st-key-reader-first [data-testid=stBidiComponentIsolated]')
+        ?.shadowRoot?.querySelector('.text')?.textContent
+    window.took = new Promise(resolve => setTimeout(() => {
+        const start = performance.now()
+        const button = document.querySelector('[data-testid=stBaseButton-primary]')
+        button.focus()
+        button.click()
+        const poll = setInterval(() => {
+            if (shown() !== text) return
+            clearInterval(poll)
+            requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)))
+        }, at ? 50 : 5)
+        setTimeout(() => resolve(Infinity), 300000)
+    }, at ? at - Date.now() : 0))
+}"""
+
+
+def texts(count: int) -> list[str]:
+    """`count` different abstracts, from the built-in corpus."""
+    documents = load_benchmark("demo")
+    return [f"{documents[number % len(documents)].full_text} (Report {number}.)" for number in range(count)]
+
+
+@contextmanager
+def fresh_server() -> Iterator[Server]:
+    """A server with no saved run and no cached state, but with this user's prepared encoders."""
+    encoders = cache_dir() / "encoders"
+    encoders.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as home:
+        Path(home, "cache").mkdir()
+        Path(home, "cache", "encoders").symlink_to(encoders)
+        with serving(environment={"KPE_HOME": home}) as server:
+            yield server
+
+
+def megabytes(server: Server) -> int:
+    """The server's resident memory."""
+    return int(psutil.Process(server.pid).memory_info().rss) >> 20
+
+
+def extract_page(context: BrowserContext, server: Server, method: str) -> Page:
+    """A tab on the Extract page, with `method` chosen and loaded."""
+    page = context.new_page()
+    page.set_default_timeout(_PATIENCE_MS)
+    page.goto(server.url)
+    listed(page)
+    if method != methods.DEFAULT:
+        choose(page, "Method", methods.label(method))
+    return page
+
+
+def click(arguments: argparse.Namespace) -> None:
+    extractor = Extractor(arguments.method)
+    engine, whole = [], []
+    with fresh_server() as server, chromium() as browser:
+        page = extract_page(browser.new_context(viewport={"width": 1400, "height": 1000}), server, arguments.method)
+        for text in texts(2 + (arguments.size or 15)):
+            page.get_by_role("textbox", name="Document").fill(text)
+            settle(page)
+            start = time.perf_counter()
+            extractor.extract(text)
+            engine.append(time.perf_counter() - start)
+            page.evaluate(_EXTRACT, [text, 0])
+            whole.append(page.evaluate("window.took") / 1000)
+            settle(page)
+    engine, whole = engine[2:], whole[2:]  # The first two warm both sides.
+    extra = [total - own for total, own in zip(whole, engine, strict=True)]
+    print(f"{arguments.method}, medians of {len(extra)} clicks")
+    print(f"click to result {statistics.median(whole):.2f} s, engine alone {statistics.median(engine):.2f} s")
+    print(f"over the engine {statistics.median(extra):.2f} s (slowest {max(extra):.2f} s)")
+
+
+def paint(arguments: argparse.Namespace) -> None:
+    paths = ["", *(script.stem.partition("_")[2] for script in sorted(app_folder().glob("pages/*.py")))]
+    with chromium() as browser:
+        for path in paths[: arguments.size]:
+            with fresh_server() as server, browser.new_context() as context:
+                page = context.new_page()
+                start = time.perf_counter()
+                page.goto(f"{server.url}/{path}")
+                heading = page.get_by_role("heading", level=1).first.inner_text(timeout=_PATIENCE_MS)
+                print(f"{heading:<14} {time.perf_counter() - start:.2f} s")
+
+
+def tabs(arguments: argparse.Namespace) -> None:
+    own = texts(arguments.size or 20)
+    extractor = Extractor(arguments.method)
+    expected = [[phrase.text for phrase in extractor.extract(text)] for text in own]
+    with fresh_server() as server, chromium() as browser, headless_tab(server, "Layer_sweep") as sweep:
+        context = browser.new_context(viewport={"width": 900, "height": 700})
+        pages = [extract_page(context, server, arguments.method)]
+        one_tab = megabytes(server)
+        pages += [extract_page(context, server, arguments.method) for _ in own[1:]]
+        for page, text in zip(pages, own, strict=True):
+            page.get_by_role("textbox", name="Document").fill(text)
+        print(f"server memory: {one_tab} MB with one tab, {megabytes(server)} MB with {len(pages)}")
+        sweep.run({"Corpus": BENCHMARKS[arguments.corpus].label}, press="Run the sweep")
+        while (before := _progress(sweep)) and " left" not in before:
+            time.sleep(1)
+        together = 1000 * time.time() + 2000
+        for page, text in zip(pages, own, strict=True):
+            page.evaluate(_EXTRACT, [text, together])
+        waits = [page.evaluate("window.took") / 1000 for page in pages]
+        after = _progress(sweep)
+        right = sum(listed(page) == phrases for page, phrases in zip(pages, expected, strict=True))
+        print(f"{arguments.method}: {right} of {len(pages)} tabs got their own right answer")
+        print(f"wait: median {statistics.median(waits):.1f} s, longest {max(waits):.1f} s; {megabytes(server)} MB")
+        print(f"sweep before: {before}\nsweep after:  {after}")
+    if right < len(pages) or not after:
+        raise SystemExit("A tab got a wrong answer, or the sweep was not running throughout.")
+
+
+def _progress(sweep: HeadlessTab) -> str:
+    sweep.run()
+    return "".join(bar.text for bar in sweep.drawn("progress")).replace("\\", "")
+
+
+def memory(arguments: argparse.Namespace) -> None:
+    own = texts(arguments.size or 500)
+    with fresh_server() as server:
+        for first in range(0, len(own), _REQUESTS_A_TAB):
+            with headless_tab(server) as tab:
+                for text in own[first : first + _REQUESTS_A_TAB]:
+                    tab.run({"Method": methods.label(arguments.method), "Document": text}, press="Extract")
+                    tab.listed()
+            print(f"{min(first + _REQUESTS_A_TAB, len(own)):>5} requests  {megabytes(server)} MB", flush=True)
+
+
+def main() -> None:
+    parts: dict[str, Callable[[argparse.Namespace], None]] = {
+        part.__name__: part for part in (click, paint, tabs, memory)
+    }
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--size", type=int, help="clicks (15), pages (all), tabs (20) or requests (500)")
+    parser.add_argument("--method", default=methods.DEFAULT, choices=methods.LABELS)
+    parser.add_argument("--corpus", default="inspec", choices=BENCHMARKS, help="the sweep's (default inspec)")
+    arguments = parser.parse_args()
+    print(f"{os.cpu_count()} cores")
+    parts[arguments.part](arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+"""What HyperMatch computes for one short text, stage by stage, for lesson 5."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from kpe_core.disk.one_document import document_picture, in_ball
+from kpe_core.disk.picture import Layout
+from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
+from kpe_core.geometry import ball
+from kpe_core.geometry.angles import around
+from kpe_core.geometry.fidelity import measure
+from kpe_core.rankers.hypermatch.architecture import Architecture
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.selection import Selection, choose
+
+MOST_CHARACTERS = 1_200
+_PHRASES_IN_THE_BALL = 8
+
+
+def opening_of(document: Document) -> Document:
+    """As much of a document as the lesson can show word by word."""
+    text = document.full_text
+    if len(text) <= MOST_CHARACTERS:
+        return document
+    cut = text.rfind(". ", MOST_CHARACTERS // 2, MOST_CHARACTERS) + 1 or text.rfind(" ", 1, MOST_CHARACTERS) + 1
+    return Document(text=text[: cut or MOST_CHARACTERS])
+
+
+def steps_of(ranking: Ranking, architecture: Architecture) -> dict[str, Any]:
+    """Plain data for the browser. In `ball`, the words, the best phrases and the document keep their true norms."""
+    ranking = in_ball(ranking)
+    candidates, c = ranking.candidates, ranking.curvature
+    if not len(candidates):
+        raise KpeError("The text has no candidate phrase. Give a sentence or more, with at least one noun.")
+    best = choose(ranking, Selection(top=_PHRASES_IN_THE_BALL))
+    words = ranking.word_points(np.arange(len(candidates.words)))
+    points = torch.cat([words, ranking.points(best), ranking.document[None]])
+    disk = around(torch.zeros(points.shape[1]), points, c=c)
+    fidelity = measure(ball.pairwise_distances(points, points, c=c).numpy(), disk, c=c, exact_radii=True)
+    return {
+        "words": candidates.words.surfaces,
+        "layerWeights": ranking.layer_weights.double().numpy().round(4).tolist(),
+        "candidates": np.stack([candidates.starts, candidates.lengths], axis=1).tolist(),
+        "phrases": [candidates.text(occurrence) for occurrence in best],
+        "ball": Layout(disk, fidelity).plain(),
+        "architecture": vars(architecture),
+        "scene": document_picture(ranking).scene(),
+    }

@@ -1,0 +1,1 @@
+"""The Learn page: six lessons on the disk and on HyperMatch."""

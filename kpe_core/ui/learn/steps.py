@@ -1,0 +1,32 @@
+"""Lesson 5's text and model."""
+
+from typing import TYPE_CHECKING, cast
+
+import streamlit as st
+
+from kpe_core.methods import load_ranker
+from kpe_core.ui.disk.component import show_script
+from kpe_core.ui.messages import showing_errors
+from kpe_core.ui.ranking import rank
+from kpe_core.ui.widgets import document_editor, method_picker
+
+if TYPE_CHECKING:
+    from kpe_core.rankers.hypermatch.ranker import HyperMatch
+
+
+def show() -> None:
+    """The current document, or its opening, on its way through HyperMatch."""
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar.popover("Your text and the model", icon=":material/edit:"), st.container(width=620):
+        document = document_editor()
+        method = method_picker("Model", hyperbolic=True)
+    with showing_errors(stop=False):
+        with st.spinner("Loading the model's libraries"):
+            from kpe_core.lessons.steps import opening_of, steps_of
+
+        opening = opening_of(document)
+        if opening is not document:
+            bar.caption(f"This lesson reads only the first {len(opening.text):,} characters, to show every word.")
+        ranking = rank(opening, method)
+        architecture = cast("HyperMatch", load_ranker(method)).checkpoint.head.architecture
+        show_script("lessons/steps.js", steps_of(ranking, architecture), key="steps")

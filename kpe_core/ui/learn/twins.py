@@ -1,0 +1,62 @@
+"""Lesson 6's settings, and its training in the background."""
+
+from typing import Any
+
+import streamlit as st
+
+from kpe_core import hub
+from kpe_core.ui.disk.component import show_script
+from kpe_core.ui.jobs import Job, current_job, show_job, start_job
+from kpe_core.ui.messages import showing_errors
+from kpe_core.ui.ranking import fetch_encoder
+
+_JOB = "twins"
+_MARGINS = (0.1, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
+_CURVATURES = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
+# Training is repeatable, so a class that tries the same settings waits once. The sliders bound this at 42 films.
+_films: dict[tuple[float, float], dict[str, Any]] = {}
+
+
+def show() -> None:
+    """The settings, then the training's progress or its film."""
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        margin = st.select_slider("Margin δ", _MARGINS, 1.0, key="learn.margin", persist_state="session", width=220)
+        c = st.select_slider("Curvature c", _CURVATURES, 1.0, key="learn.c", persist_state="session", width=220)
+        train = st.button("Train both", type="primary")
+        status = st.empty()
+    with showing_errors(stop=False):
+        if train:
+            start_job(_JOB, "Two small heads", lambda job: _train(job, margin, c))
+    job = current_job(_JOB)
+    if job is None:
+        status.caption("Trains on the 40 built-in documents, over a frozen MiniLM. It takes under a minute.")
+        return
+    show_job(job)
+    if job.state == "done":
+        if (film := job.result)["margin"] != margin or film["curvature"] != c:
+            status.caption(
+                f"Showing δ = {film['margin']:g} and c = {film['curvature']:g}. Train again for the new settings."
+            )
+        show_script("lessons/twins.js", film, key="twins")
+
+
+def _train(job: Job, margin: float, curvature: float) -> dict[str, Any]:
+    if (margin, curvature) not in _films:
+        fetch_encoder(hub.MINILM, job=job)
+        job.report(0, 0, note="Loading MiniLM")
+        from kpe_core.documents.sources import load_corpus
+        from kpe_core.encoder import shared_encoder
+        from kpe_core.lessons.twins import samples_of, train_twins
+
+        samples = samples_of(
+            load_corpus("demo"),
+            shared_encoder(hub.MINILM),
+            lambda done, total: job.report(done, total, note="Encoding"),
+        )
+        _films[margin, curvature] = train_twins(
+            samples,
+            margin=margin,
+            curvature=curvature,
+            progress=lambda done, total: job.report(done, total, note="Epochs"),
+        )
+    return _films[margin, curvature]

@@ -1,0 +1,137 @@
+import csv
+import io
+import json
+import shlex
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import kpe_core
+from kpe_core.documents.benchmarks import load_benchmark
+from kpe_core.encoder import shared_encoder
+from kpe_core.probing import saved
+from kpe_core.probing.run import Run
+from kpe_core.storage import cache_dir, data_dir
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sweep") / "my corpus.jsonl"
+    documents = load_benchmark("demo")[:6]
+    rows = [{"id": f"={one.id}", "text": one.full_text, "keyphrases": one.keyphrases} for one in documents]
+    path.write_text("\n".join(map(json.dumps, [*rows, {"id": "bare", "text": "No labels.", "keyphrases": []}])))
+    return path
+
+
+@pytest.fixture(scope="module")
+def encoder(tiny_encoder):
+    return shared_encoder(tiny_encoder)  # Held, so that each command finds it loaded.
+
+
+@pytest.mark.parametrize("flags", [["--protocol", "jointgl"], ["--protocol", "present", "--first-window"], []])
+def test_the_last_layer_is_what_evaluate_gives(kpe, corpus, encoder, flags):
+    flags = [corpus, "--encoder", encoder.name, "--format", "json", *flags]
+    swept = json.loads(kpe("sweep", *flags)[1])
+    evaluated = json.loads(kpe("evaluate", "--method", "jointgl", *flags)[1])
+    assert [layer["layer"] for layer in swept["layers"]] == [0, 1, 2, 3]
+    assert (swept["documents"], swept["skipped"]) == (6, 1)
+    for measure in ("precision", "recall", "f1"):
+        assert swept["layers"][-1][measure] == evaluated[measure]
+
+
+def test_bert_gives_the_same_in_both_commands(kpe, corpus):
+    bert = shared_encoder("bert")
+    swept = json.loads(kpe("sweep", corpus, "--encoder", bert.name, "--format", "json")[1])
+    evaluated = json.loads(kpe("evaluate", corpus, "--method", "jointgl", "--format", "json")[1])
+    assert swept["layers"][12]["f1"] == evaluated["f1"]
+    assert evaluated["f1"]["10"] > 20
+
+
+def test_the_printed_command_and_the_function_repeat_the_run(kpe, corpus, encoder):
+    flags = ["--beta", "0.25", "--mix", "1-2,3:0.5", "--selective", "2:0.8", "--transform", "standardize"]
+    first = json.loads(kpe("sweep", corpus, "--encoder", encoder.name, *flags, "--format", "json")[1])
+    assert json.loads(kpe(*shlex.split(first["command"])[1:], "--format", "json")[1]) == first
+    result = kpe_core.sweep(corpus, encoder=encoder.name, beta=0.25, mixes=[{1: 1, 2: 1, 3: 0.5}], selective="2:0.8")
+    result = result.under(transform="standardize")
+    assert result.command == first["command"]
+    table = result.table()
+    for mix in first["mixes"]:
+        assert table.loc[mix["name"], "f1@10"] == pytest.approx(mix["f1"]["10"], abs=0.006)
+        assert table.loc[mix["name"], "p_holm"] == pytest.approx(mix["f1_at_10"]["p_holm"], abs=1e-4)
+    assert result.per_document().groupby("embedding")["f1@5"].mean()["layer 2"] == pytest.approx(
+        table.loc["layer 2", "f1@5"], abs=1e-3
+    )
+    assert result.figure().data[1].y == pytest.approx(table["f1@10"].to_numpy()[:4])
+    assert r"\gamma" in result.latex()
+
+
+def test_the_other_formats(kpe, corpus, encoder, tmp_path):
+    flags = ["sweep", corpus, "--encoder", encoder.name]
+    status, table, _ = kpe(*flags, "--figure", tmp_path / "layers.svg")
+    assert status == 0
+    assert "6 documents, standard protocol" in table
+    assert "control: multi-word first" in table
+    assert "<svg" in (tmp_path / "layers.svg").read_text()
+    rows = list(csv.DictReader(io.StringIO(kpe(*flags, "--format", "csv")[1])))
+    assert (len(rows), rows[0]["id"], rows[0]["embedding"]) == (6 * 8, "'=astronomy-1", "layer 0")
+    assert kpe(*flags, "--format", "latex")[1].startswith(r"\begin{table}")
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["nowhere"], "no file, folder or benchmark"),
+        (["demo", "--figure", "a.gif"], ".svg"),
+        (["demo", "--beta", "2"], "β is 2"),
+        (["demo", "--mix", "last"], "no mix of layers"),
+        (["demo", "--selective", "best"], "K:GAMMA"),
+    ],
+)
+def test_a_mistake_gets_one_message(kpe, flags, message):
+    status, output, error = kpe("sweep", *flags)
+    assert (status, output, error.count("\n")) == (1, "", 1)
+    assert message in error
+
+
+@pytest.fixture
+def new_home(kpe_home, tmp_path, monkeypatch):
+    """Move to a home with no runs and no cached states."""
+
+    def move(name):
+        (tmp_path / name / "cache").mkdir(parents=True)
+        (tmp_path / name / "cache" / "encoders").symlink_to(kpe_home / "cache" / "encoders")
+        monkeypatch.setenv("KPE_HOME", str(tmp_path / name))
+
+    return move
+
+
+def test_a_killed_sweep_resumes(kpe, encoder, new_home):
+    new_home("killed")
+    flags, folder = ["sweep", "demo", "--encoder", encoder.name], saved.runs_folder(data_dir())
+    with subprocess.Popen([sys.executable, "-m", "kpe_core", *flags], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None and not saved.listed(folder):
+            time.sleep(0.01)
+        process.kill()
+    [(path, header)] = saved.listed(folder).items()
+    assert not header.complete
+    kept = {file: file.stat().st_ino for file in (cache_dir() / "states").glob("*.safetensors")}
+    assert kpe(*flags)[0] == 0
+    assert len(Run.load(path).header.ids) == 40
+    assert kept
+    assert kept == {file: file.stat().st_ino for file in kept}
+
+
+def test_ray_gives_the_scores_of_one_process(kpe, corpus, encoder, new_home, monkeypatch):
+    pytest.importorskip("ray")
+    monkeypatch.setenv("RAY_OVERRIDE_RESOURCES", '{"CPU": 2}')
+    runs = []
+    for name, flags in {"alone": [], "ray": ["--ray", "local"]}.items():
+        new_home(name)
+        assert kpe("sweep", corpus, "--encoder", encoder.name, "--transform", "centre", *flags)[0] == 0
+        runs += map(Run.load, saved.listed(saved.runs_folder(data_dir())))
+        monkeypatch.setattr(encoder, "stream", None)  # From here on, only a worker can encode.
+    assert runs[0].header.ids == runs[1].header.ids
+    assert np.array_equal(runs[0].counts, runs[1].counts)

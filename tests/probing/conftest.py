@@ -1,0 +1,23 @@
+import pytest
+
+from kpe_core.documents.benchmarks import load_benchmark
+from kpe_core.encoder import shared_encoder
+
+
+@pytest.fixture(scope="package")
+def encoder(tiny_encoder):
+    return shared_encoder(tiny_encoder)
+
+
+@pytest.fixture(scope="package")
+def documents():
+    return load_benchmark("demo")[::5]
+
+
+@pytest.fixture
+def encoded(encoder, tmp_path, monkeypatch):
+    """An empty cache, and a list that gains an entry whenever the encoder reads a document."""
+    monkeypatch.setenv("KPE_HOME", str(tmp_path))
+    calls, stream = [], encoder.stream
+    monkeypatch.setattr(encoder, "stream", lambda windows: calls.append(windows) or stream(windows))
+    return calls

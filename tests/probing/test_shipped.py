@@ -1,0 +1,95 @@
+"""The shipped sweeps against the reference trial and today's code, and the reports made of them."""
+
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from kpe_core import KpeError
+from kpe_core.evaluation.statistics import paired_difference
+from kpe_core.figures.sweep import curves_figure
+from kpe_core.figures.sweep_file import curves_file
+from kpe_core.probing import saved
+from kpe_core.probing.curves import collapse, curves
+from kpe_core.probing.report import Report
+from kpe_core.probing.run import Run
+from kpe_core.probing.runner import run_sweep
+from kpe_core.probing.settings import Settings
+from scripts.ship_sweeps import SWEEPS
+
+INSPEC, SEMEVAL = "1-bert-inspec-pretagged", "3-bert-semeval2010"
+
+
+def shipped(name, protocol="standard", transform="none"):
+    return Report(Run.load(saved.SHIPPED / f"{name}.npz"), protocol, transform)
+
+
+def test_what_is_shipped_is_what_the_script_makes():
+    headers = {path.stem: header for path, header in saved.listed(saved.SHIPPED).items()}
+    assert {name: header.settings for name, header in headers.items()} == SWEEPS
+    assert all(header.complete and len(header.transforms) == 4 for header in headers.values())
+
+
+def test_every_row_of_the_reference_trial_is_matched(kpe_data):
+    runs = {"inspec": shipped(INSPEC).run, "semeval2010": shipped(SEMEVAL).run}
+    with (kpe_data / "reference" / "jointgl-sweep.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    assert len(rows) > 100
+    for row in rows:
+        report = Report(runs[row["data"]], row["protocol"], row["transform"])
+        name = row["embedding"].replace(" gamma ", " γ=")
+        index = next(index for index, own in enumerate(report.names) if own.partition(" (")[0] == name)
+        assert report.means[index, -3:] == pytest.approx([float(row[f"f1@{k}"]) for k in (5, 10, 15)], abs=0.4), row
+
+
+@pytest.mark.parametrize("name", [INSPEC, "4-bert-inspec"])
+def test_todays_code_gives_the_shipped_scores(kpe_data, name):
+    run = shipped(name).run
+    documents = saved.documents_of(saved.SHIPPED / f"{name}.npz", run.header)
+    assert saved.digest(documents) == run.header.corpus
+    fresh = run_sweep(documents[:4], replace(run.header.settings, selective=()))
+    assert np.mean(fresh.counts[:, 0, :, :13] == run.counts[:4, 0, :, :13]) > 0.99  # A near tie may fall either way.
+
+
+def test_layer_11_collapses_on_an_outlier_dimension_and_two_transforms_undo_it():
+    plain = shipped(INSPEC)
+    assert collapse(plain, "f1@10")[0] == 11
+    assert plain.run.diagnostics.dimensions[0, 11, 0] == 308
+    assert collapse(shipped(INSPEC, transform="standardize"), "f1@10") is None
+    assert collapse(shipped(INSPEC, transform="drop-outliers"), "f1@10") is None
+
+
+def test_each_row_is_tested_against_the_last_layer_and_corrected():
+    report = shipped(SEMEVAL)
+    values, tests = report.values("recall@15"), report.against_last("recall@15")
+    assert [row for row, test in enumerate(tests) if test is None] == [12]
+    raw = paired_difference(values[:, 11], values[:, 12])
+    assert tests[11].mean == raw.mean < 0
+    assert tests[11].p >= min(1, raw.p * 15)
+
+
+def test_published_figures_appear_only_where_they_are_comparable():
+    assert curves([shipped(INSPEC, "jointgl")], "f1@10").published == {1: 39.81, 12: 40.17}
+    assert set(shipped(SEMEVAL, "jointgl").published) < set(shipped(SEMEVAL).names)
+    assert not curves([shipped(INSPEC, "jointgl")], "recall@10").published
+    assert not shipped(INSPEC).published
+    assert not shipped(INSPEC, "jointgl", "centre").published
+    assert not shipped("5-roberta-inspec-pretagged", "jointgl").published
+
+
+def test_a_chart_shows_the_means_and_keeps_a_users_name_as_text():
+    report = shipped(SEMEVAL)
+    run = replace(report.run, header=replace(report.run.header, settings=Settings(data=r"$\frac{$<b>.csv")))
+    drawn = curves([Report(run, "standard", "none"), shipped("6-minilm-inspec-pretagged")], "f1@5")
+    line, overlaid = curves_figure(drawn).data[1:4:2]
+    assert line.y == pytest.approx(report.values("f1@5").mean(axis=0)[:13])
+    assert (drawn.runs[0].low < line.y).all() and (line.y < drawn.runs[0].high).all()
+    assert len(overlaid.y) == 7
+    assert "<b>" not in line.name
+    assert curves_file(drawn, "png").startswith(b"\x89PNG")
+
+
+def test_an_unknown_measure_is_refused():
+    with pytest.raises(KpeError, match="f1@10"):
+        shipped(SEMEVAL).values("f1@7")

@@ -1,0 +1,64 @@
+import threading
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from kpe_core.ui import jobs
+from kpe_core.ui.job_queue import JobQueue
+
+
+def page(work):
+    import streamlit as st
+
+    from kpe_core.ui.jobs import current_job, show_job, start_job
+
+    if st.button("Run"):
+        start_job("count", "Counting", work)
+    if job := current_job("count"):
+        show_job(job, live=lambda job: st.text(job.partial))
+
+
+@pytest.fixture
+def tab(monkeypatch):
+    """tab() -> a new tab of one visitor. A job stops at 2 of 3 until `tab.gate` is set."""
+    monkeypatch.setattr(jobs, "_queue", JobQueue())
+
+    def work(job):
+        job.report(0, 3, note="reading")
+        job.report(2, 3, partial="two so far")
+        new.reached.set()
+        new.gate.wait()
+        job.report(2, 3)
+
+    def new():
+        return AppTest.from_function(page, args=(work,), default_timeout=60).run()
+
+    new.gate, new.reached = threading.Event(), threading.Event()
+    yield new
+    new.gate.set()
+
+
+def press(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
+
+
+def test_a_reloaded_tab_finds_the_job_with_its_progress_and_can_cancel_it(tab):
+    press(tab(), "Run")
+    assert tab.reached.wait(30)
+    reloaded = tab()
+    assert reloaded.get("progress")[0].proto.text.startswith("Counting · reading · 2 of 3 · about ")
+    assert reloaded.text[0].value == "two so far"
+    press(reloaded, "Cancel")
+    tab.gate.set()
+    for thread in threading.enumerate():
+        if thread.name == "job":
+            thread.join(30)
+    assert reloaded.run().info[0].value == r"Counting\: cancelled after 2 of 3."
+
+
+def test_a_second_tab_s_job_leaves_the_first_running_and_within_reach(tab):
+    press(tab(), "Run")
+    second = press(tab(), "Run")
+    assert [job.cancelled for job in jobs._queue.jobs("local", "count")] == [False, False]
+    press(second, "Stop it")
+    assert [job.cancelled for job in jobs._queue.jobs("local", "count")] == [True, False]
