@@ -34,7 +34,9 @@ def around(centre: Tensor, points: Tensor, *, c: float, keep: Keep = "neighbours
     if len(points) > 1:
         true = math.sqrt(c) * ball.pairwise_distances(points, points, c=c).numpy()
         fits_exactly = len(points) == 2 or points.shape[1] == 2
-        angles = _fit(angles, radii, _stress(true) if keep == "distances" or fits_exactly else _neighbour_loss(true, radii))
+        angles = _fit(
+            angles, radii, _stress(true) if keep == "distances" or fits_exactly else _neighbour_loss(true, radii)
+        )
     return np.asarray(np.tanh(radii / 2)[:, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1))
 
 
@@ -45,7 +47,7 @@ def _principal_angles(vectors: Floats) -> Floats:
             return np.arange(len(vectors), dtype=np.float64)
         left, sizes, _ = np.linalg.svd(directions - directions.mean(axis=0), full_matrices=False)
         directions = left[:, :2] * sizes[:2] * np.where(left[0, :2] < 0, -1, 1)  # The library chooses the signs.
-    return np.arctan2(directions[:, 1], directions[:, 0])
+    return np.asarray(np.arctan2(directions[:, 1], directions[:, 0]))
 
 
 def _fit(start: Floats, radii: Floats, loss: _Loss) -> Floats:

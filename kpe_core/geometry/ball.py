@@ -23,7 +23,8 @@ def _square(x: Tensor) -> Tensor:
 
 
 def _norm(x: Tensor) -> Tensor:
-    return x.norm(dim=-1, keepdim=True).clamp_min(_TINY)
+    norm: Tensor = x.norm(dim=-1, keepdim=True)
+    return norm.clamp_min(_TINY)
 
 
 def _tanh(r: Tensor, c: float) -> Tensor:

@@ -65,7 +65,7 @@ def hierarchy_of(pairs: list[tuple[str, str]]) -> Hierarchy:
 
 def read_pairs(text: str) -> list[tuple[str, str]]:
     """A pair a line, the child first, split at a tab, a comma, a semicolon, or else a space."""
-    pairs = []
+    pairs: list[tuple[str, str]] = []
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), start=1):
         if not line.strip():
             continue

@@ -81,5 +81,5 @@ def test_a_malformed_mix_is_refused(text):
 
 @pytest.mark.parametrize("text", ["4", "a:b", "4:0.9:train", "0:0.9", "4:0", "4:nan"])
 def test_a_malformed_selective_mix_is_refused(text):
-    with pytest.raises(KpeError, match="K|γ"):
+    with pytest.raises(KpeError, match=r"K|γ"):
         Selective.parse(text)

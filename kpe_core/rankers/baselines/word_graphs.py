@@ -34,7 +34,7 @@ class WordGraph:
         """[words]: the PageRank of each noun and adjective, and 0 for every other word."""
         positions = np.flatnonzero([tag.startswith(("NN", "JJ")) for tag in words.tags])
         distinct, nodes = np.unique(vocabulary_of(words)[1][positions], return_inverse=True)
-        restart = np.bincount(nodes, weights=1 / (positions + 1)) if self.positional else None
+        restart = np.bincount(nodes, weights=1 / (positions + 1)).astype(np.float64) if self.positional else None
         ranks = np.zeros(len(words))
         ranks[positions] = pagerank(self._edges(positions, nodes, len(distinct)), restart=restart)[nodes]
         return ranks

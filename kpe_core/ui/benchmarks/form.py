@@ -45,7 +45,13 @@ def show_form() -> None:
     with right:
         offered = session.offered_methods()
         picked = st.multiselect(
-            "Methods", offered, USUAL_METHODS, methods.label, key="benchmarks.methods", wrap=True, persist_state="session"
+            "Methods",
+            offered,
+            USUAL_METHODS,
+            methods.label,
+            key="benchmarks.methods",
+            wrap=True,
+            persist_state="session",
         )
         chosen = [method for method in picked if method in offered]  # A browser can send any value.
         if "mderank" in chosen:

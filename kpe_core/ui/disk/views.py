@@ -66,7 +66,7 @@ def many_documents(bar: "DeltaGenerator") -> None:
     if done:
         picture, documents = job.result
         opened = _show(picture, bar, key="many_documents")
-        if opened in range(len(documents)):
+        if opened is not None and opened in range(len(documents)):
             session.set_current_document(documents[int(opened)])
             st.session_state["disk.opened"] = True
             st.rerun()

@@ -87,8 +87,8 @@ def _show_ranks(report: Report, document: Document, measure: str) -> None:
     chart(ranks_figure(ranks, top), key="sweep.ranks", file_name="ranks-by-layer")
     gold = ", and the gold ones (★) among the candidates" if document.keyphrases else ""
     st.caption(
-        f"The rank at each layer, out of {len(ranks.phrases):,}, of the phrases that reach some layer's top {top}{gold}. "
-        "The encoder, the settings and the transform's statistics are the run's."
+        f"The rank at each layer, out of {len(ranks.phrases):,}, of the phrases that reach some layer's "
+        f"top {top}{gold}. The encoder, the settings and the transform's statistics are the run's."
     )
 
 

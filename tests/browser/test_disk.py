@@ -1,0 +1,160 @@
+"""The disk in Chromium: its geometry, its gestures and its exports."""
+
+import csv
+import io
+from itertools import combinations
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from playwright.sync_api import expect
+
+from benchmarks.live_app import choose, settle
+from kpe_core.disk import bundle
+from kpe_core.disk.files import as_html
+from kpe_core.disk.one_document import document_picture
+from kpe_core.documents.document import Document
+from kpe_core.geometry import ball
+from kpe_core.geometry.fidelity import disk_distances
+from kpe_core.methods import load_ranker
+from kpe_core.text.words import words_of
+from kpe_core.ui.examples import example_text
+
+DRAWN = """async (canvas) => {
+    for (const _ of [1, 2]) await new Promise(requestAnimationFrame)
+    const { camera, view } = canvas.stage
+    const { centre, radius } = camera
+    const [pixels, labels] = [view.scene.points.map((point) => camera.at(point)), view.labels.placed]
+    return { centre, radius, pixels, marks: view.scene.marks, boxes: labels.map(({ box }) => box) }
+}"""
+
+
+def canvas_of(page):
+    return page.locator(".screen canvas")
+
+
+def drawn(page):
+    """What is on the screen, with `disk` worked back from the pixels."""
+    seen = canvas_of(page).evaluate(DRAWN)
+    return seen | {"disk": (np.array(seen["pixels"]) - seen["centre"]) / seen["radius"]}
+
+
+def drag(page, start, end):
+    box = canvas_of(page).bounding_box()
+    page.mouse.move(box["x"] + start[0], box["y"] + start[1])
+    page.mouse.down()
+    page.mouse.move(box["x"] + end[0], box["y"] + end[1], steps=5)
+    page.mouse.up()
+
+
+def saved(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=name).click()
+    return download.value.path().read_bytes()
+
+
+@pytest.mark.parametrize("c", [0.0, 0.3, 1.0, 2.0])
+def test_the_browsers_geometry_is_the_engines(browser, c):
+    vectors = torch.randn(40, 3, 2, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
+    vectors[0, 0], vectors[1, 0] = 0, torch.tensor([4.0, 0.0])  # The origin, and a point by the rim.
+    points = ball.expmap0(vectors, c=c)
+    x, y, v = points[:, 0], points[:, 1], vectors[:, 2] / 100
+    expected = {
+        "mobiusAdd(x, y, c)": ball.mobius_add(x, y, c=c),
+        "distance(x, y, c)": ball.distance(x, y, c=c),
+        "expmap(x, v, c)": ball.expmap(x, v, c=c),
+        "logmap(x, y, c)": ball.logmap(x, y, c=c),
+        "expmap0(v, c)": ball.expmap0(v, c=c),
+        "logmap0(x, c)": ball.logmap0(x, c=c),
+        "toKlein(x, c)": ball.to_klein(x, c=c),
+        "toPoincare(y, c)": ball.to_poincare(y, c=c),
+        "einsteinMidpoint([x, y], c)": torch.stack([ball.einstein_midpoint(own[:2], c=c) for own in points]),
+    }
+    with browser.new_page() as page:
+        for call, values in expected.items():
+            script = f"([rows, c]) => {{ {bundle.script('geometry.js')} return rows.map(([x, y, v]) => main.{call}) }}"
+            found = page.evaluate(script, [torch.stack([x, y, v], dim=1).tolist(), c])
+            assert np.array(found) == pytest.approx(values.numpy(), abs=1e-6), call
+
+
+def test_drag_select_centre_and_reset(visit):
+    page = visit("Poincare_disk")
+    before = drawn(page)
+    radii = 2 * np.arctanh(np.linalg.norm(before["disk"], axis=1))
+    assert radii == pytest.approx([mark["distance"] for mark in before["marks"]], abs=1e-3)
+    assert len(before["boxes"]) > 12
+    for a, b in combinations(before["boxes"], 2):
+        assert a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
+
+    target = np.add(before["centre"], [120, -70])
+    drag(page, before["centre"], target)
+    after = drawn(page)
+    assert after["pixels"][0] == pytest.approx(target, abs=2)
+    assert disk_distances(after["disk"], c=1) == pytest.approx(disk_distances(before["disk"], c=1), abs=1e-6)
+
+    page.get_by_role("button", name="Reset").click()
+    assert drawn(page)["disk"] == pytest.approx(before["disk"])
+    best, position = before["marks"][1], dict(zip("xy", before["pixels"][1], strict=True))
+    canvas_of(page).click(position=position)
+    expect(page.locator(".panel h3")).to_have_text(best["text"])
+    expect(page.locator(".panel .sentence")).to_have_text("".join(best["sentence"]))
+    expect(page.locator(".panel")).to_contain_text("linear term")
+
+    page.emulate_media(reduced_motion="reduce")
+    canvas_of(page).dblclick(position=position)
+    drawn(page)
+    assert drawn(page)["disk"][1] == pytest.approx([0, 0], abs=1e-6)
+
+
+def test_the_other_models_of_the_disk(visit):
+    page = visit("Poincare_disk")
+    poincare = drawn(page)
+    page.get_by_role("button", name="Klein").click()
+    assert drawn(page)["disk"] == pytest.approx(ball.to_klein(torch.from_numpy(poincare["disk"])).numpy())
+    page.get_by_role("button", name="Radius ∝ distance").click()
+    ratios = np.linalg.norm(drawn(page)["disk"][1:], axis=1) / [mark["distance"] for mark in poincare["marks"][1:]]
+    assert ratios == pytest.approx(ratios[0])
+    expect(page.get_by_text("chance gives")).to_be_visible()
+
+
+def test_every_export(visit, browser):
+    page = visit("Poincare_disk")
+    marks = drawn(page)["marks"]
+    assert marks[1]["text"] in set(ElementTree.fromstring(saved(page, "Save as SVG")).itertext())
+    picture = Image.open(io.BytesIO(saved(page, "Save as PNG")))
+    assert picture.width > 1_000 and picture.getcolors(100) is None
+    rows = csv.DictReader(saved(page, "CSV").decode("utf-8-sig").splitlines())
+    assert [row["text"] for row in rows] == [mark["text"] for mark in marks]
+    with browser.new_context(offline=True) as context:
+        alone = context.new_page()
+        alone.set_content(saved(page, "HTML").decode())
+        assert drawn(alone)["disk"] == pytest.approx(drawn(page)["disk"])
+
+
+def test_a_users_text_stays_text_in_the_html_file(browser):
+    title = "</script></title><img src=x onerror=\"document.title='run'\"> $5 ${a}"
+    ranking = load_ranker("hypermatch-small").rank(words_of(Document(text=example_text("News"))))
+    with browser.new_page() as page:
+        page.set_content(as_html(document_picture(ranking, title=title)).decode())
+        expect(page.locator(".panel h3")).to_have_text(title)
+        assert page.title() == title and not page.locator("img").count()
+
+
+def test_search_many_documents_and_open_one(visit):
+    page = visit("Poincare_disk")
+    page.get_by_role("radio", name="Many documents").click()
+    settle(page)
+    choose(page, "Model", "HyperMatch small")
+    page.get_by_role("button", name="Draw the corpus").click()
+    search = page.get_by_role("searchbox", name="Search")
+    search.wait_for()
+    documents = [mark for mark in drawn(page)["marks"] if mark["kind"] == "document"]
+    assert len(documents) == 40
+    search.fill(title := documents[7]["text"])
+    expect(page.locator(".panel h4")).to_have_text("1 match")
+    page.locator(".choices button").click()
+    page.get_by_role("button", name="Open its disk").click()
+    expect(page.get_by_text("Keyphrases, best first")).to_be_visible()
+    expect(page.locator(".panel h3")).to_have_text(title)

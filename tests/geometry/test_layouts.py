@@ -1,0 +1,54 @@
+"""From the ball to the disk: what each layout keeps, and the measures of what it loses."""
+
+import numpy as np
+import pytest
+import torch
+
+from kpe_core.geometry import ball
+from kpe_core.geometry.angles import around
+from kpe_core.geometry.fidelity import disk_distances, measure
+from kpe_core.geometry.hyperboloid import umap_disk
+
+
+def cloud(count, width, c=1.0, seed=0):
+    vectors = torch.randn(count, width, dtype=torch.float64, generator=torch.Generator().manual_seed(seed))
+    return ball.expmap0(vectors / width**0.5, c=c)
+
+
+@pytest.mark.parametrize("keep", ["neighbours", "distances"])
+@pytest.mark.parametrize("c", [0.25, 1.0, 3.0])
+@pytest.mark.parametrize("count", [1, 2, 3, 40])
+def test_every_radius_is_the_distance_to_the_centre(count, c, keep):
+    centre, *points = cloud(count + 1, 32, c)
+    points = torch.stack(points)
+    disk = around(centre, points, c=c, keep=keep)
+    drawn = 2 * np.arctanh(np.linalg.norm(disk, axis=1)) / c**0.5
+    assert drawn == pytest.approx(ball.distance(points, centre, c=c).numpy(), abs=1e-9)
+
+
+def test_a_model_of_two_dimensions_loses_nothing():
+    points = cloud(30, 2)
+    true = ball.pairwise_distances(points[1:], points[1:]).numpy()
+    disk = around(points[0], points[1:], c=1)
+    assert disk_distances(disk, c=1) == pytest.approx(true, abs=1e-5)
+    fidelity = measure(true, disk, c=1, exact_radii=True)
+    assert fidelity.recall == 1 and fidelity.correlation == pytest.approx(1)
+
+
+def test_fitted_angles_beat_chance_and_shuffled_ones_do_not():
+    points = cloud(60, 6)
+    true = ball.pairwise_distances(points, points).numpy()
+    disk = around(torch.zeros(6), points, c=1)
+    fitted = measure(true, disk, c=1, exact_radii=True)
+    shuffled = measure(true, np.random.default_rng(0).permutation(disk), c=1, exact_radii=False)
+    assert fitted.recall > 2 * fitted.chance
+    assert shuffled.chance == 5 / 59
+    assert shuffled.recall == pytest.approx(shuffled.chance, abs=0.05)
+
+
+def test_umap_keeps_clusters_apart_inside_the_disk():
+    points = ball.mobius_add(cloud(3, 16).repeat_interleave(20, dim=0), cloud(60, 16, seed=1) / 10)
+    disk = umap_disk(ball.pairwise_distances(points, points).numpy())
+    assert (np.linalg.norm(disk, axis=1) < 1).all()
+    nearest = (disk_distances(disk, c=1) + 1e9 * np.eye(60)).argmin(axis=1)
+    assert (nearest // 20 == np.arange(60) // 20).all()
