@@ -36,7 +36,7 @@ def by_the_definition(phrases, document, graph):
 
 @pytest.mark.parametrize("graph", [Graph(), Graph(alpha=0.5, beta=0.3, lam=0.2)])
 def test_each_of_a_batch_scores_as_the_definition_says(graph):
-    phrases, documents = random(3, 11, 8) * torch.tensor([1, 5, 0.1])[:, None, None], random(3, 8)
+    phrases, documents = random(3, 11, 8) * torch.tensor([1, 5, 0.1])[:, None, None], random(3, 8) + 1
     for own, document, scores in zip(phrases, documents, score_terms(phrases, documents, graph).score, strict=True):
         assert scores.tolist() == pytest.approx(by_the_definition(own.numpy(), document.numpy(), graph), rel=1e-4)
 

@@ -2,20 +2,22 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
 from torch.testing import assert_close
 
-from kpe_core import Extractor, KpeError
+from kpe_core import Extractor, KpeError, hub
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.ranker import HyperMatch
 from kpe_core.rankers.hypermatch.training import resume
-from kpe_core.rankers.hypermatch.training.settings import VARIANTS
+from kpe_core.rankers.hypermatch.training.settings import VARIANTS, Settings
 from kpe_core.rankers.hypermatch.training.trainer import Trainer
 from kpe_core.text.words import words_of
 
@@ -70,6 +72,14 @@ def test_an_interrupted_run_ends_with_the_weights_of_an_uninterrupted_one(corpor
     assert not (tmp_path / "cut" / resume.FILE).exists()
     with pytest.raises(KpeError, match="already holds a finished model"):
         again.fit(tmp_path / "cut")
+
+
+def test_an_unfinished_run_of_format_1_resumes(corpora, tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[2] / "formats" / "unfinished-run-v1", tmp_path / "run")
+    settings = Settings(encoder=hub.MINILM, depth=1, epochs=2).changed({"rank": 4, "word_width": 4, "cues": False})
+    steps = []
+    Trainer(*corpora, settings).fit(folder, lambda progress: steps.append(progress.step))
+    assert steps == [5, 6, 7, 8]
 
 
 def test_a_run_that_gains_nothing_stops_early_and_keeps_its_best(corpora, settings, tmp_path):

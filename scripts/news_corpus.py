@@ -1,0 +1,39 @@
+"""Write ``news.train.jsonl`` and ``news.validation.jsonl``: stories of KPTimes and KPCrowd with model-made labels.
+
+Those corpora's own labels are mostly single words and section tags, which teach a model to list few phrases. The labels
+in ``news_labels.tsv`` were written by a language model from each story's first 2,300 characters; no person checked them.
+"""
+
+import argparse
+import json
+from functools import cache
+from pathlib import Path
+
+from kpe_core.documents.document import Document
+from kpe_core.documents.sources import load_corpus
+from kpe_core.storage import write_atomically
+
+LABELS = Path(__file__).with_name("news_labels.tsv")
+
+
+@cache
+def _stories(corpus: str) -> dict[str, Document]:
+    return {document.id: document for document in load_corpus(corpus)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="where to write the two files")
+    folder = parser.parse_args().folder
+    splits = {"train": "", "validation": ""}
+    for line in LABELS.read_text(encoding="utf-8").splitlines()[1:]:
+        corpus, id, labels = line.split("\t")
+        story = _stories(corpus)[id]
+        record = {"id": f"{corpus}/{id}", "title": story.title, "text": story.text, "keyphrases": labels.split("; ")}
+        splits[corpus.partition(".")[2]] += json.dumps(record) + "\n"
+    for split, lines in splits.items():
+        write_atomically(folder / f"news.{split}.jsonl", lines)
+
+
+if __name__ == "__main__":
+    main()
