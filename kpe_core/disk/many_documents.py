@@ -70,7 +70,7 @@ def corpus_picture(
     if not drawn:
         raise KpeError("No document has a candidate phrase. Give documents of a sentence or more.")
 
-    report(len(taken), len(taken), "Laying out the disk (the first time, UMAP compiles for up to a minute)")
+    report(len(taken), len(taken), "Laying out the disk (the first time, UMAP compiles for a minute or two)")
     commonest = sorted(found.values(), key=lambda phrase: (-len(phrase.documents), phrase.best_rank))
     phrases = commonest[: min(MOST_PHRASES, max(_FEWEST_PHRASES, len(drawn)))]
     few = len(drawn) < _FEWEST_FOR_UMAP

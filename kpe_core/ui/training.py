@@ -109,8 +109,8 @@ def show_comparison(result: Adapted) -> None:
     else:
         verdict = "These documents are too few to tell the two apart."
     st.markdown(
-        escape(f"{verdict} F1@5 changed by {gain.mean:+.1f} points (95% interval {gain.low:+.1f} to {gain.high:+.1f}; ")
-        + f"{len(result.after.ids)} documents, `present` protocol)."
+        f"{escape(verdict)} F1@5 changed by {gain.mean:+.1f} points (95% interval {gain.low:+z.1f} to "
+        f"{gain.high:+z.1f}; {len(result.after.ids)} documents, `present` protocol)."
     )
     if st.button("Use it on the Extract page", type="primary"):
         session.set_current_method(str(result.folder))

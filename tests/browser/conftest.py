@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.live_app import chromium, serving, settle
 
-PATIENCE_MS = 90_000  # The first use of a model prepares it for this machine.
+PATIENCE_MS = 180_000  # The first use of a model prepares it for this machine.
 expect.set_options(timeout=PATIENCE_MS / 3)
 
 
