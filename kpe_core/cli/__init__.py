@@ -1,6 +1,7 @@
 """The ``kpe`` command. Each subcommand is a module with ``add_arguments`` and ``run``, imported only when used."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -25,6 +26,8 @@ _INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Results are UTF-8, whatever the locale or a redirect suggests.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     given = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(prog="kpe", description="Keyphrase Lab: extract keyphrases, and study how.")
     parser.add_argument("--version", action="version", version=__version__)

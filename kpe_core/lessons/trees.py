@@ -9,7 +9,8 @@ from kpe_core.errors import KpeError
 
 MOST_NODES = 1_500
 _MOST_PAIRS = 50_000
-_HEADERS = {"child", "node", "descendant", "hyponym"}, {"parent", "ancestor", "hypernym"}
+_ROLES = dict.fromkeys(("child", "node", "descendant", "hyponym"), "child")
+_ROLES |= dict.fromkeys(("parent", "ancestor", "hypernym"), "parent")
 _COMMON_ROOT = "(all)"
 _INSTRUMENTS = {
     "instruments": "strings, winds, percussion, electronic",
@@ -64,18 +65,22 @@ def hierarchy_of(pairs: list[tuple[str, str]]) -> Hierarchy:
 
 
 def read_pairs(text: str) -> list[tuple[str, str]]:
-    """A pair a line, the child first, split at a tab, a comma, a semicolon, or else a space."""
+    """A pair a line, split at a tab, a comma, a semicolon or else a space. The child is first, or as a header says."""
     pairs: list[tuple[str, str]] = []
+    child = 0
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), start=1):
-        if not line.strip():
+        if not line.strip(" \t,;"):
             continue
         separator = next((mark for mark in "\t,;" if mark in line), " ")
         cells = next(csv.reader([line.strip()[:1_000]], delimiter=separator, skipinitialspace=True))
         names = [cell.strip() for cell in cells if cell.strip()]
         if len(names) != 2:
             raise KpeError(f"Line {number} is not two names. Write a child, a comma, and its parent or an ancestor.")
-        if pairs or not all(name.lower() in header for name, header in zip(names, _HEADERS, strict=True)):
-            pairs.append((names[0], names[1]))
+        roles = [_ROLES.get(name.lower()) for name in names]
+        if not pairs and set(roles) == {"child", "parent"}:
+            child = roles.index("child")
+        else:
+            pairs.append((names[child], names[1 - child]))
         if len(pairs) > _MOST_PAIRS:
             raise KpeError(f"There are more than {_MOST_PAIRS:,} pairs. Give a smaller hierarchy, or parents only.")
     return pairs

@@ -13,6 +13,7 @@ from kpe_core.lessons.twins import samples_of, train_twins
     [
         "apple, fruit\nfruit, food",
         "\ufeffChild;Parent\r\n\r\napple;fruit\r\nfruit;food\r\n",
+        "parent,child\nfruit,apple\n,\nfood,fruit",
         "apple fruit\napple food\nfruit food\nfood food",
     ],
 )

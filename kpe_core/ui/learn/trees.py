@@ -1,8 +1,11 @@
 """Lesson 4's choice of a hierarchy. The training runs in the browser."""
 
+import io
+
 import streamlit as st
 
 from kpe_core.documents.downloads import MAMMALS_CREDIT
+from kpe_core.documents.streams import Peeked
 from kpe_core.lessons.trees import BUILT_IN, MOST_NODES, Hierarchy, hierarchy_of, mammals, read_pairs
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.messages import showing_errors
@@ -33,4 +36,4 @@ def _own() -> Hierarchy:
     label = f"A child and its parent, or any of its ancestors, on each line (up to {MOST_NODES:,} nodes)"
     file = uploaded.file_uploader("Or a file of such lines", type=["csv", "tsv", "txt"])
     text = typed.text_area(label, _EXAMPLE, key="learn.pairs", persist_state="session", disabled=file is not None)
-    return hierarchy_of(read_pairs(file.getvalue().decode(errors="replace") if file else text))
+    return hierarchy_of(read_pairs(Peeked(io.BytesIO(file.getvalue())).text().read() if file else text))

@@ -1,0 +1,13 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.parametrize(("arguments", "expected"), [(["--help"], "Poincaré"), (["benchmark"], "γ")])
+def test_output_is_utf_8_under_any_locale(arguments, expected):
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    result = subprocess.run([sys.executable, "-m", "kpe_core", *arguments], env=environment, capture_output=True)
+    assert result.returncode == 0, result.stderr
+    assert expected in result.stdout.decode()
