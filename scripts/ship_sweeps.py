@@ -8,6 +8,7 @@ from kpe_core.probing.mixes import Selective
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.saved import SHIPPED
 from kpe_core.probing.settings import Settings
+from kpe_core.rankers.jointgl_graph import Graph
 
 # The page lists them by name. Those that repeat the paper read the first window only, as it does.
 SWEEPS = {
@@ -17,6 +18,7 @@ SWEEPS = {
     "4-bert-inspec": Settings(data="inspec", selective=(Selective(gamma=0.9),)),
     "5-roberta-inspec-pretagged": Settings(data="inspec-pretagged", encoder=hub.ROBERTA, first_window=True),
     "6-minilm-inspec-pretagged": Settings(data="inspec-pretagged", encoder=hub.MINILM, first_window=True),
+    "7-bert-duc2001-beta": Settings(data="duc2001", first_window=True, graph=Graph(beta=0.2)),
 }
 
 if __name__ == "__main__":

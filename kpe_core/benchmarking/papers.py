@@ -89,6 +89,8 @@ def layer_paper(corpus: str, results: Results, sweeps: Path = saved.SHIPPED) -> 
         "Baselines are measured under the standard protocol. JointGL is measured under the jointgl protocol, which "
         "credits repeats as its published rows do; its note gives the standard figures, to compare with the baselines."
     )
+    if corpus == "duc2001":
+        caption += " Its rows are at the default β = 0.1; at β = 0.2 they come within 1.5 of the published ones."
     return PaperTable("Layer paper, Table 1", corpus, caption, CUTOFFS, [*rows, *_jointgl_rows(corpus, sweeps)])
 
 

@@ -52,6 +52,15 @@ def test_todays_code_gives_the_shipped_scores(kpe_data, name):
     assert np.mean(fresh.counts[:, 0, :, :13] == run.counts[:4, 0, :, :13]) > 0.99  # A near tie may fall either way.
 
 
+def test_the_published_rows_of_duc2001_are_those_of_another_beta():
+    def largest_gap(name):
+        report = shipped(name, "jointgl")
+        rows = report.published.keys() - {"TF-IDF"}
+        return max(np.abs(report.means[report.names.index(row), -3:] - report.published[row]).max() for row in rows)
+
+    assert largest_gap("7-bert-duc2001-beta") < 1.5 < 6 < largest_gap("2-bert-duc2001")
+
+
 def test_layer_11_collapses_on_an_outlier_dimension_and_two_transforms_undo_it():
     plain = shipped(INSPEC)
     assert collapse(plain, "f1@10")[0] == 11
