@@ -70,10 +70,13 @@ def _usual_spelling(candidates: Candidates, best: int, own: list[int]) -> str:
 
 
 def _allowed(ranking: Ranking, selection: Selection) -> Iterator[int]:
-    """Each phrase's best occurrence, unless it has the wrong length or contains an excluded phrase."""
+    """Each phrase's best occurrence, unless it is a fragment, has the wrong length or contains an excluded phrase."""
     candidates = ranking.candidates
     excluded = [f" {' '.join(map(variant_key, split_words(phrase).forms))} " for phrase in selection.exclude]
-    for occurrence in map(int, ranking.best):
+    best = ranking.best
+    if ranking.fragments is not None:
+        best = best[~ranking.fragments[candidates.phrases[best]]]
+    for occurrence in map(int, best):
         key = f" {candidates.keys[candidates.phrases[occurrence]]} "
         if any(phrase in key for phrase in excluded):
             continue

@@ -14,6 +14,7 @@ from kpe_core.documents.sources import load_corpus
 from kpe_core.storage import write_atomically
 
 LABELS = Path(__file__).with_name("news_labels.tsv")
+_COPIES = {"train": 3, "validation": 1}  # Among thousands of abstracts, a hundred stories would hardly count.
 
 
 @cache
@@ -25,14 +26,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where to write the two files")
     folder = parser.parse_args().folder
-    splits = {"train": "", "validation": ""}
+    splits = dict.fromkeys(_COPIES, "")
     for line in LABELS.read_text(encoding="utf-8").splitlines()[1:]:
         corpus, id, labels = line.split("\t")
         story = _stories(corpus)[id]
         record = {"id": f"{corpus}/{id}", "title": story.title, "text": story.text, "keyphrases": labels.split("; ")}
         splits[corpus.partition(".")[2]] += json.dumps(record) + "\n"
     for split, lines in splits.items():
-        write_atomically(folder / f"news.{split}.jsonl", lines)
+        write_atomically(folder / f"news.{split}.jsonl", lines * _COPIES[split])
 
 
 if __name__ == "__main__":

@@ -48,6 +48,13 @@ def test_text_without_phrases_gets_a_plain_warning(text, warning):
     assert warning in result.warnings[0]
 
 
+def test_a_verb_or_a_bare_adjective_is_not_listed():
+    text = "The doctor recommends a magnetic bracelet, which weakens the pain."
+    listed = {phrase.text for phrase in Extractor("hypermatch-small").extract(text, top=50)}
+    assert {"doctor", "pain"} <= listed
+    assert not listed & {"recommends", "magnetic", "weakens", "doctor recommends", "weakens the pain"}
+
+
 def test_mistakes_name_their_remedy():
     with pytest.raises(KpeError, match="Choose from hypermatch"):
         Extractor("hypermach")

@@ -20,6 +20,7 @@ class Ranking:
 
     `vectors` gives some occurrences' embeddings, by which diversity judges likeness. `lists_repeats` marks a method
     whose published output lists a phrase once for each occurrence, which the ``jointgl`` protocol rewards.
+    `fragments` marks the phrases that are scored but never listed.
     """
 
     candidates: Candidates
@@ -27,6 +28,7 @@ class Ranking:
     terms: Mapping[str, Floats] = field(default_factory=dict)
     vectors: Callable[[Indices], Floats] | None = None
     lists_repeats: bool = False
+    fragments: NDArray[np.bool_] | None = None
 
     @cached_property
     def order(self) -> Indices:

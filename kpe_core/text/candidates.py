@@ -103,6 +103,20 @@ def ngrams(words: Words, longest: int) -> Candidates:
     return Candidates.at(words, ranges)
 
 
+def fragments(candidates: Candidates) -> NDArray[np.bool_]:
+    """[phrases]: which are a noun phrase at none of their occurrences. If that is all of them, none is marked.
+
+    A noun phrase does not open on a verb in the present tense, nor close on an adjective, an adverb or a verb
+    other than a gerund.
+    """
+    tags = candidates.words.tags
+    opens = np.array([tag not in ("VBZ", "VBP") for tag in tags], dtype=bool)
+    closes = np.array([tag == "VBG" or not tag.startswith(("VB", "JJ", "RB")) for tag in tags], dtype=bool)
+    whole = np.zeros(len(candidates.keys), dtype=bool)
+    whole[candidates.phrases[opens[candidates.starts] & closes[candidates.ends - 1]]] = True
+    return ~whole if whole.any() else whole
+
+
 def _is_version(name: str, number: str) -> bool:
     return name[0].isupper() and len(number) <= 6 and number[0].isdigit()
 

@@ -14,7 +14,7 @@ from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.cues import Cues, cues_of
 from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.ranking import Floats, Ranking
-from kpe_core.text.candidates import Candidates, Indices, ngrams
+from kpe_core.text.candidates import Candidates, Indices, fragments, ngrams
 from kpe_core.text.words import Words
 
 DISTANCE_TERM = "distance term"
@@ -91,6 +91,7 @@ def rank_mixed(head: Head, candidates: Candidates, cues: Cues | None, words: Ten
         scores=terms.sum(dim=0).numpy(),
         terms={DISTANCE_TERM: terms[0].numpy(), LINEAR_TERM: terms[1].numpy()},
         vectors=directions,
+        fragments=fragments(candidates),
         curvature=c,
         document=document.double(),
         points=points,
