@@ -134,7 +134,7 @@ def hypermatch_paper(corpus: str, results: Results) -> PaperTable:
     """Its Table 3, and the other methods that are measured on that corpus."""
     column = published.HYPERMATCH_CORPORA.index(corpus)
     printed = {method: figures[column] for method, figures in published.HYPERMATCH_PAPER.items()}
-    ours = "Our model" + (", trained on Inspec's training split: not zero-shot" if corpus == "inspec" else "")
+    ours = "Our model, " + ("trained on other KP20k documents" if corpus == "kp20k-1k" else "zero-shot")
 
     def row(method: str, note: str = "") -> Row:
         result = results.get(Setting(method, corpus, "present"))

@@ -54,7 +54,7 @@ def common_table(results: Results) -> Table:
     ]
     caption = (
         f"The first {shipped.COMMON_FIRST} test documents of Inspec, present protocol, with 95% intervals. "
-        "The HyperMatch models are trained on Inspec's training split; the others use no labels. "
+        "The HyperMatch models are trained on other corpora; the rest use no labels. "
         "Times are processor time on one thread, from the text to the list."
     )
     return Table("Quality and cost", caption, ["Method", "F1@5", "F1@10", "CPU ms a document", "Documents"], rows)
@@ -80,7 +80,7 @@ def authors_table(results: Results) -> Table:
     caption = (
         "F1 under the present protocol, on the documents that their predictions cover, without those of their "
         "predictions that are not in our copy of the text. Paired 95% intervals and uncorrected sign-flip tests. "
-        "Our models are not zero-shot on Inspec. They never saw the other three, but did see abstracts of that field."
+        "Our models saw no split of these corpora, but did see other abstracts of their field."
     )
     return _table("Against the authors' predictions", caption, ["Model", "Corpus", "Documents", *sides], rows)
 
