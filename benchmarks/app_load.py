@@ -1,12 +1,14 @@
-"""The app under load, on loopback: ``python -m benchmarks.app_load click|paint|tabs|memory``.
+"""The app under load, on loopback: ``python -m benchmarks.app_load click|paint|tabs|memory|train``.
 
 click: from a click on Extract to the result drawn in Chromium, beside the engine's own time for the same text.
 paint: each page's first paint on a fresh server.
 tabs: Chromium tabs that extract different texts at once while a sweep runs.
 memory: the server's memory over many requests, each for a new text.
+train: from a click on Train, with uploaded abstracts, to the comparison on held-out documents.
 """
 
 import argparse
+import json
 import os
 import statistics
 import tempfile
@@ -157,15 +159,34 @@ def memory(arguments: argparse.Namespace) -> None:
             print(f"{min(first + _REQUESTS_A_TAB, len(own)):>5} requests  {megabytes(server)} MB", flush=True)
 
 
+def train(arguments: argparse.Namespace) -> None:
+    documents = load_benchmark(arguments.corpus)[: arguments.size or 200]
+    lines = "\n".join(json.dumps({"text": own.full_text, "keyphrases": own.keyphrases}) for own in documents)
+    with fresh_server() as server, chromium() as browser:
+        page = browser.new_page()
+        page.set_default_timeout(3 * _PATIENCE_MS)
+        page.goto(f"{server.url}/Train")
+        choose(page, "Labelled documents", "Your own files…")
+        upload = page.locator("input[type=file]")
+        upload.set_input_files({"name": "mine.jsonl", "mimeType": "application/json", "buffer": lines.encode()})
+        choose(page, "Start from", methods.label(arguments.method))
+        start = time.perf_counter()
+        page.get_by_role("button", name="Train", exact=True).click()
+        verdict = page.get_by_text("F1@5 changed by").inner_text()
+        print(f"{len(documents)} documents, {time.perf_counter() - start:.0f} s. {verdict}")
+
+
 def main() -> None:
     parts: dict[str, Callable[[argparse.Namespace], None]] = {
-        part.__name__: part for part in (click, paint, tabs, memory)
+        part.__name__: part for part in (click, paint, tabs, memory, train)
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)
-    parser.add_argument("--size", type=int, help="clicks (15), pages (all), tabs (20) or requests (500)")
+    parser.add_argument(
+        "--size", type=int, help="clicks (15), pages (all), tabs (20), requests (500) or abstracts (200)"
+    )
     parser.add_argument("--method", default=methods.DEFAULT, choices=methods.LABELS)
-    parser.add_argument("--corpus", default="inspec", choices=BENCHMARKS, help="the sweep's (default inspec)")
+    parser.add_argument("--corpus", default="inspec", choices=BENCHMARKS, help="to sweep or train on (inspec)")
     arguments = parser.parse_args()
     print(f"{os.cpu_count()} cores")
     parts[arguments.part](arguments)

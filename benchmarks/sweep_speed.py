@@ -19,9 +19,9 @@ from kpe_core.documents.sources import load_corpus
 from kpe_core.storage import cache_dir
 
 
-def peak_gb() -> float:
-    """This process's peak resident memory."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+def peak_gb(whose: int = resource.RUSAGE_SELF) -> float:
+    """The peak resident memory of this process, or of the largest of its finished children."""
+    return resource.getrusage(whose).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
 def bare(arguments: argparse.Namespace) -> dict[str, float]:
