@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +35,7 @@ class Candidates:
         word_keys = [variant_key(form) for form in words.forms]
         numbers: dict[str, int] = {}
         phrases = [numbers.setdefault(" ".join(word_keys[start:end]), len(numbers)) for start, end in ranges]
-        bounds = np.array(ranges, dtype=np.int64).reshape(-1, 2)
+        bounds = np.fromiter(chain.from_iterable(ranges), np.int64, 2 * len(ranges)).reshape(-1, 2)
         return cls(words, bounds[:, 0].copy(), bounds[:, 1].copy(), np.array(phrases, dtype=np.int64), tuple(numbers))
 
     def __len__(self) -> int:
@@ -66,6 +67,11 @@ class Candidates:
 
 def noun_phrases(words: Words) -> Candidates:
     """All longest runs ``(NN.*|JJ)* NN.*``, in which a function word counts as neither."""
+    return Candidates.at(words, noun_phrase_ranges(words))
+
+
+def noun_phrase_ranges(words: Words) -> list[tuple[int, int]]:
+    """The (start, end) of each of `noun_phrases`."""
     ranges = []
     start = end = 0
     for index, (tag, content) in enumerate(zip(words.tags, _content_words(words), strict=True)):
@@ -79,7 +85,7 @@ def noun_phrases(words: Words) -> Candidates:
             end = index + 1
     if end > start:
         ranges.append((start, end))
-    return Candidates.at(words, ranges)
+    return ranges
 
 
 def ngrams(words: Words, longest: int) -> Candidates:

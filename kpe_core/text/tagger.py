@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
+import numpy as np
 import safetensors.torch
 import torch
 from torch import Tensor, nn
@@ -75,7 +76,7 @@ class Tagger(nn.Module):
         best: list[int] = []
         for start in range(0, len(stream), chunk):
             lead = min(start, _DEPTH)
-            rows = torch.tensor([features(form) for form in stream[start - lead : start + chunk + _DEPTH]])
+            rows = torch.from_numpy(np.array(list(map(features, stream[start - lead : start + chunk + _DEPTH]))))
             best += self(rows).argmax(dim=1)[lead : lead + chunk].tolist()
         return tuple(self.tagset[tag] for tag, form in zip(best, stream, strict=True) if form != _SENTENCE_GAP)
 

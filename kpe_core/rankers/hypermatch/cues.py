@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from kpe_core.rankers.hypermatch.prior import Prior, closing, within
-from kpe_core.text.candidates import Candidates, Indices, noun_phrases
+from kpe_core.text.candidates import Candidates, Indices, noun_phrase_ranges
 from kpe_core.text.stems import variant_key
 
 CUE_COUNT = 38
@@ -93,9 +93,9 @@ def _recurrence(candidates: Candidates) -> list[Column]:
 
 def _grammar(candidates: Candidates) -> list[Column]:
     words, phrases, starts, ends = candidates.words, candidates.phrases, candidates.starts, candidates.ends
-    chunks = noun_phrases(words)
+    chunk_starts, chunk_ends = np.array(noun_phrase_ranges(words), dtype=np.int64).reshape(-1, 2).T
     chunk_end = np.zeros(len(words), dtype=np.int64)
-    chunk_end[chunks.starts] = chunks.ends
+    chunk_end[chunk_starts] = chunk_ends
     whole = chunk_end[starts] == ends
     times_whole = np.bincount(phrases, weights=whole)
     capital = np.array([form[0].isupper() for form in words.forms])
@@ -108,7 +108,7 @@ def _grammar(candidates: Candidates) -> list[Column]:
         whole,
         _log_count(times_whole + 1, len(words))[phrases],
         (times_whole / np.bincount(phrases))[phrases],
-        np.isin(ends, chunks.ends),
+        np.isin(ends, chunk_ends, kind="table"),
         np.bincount(phrases, weights=defined)[phrases] > 0,
         _mean(capital, starts, ends),
         _mean(acronym[:-2], starts, ends),
