@@ -1,7 +1,7 @@
 """Write ``news.train.jsonl`` and ``news.validation.jsonl``: stories of KPTimes and KPCrowd with model-made labels.
 
 Those corpora's own labels are mostly single words and section tags, which teach a model to list few phrases. The labels
-in ``news_labels.tsv`` were written by a language model from each story's first 2,300 characters; no person checked them.
+in ``news_labels.tsv`` were written by a model from each story's first 2,300 characters, and not checked.
 """
 
 import argparse
