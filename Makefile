@@ -6,7 +6,7 @@ run: .venv/installed
 	.venv/bin/kpe app
 
 test: .venv/installed-dev
-	.venv/bin/pytest
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .

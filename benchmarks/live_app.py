@@ -92,12 +92,14 @@ def settle(page: Page) -> None:
     )
 
 
-def choose(page: Page, label: str, option: str) -> None:
-    """Pick `option` in the select box called `label`."""
+def choose(page: Page, label: str, option: str, *, exact: bool = True) -> None:
+    """Pick `option` in the select box called `label`; if not `exact`, the first option that contains it."""
     box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
+    settle(page)  # A list closes again if the page scrolls or unfolds under it.
     box.click()
     box.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
+    page.get_by_role("option", name=option, exact=exact).first.click()
     settle(page)
 
 

@@ -52,7 +52,8 @@ class Gold:
         right = [key in self.keys for key in islice(keys, max(cutoffs))]
         hits = np.array([sum(right[:k]) for k in cutoffs])
         listed = np.array([k if self.protocol == "present" else max(1, min(k, len(right))) for k in cutoffs])
-        return np.stack([hits / listed, hits / len(self.keys), 2 * hits / (listed + len(self.keys))]) * 100.0
+        shares: Floats = np.stack([hits / listed, hits / len(self.keys), 2 * hits / (listed + len(self.keys))])
+        return shares * 100.0
 
 
 def _key(phrase: str, stemmed: bool) -> str:

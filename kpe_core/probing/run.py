@@ -117,7 +117,8 @@ _ARRAYS = ("counts", "gold", "mean", "deviation")
 def measures(counts: Counts, gold: NDArray[np.int64]) -> Floats:
     """[..., 2, cutoffs] -> [..., 3, cutoffs]: precision, recall and F1 in percent, with `gold` [..., 1] phrases."""
     hits, listed = counts[..., 0, :].astype(np.float64), counts[..., 1, :]
-    return np.stack([hits / listed, hits / np.maximum(gold, 1), 2 * hits / (listed + gold)], axis=-2) * 100.0
+    shares: Floats = np.stack([hits / listed, hits / np.maximum(gold, 1), 2 * hits / (listed + gold)], axis=-2)
+    return shares * 100.0
 
 
 def read_header(path: Path) -> Header:

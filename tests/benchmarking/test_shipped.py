@@ -16,7 +16,7 @@ FORMATS = ROOT / "tests" / "formats"
 
 def test_the_manuals_tables_are_the_shipped_ones():
     manual = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
-    assert "Published @5" in manual
+    assert r"Published \@5" in manual
     assert report.with_tables(manual, report.shipped_tables()) == manual, f"Run {shipped.COMMAND} --tables-only"
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from benchmarks.live_app import settle
+from benchmarks.live_app import choose, settle
 from kpe_core.documents.benchmarks import load_benchmark
 from kpe_core.probing import saved
 from kpe_core.probing.run import Run
@@ -23,18 +23,6 @@ def click(page, name, role="button"):
     settle(page)
 
 
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).fill(option)
-    page.get_by_role("option", name=option).first.click()
-    settle(page)
-
-
-def start_sweep(page, encoder):
-    page.get_by_text("New sweep").click()
-    choose(page, "Encoder", encoder)
-    page.get_by_role("button", name="Run the sweep").click()
-
-
 def test_shipped_results_show_the_collapse_and_a_click_undoes_it(visit):
     page = visit(PAGE)
     name = "BERT on inspec-pretagged, first window (500 documents)"
@@ -46,11 +34,15 @@ def test_shipped_results_show_the_collapse_and_a_click_undoes_it(visit):
     click(page, "Remove the transform")
     click(page, "jointgl", "radio")
     assert curve(page)["published"] == [39.81, 40.17]
-    choose(page, "Overlay", "MiniLM on inspec-pretagged")
+    choose(page, "Overlay", "MiniLM on inspec-pretagged", exact=False)
     page.keyboard.press("Escape")
+    expect(page.get_by_role("listbox")).to_have_count(0)
     assert len(curve(page)["MiniLM on inspec-pretagged, first window (500 documents)"]) == 7
 
-    page.locator(".js-plotly-plot").first.locator(".points path").nth(9).click(force=True)
+    point = page.locator(".js-plotly-plot").first.locator(".points path").nth(9)
+    point.hover(force=True)
+    expect(page.locator(".hoverlayer .hovertext").first).to_be_visible()  # Plotly selects what it has seen hovered.
+    point.click(force=True)
     expect(page.get_by_role("heading", name="Lose most")).to_be_visible()
     expect(page.get_by_role("combobox", name="Compare with layer 12")).to_have_value("layer 9")
     click(page, "Table", "tab")
@@ -71,11 +63,11 @@ def test_an_upload_is_swept_saved_resumed_and_drilled_into(visit, tiny_encoder):
     rows = [{"id": one.id, "text": one.text, "keyphrases": one.keyphrases} for one in load_benchmark("demo")[:5]]
     page = visit(PAGE)
     page.get_by_text("New sweep").click()
-    choose(page, "Corpus", "Your own files")
+    choose(page, "Corpus", "Your own files", exact=False)
     upload = {"name": "mine.jsonl", "mimeType": "text/plain", "buffer": "\n".join(map(json.dumps, rows)).encode()}
     page.locator("input[type=file]").set_input_files(upload)
     expect(page.get_by_text("With keyphrases: 5")).to_be_visible()
-    choose(page, "Encoder", tiny_encoder)
+    choose(page, "Encoder", tiny_encoder, exact=False)
     page.get_by_role("button", name="Run the sweep").click()
     caption = page.get_by_text("on mine.jsonl: 5 documents, standard protocol. The band")
     expect(caption).to_be_visible()
@@ -89,8 +81,7 @@ def test_an_upload_is_swept_saved_resumed_and_drilled_into(visit, tiny_encoder):
     assert Run.load(path).header.complete
 
     click(page, "Documents", "tab")
-    page.get_by_placeholder("Any document").fill("astronomy-2")
-    page.get_by_role("option", name="astronomy-2").click()
+    choose(page, "Document", "astronomy-2")
     expect(page.get_by_text("the gold ones")).to_be_visible()
     expect(page.locator(".ytick").get_by_text("★").first).to_be_visible()
     click(page, "Your document", "tab")
@@ -101,13 +92,15 @@ def test_an_upload_is_swept_saved_resumed_and_drilled_into(visit, tiny_encoder):
 
 def test_a_running_sweep_survives_a_reload_can_be_cancelled_and_is_its_visitors_own(visit, classroom_server):
     page = visit(PAGE, at=classroom_server)
-    start_sweep(page, "BERT base")
+    page.get_by_text("New sweep").click()
+    choose(page, "Encoder", "BERT base", exact=False)
+    page.get_by_role("button", name="Run the sweep").click()
     expect(page.get_by_text("so far, of 40").first).to_be_visible()
     page.reload()
     expect(page.get_by_text("so far, of 40").first).to_be_visible()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("cancelled after")).to_be_visible()
-    choose(page, "Run", "BERT on demo")
+    choose(page, "Run", "BERT on demo", exact=False)
     expect(page.get_by_role("button", name="Resume")).to_be_visible()
     other = visit(f"{PAGE}?{page.url.partition('?')[2]}", at=classroom_server)
     expect(other.get_by_text("BERT on inspec-pretagged, first window: 500 documents")).to_be_visible()

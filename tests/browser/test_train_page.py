@@ -2,15 +2,13 @@
 
 from playwright.sync_api import expect
 
-from benchmarks.live_app import settle
+from benchmarks.live_app import choose
 
 
 def test_a_model_is_trained_compared_and_then_used_for_extraction(visit):
     page = visit("Train")
     expect(page.get_by_test_id("stMetric").first).to_contain_text("40")
-    page.get_by_role("combobox", name="Start from").click()
-    page.get_by_role("option", name="HyperMatch small").click()
-    settle(page)
+    choose(page, "Start from", "HyperMatch small", exact=False)
     page.get_by_role("textbox", name="Name").fill("Kitchen and sky")
     page.get_by_role("button", name="Train", exact=True).click()
     expect(page.get_by_text("F1@5 changed by")).to_contain_text("6 documents")
