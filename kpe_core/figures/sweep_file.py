@@ -1,6 +1,7 @@
 """The chart of a measure by layer as a file for a paper. Matplotlib draws it, since Plotly would need a browser."""
 
 import io
+import textwrap
 import threading
 
 from kpe_core.figures.style import BLUE, VERMILION, colour
@@ -36,7 +37,8 @@ def curves_file(curves: Curves, kind: str) -> bytes:
             names.append("published")
         layers = range(max(len(curve.mean) for curve in curves.runs))
         axes.set(xlabel="Layer (0 is the embeddings)", ylabel=f"{curves.measure} (%), with 95% band", xticks=layers)
-        axes.set_title(curves.caption, fontsize=9, wrap=True)
+        # Matplotlib's own wrapping reads dollar signs as a formula, whatever `parse_math` says.
+        axes.set_title(textwrap.fill(curves.caption, 85), fontsize=9)
         axes.spines[["top", "right"]].set_visible(False)
         figure.legend(lines, names, loc="outside lower center", ncols=2, frameon=False, fontsize=8)
         content = io.BytesIO()

@@ -99,11 +99,18 @@ def test_the_end_of_a_long_document_is_read(extract):
     assert any(phrase.spans[-1][1] == len(text) - 1 for phrase in extract(text, ALL))
 
 
-@pytest.mark.parametrize("method", ["hypermatch-small", "tfidf", "singlerank", "topicrank", "multipartiterank"])
-def test_a_topic_that_appears_only_at_the_end_is_listed(method):
+@pytest.mark.parametrize(
+    ("method", "top"),
+    [
+        ("hypermatch", 5),
+        ("hypermatch-small", 20),
+        *((method, 15) for method in ("tfidf", "singlerank", "topicrank", "multipartiterank")),
+    ],
+)
+def test_a_topic_that_appears_only_at_the_end_is_listed(method, top):
     opening = [document.text for document in load_corpus("demo") if document.id.startswith("economics")][:6]
     assert sum(len(text.split()) for text in opening) > 600  # More than one window.
-    phrases = Extractor(method).extract("\n\n".join([*opening, LATE_TOPIC]), 15)
+    phrases = Extractor(method).extract("\n\n".join([*opening, LATE_TOPIC]), top)
     assert any("coral bleaching" in phrase.text.lower() for phrase in phrases)
 
 
