@@ -6,6 +6,7 @@ Each method runs in a process of its own, with its model loaded and warm. Memory
 import argparse
 import multiprocessing
 import random
+import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -15,6 +16,7 @@ from benchmarks.sweep_speed import peak_gb
 from kpe_core import Extractor
 from kpe_core.documents.document import MAX_CHARACTERS
 from kpe_core.documents.sources import load_corpus
+from kpe_core.errors import KpeError
 from kpe_core.exports import markdown_table
 
 if TYPE_CHECKING:
@@ -90,7 +92,11 @@ def main() -> None:
     rows: list[list[object]] = []
     for method in arguments.method:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            measured = process.submit(measure, method, arguments.data, sizes, replay).result()
+            try:
+                measured = process.submit(measure, method, arguments.data, sizes, replay).result()
+            except KpeError as refusal:
+                print(f"{method} refuses the text: {refusal}", file=sys.stderr)
+                continue
         seconds = [took for took, _ in measured]
         rows.append([method, *seconds, *([] if arguments.limit else [seconds[1] / seconds[0]]), measured[-1][1]])
     times = [f"{size:,} characters (s{', 1 window in 50 encoded' if replay else ''})" for size in sizes]

@@ -5,6 +5,7 @@ Every function keeps its input's precision and has finite values and gradients a
 """
 
 import math
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor
@@ -124,7 +125,15 @@ def lorentz_factor(x: Tensor, *, c: float = 1.0) -> Tensor:
 
 def einstein_midpoint(x: Tensor, *, c: float = 1.0) -> Tensor:
     """Eq. 7, by way of Eq. 9 and Eq. 8: [..., points, d] -> [..., d]. At c = 0 it is Eq. 6, the mean."""
-    exact = x.double() if x.device.type != "mps" else x  # Klein coordinates crowd the rim twice as fast.
-    gamma = lorentz_factor(exact, c=c)
-    klein = (gamma * to_klein(exact, c=c)).sum(dim=-2) / gamma.sum(dim=-2)
-    return project(to_poincare(klein, c=c).to(x.dtype), c=c)
+    return midpoint_of_parts([x], c=c)
+
+
+def midpoint_of_parts(parts: Iterable[Tensor], *, c: float = 1.0) -> Tensor:
+    """The Einstein midpoint of points that come a part at a time, each part [..., points, d]."""
+    weighted = weight = torch.zeros(())
+    for x in parts:
+        exact = x.double() if x.device.type != "mps" else x  # Klein coordinates crowd the rim twice as fast.
+        gamma = lorentz_factor(exact, c=c)
+        weighted = weighted + (gamma * to_klein(exact, c=c)).sum(dim=-2)
+        weight = weight + gamma.sum(dim=-2)
+    return project(to_poincare(weighted / weight, c=c).to(x.dtype), c=c)

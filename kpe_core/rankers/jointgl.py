@@ -1,7 +1,7 @@
 """JointGL (Liang et al. 2021), as its released code runs it, on any layer or mix of layers."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,7 +68,7 @@ def score_terms(phrases: Tensor, document: Tensor, graph: Graph, rescaling: Resc
     document = document.unsqueeze(-2)
     if rescaling:
         phrases, document = rescaling(phrases), rescaling(document)
-    manhattan = torch.cat([(rows - document).abs_().sum(dim=-1) for rows in phrases.split(FULL_GRAPH, -2)], -1)
+    manhattan = _by_blocks(phrases, lambda rows: (phrases[..., rows, :] - document).abs_().sum(dim=-1))
     position = (1 / torch.arange(1, count + 1, dtype=torch.float64)).softmax(dim=0)
     return Terms(1 / manhattan.double().clamp_min(1e-9), _salience(phrases, graph).double(), position)
 
@@ -84,15 +84,28 @@ def _salience(phrases: Tensor, graph: Graph) -> Tensor:
     else:  # A larger graph is computed twice rather than held.
         others, kept = torch.linspace(0, count - 1, FULL_GRAPH, dtype=torch.float64).long(), None
         columns = phrases[..., others, :].mT
-        lowest = torch.stack([(rows @ columns).amin((-2, -1)) for rows in phrases.split(FULL_GRAPH, -2)]).amin(0)
+        lowest = _by_blocks(phrases, lambda rows: (phrases[..., rows, :] @ columns).amin(-1)).amin(-1)
         highest = phrases.norm(dim=-1).amax(-1) ** 2  # No dot product exceeds the largest on the diagonal.
     threshold = (lowest + graph.beta * (highest - lowest))[..., None, None]
-    sums = []
-    for rows in index.split(FULL_GRAPH):
+
+    def summed(rows: slice) -> Tensor:
         edges = (phrases[..., rows, :] @ columns if kept is None else kept).sub_(threshold).clamp_min_(0)
         weights = torch.where(boundary[rows, None] < boundary[others], 1.0, graph.lam)
-        sums.append(edges.mul_(weights.masked_fill_(rows[:, None] == others, 0)).sum(dim=-1))
-    return torch.cat(sums, -1) * (count / len(others))
+        return edges.mul_(weights.masked_fill_(index[rows, None] == others, 0)).sum(dim=-1)
+
+    return _by_blocks(phrases, summed) * (count / len(others))
+
+
+def _by_blocks(phrases: Tensor, compute: Callable[[slice], Tensor]) -> Tensor:
+    """A number an occurrence, computed a block at a time.
+
+    The result is allocated first: small results kept between large temporaries fragment the heap by gigabytes.
+    """
+    result = phrases.new_empty(phrases.shape[:-1])
+    for first in range(0, result.shape[-1], FULL_GRAPH):
+        rows = slice(first, first + FULL_GRAPH)
+        result[..., rows] = compute(rows)
+    return result
 
 
 def to_ranking(candidates: Candidates, phrases: Tensor, terms: Terms) -> Ranking:
@@ -139,17 +152,19 @@ class JointGL:
         self.rescaling = rescaling
 
     def rank(self, words: Words, *, first_window: bool = False) -> Ranking:
-        """Layers are mixed window by window, so that only one vector a word is ever held."""
+        """Layers are mixed window by window, so that only one vector an occurrence is ever held."""
         windows = self.encoder.windows(words, first_only=first_window)
         if first_window and windows:
             words = words.first(windows[0].end)
         candidates = noun_phrases(words)
-        mixed = torch.empty(len(words), self.encoder.width)
+        starts, ends = torch.from_numpy(candidates.starts), torch.from_numpy(candidates.ends)
+        phrases = torch.full((len(candidates), self.encoder.width), -torch.inf)
         document = torch.zeros(self.encoder.width)
         for window, states in zip(windows, self.encoder.stream(windows), strict=True):
-            mixed[window.start : window.end] = self.weights @ states.words
+            here = ((starts < window.end) & (ends > window.start)).nonzero().flatten()
+            first, last = ((edge[here].clamp(window.start, window.end) - window.start) for edge in (starts, ends))
+            phrases[here] = phrases[here].maximum(phrase_vectors(self.weights @ states.words, first, last))
             document += self.weights @ states.cls[0] / len(windows)
-        phrases = phrase_vectors(mixed, torch.from_numpy(candidates.starts), torch.from_numpy(candidates.ends))
         return to_ranking(candidates, phrases, score_terms(phrases, document, self.graph, self.rescaling))
 
 

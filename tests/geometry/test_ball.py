@@ -91,6 +91,10 @@ def test_the_midpoint_of_two_points_is_halfway(points, c):
     assert_close(ball.distance(y, middle, c=c), ball.distance(x, y, c=c) / 2)
 
 
+def test_a_midpoint_taken_in_uneven_parts_is_the_midpoint_of_the_whole(points, c):
+    assert_close(ball.midpoint_of_parts(points.split([1, 150, 49], dim=1), c=c), ball.einstein_midpoint(points, c=c))
+
+
 @pytest.mark.parametrize("flat", [0.0, 1e-12])
 def test_without_curvature_everything_is_euclidean(flat):
     x, y = torch.randn(2, 50, 8, generator=torch.Generator().manual_seed(0), dtype=torch.float64)

@@ -6,9 +6,12 @@ import torch
 
 from kpe_core import Extractor, KpeError, hub
 from kpe_core.documents.benchmarks import load_benchmark
+from kpe_core.documents.document import Document
+from kpe_core.encoder import shared_encoder
 from kpe_core.rankers import jointgl
-from kpe_core.rankers.jointgl import Rescaling, layer_weights, phrase_vectors, score_terms
+from kpe_core.rankers.jointgl import JointGL, Rescaling, layer_weights, phrase_vectors, score_terms
 from kpe_core.rankers.jointgl_graph import Graph
+from kpe_core.text.words import words_of
 
 
 def random(*shape):
@@ -47,6 +50,17 @@ def test_a_phrase_is_the_maximum_of_its_words_whether_rescaled_before_or_after()
     assert torch.equal(phrases, torch.stack([words[:, a:b].amax(1) for a, b in zip(starts, ends, strict=True)], 1))
     rescaling = Rescaling(random(2, 4), random(2, 4).abs())
     assert torch.allclose(rescaling(phrases), phrase_vectors(rescaling(words), starts, ends))
+
+
+def test_a_phrase_that_straddles_two_windows_is_the_maximum_of_its_words_in_both(tiny_encoder):
+    encoder = shared_encoder(tiny_encoder)
+    words = words_of(Document(text="neural network training cost of " * 401 + "the model"))
+    ranking = JointGL(encoder).rank(words)
+    starts, ends = ranking.candidates.starts, ranking.candidates.ends
+    assert any(((starts < window.end) & (window.end < ends)).any() for window in encoder.windows(words))
+    states = encoder.encode([words])[0].words[:, -1]
+    expected = [states[start:end].amax(0).numpy() for start, end in zip(starts, ends, strict=True)]
+    assert np.allclose(ranking.vectors(np.arange(len(starts))), expected, atol=1e-5)
 
 
 def test_the_bounded_graph_estimates_the_full_one(monkeypatch):

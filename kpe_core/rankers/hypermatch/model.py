@@ -10,6 +10,8 @@ from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.cues import CUE_COUNT, TAG_ROWS, Cues
 
+_WORDS_AT_ONCE = 8_192  # The points of a whole book, in float64, take gigabytes.
+
 
 @dataclass(frozen=True, eq=False)
 class Match:
@@ -78,7 +80,8 @@ class Head(nn.Module):
 
     def document_point(self, words: Tensor) -> Tensor:
         """Eq. 16: the Einstein midpoint of the words, [d_h]."""
-        return ball.einstein_midpoint(self.word_points(words), c=self.architecture.curvature)
+        parts = map(self.word_points, words.split(_WORDS_AT_ONCE))
+        return ball.midpoint_of_parts(parts, c=self.architecture.curvature)
 
     def match(self, phrases: Tensor, document: Tensor) -> Match:
         """Eq. 17: S = -λ d(phrase, document)² / √d_h + (1 - λ) f_c(phrase), f_c being a Möbius linear layer."""
