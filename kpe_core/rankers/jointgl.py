@@ -161,7 +161,8 @@ class JointGL:
         phrases = torch.full((len(candidates), self.encoder.width), -torch.inf)
         document = torch.zeros(self.encoder.width)
         for window, states in zip(windows, self.encoder.stream(windows), strict=True):
-            here = ((starts < window.end) & (ends > window.start)).nonzero().flatten()
+            # Noun phrases are in order and do not overlap. One at either edge may go on in another window.
+            here = slice(torch.searchsorted(ends, window.start, right=True), torch.searchsorted(starts, window.end))
             first, last = ((edge[here].clamp(window.start, window.end) - window.start) for edge in (starts, ends))
             phrases[here] = phrases[here].maximum(phrase_vectors(self.weights @ states.words, first, last))
             document += self.weights @ states.cls[0] / len(windows)
