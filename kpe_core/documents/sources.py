@@ -101,11 +101,6 @@ def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadOptions = _DEF
     return _gathered(_checked(items, where))
 
 
-def read_upload(name: str, content: bytes, options: ReadOptions = _DEFAULTS) -> Corpus:
-    """The documents of one uploaded file."""
-    return read_uploads([(name, content)], options)
-
-
 def _kind_of_source(name: str) -> str:
     """What is on disk comes before a benchmark of the same name."""
     if name == STANDARD_INPUT or os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a pasted text.)

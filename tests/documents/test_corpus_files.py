@@ -11,7 +11,7 @@ import pytest
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Ambiguous, ReadOptions
-from kpe_core.documents.sources import load_corpus, read_paths, read_upload
+from kpe_core.documents.sources import load_corpus, read_paths, read_uploads
 from kpe_core.errors import KpeError
 
 CLEAN = [
@@ -51,7 +51,7 @@ def as_lines(records):
 
 
 def read(name, content, **options):
-    return read_upload(name, content.encode() if isinstance(content, str) else content, ReadOptions(**options))
+    return read_uploads([(name, content.encode() if isinstance(content, str) else content)], ReadOptions(**options))
 
 
 SPACED = [["Papers, 2024; the text"], [], table()[0], table()[1], ["", "", "", ""], *table()[2:], []]

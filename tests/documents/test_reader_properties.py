@@ -12,7 +12,7 @@ import openpyxl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kpe_core.documents.sources import UPLOAD_TYPES, read_upload
+from kpe_core.documents.sources import UPLOAD_TYPES, read_uploads
 from kpe_core.errors import KpeError
 
 seeded = settings(max_examples=80, derandomize=True, deadline=None, database=None)
@@ -43,7 +43,7 @@ SAMPLES = samples()
 
 def survives(name, content):
     with contextlib.suppress(KpeError):
-        documents = read_upload(name, content).documents
+        documents = read_uploads([(name, content)]).documents
         assert len({document.id for document in documents}) == len(documents) > 0
         assert all(isinstance(part, str) for d in documents for part in (d.id, d.title, d.text, *d.keyphrases))
 
@@ -80,5 +80,5 @@ def test_any_damage_to_a_packed_file(name, from_end, byte, cut):
 def test_a_table_is_read_back(texts, delimiter, encoding):
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=delimiter).writerows([("id", "text"), *enumerate(texts)])
-    corpus = read_upload("a.csv", buffer.getvalue().encode(encoding))
+    corpus = read_uploads([("a.csv", buffer.getvalue().encode(encoding))])
     assert [(d.id, d.text) for d in corpus.documents] == [(str(number), text) for number, text in enumerate(texts)]
