@@ -19,16 +19,16 @@ import kpe_core
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
 from kpe_core.evaluation.statistics import interval, paired_difference
-from kpe_core.methods import checkpoint_folder
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.prior import Prior
-from kpe_core.rankers.hypermatch.training.labels import LabelCount
-from kpe_core.rankers.hypermatch.training.settings import VARIANTS, Settings
-from kpe_core.rankers.hypermatch.training.trainer import Trainer
-from kpe_core.rankers.hypermatch.training.validation import CUTOFFS, validate
-from kpe_core.storage import cache_dir, write_atomically
+from kpe_core.rankers.methods import checkpoint_folder
+from kpe_core.runtime.storage import cache_dir, write_atomically
+from kpe_core.training.labels import LabelCount
+from kpe_core.training.settings import VARIANTS, Settings
+from kpe_core.training.trainer import Trainer
+from kpe_core.training.validation import CUTOFFS, validate
 
-OUTPUT = Path(kpe_core.__file__).parent / "benchmarking" / "ablations.json"
+OUTPUT = Path(kpe_core.__file__).parent / "results" / "ablations.json"
 TRAINING, SCORED = "kp20k-2k.train", "kp20k-2k.validation"
 DOCUMENTS, SEEDS = 600, 3
 BUDGET = Settings(epochs=1, batch_size=4, learning_rate=2e-3).changed({"rank": 128, "word_width": 128})

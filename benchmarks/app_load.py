@@ -22,10 +22,11 @@ from playwright.sync_api import BrowserContext, Page
 
 from benchmarks.headless_tab import HeadlessTab, headless_tab
 from benchmarks.live_app import Server, choose, chromium, listed, serving, settle
-from kpe_core import Extractor, methods
-from kpe_core.documents.benchmarks import BENCHMARKS, load_benchmark
-from kpe_core.serving import app_folder
-from kpe_core.storage import cache_dir
+from kpe_core import Extractor
+from kpe_core.documents.corpora.named import BENCHMARKS, load_benchmark
+from kpe_core.rankers import methods
+from kpe_core.runtime.serving import app_folder
+from kpe_core.runtime.storage import cache_dir
 
 _PATIENCE_MS = 300_000
 _REQUESTS_A_TAB = 25

@@ -10,15 +10,15 @@ from functools import cache
 import numpy as np
 
 from benchmarks.results import rewrite_manual
-from kpe_core import methods
-from kpe_core.benchmarking import papers, published, shipped
-from kpe_core.benchmarking.table import Cell, Table
-from kpe_core.documents.benchmarks import load_benchmark
+from kpe_core.documents.corpora.named import load_benchmark
 from kpe_core.evaluation.protocols import Protocol
 from kpe_core.evaluation.run import evaluate
+from kpe_core.evaluation.table import Cell, Table
+from kpe_core.rankers import methods
 from kpe_core.rankers.baselines.phrases import by_phrase, by_sum_of_words
 from kpe_core.rankers.baselines.word_graphs import text_rank
 from kpe_core.rankers.ranking import Ranking
+from kpe_core.results import paper_figures, papers, shipped
 from kpe_core.text.candidates import Candidates, ngrams
 from kpe_core.text.words import Words, words_of
 
@@ -56,7 +56,7 @@ def nested_kept(corpus: Sequence[Words]) -> list[Ranking]:
 
 
 TRIALS: list[tuple[str, Variant, str, Protocol]] = [
-    *(("tfidf", whole_ngrams, corpus, "standard") for corpus in published.LAYER_PAPER_CORPORA),
+    *(("tfidf", whole_ngrams, corpus, "standard") for corpus in paper_figures.LAYER_PAPER_CORPORA),
     *(("tfidf", whole_ngrams, corpus, "present") for corpus in ("inspec", "nus")),
     *(("textrank", best_third, corpus, "present") for corpus in ("inspec", "nus")),
     ("positionrank", three_words, "semeval2010", "standard"),

@@ -12,14 +12,14 @@ from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The times are those of one thread.
 
-from kpe_core import methods
-from kpe_core.benchmarking import measuring, report, shipped
-from kpe_core.benchmarking.table import Table
-from kpe_core.documents.benchmarks import load_benchmark
-from kpe_core.documents.downloads import data_folder
+from kpe_core.documents.corpora.downloads import data_folder
+from kpe_core.documents.corpora.named import load_benchmark
 from kpe_core.documents.predictions import read_predictions
-from kpe_core.errors import KpeError
-from kpe_core.storage import write_atomically
+from kpe_core.evaluation.table import Table
+from kpe_core.rankers import methods
+from kpe_core.results import measuring, report, shipped
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.storage import write_atomically
 
 MANUAL = Path(__file__).parent.parent / "docs" / "results.md"
 

@@ -16,13 +16,13 @@ from benchmarks.sweep_speed import peak_gb
 from kpe_core import Extractor
 from kpe_core.documents.document import MAX_CHARACTERS
 from kpe_core.documents.sources import load_corpus
-from kpe_core.errors import KpeError
-from kpe_core.exports import markdown_table
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.tables import markdown_table
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from kpe_core.text.pieces import Window
+    from kpe_core.encoders.pieces import Window
 
 _METHODS = ("hypermatch", "hypermatch-small", "jointgl", "tfidf", "textrank", "multipartiterank", "embedrank")
 
@@ -44,7 +44,7 @@ def replay_encoder() -> None:
     """
     import torch
 
-    from kpe_core.encoder import Encoder
+    from kpe_core.encoders.encoder import Encoder
 
     really_run = Encoder.run
     recent: list[Tensor] = []

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from kpe_core import hub
+from kpe_core.encoders import hub
 
 TOP = 10
 Extract = Callable[[str], list[str]]
@@ -28,8 +28,8 @@ encoder_seconds: list[float] = []
 def ours(method: str, *, onnx: bool = True) -> Extract:
     """Through the public interface, with the encoder's calls timed."""
     from kpe_core import Extractor
-    from kpe_core.encoder import Encoder
-    from kpe_core.methods import load_ranker
+    from kpe_core.encoders.encoder import Encoder
+    from kpe_core.rankers.methods import load_ranker
 
     extractor = Extractor(method)
     ranker: Any = load_ranker(method)

@@ -14,9 +14,9 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from kpe_core import hub
 from kpe_core.documents.sources import load_corpus
-from kpe_core.storage import cache_dir
+from kpe_core.encoders import hub
+from kpe_core.runtime.storage import cache_dir
 
 
 def peak_gb(whose: int = resource.RUSAGE_SELF) -> float:
@@ -28,7 +28,7 @@ def bare(arguments: argparse.Namespace) -> dict[str, float]:
     """PyTorch in float32, in padded batches of like length. Cutting the text into pieces is not counted."""
     import torch
 
-    from kpe_core.encoder import Backbone, shared_encoder
+    from kpe_core.encoders.encoder import Backbone, shared_encoder
     from kpe_core.text.words import words_of
 
     cut = shared_encoder(arguments.encoder, device="cpu").windows  # This also prepares the sweep's encoder.
@@ -49,10 +49,10 @@ def bare(arguments: argparse.Namespace) -> dict[str, float]:
 
 def swept(arguments: argparse.Namespace) -> dict[str, float]:
     """Every layer, sum, transform and protocol, with the cache and the run written to disk."""
-    from kpe_core.encoder import shared_encoder
+    from kpe_core.encoders.encoder import shared_encoder
     from kpe_core.probing.runner import run_sweep
     from kpe_core.probing.settings import Settings
-    from kpe_core.rankers.jointgl_graph import Graph
+    from kpe_core.rankers.jointgl.graph import Graph
 
     encoder = shared_encoder(arguments.encoder, device="cpu")
     documents = load_corpus(arguments.data)[: arguments.documents]

@@ -4,24 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kpe_core.errors import KpeError
-    from kpe_core.extraction import Extraction, Extractor
+    from kpe_core.api import Sweep, sweep
+    from kpe_core.extraction.extractor import Extraction, Extractor
     from kpe_core.figures.disk import disk_figure
-    from kpe_core.probing.api import Sweep, sweep
-    from kpe_core.selection import Keyphrase
+    from kpe_core.rankers.selection import Keyphrase
+    from kpe_core.runtime.errors import KpeError
 
 __all__ = ["Extraction", "Extractor", "Keyphrase", "KpeError", "Sweep", "disk_figure", "sweep"]
 __version__ = "0.1.0"
 
 # Imported on first use, so that ``kpe --help`` and a page's first paint do not wait for the models' libraries.
 _MODULES = {
-    "Extraction": "extraction",
-    "Extractor": "extraction",
-    "Keyphrase": "selection",
-    "KpeError": "errors",
-    "Sweep": "probing.api",
+    "Extraction": "extraction.extractor",
+    "Extractor": "extraction.extractor",
+    "Keyphrase": "rankers.selection",
+    "KpeError": "runtime.errors",
+    "Sweep": "api",
     "disk_figure": "figures.disk",
-    "sweep": "probing.api",
+    "sweep": "api",
 }
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
-from kpe_core.storage import write_atomically
+from kpe_core.runtime.storage import write_atomically
 
 LABELS = Path(__file__).with_name("news_labels.tsv")
 _COPIES = {"train": 3, "validation": 1}  # Among thousands of abstracts, a hundred stories would hardly count.

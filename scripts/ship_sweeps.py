@@ -2,13 +2,13 @@
 
 import argparse
 
-from kpe_core import hub
-from kpe_core.documents.benchmarks import load_benchmark
+from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.encoders import hub
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.saved import SHIPPED
 from kpe_core.probing.settings import Settings
-from kpe_core.rankers.jointgl_graph import Graph
+from kpe_core.rankers.jointgl.graph import Graph
 
 # The page lists them by name. Those that repeat the paper read the first window only, as it does.
 SWEEPS = {

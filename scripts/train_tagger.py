@@ -16,8 +16,8 @@ from pathlib import Path
 
 import torch
 
-from kpe_core.storage import write_atomically
-from kpe_core.text.tagger import SHIPPED, Tagger, features, with_gaps
+from kpe_core.runtime.storage import write_atomically
+from kpe_core.text.english.tagger import SHIPPED, Tagger, features, with_gaps
 from kpe_core.text.words import split_words
 from kpe_core.text.wrapping import LEXICON
 

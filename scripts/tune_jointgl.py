@@ -12,9 +12,9 @@ from itertools import product
 import numpy as np
 import torch
 
-from kpe_core import hub
-from kpe_core.documents.benchmarks import load_benchmark
-from kpe_core.encoder import Encoder, shared_encoder
+from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.encoders import hub
+from kpe_core.encoders.encoder import Encoder, shared_encoder
 from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS
 from kpe_core.evaluation.statistics import holm, paired_difference
 from kpe_core.probing.controls import MULTI_WORD, multi_word_first
@@ -27,10 +27,10 @@ from kpe_core.probing.scoring import term_scores
 from kpe_core.probing.settings import TRANSFORMS
 from kpe_core.probing.states import StateCache
 from kpe_core.probing.transforms import rescaling
-from kpe_core.rankers.jointgl import TUNED_RECIPE, Rescaling, layer_weights, tuned_jointgl
-from kpe_core.rankers.jointgl_graph import Graph
+from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.ranker import TUNED_RECIPE, Rescaling, layer_weights, tuned_jointgl
 from kpe_core.rankers.ranking import Floats
-from kpe_core.storage import write_atomically
+from kpe_core.runtime.storage import write_atomically
 
 STANDARD = PROTOCOLS.index("standard")
 AT_10 = CUTOFFS.index(10)

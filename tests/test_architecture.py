@@ -31,7 +31,7 @@ def importers(module):
 @pytest.mark.parametrize(
     ("module", "allowed"),
     [
-        ("transformers", ("kpe_core/encoder.py",)),
+        ("transformers", ("kpe_core/encoders/encoder.py",)),
         ("streamlit", PAGES),
         ("kpe_core.ui", PAGES),
         ("kpe_core.cli", ("kpe_core/cli/", "kpe_core/__main__.py")),

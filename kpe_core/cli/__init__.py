@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from kpe_core import __version__
-from kpe_core.errors import KpeError
+from kpe_core.runtime.errors import KpeError
 
 _COMMANDS = {
     "app": "open the app in a browser",

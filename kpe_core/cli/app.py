@@ -5,8 +5,8 @@ import os
 import socket
 import sys
 
-from kpe_core.errors import KpeError
-from kpe_core.serving import CLASSROOM_VARIABLE, app_folder
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.serving import CLASSROOM_VARIABLE, app_folder
 
 _LOOPBACK = "127.0.0.1"
 _EVERY_INTERFACE = "0.0.0.0"

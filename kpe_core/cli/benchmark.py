@@ -8,16 +8,17 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from kpe_core import methods
-from kpe_core.benchmarking import errors, report
-from kpe_core.benchmarking.comparison import USUAL_METHODS, Comparison, records_csv
-from kpe_core.benchmarking.predictions import collect
-from kpe_core.benchmarking.table import Table, written
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.sources import load_corpus
-from kpe_core.errors import KpeError
+from kpe_core.evaluation import error_analysis
+from kpe_core.evaluation.comparison import USUAL_METHODS, Comparison, records_csv
+from kpe_core.evaluation.predictions import collect
 from kpe_core.evaluation.protocols import PROTOCOLS
+from kpe_core.evaluation.table import Table, written
+from kpe_core.rankers import methods
+from kpe_core.results import report
+from kpe_core.runtime.errors import KpeError
 
 _ERRORS_AT = 10
 
@@ -53,7 +54,9 @@ def run(arguments: argparse.Namespace) -> None:
         )
         return
     comparisons = _compare(arguments)
-    analyses = [errors.analysis(comparison, _ERRORS_AT) if arguments.errors else [] for comparison in comparisons]
+    analyses = [
+        error_analysis.analysis(comparison, _ERRORS_AT) if arguments.errors else [] for comparison in comparisons
+    ]
     pairs = list(zip(comparisons, analyses, strict=True))
     if arguments.format == "json":
         print(json.dumps({"corpora": [own.to_json() | {"errors": list(map(asdict, more))} for own, more in pairs]}))

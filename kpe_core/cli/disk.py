@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.methods import DEFAULT, load_ranker
-from kpe_core.storage import write_atomically
+from kpe_core.rankers.methods import DEFAULT, load_ranker
+from kpe_core.runtime.storage import write_atomically
 
 if TYPE_CHECKING:
-    from kpe_core.disk.picture import Picture
+    from kpe_core.maps.picture import Picture
 
 _FORMATS = ("json", "html", "csv")
 _log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Lay the input out, and write the picture."""
-    from kpe_core.disk.files import as_csv, as_html, as_json
+    from kpe_core.maps.files import as_csv, as_html, as_json
 
     picture = _picture(arguments)
     for warning in picture.warnings:
@@ -57,8 +57,8 @@ def _picture(arguments: argparse.Namespace) -> "Picture":
 
     from tqdm import tqdm
 
-    from kpe_core.disk.many_documents import corpus_picture
-    from kpe_core.disk.one_document import document_picture, require_ball
+    from kpe_core.maps.many_documents import corpus_picture
+    from kpe_core.maps.one_document import document_picture, require_ball
     from kpe_core.text.words import words_of
 
     require_ball(arguments.method)

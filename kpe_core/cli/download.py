@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from kpe_core import hub
-from kpe_core.documents import downloads
-from kpe_core.documents.benchmarks import find_benchmark, load_benchmark
-from kpe_core.errors import KpeError
-from kpe_core.methods import LABELS, encoder_of
+from kpe_core.documents.corpora import downloads
+from kpe_core.documents.corpora.named import find_benchmark, load_benchmark
+from kpe_core.encoders import hub
+from kpe_core.rankers.methods import LABELS, encoder_of
+from kpe_core.runtime.errors import KpeError
 
 _WORDNET = "wordnet"
 

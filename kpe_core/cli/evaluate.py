@@ -12,15 +12,15 @@ from tqdm import tqdm
 
 from kpe_core.cli.method_options import add_method_options, chosen_ranker
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.documents.benchmarks import find_benchmark
+from kpe_core.documents.corpora.named import find_benchmark
 from kpe_core.documents.document import Document
 from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.sources import load_corpus
-from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import PROTOCOLS, predictions_of
 from kpe_core.evaluation.run import evaluate
 from kpe_core.evaluation.statistics import interval
-from kpe_core.methods import DEFAULT, checkpoint_folder
+from kpe_core.rankers.methods import DEFAULT, checkpoint_folder
+from kpe_core.runtime.errors import KpeError
 from kpe_core.text.words import words_of
 
 Predict = Callable[[Document], Iterable[str]]

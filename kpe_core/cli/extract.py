@@ -11,17 +11,17 @@ from typing import BinaryIO
 
 from tqdm import tqdm
 
-from kpe_core.batch.formats import FORMATS, Record, formatted, printable
-from kpe_core.batch.journal import journal_of
-from kpe_core.batch.results import Outcome, Settings, extract_all
 from kpe_core.cli.method_options import add_method_options
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.reading import Problem
 from kpe_core.documents.sources import read_paths
-from kpe_core.errors import KpeError
-from kpe_core.methods import DEFAULT, LABELS, checkpoint_folder
-from kpe_core.selection import Selection
-from kpe_core.storage import replacing
+from kpe_core.extraction.batch import Outcome, Settings, extract_all
+from kpe_core.extraction.formats import FORMATS, Record, formatted, printable
+from kpe_core.extraction.journal import journal_of
+from kpe_core.rankers.methods import DEFAULT, LABELS, checkpoint_folder
+from kpe_core.rankers.selection import Selection
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.storage import replacing
 
 _FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv"}
 

@@ -3,9 +3,9 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from kpe_core.errors import KpeError
-from kpe_core.methods import DEFAULT, LABELS, load_ranker
 from kpe_core.probing.mixes import parse_mix
+from kpe_core.rankers.methods import DEFAULT, LABELS, load_ranker
+from kpe_core.runtime.errors import KpeError
 
 if TYPE_CHECKING:
     from kpe_core.rankers.ranking import Ranker

@@ -9,21 +9,22 @@ from typing import Any
 
 from tqdm import tqdm
 
-from kpe_core import exports, hub
+from kpe_core.api import data_name
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.documents.benchmarks import find_benchmark
+from kpe_core.documents.corpora.named import find_benchmark
 from kpe_core.documents.sources import load_corpus
-from kpe_core.errors import KpeError
+from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS
 from kpe_core.figures.sweep_file import KINDS, curves_file
-from kpe_core.probing.api import data_name
 from kpe_core.probing.curves import curves
 from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, parse_mix
 from kpe_core.probing.report import MEASURES, Report
 from kpe_core.probing.saved import runs_folder
 from kpe_core.probing.settings import TRANSFORMS, Settings
-from kpe_core.rankers.jointgl_graph import Graph
-from kpe_core.storage import data_dir, write_atomically
+from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.runtime import tables
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.storage import data_dir, write_atomically
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -73,7 +74,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.format == "json":
         print(json.dumps(_as_json(report), indent=2))
     elif arguments.format == "csv":
-        sys.stdout.write(exports.csv_text(*report.per_document()))
+        sys.stdout.write(tables.csv_text(*report.per_document()))
     else:
         sys.stdout.write(report.latex() if arguments.format == "latex" else _as_table(report))
     if kind:

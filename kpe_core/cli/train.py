@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.document import Document
-from kpe_core.errors import KpeError
-from kpe_core.methods import checkpoint_folder
-from kpe_core.rankers.hypermatch.training.settings import CHOICES, PRESETS, VARIANTS, Settings
+from kpe_core.rankers.methods import checkpoint_folder
+from kpe_core.runtime.errors import KpeError
+from kpe_core.training.settings import CHOICES, PRESETS, VARIANTS, Settings
 
 if TYPE_CHECKING:
     from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
     from kpe_core.rankers.hypermatch.prior import Prior
-    from kpe_core.rankers.hypermatch.training.trainer import Trainer
+    from kpe_core.training.trainer import Trainer
 
 _SETTINGS = {
     "encoder": "a Hugging Face name or a folder",
@@ -91,7 +91,7 @@ def run(arguments: argparse.Namespace) -> None:
     if len(training) < len(arguments.data) or len(validation) < len(arguments.validation):
         raise KpeError("Two corpora have the same file name. Give each once, or rename one.")
 
-    from kpe_core.rankers.hypermatch.training.trainer import Trainer
+    from kpe_core.training.trainer import Trainer
 
     start = _checkpoint(arguments.start) if arguments.start else None
     used = [document for corpus in (*training.values(), *validation.values()) for document in corpus]
@@ -107,7 +107,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _fit(trainer: "Trainer", output: Path) -> None:
     from tqdm import tqdm
 
-    from kpe_core.rankers.hypermatch.training.trainer import Progress
+    from kpe_core.training.trainer import Progress
 
     speaks = os.environ.get("RANK", "0") == "0"
     with tqdm(total=trainer.steps, unit="step", disable=None if speaks else True) as bar:
@@ -157,7 +157,7 @@ def _checkpoint(method: str) -> "Checkpoint":
 
 
 def _prior(arguments: argparse.Namespace, used: list[Document], settings: Settings) -> "Prior":
-    from kpe_core.rankers.hypermatch.training.counting import count_prior
+    from kpe_core.training.counting import count_prior
 
     source = arguments.prior
     if source in ("hypermatch", "hypermatch-small") or (Path(source) / "config.json").is_file():

@@ -1,1 +1,1 @@
-"""Documents, and the readers of files, corpora and named benchmarks."""
+"""Documents, and the ways to get them."""

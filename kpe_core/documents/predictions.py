@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from kpe_core.documents import columns
 from kpe_core.documents.document import Document
-from kpe_core.documents.files import File, on_disk, opened, rows_of
-from kpe_core.documents.labels import labels_of, separator_of
+from kpe_core.documents.readers import columns
+from kpe_core.documents.readers.files import File, on_disk, opened, rows_of
+from kpe_core.documents.readers.labels import labels_of, separator_of
+from kpe_core.documents.readers.records import id_of
 from kpe_core.documents.reading import Ambiguous, Problem, ReadOptions, Row
-from kpe_core.documents.records import id_of
-from kpe_core.errors import KpeError
-from kpe_core.exports import spreadsheet_safe
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.tables import spreadsheet_safe
 
 _PREDICTIONS = (frozenset({"predictions", "predicted"}), *columns.KEYPHRASES)
 _ONE_A_ROW = (frozenset({"text", "phrase", "keyphrase"}),)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kpe_core.documents.document import MAX_CHARACTERS, Document
-from kpe_core.errors import KpeError
+from kpe_core.runtime.errors import KpeError
 
 MAX_UPLOAD_BYTES = 50 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20

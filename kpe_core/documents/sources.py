@@ -12,13 +12,13 @@ from functools import partial
 from itertools import chain, groupby, islice
 from pathlib import Path
 
-from kpe_core.documents.benchmarks import benchmark_names, find_benchmark, load_benchmark
+from kpe_core.documents.corpora.downloads import Progress
+from kpe_core.documents.corpora.named import benchmark_names, find_benchmark, load_benchmark
 from kpe_core.documents.document import Document
-from kpe_core.documents.downloads import Progress
-from kpe_core.documents.files import KINDS, File, is_wanted, on_disk, read_files, read_folder
+from kpe_core.documents.readers.files import KINDS, File, is_wanted, on_disk, read_files, read_folder
+from kpe_core.documents.readers.streams import Allowance
 from kpe_core.documents.reading import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, Item, Problem, ReadOptions
-from kpe_core.documents.streams import Allowance
-from kpe_core.errors import KpeError
+from kpe_core.runtime.errors import KpeError
 
 UPLOAD_TYPES = (*KINDS, "gz")
 STANDARD_INPUT = "-"

@@ -1,1 +1,1 @@
-"""Protocols, intervals and paired tests."""
+"""Protocols, intervals and paired tests, and the comparison of methods under them."""

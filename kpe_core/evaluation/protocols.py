@@ -8,10 +8,10 @@ from typing import Literal, get_args
 import numpy as np
 
 from kpe_core.documents.document import Document
-from kpe_core.errors import KpeError
 from kpe_core.rankers.ranking import Floats, Ranking
-from kpe_core.selection import Selection, choose
-from kpe_core.text.stems import match_key, stem
+from kpe_core.rankers.selection import Selection, choose
+from kpe_core.runtime.errors import KpeError
+from kpe_core.text.english.stems import match_key, stem
 
 Protocol = Literal["standard", "jointgl", "present"]
 PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)

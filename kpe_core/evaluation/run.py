@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from kpe_core.documents.document import Document
-from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, Evaluation, Gold, Protocol
+from kpe_core.runtime.errors import KpeError
 
 
 def evaluate(

@@ -7,13 +7,13 @@ import numpy as np
 import plotly.graph_objects as go
 
 from kpe_core.documents.document import Document
-from kpe_core.errors import KpeError
 from kpe_core.figures.style import BLUE, GREY, SEQUENTIAL, escape_label, styled, translucent
-from kpe_core.methods import DEFAULT, load_ranker
+from kpe_core.rankers.methods import DEFAULT, load_ranker
+from kpe_core.runtime.errors import KpeError
 from kpe_core.text.words import words_of
 
 if TYPE_CHECKING:
-    from kpe_core.disk.picture import Picture
+    from kpe_core.maps.picture import Picture
 
 _LABEL_COLUMN = 1.08
 _LABEL_SPACING = 0.17
@@ -26,7 +26,7 @@ def disk_figure(text: str, top: int = 15, *, title: str = "", method: str | os.P
 
     The `top` keyphrases, at most 50, are labelled. `method` is a HyperMatch model's name or a checkpoint's folder.
     """
-    from kpe_core.disk.one_document import POOL, document_picture, require_ball
+    from kpe_core.maps.one_document import POOL, document_picture, require_ball
 
     if not isinstance(text, str):
         raise KpeError(f"The text must be one str, not {type(text).__name__}. Call disk_figure once a document.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from kpe_core.explanation import LayerMix
+from kpe_core.extraction.explanation import LayerMix
 from kpe_core.figures.style import BLUE, ORANGE, escape_label, styled
 
 

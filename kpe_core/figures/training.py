@@ -10,7 +10,7 @@ from plotly.subplots import make_subplots
 from kpe_core.figures.style import BLUE, ORANGE, styled, translucent
 
 if TYPE_CHECKING:
-    from kpe_core.rankers.hypermatch.training.trainer import Progress
+    from kpe_core.training.trainer import Progress
 
 
 def training_curves(history: Sequence["Progress"]) -> go.Figure:

@@ -10,16 +10,16 @@ import torch
 from torch import Tensor, nn
 
 from kpe_core.documents.document import Document
-from kpe_core.encoder import Encoder
+from kpe_core.encoders.encoder import Encoder
 from kpe_core.evaluation.protocols import Gold, predictions_of
 from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.hypermatch.ranker import BallRanking, rank_mixed
-from kpe_core.rankers.hypermatch.training.examples import gold_phrases
-from kpe_core.rankers.hypermatch.training.losses import phrase_scores, triplet_loss
 from kpe_core.text.candidates import Candidates, ngrams
 from kpe_core.text.words import words_of
+from kpe_core.training.examples import gold_phrases
+from kpe_core.training.losses import phrase_scores, triplet_loss
 
 RANK = 2
 EPOCHS = 20

@@ -9,7 +9,7 @@ from torch import Tensor
 from kpe_core.probing.run import Diagnostics
 from kpe_core.probing.settings import TERMS
 from kpe_core.probing.states import Reading, States
-from kpe_core.rankers.jointgl import Rescaling
+from kpe_core.rankers.jointgl.ranker import Rescaling
 from kpe_core.rankers.ranking import Floats
 
 _WORDS_A_DOCUMENT = 6

@@ -4,8 +4,7 @@ import numpy as np
 import torch
 
 from kpe_core.documents.document import Document
-from kpe_core.encoder import Encoder
-from kpe_core.errors import KpeError
+from kpe_core.encoders.encoder import Encoder
 from kpe_core.probing.judge import Judge
 from kpe_core.probing.ranks import Ranks
 from kpe_core.probing.run import Run
@@ -14,6 +13,7 @@ from kpe_core.probing.settings import Transform
 from kpe_core.probing.states import Reading, StateCache, encode
 from kpe_core.probing.transforms import rescaling
 from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.errors import KpeError
 
 
 def ranks_by_layer(run: Run, document: Document, encoder: Encoder) -> dict[Transform, Ranks]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from kpe_core.errors import KpeError
+from kpe_core.runtime.errors import KpeError
 
 Weights = Mapping[int, float]
 SelectOn = Literal["validation", "cross-validation", "test"]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from kpe_core.documents.document import Document
-from kpe_core.encoder import Encoder
+from kpe_core.encoders.encoder import Encoder
 from kpe_core.probing.diagnostics import Observer
 from kpe_core.probing.judge import Judge
 from kpe_core.probing.moments import Moments
@@ -16,8 +16,8 @@ from kpe_core.probing.scoring import term_scores
 from kpe_core.probing.settings import Transform
 from kpe_core.probing.states import Reading, StateCache, States
 from kpe_core.probing.transforms import rescaling
-from kpe_core.rankers.jointgl import Rescaling
-from kpe_core.rankers.jointgl_graph import Graph
+from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.ranker import Rescaling
 
 # Told the documents done, the documents in all, and the name of the stage. Whatever it raises stops the sweep.
 Report = Callable[[int, int, str], None]

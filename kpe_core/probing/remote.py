@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from numpy.typing import NDArray
 
-from kpe_core.distributed import ray_map
-from kpe_core.encoder import Encoder, shared_encoder
+from kpe_core.encoders.encoder import Encoder, shared_encoder
 from kpe_core.probing.moments import Moments
 from kpe_core.probing.states import Reading, States, encode
+from kpe_core.runtime.distributed import ray_map
 
 
 class _Worker:

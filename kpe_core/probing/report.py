@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from kpe_core import exports
-from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, Protocol
 from kpe_core.evaluation.statistics import Difference, holm, interval, paired_difference
-from kpe_core.probing.published import Figures, published
+from kpe_core.probing.layer_paper import Figures, published
 from kpe_core.probing.run import Run
 from kpe_core.probing.settings import TRANSFORMS, Term, Transform
 from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime import tables
+from kpe_core.runtime.errors import KpeError
 
 MEASURES = ("precision", "recall", "f1")
 COLUMNS = tuple(f"{measure}@{k}" for measure in MEASURES for k in CUTOFFS)
@@ -155,4 +155,4 @@ class Report:
             f"{self.caption}. Δ is against layer {self.run.last}, with a bootstrap interval and a paired "
             f"permutation test, corrected for {len(f1) - 1} comparisons."
         )
-        return exports.latex_table(*self.summary(measure), caption=caption, bold=best)
+        return tables.latex_table(*self.summary(measure), caption=caption, bold=best)

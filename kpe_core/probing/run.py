@@ -11,11 +11,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
 from kpe_core.probing.settings import TERMS, TRANSFORMS, Settings, Term, Transform
 from kpe_core.rankers.ranking import Floats
-from kpe_core.storage import write_atomically
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.storage import write_atomically
 
 FORMAT = 1
 Counts = NDArray[np.uint8]

@@ -17,8 +17,7 @@ import torch
 from kpe_core import __version__
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
-from kpe_core.encoder import Encoder, shared_encoder
-from kpe_core.errors import KpeError
+from kpe_core.encoders.encoder import Encoder, shared_encoder
 from kpe_core.probing import saved, selective
 from kpe_core.probing.controls import BASELINES, baseline_counts
 from kpe_core.probing.diagnostics import gathered
@@ -28,7 +27,8 @@ from kpe_core.probing.passes import Corpus, Remote, Report, Tally
 from kpe_core.probing.run import Counts, Header, Row, Run
 from kpe_core.probing.settings import TRANSFORMS, Settings
 from kpe_core.probing.states import StateCache
-from kpe_core.rankers.jointgl import layer_weights
+from kpe_core.rankers.jointgl.ranker import layer_weights
+from kpe_core.runtime.errors import KpeError
 
 _log = logging.getLogger(__name__)
 _LIBRARIES = ("torch", "transformers", "tokenizers", "onnxruntime", "numpy", "nltk")

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kpe_core.documents.benchmarks import BENCHMARKS, load_benchmark
+from kpe_core.documents.corpora.downloads import Progress
+from kpe_core.documents.corpora.named import BENCHMARKS, load_benchmark
 from kpe_core.documents.document import Document
-from kpe_core.documents.downloads import Progress
-from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.probing.run import Header, Run, read_header
-from kpe_core.storage import write_atomically
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.storage import write_atomically
 
 SHIPPED = Path(__file__).with_name("shipped")
 

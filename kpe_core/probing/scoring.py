@@ -8,8 +8,8 @@ from torch import Tensor
 
 from kpe_core.probing.settings import TERMS
 from kpe_core.probing.states import Reading, States
-from kpe_core.rankers.jointgl import Rescaling, phrase_vectors, score_terms
-from kpe_core.rankers.jointgl_graph import Graph
+from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.ranker import Rescaling, phrase_vectors, score_terms
 from kpe_core.rankers.ranking import Floats
 
 _NUMBERS_AT_ONCE = 200_000  # Mixes are scored in groups whose words fit a processor's cache.

@@ -7,17 +7,17 @@ from itertools import product
 import numpy as np
 import torch
 
-from kpe_core.documents.benchmarks import find_benchmark
-from kpe_core.errors import KpeError
+from kpe_core.documents.corpora.named import find_benchmark
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
+from kpe_core.probing.layer_paper import benchmark_of
 from kpe_core.probing.mixes import PAPERS_DEPTH, PRESETS, Selective
 from kpe_core.probing.moments import Moments
 from kpe_core.probing.passes import Corpus, Tally
-from kpe_core.probing.published import benchmark_of
 from kpe_core.probing.run import Row, Run
 from kpe_core.probing.settings import Settings, Transform
-from kpe_core.rankers.jointgl import layer_weights
+from kpe_core.rankers.jointgl.ranker import layer_weights
 from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.errors import KpeError
 
 FOLDS = 5
 

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import PurePath
 from typing import Any, Literal, get_args
 
-from kpe_core import hub
 from kpe_core.documents.reading import ReadOptions
+from kpe_core.encoders import hub
 from kpe_core.probing.mixes import Selective, Weights, written
-from kpe_core.rankers.jointgl_graph import Graph
+from kpe_core.rankers.jointgl.graph import Graph
 
 Transform = Literal["none", "centre", "standardize", "drop-outliers"]
 TRANSFORMS: tuple[Transform, ...] = get_args(Transform)

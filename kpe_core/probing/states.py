@@ -15,12 +15,12 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from kpe_core.documents.document import Document
-from kpe_core.encoder import Encoder
-from kpe_core.errors import KpeError
+from kpe_core.encoders.encoder import Encoder
+from kpe_core.encoders.pieces import Window
 from kpe_core.probing.moments import Moments
-from kpe_core.storage import cache_dir, replacing
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.storage import cache_dir, replacing
 from kpe_core.text.candidates import Candidates, noun_phrases
-from kpe_core.text.pieces import Window
 from kpe_core.text.words import words_of
 
 _log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from kpe_core.probing.settings import OUTLIERS, Transform
-from kpe_core.rankers.jointgl import Rescaling
+from kpe_core.rankers.jointgl.ranker import Rescaling
 
 
 def rescaling(transform: Transform, mean: Tensor, deviation: Tensor) -> Rescaling:

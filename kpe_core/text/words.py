@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 import regex
 
 from kpe_core.documents.document import Document, TaggedSentence
-from kpe_core.text.function_words import LETTERED, is_function_word
+from kpe_core.text.english.function_words import LETTERED, is_function_word
 from kpe_core.text.wrapping import HYPHEN_AT_LINE_END, Dehyphenator, deliberate_breaks
 
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
@@ -96,7 +96,7 @@ class Words:
         """Penn tags: the corpus's own, or else the shipped tagger's."""
         if self.given_tags is not None:
             return self.given_tags
-        from kpe_core.text.tagger import shipped_tagger  # Imports torch, which splitting does not need.
+        from kpe_core.text.english.tagger import shipped_tagger
 
         tags = shipped_tagger().tag([self.forms[start:end] for start, end in self.sentences])
         return tuple(

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import regex
 
-from kpe_core.text.function_words import FUNCTION_WORDS
+from kpe_core.text.english.function_words import FUNCTION_WORDS
 
 HYPHEN_AT_LINE_END = r"[-‐\u00ad][ \t]{0,8}(?:\r\n|\n|\r)[ \t]{0,16}(?!(?:and|or)\s)"
-LEXICON = Path(__file__).with_name("lexicon.txt.gz")
+LEXICON = Path(__file__).with_name("english") / "lexicon.txt.gz"
 
 _BROKEN = regex.compile(f"({HYPHEN_AT_LINE_END})")
 _LINE = regex.compile(r"([^\r\n\f\u2028\u2029]*)(?:\r\n|[\r\n\f\u2028\u2029]|$)")

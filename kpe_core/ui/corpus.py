@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from kpe_core.documents.benchmarks import benchmark_names, find_benchmark, is_local, load_benchmark
+from kpe_core.documents.corpora.named import benchmark_names, find_benchmark, is_local, load_benchmark
 from kpe_core.documents.document import Document
 from kpe_core.ui.messages import escape, show_error
 from kpe_core.ui.upload import upload_box

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Callable
 from typing import Any, Literal
 
-from kpe_core.errors import KpeError
+from kpe_core.runtime.errors import KpeError
 
 _log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kpe_core.serving import app_folder
+from kpe_core.runtime.serving import app_folder
 from kpe_core.ui import session
 
 _PAGES = {

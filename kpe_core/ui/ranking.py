@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from kpe_core import hub, methods
 from kpe_core.documents.document import Document
+from kpe_core.encoders import hub
+from kpe_core.rankers import methods
 from kpe_core.ui.job_queue import Job
 from kpe_core.ui.messages import escape
 

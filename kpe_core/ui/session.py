@@ -8,10 +8,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from kpe_core import methods
 from kpe_core.documents.document import Document
-from kpe_core.serving import CLASSROOM_VARIABLE
-from kpe_core.storage import data_dir
+from kpe_core.rankers import methods
+from kpe_core.runtime.serving import CLASSROOM_VARIABLE
+from kpe_core.runtime.storage import data_dir
 from kpe_core.ui.examples import example_names, example_text
 
 _COOKIE = "kpe_visitor"

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from kpe_core import methods
 from kpe_core.figures.training import training_curves
-from kpe_core.rankers.hypermatch.training import adaptation
-from kpe_core.rankers.hypermatch.training.adaptation import Adapted, Split
-from kpe_core.rankers.hypermatch.training.labels import LabelCount
-from kpe_core.rankers.hypermatch.training.settings import Settings
+from kpe_core.rankers import methods
+from kpe_core.training import adaptation
+from kpe_core.training.adaptation import Adapted, Split
+from kpe_core.training.labels import LabelCount
+from kpe_core.training.settings import Settings
 from kpe_core.ui import session
 from kpe_core.ui.corpus import Corpus
 from kpe_core.ui.jobs import Job, start_job
@@ -21,7 +21,7 @@ from kpe_core.ui.ranking import ready_ranker
 from kpe_core.ui.widgets import chart
 
 if TYPE_CHECKING:
-    from kpe_core.rankers.hypermatch.training.trainer import Progress
+    from kpe_core.training.trainer import Progress
 
 JOB = "training"
 _TUNINGS = {"frozen": "Frozen (fastest)", "lora": "LoRA on the top two layers", "full": "Fine-tune the top two layers"}

@@ -10,7 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Ambiguous, Problem, ReadOptions
 from kpe_core.documents.sources import UPLOAD_TYPES, read_uploads
-from kpe_core.errors import KpeError
+from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.messages import escape, show_error, show_warning
 
 _FORMATS = (

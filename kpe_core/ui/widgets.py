@@ -8,9 +8,10 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kpe_core import hub, methods
 from kpe_core.documents.document import MAX_CHARACTERS, Document
-from kpe_core.errors import KpeError
+from kpe_core.encoders import hub
+from kpe_core.rankers import methods
+from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import session
 from kpe_core.ui.examples import example_names, example_text
 from kpe_core.ui.messages import showing_errors

@@ -4,10 +4,10 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 from benchmarks.live_app import choose, settle
-from kpe_core.documents.benchmarks import load_benchmark
+from kpe_core.documents.corpora.named import load_benchmark
 from kpe_core.probing import saved
 from kpe_core.probing.run import Run
-from kpe_core.storage import data_dir
+from kpe_core.runtime.storage import data_dir
 
 PAGE = "Layer_sweep"
 

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from kpe_core import serving
+from kpe_core.runtime import serving
 
 
 @pytest.fixture
@@ -49,5 +49,5 @@ def test_bad_flags_are_refused_with_the_remedy(kpe, launch, flags, remedy):
 
 def test_a_wheel_s_app_is_inside_the_package(tmp_path, monkeypatch):
     (tmp_path / "kpe_core" / "webapp").mkdir(parents=True)
-    monkeypatch.setattr(serving, "__file__", str(tmp_path / "kpe_core" / "serving.py"))
+    monkeypatch.setattr(serving, "__file__", str(tmp_path / "kpe_core" / "runtime" / "serving.py"))
     assert serving.app_folder() == tmp_path / "kpe_core" / "webapp"

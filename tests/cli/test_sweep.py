@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 import kpe_core
-from kpe_core.documents.benchmarks import load_benchmark
-from kpe_core.encoder import shared_encoder
+from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.probing import saved
 from kpe_core.probing.run import Run
-from kpe_core.storage import cache_dir, data_dir
+from kpe_core.runtime.storage import cache_dir, data_dir
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from kpe_core import KpeError, hub
+from kpe_core import KpeError
 from kpe_core.documents.sources import load_corpus
-from kpe_core.encoder import shared_encoder
+from kpe_core.encoders import hub
+from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.lessons.trees import hierarchy_of, mammals, read_pairs
 from kpe_core.lessons.twins import samples_of, train_twins
 

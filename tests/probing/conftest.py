@@ -1,7 +1,7 @@
 import pytest
 
-from kpe_core.documents.benchmarks import load_benchmark
-from kpe_core.encoder import shared_encoder
+from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.encoders.encoder import shared_encoder
 
 
 @pytest.fixture(scope="package")

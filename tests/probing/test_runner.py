@@ -10,8 +10,8 @@ from kpe_core.probing.mixes import Selective
 from kpe_core.probing.run import Run
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.settings import TRANSFORMS, Settings
-from kpe_core.rankers.jointgl_graph import Graph
-from kpe_core.storage import cache_dir
+from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.runtime.storage import cache_dir
 
 
 @pytest.fixture

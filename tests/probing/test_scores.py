@@ -9,7 +9,6 @@ import torch
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import PROTOCOLS, Gold, predictions_of
 from kpe_core.evaluation.run import evaluate
-from kpe_core.methods import load_ranker
 from kpe_core.probing.controls import MULTI_WORD, READING_ORDER
 from kpe_core.probing.drill import ranks_by_layer
 from kpe_core.probing.judge import Judge
@@ -17,8 +16,9 @@ from kpe_core.probing.report import Report
 from kpe_core.probing.run import measures
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.settings import TERMS, TRANSFORMS, Settings
-from kpe_core.rankers.jointgl import JointGL, Rescaling
-from kpe_core.rankers.jointgl_graph import Graph
+from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.ranker import JointGL, Rescaling
+from kpe_core.rankers.methods import load_ranker
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.candidates import noun_phrases
 from kpe_core.text.words import words_of

@@ -5,7 +5,7 @@ import json
 
 from kpe_core.documents.document import Document
 from kpe_core.text.candidates import ngrams, noun_phrases
-from kpe_core.text.tagger import shipped_tagger
+from kpe_core.text.english.tagger import shipped_tagger
 from kpe_core.text.words import split_words, words_of
 
 

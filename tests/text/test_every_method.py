@@ -7,7 +7,7 @@ import pytest
 
 from kpe_core import Extractor
 from kpe_core.documents.sources import load_corpus
-from kpe_core.methods import LABELS, PEERS
+from kpe_core.rankers.methods import LABELS, PEERS
 
 # The base-size encoders would add only time: hypermatch and jointgl-tuned run the code of these two.
 METHODS = [method for method in LABELS if method not in (*PEERS, "hypermatch", "jointgl-tuned")]

@@ -7,8 +7,8 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kpe_core.text.language import looks_english
-from kpe_core.text.stems import variant_key
+from kpe_core.text.english.detection import looks_english
+from kpe_core.text.english.stems import variant_key
 from kpe_core.text.words import split_words
 
 NAMES = "C++ C# .NET ASP.NET Node.js Amazon.com COVID-19 B2B R&D state-of-the-art Navier–Stokes C++11 O'Neill null"

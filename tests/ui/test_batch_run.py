@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from kpe_core.documents.document import Document
-from kpe_core.errors import KpeError
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.selection import Selection
+from kpe_core.rankers.selection import Selection
+from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import ngrams
 from kpe_core.ui.extract.batch_run import BatchRun, commonest
 from kpe_core.ui.job_queue import Cancelled

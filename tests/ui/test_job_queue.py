@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from kpe_core.errors import KpeError
+from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import job_queue
 from kpe_core.ui.job_queue import Job, JobQueue
 

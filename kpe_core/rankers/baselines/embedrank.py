@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kpe_core.encoder import Encoder
-from kpe_core.errors import KpeError
+from kpe_core.encoders.encoder import Encoder
 from kpe_core.rankers.baselines.phrases import first_occurrences
 from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import noun_phrases
 from kpe_core.text.words import Words, split_words
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from kpe_core import hub
-from kpe_core.errors import KpeError
+from kpe_core.encoders import hub
 from kpe_core.rankers.baselines.phrases import words_to_read
 from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
 
@@ -26,7 +26,7 @@ class KeyBert:
         from keybert import KeyBERT
         from sentence_transformers import SentenceTransformer
 
-        from kpe_core.encoder import pick_device
+        from kpe_core.encoders.encoder import pick_device
 
         encoder = SentenceTransformer(str(hub.fetch(hub.MINILM)), device=str(pick_device(device)))
         encoder.max_seq_length = 256  # The model's own setting, from a file that we do not download.

@@ -4,7 +4,7 @@ import numpy as np
 
 from kpe_core.rankers.ranking import Floats, Ranking
 from kpe_core.text.candidates import Candidates, Indices
-from kpe_core.text.stems import variant_key
+from kpe_core.text.english.stems import variant_key
 from kpe_core.text.words import Words
 
 # A method without an encoder has no window of its own; this many words are about what BERT's holds.

@@ -11,7 +11,7 @@ import numpy as np
 
 from kpe_core.rankers.baselines.phrases import by_sum_of_words, vocabulary_of, words_to_read
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.storage import write_atomically
+from kpe_core.runtime.storage import write_atomically
 from kpe_core.text.candidates import noun_phrases
 from kpe_core.text.words import Words
 

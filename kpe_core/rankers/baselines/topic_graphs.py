@@ -10,7 +10,7 @@ from kpe_core.rankers.baselines.pagerank import pagerank
 from kpe_core.rankers.baselines.phrases import by_phrase, first_occurrences, words_to_read
 from kpe_core.rankers.ranking import Floats, Ranking
 from kpe_core.text.candidates import Candidates, Indices, noun_phrases
-from kpe_core.text.stems import stem
+from kpe_core.text.english.stems import stem
 from kpe_core.text.words import Words
 
 # Both graphs are complete, so a long document's is bounded: to its most frequent phrases, of which the

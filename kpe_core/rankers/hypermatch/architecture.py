@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kpe_core.errors import KpeError
+from kpe_core.runtime.errors import KpeError
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,11 +11,11 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from kpe_core.errors import KpeError
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.hypermatch.prior import Prior
-from kpe_core.storage import write_atomically
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.storage import write_atomically
 
 FORMAT_VERSION = 1
 CONFIG = "config.json"

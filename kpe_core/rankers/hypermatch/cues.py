@@ -12,7 +12,7 @@ from torch import Tensor
 
 from kpe_core.rankers.hypermatch.prior import Prior, closing, within
 from kpe_core.text.candidates import Candidates, Indices, noun_phrase_ranges
-from kpe_core.text.stems import variant_key
+from kpe_core.text.english.stems import variant_key
 
 CUE_COUNT = 38
 TRAINING_WORDS = 800  # Training reads this much of a document; cues of longer ones are kept in the same range.

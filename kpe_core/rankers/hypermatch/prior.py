@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kpe_core.text.candidates import Candidates
-from kpe_core.text.stems import variant_key
+from kpe_core.text.english.stems import variant_key
 
 _FEWEST_DOCUMENTS = 4  # A rarer phrase is kept only if it was ever chosen.
 _MOST = np.iinfo(np.uint16).max

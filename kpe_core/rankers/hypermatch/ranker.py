@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kpe_core.encoder import shared_encoder
-from kpe_core.errors import KpeError
+from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.cues import Cues, cues_of
 from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.ranking import Floats, Ranking
+from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import Candidates, Indices, fragments, ngrams
 from kpe_core.text.words import Words
 

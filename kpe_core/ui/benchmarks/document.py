@@ -5,9 +5,9 @@ import html
 import numpy as np
 import streamlit as st
 
-from kpe_core.benchmarking import errors
-from kpe_core.benchmarking.comparison import Comparison
 from kpe_core.documents.document import Document
+from kpe_core.evaluation import error_analysis
+from kpe_core.evaluation.comparison import Comparison
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.figures.style import GREEN, translucent
 from kpe_core.ui import session
@@ -43,7 +43,7 @@ def show_document(comparison: Comparison, k: int) -> None:
             session.set_current_document(Document(text=document.full_text))
             st.switch_page(script_of("Extract"))
     for column, name in zip(list_columns, scores, strict=False):
-        judged = errors.judge(gold, comparison.outputs.systems[name][document.id].under(comparison.protocol), k)
+        judged = error_analysis.judge(gold, comparison.outputs.systems[name][document.id].under(comparison.protocol), k)
         column.markdown(f"**{escape(name)}** · F1@{k} {scores[name][index]:.1f}")
         items = (
             f"{_MARK}{html.escape(item.phrase)}</mark> ✓" if item.right else html.escape(item.phrase) for item in judged
@@ -67,7 +67,7 @@ def _gold_list(document: Document) -> str:
 def _marked(document: Document, gold: Gold) -> str:
     text = document.full_text[:_SHOWN_CHARACTERS]
     parts, done = [], 0
-    for start, end in sorted(errors.gold_spans(text, gold)):
+    for start, end in sorted(error_analysis.gold_spans(text, gold)):
         if end > done:
             start = max(start, done)
             parts += [html.escape(text[done:start]), _MARK, html.escape(text[start:end]), "</mark>"]

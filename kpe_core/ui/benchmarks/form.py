@@ -8,13 +8,13 @@ from functools import partial
 
 import streamlit as st
 
-from kpe_core import methods
-from kpe_core.benchmarking.comparison import USUAL_METHODS
-from kpe_core.benchmarking.predictions import Outputs, collect
 from kpe_core.documents.document import Document
-from kpe_core.documents.files import File
 from kpe_core.documents.predictions import read_predictions
-from kpe_core.documents.streams import Allowance
+from kpe_core.documents.readers.files import File
+from kpe_core.documents.readers.streams import Allowance
+from kpe_core.evaluation.comparison import USUAL_METHODS
+from kpe_core.evaluation.predictions import Outputs, collect
+from kpe_core.rankers import methods
 from kpe_core.ui import session
 from kpe_core.ui.corpus import Corpus, corpus_picker
 from kpe_core.ui.jobs import Job, start_job

@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from kpe_core.benchmarking import errors
-from kpe_core.benchmarking.comparison import CUTOFFS, MEASURES, Comparison, records_csv
-from kpe_core.errors import KpeError
+from kpe_core.evaluation import error_analysis
+from kpe_core.evaluation.comparison import CUTOFFS, MEASURES, Comparison, records_csv
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
 from kpe_core.figures import benchmarks as figures
+from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.benchmarks.document import show_document
 from kpe_core.ui.benchmarks.form import Finished
 from kpe_core.ui.benchmarks.tables import exports, show_table
@@ -96,7 +96,7 @@ def _show_scores(comparison: Comparison, k: int, every_corpus: list[Comparison])
 
 
 def _show_errors(comparison: Comparison, k: int) -> None:
-    tables = by_document, by_phrase, ceilings = errors.analysis(comparison, k)
+    tables = by_document, by_phrase, ceilings = error_analysis.analysis(comparison, k)
     st.caption(escape(comparison.caption))
     axes = ("Words in the document", "Words in the phrase")
     for column, table, axis in zip(st.columns(2, gap="medium"), (by_document, by_phrase), axes, strict=True):

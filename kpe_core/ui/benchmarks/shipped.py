@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from kpe_core.benchmarking import papers, published, report, shipped
-from kpe_core.benchmarking.papers import PaperTable, Results, corpus_label
 from kpe_core.figures import benchmarks as figures
+from kpe_core.results import paper_figures, papers, report, shipped
+from kpe_core.results.papers import PaperTable, Results, corpus_label
 from kpe_core.ui.benchmarks.tables import exports, show_table
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.widgets import chart
@@ -53,7 +53,7 @@ def _show_paper(paper: PaperTable, name: str) -> None:
 
 
 def _hypermatch_paper(results: Results) -> None:
-    corpus = _choice("Corpus", published.HYPERMATCH_CORPORA, "benchmarks.hypermatch", corpora=True)
+    corpus = _choice("Corpus", paper_figures.HYPERMATCH_CORPORA, "benchmarks.hypermatch", corpora=True)
     _show_paper(papers.hypermatch_paper(corpus, results), "hypermatch-paper")
     more = [report.authors_table(results), report.geometry_table(results), report.openkp_table()]
     for table, name in zip(more, ("against-the-authors", "geometry", "openkp"), strict=True):
@@ -62,7 +62,7 @@ def _hypermatch_paper(results: Results) -> None:
 
 
 def _layer_paper(results: Results) -> None:
-    corpus = _choice("Corpus", published.LAYER_PAPER_CORPORA, "benchmarks.layers", corpora=True)
+    corpus = _choice("Corpus", paper_figures.LAYER_PAPER_CORPORA, "benchmarks.layers", corpora=True)
     _show_paper(papers.layer_paper(corpus, results), "layer-paper")
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from kpe_core.benchmarking.table import Cell, Table, shown, written
+from kpe_core.evaluation.table import Cell, Table, shown, written
 from kpe_core.figures.style import GREY, translucent
 from kpe_core.ui.messages import escape
 from kpe_core.ui.widgets import download

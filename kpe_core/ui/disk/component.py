@@ -1,4 +1,4 @@
-"""Runs a script of ``kpe_core/disk/web/`` inside the page."""
+"""Runs a script of ``kpe_core/maps/web/`` inside the page."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from kpe_core.disk import bundle
+from kpe_core.maps import bundle
 
 
 def show_script(entry: str, data: Any = None, *, key: str) -> Any:

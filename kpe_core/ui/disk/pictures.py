@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 if TYPE_CHECKING:
-    from kpe_core.disk.picture import Picture
+    from kpe_core.maps.picture import Picture
     from kpe_core.rankers.ranking import Ranking
 
 _last: "WeakKeyDictionary[Ranking, tuple[object, Picture]]" = WeakKeyDictionary()
@@ -12,7 +12,7 @@ _last: "WeakKeyDictionary[Ranking, tuple[object, Picture]]" = WeakKeyDictionary(
 
 def cached_picture(ranking: "Ranking", *, title: str = "", listed: tuple[int, ...] | None = None) -> "Picture":
     """`document_picture`. The last one of a ranking is kept for as long as the ranking is."""
-    from kpe_core.disk.one_document import document_picture
+    from kpe_core.maps.one_document import document_picture
 
     kept = _last.get(ranking)
     if kept is None or kept[0] != (title, listed):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from kpe_core.errors import KpeError
+from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.disk.pictures import cached_picture
 from kpe_core.ui.messages import escape

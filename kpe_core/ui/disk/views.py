@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from kpe_core import methods
 from kpe_core.documents.document import Document
+from kpe_core.rankers import methods
 from kpe_core.ui import session
 from kpe_core.ui.corpus import Corpus, corpus_picker
 from kpe_core.ui.disk.component import show_script
@@ -18,7 +18,7 @@ from kpe_core.ui.widgets import document_editor, download, method_picker
 if TYPE_CHECKING:
     from streamlit.delta_generator import DeltaGenerator
 
-    from kpe_core.disk.picture import Picture
+    from kpe_core.maps.picture import Picture
 
 ONE, MANY = VIEWS = ("One document", "Many documents")
 _VIEW = "disk.view"
@@ -73,7 +73,7 @@ def many_documents(bar: "DeltaGenerator") -> None:
 
 
 def _draw(job: Job, corpus: Corpus, method: str) -> tuple["Picture", tuple[Document, ...]]:
-    from kpe_core.disk.many_documents import corpus_picture
+    from kpe_core.maps.many_documents import corpus_picture
 
     return corpus_picture(
         corpus.load(),
@@ -85,7 +85,7 @@ def _draw(job: Job, corpus: Corpus, method: str) -> tuple["Picture", tuple[Docum
 
 def _show(picture: "Picture", bar: "DeltaGenerator", *, key: str) -> int | None:
     """The viewer and its downloads. Returns the number of a document that the person has just opened."""
-    from kpe_core.disk.files import as_csv, as_html
+    from kpe_core.maps.files import as_csv, as_html
 
     for warning in picture.warnings:
         show_warning(warning)

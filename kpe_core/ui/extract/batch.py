@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from kpe_core import methods
-from kpe_core.batch.formats import Record
 from kpe_core.documents.document import Document
+from kpe_core.extraction.formats import Record
 from kpe_core.figures.extraction import commonest_figure
-from kpe_core.selection import Selection
+from kpe_core.rankers import methods
+from kpe_core.rankers.selection import Selection
 from kpe_core.ui import session
 from kpe_core.ui.extract.batch_run import BatchRun, commonest
 from kpe_core.ui.extract.downloads import offer_downloads

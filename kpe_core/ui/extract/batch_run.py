@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from kpe_core.batch.formats import Record
-from kpe_core.batch.results import extract_one
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
+from kpe_core.extraction.batch import extract_one
+from kpe_core.extraction.formats import Record
 from kpe_core.rankers.ranking import Ranker
-from kpe_core.selection import Selection
-from kpe_core.text.stems import variant_key
+from kpe_core.rankers.selection import Selection
+from kpe_core.text.english.stems import variant_key
 from kpe_core.ui.upload import Upload
 
 _FEWEST_KEPT = 20  # Phrases a document, so that the list can be lengthened without a second run.

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from kpe_core.batch.formats import CSV_HEADER, Record, csv_rows, formatted
-from kpe_core.exports import csv_bytes
+from kpe_core.extraction.formats import CSV_HEADER, Record, csv_rows, formatted
+from kpe_core.runtime.tables import csv_bytes
 from kpe_core.ui.widgets import download
 
 

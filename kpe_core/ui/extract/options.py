@@ -5,8 +5,8 @@ import re
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kpe_core import methods
-from kpe_core.selection import Selection
+from kpe_core.rankers import methods
+from kpe_core.rankers.selection import Selection
 from kpe_core.ui import session
 from kpe_core.ui.extract.batch import BATCH
 from kpe_core.ui.jobs import current_job

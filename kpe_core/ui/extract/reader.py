@@ -6,8 +6,8 @@ from importlib.resources import files
 
 import streamlit as st
 
-from kpe_core.explanation import stretches
-from kpe_core.selection import Keyphrase
+from kpe_core.extraction.explanation import stretches
+from kpe_core.rankers.selection import Keyphrase
 
 _SHORTEST_BAR = 0.12
 _component = st.components.v2.component(

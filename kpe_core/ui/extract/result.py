@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from kpe_core import methods
-from kpe_core.batch.formats import record_of
 from kpe_core.documents.document import Document
-from kpe_core.explanation import WHOLE_TEXT
-from kpe_core.extraction import Extraction, extraction_of
+from kpe_core.extraction.explanation import WHOLE_TEXT
+from kpe_core.extraction.extractor import Extraction, extraction_of
+from kpe_core.extraction.formats import record_of
+from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.selection import Selection, choose
+from kpe_core.rankers.selection import Selection, choose
 from kpe_core.text.candidates import Indices
 from kpe_core.ui.disk.small import small_disk
 from kpe_core.ui.extract.downloads import offer_downloads

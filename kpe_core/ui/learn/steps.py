@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 import streamlit as st
 
-from kpe_core.methods import load_ranker
+from kpe_core.rankers.methods import load_ranker
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.ranking import rank

@@ -4,8 +4,8 @@ import io
 
 import streamlit as st
 
-from kpe_core.documents.downloads import MAMMALS_CREDIT
-from kpe_core.documents.streams import Peeked
+from kpe_core.documents.corpora.downloads import MAMMALS_CREDIT
+from kpe_core.documents.readers.streams import Peeked
 from kpe_core.lessons.trees import BUILT_IN, MOST_NODES, Hierarchy, hierarchy_of, mammals, read_pairs
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.messages import showing_errors

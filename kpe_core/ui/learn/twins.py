@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from kpe_core import hub
+from kpe_core.encoders import hub
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import showing_errors
@@ -45,7 +45,7 @@ def _train(job: Job, margin: float, curvature: float) -> dict[str, Any]:
         fetch_encoder(hub.MINILM, job=job)
         job.report(0, 0, note="Loading MiniLM")
         from kpe_core.documents.sources import load_corpus
-        from kpe_core.encoder import shared_encoder
+        from kpe_core.encoders.encoder import shared_encoder
         from kpe_core.lessons.twins import samples_of, train_twins
 
         samples = samples_of(

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from kpe_core.documents.benchmarks import BENCHMARKS
-from kpe_core.errors import KpeError
+from kpe_core.documents.corpora.named import BENCHMARKS
 from kpe_core.figures.sweep import curves_figure
 from kpe_core.probing.curves import Curves, collapse, curves
 from kpe_core.probing.report import Report, label
 from kpe_core.probing.settings import OUTLIERS
+from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.messages import escape, show_warning
 from kpe_core.ui.sweep.runs import Entry, set_transform
 from kpe_core.ui.widgets import chart

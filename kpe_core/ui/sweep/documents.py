@@ -8,20 +8,20 @@ import pandas as pd
 import streamlit as st
 
 from kpe_core.documents.document import Document
-from kpe_core.errors import KpeError
 from kpe_core.figures.sweep import ranks_figure
 from kpe_core.probing import saved
 from kpe_core.probing.ranks import Ranks
 from kpe_core.probing.report import Report, label
 from kpe_core.probing.run import Header, Run
 from kpe_core.probing.settings import Transform
+from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.ranking import fetch_encoder
 from kpe_core.ui.sweep.curve import ROW
 from kpe_core.ui.widgets import chart, document_editor
 
 if TYPE_CHECKING:
-    from kpe_core.encoder import Encoder
+    from kpe_core.encoders.encoder import Encoder
 
 _MOVERS = 8
 _DOCUMENT = "sweep.document"
@@ -109,6 +109,6 @@ def _ranks(state: tuple[object, ...], _run: Run, _document: Document) -> dict[Tr
 
 @st.cache_resource(max_entries=1, show_spinner=False)
 def _encoder(name: str, version: str) -> "Encoder":
-    from kpe_core.encoder import shared_encoder
+    from kpe_core.encoders.encoder import shared_encoder
 
     return shared_encoder(name)

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from kpe_core import hub
 from kpe_core.documents.document import Document
-from kpe_core.errors import KpeError
+from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import Protocol
 from kpe_core.figures.sweep import curves_figure
 from kpe_core.probing import saved
@@ -16,7 +15,8 @@ from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, Weights, parse
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Header
 from kpe_core.probing.settings import Settings
-from kpe_core.rankers.jointgl_graph import Graph
+from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import session
 from kpe_core.ui.corpus import corpus_picker
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job

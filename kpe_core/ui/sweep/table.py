@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from kpe_core import exports
 from kpe_core.figures.sweep import measures_figure
 from kpe_core.figures.sweep_file import KINDS, curves_file
 from kpe_core.probing.curves import Curves
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Header
+from kpe_core.runtime import tables
 from kpe_core.ui.messages import escape
 from kpe_core.ui.sweep.runs import Entry, delete_button
 from kpe_core.ui.widgets import chart, download
@@ -43,7 +43,7 @@ def _summary(
 def show_export(entry: Entry, report: Report, drawn: Curves, measure: str) -> None:
     """The files, the command that repeats the run, and its settings and versions."""
     with st.container(horizontal=True):
-        download("Per-document CSV", lambda: exports.csv_bytes(*report.per_document()), "layer-sweep.csv")
+        download("Per-document CSV", lambda: tables.csv_bytes(*report.per_document()), "layer-sweep.csv")
         download("LaTeX table", partial(report.latex, measure), "layer-sweep.tex")
         for kind in KINDS:
             download(f"{kind.upper()} figure", partial(curves_file, drawn, kind), f"layer-sweep.{kind}")

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from kpe_core import Extractor, KpeError, methods
+from kpe_core import Extractor, KpeError
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
+from kpe_core.rankers import methods
 from kpe_core.rankers.baselines import embedrank, mderank, pagerank, peers, topic_graphs, word_graphs
 from kpe_core.rankers.baselines.phrases import FIRST_WINDOW_WORDS
 from kpe_core.rankers.baselines.tfidf import Frequencies, TfIdf

@@ -13,11 +13,11 @@ from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.cues import CUE_COUNT, cues_of
 from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.hypermatch.prior import Prior, closing, within
-from kpe_core.rankers.hypermatch.training import losses
-from kpe_core.rankers.hypermatch.training.counting import count_prior
-from kpe_core.rankers.hypermatch.training.settings import PRESETS
 from kpe_core.text.candidates import ngrams
 from kpe_core.text.words import split_words
+from kpe_core.training import losses
+from kpe_core.training.counting import count_prior
+from kpe_core.training.settings import PRESETS
 
 
 @torch.no_grad()

@@ -1,0 +1,113 @@
+"""The public way to run a layer sweep."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kpe_core.documents.corpora.named import find_benchmark
+from kpe_core.documents.sources import load_corpus
+from kpe_core.encoders import hub
+from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
+from kpe_core.probing.curves import curves
+from kpe_core.probing.mixes import Selective
+from kpe_core.probing.report import Report, check_choice
+from kpe_core.probing.saved import runs_folder
+from kpe_core.probing.settings import TRANSFORMS, Settings, Transform
+from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.runtime.storage import data_dir
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
+
+class Sweep:
+    """The scores of every layer, mix and baseline, in percent. A `measure` is such as ``f1@10`` or ``recall@5``."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {self._report.caption}>"
+
+    @property
+    def command(self) -> str:
+        """The command line that repeats it."""
+        return self._report.command
+
+    def under(self, *, protocol: Protocol | None = None, transform: Transform | None = None) -> "Sweep":
+        """The same run under another protocol or transform. Nothing is scored again."""
+        report = self._report
+        return Sweep(replace(report, protocol=protocol or report.protocol, transform=transform or report.transform))
+
+    def table(self, measure: str = "f1@10") -> "pd.DataFrame":
+        """A row for each layer, mix and baseline: nine means, and for `measure` the interval and the paired test."""
+        import pandas as pd
+
+        return pd.DataFrame(self._report.records(measure)).set_index("embedding")
+
+    def per_document(self) -> "pd.DataFrame":
+        """A row for each document and each layer, mix and baseline."""
+        import pandas as pd
+
+        header, rows = self._report.per_document()
+        return pd.DataFrame(rows, columns=header)
+
+    def latex(self, measure: str = "f1@10") -> str:
+        """The paper's Table 1 with the paired tests on `measure`, for the booktabs package."""
+        return self._report.latex(measure)
+
+    def figure(self, measure: str = "f1@10") -> "go.Figure":
+        """`measure` by layer, with its 95% band and the baselines."""
+        from kpe_core.figures.sweep import curves_figure
+
+        return curves_figure(curves([self._report], measure))
+
+
+def sweep(
+    data: str | os.PathLike[str],
+    *,
+    encoder: str = hub.BERT,
+    protocol: Protocol = "standard",
+    transform: Transform = "none",
+    first_window: bool = False,
+    alpha: float = Graph.alpha,
+    beta: float = Graph.beta,
+    lam: float = Graph.lam,
+    mixes: Iterable[Mapping[int, float]] = (),
+    selective: str | Iterable[str] = (),
+    validation: str | os.PathLike[str] | None = None,
+    device: str | None = None,
+) -> Sweep:
+    """Score JointGL on every layer of `encoder`, and save the run. `data` is a benchmark's name or a path.
+
+    Each of `mixes` maps layers to weights. `selective` is ``"K:GAMMA"``, such as ``"4:0.9"``, or a published setting's
+    name; its layers are chosen on `validation`, on the benchmark's own validation split, or by cross-validation.
+    """
+    from kpe_core.probing.runner import run_sweep
+
+    check_choice("protocol", protocol, PROTOCOLS)
+    check_choice("transform", transform, TRANSFORMS)
+    settings = Settings(
+        data=data_name(data),
+        encoder=encoder,
+        first_window=first_window,
+        graph=Graph(alpha=alpha, beta=beta, lam=lam),
+        mixes=(mixes,) if isinstance(mixes, Mapping) else tuple(map(dict, mixes)),
+        selective=tuple(map(Selective.parse, [selective] if isinstance(selective, str) else selective)),
+        validation=None if validation is None else data_name(validation),
+    )
+    folder, transformed = runs_folder(data_dir()), None if transform == "none" else True
+    run = run_sweep(load_corpus(data), settings, folder=folder, transformed=transformed, device=device)
+    return Sweep(Report(run, protocol, transform))
+
+
+def data_name(source: str | os.PathLike[str]) -> str:
+    """What finds a corpus again from anywhere: a path made absolute, or a benchmark's one name."""
+    name = os.fspath(source)
+    if os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a name that is too long.)
+        return str(Path(name).resolve())
+    benchmark = find_benchmark(name)
+    return benchmark.name if benchmark else name

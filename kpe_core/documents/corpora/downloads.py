@@ -1,0 +1,113 @@
+"""Public data from pinned addresses: checked by SHA-256, cached, and never fetched twice."""
+
+import csv
+import hashlib
+import logging
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.storage import cache_dir, write_atomically
+
+MAMMALS = "wordnet/wordnet_mammal_hypernyms.tsv"
+MAMMALS_CREDIT = "The mammal subtree of WordNet, Princeton University"
+
+# Called with the number of files that are here and the number in all, in the caller's own thread.
+Progress = Callable[[int, int], None]
+
+_HOST = "https://raw.githubusercontent.com"
+_ATTEMPTS = 3
+_AT_ONCE = 8
+_TIMEOUT_SECONDS = 20
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Pin:
+    """Where a file is published, and what it must hash to."""
+
+    file: str
+    repository: str
+    commit: str
+    path: str
+    sha256: str
+
+    @property
+    def address(self) -> str:
+        """The address, which the commit fixes for good."""
+        return f"{_HOST}/{self.repository}/{self.commit}/{self.path}"
+
+    def matches(self, content: bytes) -> bool:
+        """Whether `content` is the published file."""
+        return hashlib.sha256(content).hexdigest() == self.sha256
+
+
+@cache
+def pins() -> dict[str, Pin]:
+    """Every file that can be fetched, by its path under ``sources/``."""
+    lines = Path(__file__).with_name("pinned.tsv").read_text(encoding="utf-8").splitlines()
+    return {row["file"]: Pin(**row) for row in csv.DictReader(lines, delimiter="\t")}
+
+
+def data_folder() -> Path | None:
+    """The folder that ``KPE_DATA`` names, which serves in place of downloads."""
+    return Path(folder).expanduser() if (folder := os.environ.get("KPE_DATA")) else None
+
+
+def locate(file: str) -> Path | None:
+    """A good copy of `file` that needs no download. A damaged copy in the cache counts as none."""
+    pin, folder = pins()[file], data_folder()
+    if folder and (own := folder / "sources" / file).is_file():
+        if not pin.matches(own.read_bytes()):
+            raise KpeError(
+                f"{own} is not the published file: its SHA-256 checksum differs. Replace it with {pin.address}."
+            )
+        return own
+    cached = _cached(file)
+    return cached if cached.is_file() and pin.matches(cached.read_bytes()) else None
+
+
+def fetch(files: Sequence[str], progress: Progress | None = None) -> list[Path]:
+    """The paths of `files`, downloaded if need be. After a failure, those that arrived are kept."""
+    paths = {file: locate(file) for file in files}
+    if missing := [file for file, path in paths.items() if path is None]:
+        _log.info("Downloading %s", missing[0] + (f" and {len(missing) - 1} more files" if missing[1:] else ""))
+        pool = ThreadPoolExecutor(_AT_ONCE)
+        try:
+            for done, _ in enumerate(pool.map(_download, missing), len(files) - len(missing) + 1):
+                if progress:
+                    progress(done, len(files))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return [paths[file] or _cached(file) for file in files]
+
+
+def _cached(file: str) -> Path:
+    return cache_dir() / "sources" / file
+
+
+def _download(file: str) -> None:
+    import requests
+
+    pin = pins()[file]
+    for _ in range(_ATTEMPTS):
+        try:
+            response = requests.get(pin.address, timeout=_TIMEOUT_SECONDS)
+        except requests.exceptions.ChunkedEncodingError:
+            reason = "the connection was cut"
+            continue
+        except requests.RequestException:
+            reason = "the server could not be reached"
+            break
+        if response.ok and pin.matches(response.content):
+            write_atomically(_cached(file), response.content)
+            return
+        reason = "its SHA-256 checksum is wrong" if response.ok else f"the server answered {response.status_code}"
+    raise KpeError(
+        f"Could not download {pin.address}: {reason}. Try again, or save that file as sources/{file} in a folder of "
+        "your own and set KPE_DATA to that folder."
+    )

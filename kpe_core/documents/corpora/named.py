@@ -1,0 +1,135 @@
+"""Labelled corpora by name, each with its credit."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from kpe_core.documents.corpora import downloads, parsers
+from kpe_core.documents.document import Document
+from kpe_core.documents.readers.files import on_disk, read_files
+from kpe_core.documents.reading import Problem, ReadOptions
+from kpe_core.runtime.errors import KpeError
+
+_DEMO = Path(__file__).with_name("demo.jsonl")
+_CREDITS = {
+    "inspec": "Hulth 2003. Data from the Inspec Database kindly supplied by The IET, for research use",
+    "duc2001": "Wan and Xiao 2008",
+    "semeval2010": "Kim et al. 2010",
+    "krapivin": "Krapivin et al. 2009",
+    "nus": "Nguyen and Kan 2007",
+    "kp20k": "Meng et al. 2017",
+    "acm": "Boudin, ACM-CR",
+    "kptimes": "Gallina et al. 2019",
+    "kpcrowd": "Marujo et al. 2012",
+    "stackexchange": "Yuan et al. 2020",
+}
+_TAGGED_BY = "; tagged by Liang et al. 2021"
+
+
+def _corpus_file(paths: Sequence[Path]) -> Iterator[Document]:
+    """A benchmark is read whole or not at all, since its figures are compared with other people's."""
+    for item in read_files([on_disk(paths[0])], ReadOptions()):
+        if isinstance(item, Problem):
+            raise KpeError(str(item))
+        yield item
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """A named corpus of so many `documents` (0 if that is not known), and the name of its `validation` split.
+
+    Its published files are those whose path under ``sources/`` starts with `source`.
+    """
+
+    name: str
+    label: str
+    credit: str
+    documents: int = 0
+    validation: str | None = None
+    source: str | None = None
+    parse: Callable[[Sequence[Path]], Iterable[Document]] = field(default=_corpus_file, compare=False, repr=False)
+
+    @property
+    def files(self) -> list[str]:
+        """What must be downloaded."""
+        return sorted(file for file in downloads.pins() if self.source and file.startswith(self.source))
+
+
+def _inspec(name: str, label: str, split: str, documents: int) -> Benchmark:
+    validation = None if split == "Validation" else "inspec.validation"
+    return Benchmark(name, label, _CREDITS["inspec"], documents, validation, "inspec/", partial(parsers.inspec, split))
+
+
+def _pretagged(name: str, label: str, corpus: str, documents: int) -> Benchmark:
+    return Benchmark(name, label, _CREDITS[corpus] + _TAGGED_BY, documents, source=f"pretagged/{corpus}.")
+
+
+def _abstracts(name: str, label: str, documents: int) -> Benchmark:
+    credit = _CREDITS[name.partition("-")[0]]
+    return Benchmark(name, label, credit, documents, source=f"{name}/", parse=parsers.source_and_target)
+
+
+BENCHMARKS = {
+    benchmark.name: benchmark
+    for benchmark in (
+        Benchmark("demo", "Demonstration corpus", "Written for Keyphrase Lab; model-labelled, for demonstration only"),
+        _inspec("inspec", "Inspec", "Test", 500),
+        _inspec("inspec.train", "Inspec, training split", "Training", 1000),
+        _inspec("inspec.validation", "Inspec, validation split", "Validation", 500),
+        _pretagged("inspec-pretagged", "Inspec, pretagged", "inspec", 500),
+        Benchmark("duc2001", "DUC2001", _CREDITS["duc2001"], 307, source="duc2001/", parse=parsers.duc2001),
+        _pretagged("semeval2010", "SemEval2010", "semeval2010", 100),
+        _abstracts("semeval2010-abstracts", "SemEval2010 abstracts", 100),
+        _abstracts("krapivin", "Krapivin", 460),
+        _abstracts("nus", "NUS", 211),
+    )
+}
+
+
+def _prepared() -> dict[str, Path]:
+    """The corpora under ``KPE_DATA``, by name. A test split goes by its corpus's name."""
+    folder = downloads.data_folder()
+    paths = [*folder.glob("corpora/*.jsonl.gz"), *folder.glob("corpora/*.jsonl")] if folder else []
+    return {path.name.removesuffix(".gz").removesuffix(".jsonl").removesuffix(".test").lower(): path for path in paths}
+
+
+def benchmark_names() -> list[str]:
+    """The named benchmarks, then the other corpora under ``KPE_DATA``."""
+    return [*BENCHMARKS, *sorted(_prepared().keys() - BENCHMARKS.keys())]
+
+
+def find_benchmark(name: str) -> Benchmark | None:
+    """The benchmark called `name`, in any letter case and with or without ``.test``."""
+    key = name.lower().removesuffix(".test")
+    if key in BENCHMARKS:
+        return BENCHMARKS[key]
+    prepared = _prepared()
+    if key not in prepared:
+        return None
+    corpus = key.partition(".")[0]
+    validation = f"{corpus}.validation"
+    credit = _CREDITS.get(corpus.partition("-")[0], "From the folder that KPE_DATA names")
+    return Benchmark(
+        key, name.lower(), credit, validation=validation if validation in prepared.keys() - {key} else None
+    )
+
+
+def _named(name: str) -> tuple[Benchmark, Path | None]:
+    """The benchmark, and its corpus file if it has one that is ready to read."""
+    benchmark = find_benchmark(name)
+    if benchmark is None:
+        raise KpeError(f"There is no benchmark {name!r}. Choose from: {', '.join(benchmark_names())}.")
+    return benchmark, _DEMO if benchmark.name == "demo" else _prepared().get(benchmark.name)
+
+
+def is_local(name: str) -> bool:
+    """Whether a benchmark can be loaded without a download."""
+    benchmark, ready = _named(name)
+    return ready is not None or all(map(downloads.locate, benchmark.files))
+
+
+def load_benchmark(name: str, progress: downloads.Progress | None = None) -> list[Document]:
+    """A benchmark's documents: from ``KPE_DATA``, from the cache, or downloaded. `name` is never taken as a path."""
+    benchmark, ready = _named(name)
+    return list(_corpus_file([ready]) if ready else benchmark.parse(downloads.fetch(benchmark.files, progress)))

@@ -1,0 +1,129 @@
+"""The text that a person reads in HTML and Markdown."""
+
+import codecs
+import re
+from collections.abc import Iterable, Mapping
+
+from kpe_core.documents.document import MAX_CHARACTERS
+from kpe_core.documents.readers.streams import Peeked
+from kpe_core.documents.reading import too_long
+
+_TAGS = {
+    "unseen": "script style template noscript svg math iframe object select button textarea nav pre rt",
+    "furniture": "header footer aside",
+    "block": "address article aside blockquote body caption dd details div dl dt fieldset figcaption figure footer "
+    "form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table td th title tr ul",
+}
+_UNSEEN, _FURNITURE, _BLOCKS = (frozenset(tags.split()) for tags in _TAGS.values())
+_FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "search"})
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_CHARSET = re.compile(rb"<meta[^>]{0,200}charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(?=[\w-]+:)(.{0,5000}?)\r?\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL)
+_FRONT_TITLE = re.compile(r"^title:[ \t]*(.+)", re.MULTILINE)
+_SPACE = re.compile(r"\s+")
+
+
+class _Collector:
+    """Takes lxml's events, so that no tree is built and a page that is too long is refused early.
+
+    Each piece of text falls into a zone: ``main``, ``body``, ``title``, ``pre`` or ``unseen``.
+    """
+
+    def __init__(self) -> None:
+        self._zones = ["body"]
+        self._pieces: list[str] = []
+        self._paragraphs: list[tuple[str, str]] = []
+        self._length = 0
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        zone = self._zone(tag, attributes)
+        if tag in _BLOCKS or zone not in (self._zones[-1], "unseen"):
+            self._end_paragraph()
+        elif tag == "br":
+            self._pieces.append("\n")
+        self._zones.append(zone)
+
+    def _zone(self, tag: str, attributes: Mapping[str, str]) -> str:
+        outer, role = self._zones[-1], attributes.get("role")
+        if outer == "unseen" or "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style", "")):
+            return "unseen"
+        if tag in ("pre", "title"):
+            return tag
+        # An article's own header holds its title; the page's holds the site's name.
+        if tag in _UNSEEN or role in _FURNITURE_ROLES or (tag in _FURNITURE and (tag, outer) != ("header", "main")):
+            return "unseen"
+        return "main" if tag in ("main", "article") or role == "main" else outer
+
+    def end(self, tag: str) -> None:
+        if tag in _BLOCKS or self._zones[-1] not in (*self._zones[-2:-1], "unseen"):
+            self._end_paragraph()
+        if len(self._zones) > 1:
+            self._zones.pop()
+
+    def data(self, text: str) -> None:
+        if self._zones[-1] == "unseen":
+            return
+        self._pieces.append(text if self._zones[-1] == "pre" else _SPACE.sub(" ", text))
+        self._length += len(self._pieces[-1].strip())
+        if self._length > MAX_CHARACTERS:
+            raise too_long()
+
+    def _end_paragraph(self) -> None:
+        lines = "".join(self._pieces).split("\n")
+        if paragraph := "\n".join(" ".join(line.split()) for line in lines).strip():
+            self._paragraphs.append((self._zones[-1], paragraph))
+        self._pieces.clear()
+
+    def close(self) -> str:
+        self._end_paragraph()
+        size = dict.fromkeys(("main", "body", "pre", "title"), 0)
+        for zone, paragraph in self._paragraphs:
+            size[zone] += len(paragraph)
+        # Teasers are marked as articles too, so the marked part stands alone only if it is most of the page.
+        kept = {"main"} if size["main"] > size["body"] else {"main", "body"}
+        if size["pre"] > 20 * (size["main"] + size["body"]):  # Not code beside prose, but the document itself.
+            kept.add("pre")
+        paragraphs = [paragraph for zone, paragraph in self._paragraphs if zone in kept]
+        title = next((paragraph for zone, paragraph in self._paragraphs if zone == "title"), "")
+        if title and not any(paragraph in title for paragraph in paragraphs[:3]):
+            paragraphs.insert(0, title)
+        return "\n\n".join(paragraphs)
+
+
+def _visible(chunks: Iterable[str]) -> str:
+    from lxml import etree
+
+    parser = etree.HTMLParser(target=_Collector(), no_network=True, huge_tree=True, encoding="utf-8")
+    parser.feed(b" ")  # It refuses to close without having been fed.
+    for chunk in chunks:
+        parser.feed(chunk.encode(errors="replace"))
+    return str(parser.close())
+
+
+def html_text(stream: Peeked) -> str:
+    """A page's title and main text, without scripts, menus, footers, code blocks and what is hidden."""
+    text = stream.text(_declared_encoding(stream.head))
+    return _visible(iter(lambda: text.read(2**16), ""))
+
+
+def _declared_encoding(head: bytes) -> str | None:
+    """What a page says of itself; like a browser, we take its Latin-1 to mean Windows-1252."""
+    if match := _CHARSET.search(head[:4096]):
+        try:
+            name = codecs.lookup(match[1].decode()).name
+            return name if name not in ("iso8859-1", "ascii", "utf-8") and b"<a>".decode(name) == "<a>" else None
+        except (LookupError, ValueError):
+            return None
+    return None
+
+
+def markdown_text(source: str) -> str:
+    """The rendered text, without link addresses, images and code blocks. Of front matter, only the title is kept."""
+    from markdown_it import MarkdownIt
+
+    if front := _FRONT_MATTER.match(source):
+        title = _FRONT_TITLE.search(front[1])
+        source = (title[1].strip("\"' \r") + "\n\n" if title else "") + source[front.end() :]
+    # A line end after a hyphen is kept, so that the word splitter can rejoin the word.
+    rendered = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(source)
+    return _visible([re.sub(r"(?<=\w-)\n", "<br>", rendered)])

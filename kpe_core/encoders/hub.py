@@ -1,0 +1,118 @@
+"""Find an encoder's files: in a local folder, in the Hugging Face cache, or by downloading them."""
+
+import json
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any
+
+from kpe_core.runtime.errors import KpeError
+
+BERT = "google-bert/bert-base-uncased"
+ROBERTA = "FacebookAI/roberta-base"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+REVISIONS = {
+    BERT: "86b5e0934494bd15c9632b12f734a8a67f723594",
+    ROBERTA: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+_SHORT_NAMES = {name.partition("/")[2].lower(): name for name in REVISIONS} | {
+    "bert": BERT,
+    "roberta": ROBERTA,
+    "minilm": MINILM,
+}
+_WEIGHTS = "model.safetensors"
+_SHARD_INDEX = "model.safetensors.index.json"
+_SMALL_FILES = ["config.json", "token*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "s*.model"]
+
+# Called with the bytes downloaded so far and the bytes in all, in the caller's own thread.
+DownloadProgress = Callable[[int, int], None]
+
+
+def full_name(name: str) -> str:
+    """The Hugging Face name for ``bert``, ``roberta``, ``minilm`` and the like; any other name or folder as it is."""
+    return name if Path(name).is_dir() else _SHORT_NAMES.get(name.lower(), name)
+
+
+def locate(name: str, revision: str | None = None) -> Path | None:
+    """The folder of an encoder that needs no download, else None."""
+    from huggingface_hub import try_to_load_from_cache
+
+    name = full_name(name)
+    models = os.environ.get("KPE_MODELS")
+    for folder in (Path(name), *([Path(models) / Path(name).name] if models else [])):
+        if folder.is_dir():
+            if not _has_weights(folder):
+                raise KpeError(
+                    f"{folder} holds no encoder: it needs config.json, the tokenizer's files and {_WEIGHTS}. "
+                    "Pickled weights (.bin) are never loaded; save the model again with save_pretrained."
+                )
+            return folder
+    try:
+        config = try_to_load_from_cache(name, "config.json", revision=revision or REVISIONS.get(name))
+    except ValueError as error:
+        raise KpeError(f"{name} is neither a folder nor a Hugging Face name such as {BERT}.") from error
+    return Path(config).parent if isinstance(config, str) and _has_weights(Path(config).parent) else None
+
+
+def fetch(name: str, revision: str | None = None, *, progress: DownloadProgress | None = None) -> Path:
+    """The folder of an encoder, downloaded if need be. Once it is here, the network is never asked again."""
+    name = full_name(name)
+    if folder := locate(name, revision):
+        return folder
+    try:
+        folder = _download(name, revision or REVISIONS.get(name), progress)
+    except Exception as error:  # The hub's client raises its own, httpx's and the system's errors.
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise KpeError(
+            f"Could not download the encoder {name} ({reason}). Check the name and the connection, or use a local "
+            f"folder: copy the model's files into a folder called {Path(name).name}, and set KPE_MODELS to the "
+            "folder that contains it."
+        ) from error
+    if not _has_weights(folder):
+        raise KpeError(f"{name} has no {_WEIGHTS}, and pickled weights are never loaded. Choose another encoder.")
+    return folder
+
+
+def identity(name: str, revision: str | None = None) -> tuple[str, str | None]:
+    """What finds the same encoder again from anywhere: a name with its commit, or a folder's absolute path."""
+    name = full_name(name)
+    if Path(name).is_dir():
+        return str(Path(name).resolve()), None
+    folder = fetch(name, revision)
+    return name, folder.name if folder.parent.name == "snapshots" else revision
+
+
+def _has_weights(folder: Path) -> bool:
+    index = folder / _SHARD_INDEX
+    weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.is_file() else {_WEIGHTS}
+    return all((folder / file).is_file() for file in {"config.json", *weights})
+
+
+def _download(name: str, revision: str | None, progress: DownloadProgress | None) -> Path:
+    from huggingface_hub import snapshot_download
+    from tqdm.auto import tqdm
+
+    bars: list[Any] = []
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options.pop("name", None)
+            super().__init__(*args, **options | {"disable": False, "leave": False})
+            if self.unit == "B":
+                bars.append(self)
+
+    def download() -> str:
+        # The weights come last, so that a folder which has them is whole.
+        snapshot_download(name, revision=revision, allow_patterns=_SMALL_FILES, tqdm_class=Bar)
+        bars.clear()
+        patterns = [_WEIGHTS, _SHARD_INDEX, "model-*.safetensors"]
+        return str(snapshot_download(name, revision=revision, allow_patterns=patterns, tqdm_class=Bar))
+
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(download)
+        while not wait([job], timeout=0.25).done:
+            if progress and (sizes := [(int(bar.n), int(bar.total)) for bar in bars if bar.total]):
+                progress(*max(sizes))
+        return Path(job.result())

@@ -1,0 +1,64 @@
+"""An encoder as an ONNX Runtime graph: exported once, checked against PyTorch, and cached."""
+
+import json
+import warnings
+import zlib
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+import torch
+from torch import Tensor, nn
+
+from kpe_core.runtime.storage import replacing, write_atomically
+
+_TOLERANCE = 1e-2  # States reach the tens; an export that froze a shape or a mask is wrong by far more.
+
+
+class OnnxGraph:
+    """Piece ids [pieces] -> states [pieces, layers + 1, width], in float32 on the CPU."""
+
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        options.log_severity_level = 3
+        options.enable_mem_pattern = False  # It keeps a plan for every length that it has seen.
+        # Its threads and PyTorch's take turns on the same cores, so they must stop spinning after a call.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+    def __call__(self, ids: Tensor) -> Tensor:
+        return torch.from_numpy(self._session.run(None, {"ids": ids[None].numpy()})[0][0])
+
+    @classmethod
+    def open(cls, path: Path) -> "tuple[OnnxGraph, dict[str, Any]] | None":
+        """A cached graph with the notes saved beside it, or None if either is missing or damaged."""
+        try:
+            saved = json.loads(path.with_suffix(".json").read_bytes())
+            if saved["checksum"] == _checksum(path, saved["notes"]):
+                return cls(path), saved["notes"]
+        except (OSError, ValueError, KeyError, TypeError):
+            pass
+        return None
+
+    @classmethod
+    def export(cls, module: nn.Module, sample: Tensor, path: Path, notes: dict[str, Any]) -> "OnnxGraph":
+        """Export `module`, which maps ids [1, pieces] to states, and check it on a length that it has not seen."""
+        with replacing(path) as scratch, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # The tracer warns of every Python branch; the check below covers them.
+            axes = {"ids": {1: "pieces"}}
+            short = sample[None, : len(sample) // 2]
+            torch.onnx.export(module, (short,), scratch, input_names=["ids"], dynamic_axes=axes, dynamo=False)
+            graph = cls(scratch)
+            with torch.no_grad():
+                torch.testing.assert_close(graph(sample), module(sample[None])[0], atol=_TOLERANCE, rtol=_TOLERANCE)
+        write_atomically(path.with_suffix(".json"), json.dumps({"checksum": _checksum(path, notes), "notes": notes}))
+        return graph
+
+
+def _checksum(path: Path, notes: dict[str, Any]) -> int:
+    checksum = zlib.crc32(json.dumps(notes).encode())
+    with path.open("rb") as file:
+        while block := file.read(1 << 22):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

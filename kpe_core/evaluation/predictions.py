@@ -1,0 +1,133 @@
+"""Run a method over a corpus and keep what every protocol and analysis needs."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass
+
+from kpe_core.documents.document import Document
+from kpe_core.evaluation.cache import Store
+from kpe_core.evaluation.protocols import Gold, Protocol, predictions_of
+from kpe_core.rankers import methods
+from kpe_core.rankers.ranking import Ranker, Ranking
+from kpe_core.runtime.errors import KpeError
+from kpe_core.text.words import words_of
+
+Load = Callable[[str], Ranker]
+Progress = Callable[[int, int, str], None]
+_WARM_UP = Document(text="A first document loads the tagger, which is no part of the time per document.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prediction:
+    """A system's `phrases` for a document, best first. Of a predictions file, nothing else is known.
+
+    `repeats` is the list that the ``jointgl`` protocol reads, and `reachable` the gold keys that are candidates.
+    A model in the ball also gives its list `by_distance` alone, and the share of its top phrases `on_rim`.
+    """
+
+    phrases: Sequence[str]
+    repeats: Sequence[str] | None = None
+    reachable: Sequence[str] | None = None
+    seconds: float | None = None
+    cpu_seconds: float | None = None
+    by_distance: Sequence[str] | None = None
+    on_rim: float | None = None
+
+    def under(self, protocol: Protocol) -> Sequence[str]:
+        """The list that `protocol` scores."""
+        return self.repeats if protocol == "jointgl" and self.repeats is not None else self.phrases
+
+
+@dataclass(frozen=True, eq=False)
+class Outputs:
+    """What each of some `systems` predicts for the `documents` of a corpus, by the system's name and then by id.
+
+    `uncovered` documents were left out because a predictions file lacks them.
+    """
+
+    corpus: str
+    documents: Sequence[Document]
+    systems: Mapping[str, Mapping[str, Prediction]]
+    uncovered: int = 0
+
+
+def collect(
+    corpus: str,
+    documents: Sequence[Document],
+    chosen: Sequence[str],
+    files: Sequence[tuple[str, Mapping[str, Sequence[str]]]] = (),
+    *,
+    load: Load = methods.load_ranker,
+    progress: Progress | None = None,
+) -> Outputs:
+    """The predictions of the `chosen` methods and of named `files`, on the documents that all the files cover."""
+    covered = [document for document in documents if all(document.id in given for _, given in files)]
+    if not any(document.keyphrases for document in documents):
+        raise KpeError(f"No document of {corpus} has keyphrases. Give a corpus with a keyphrases column.")
+    if not any(document.keyphrases for document in covered):
+        raise KpeError(f"The predictions cover none of the chosen documents of {corpus}. Choose more documents.")
+    systems: dict[str, Mapping[str, Prediction]] = {}
+    for method in dict.fromkeys(chosen):
+        systems[_unused(methods.label(method), systems)] = predict(method, covered, load=load, progress=progress)
+    for name, given in files:
+        systems[_unused(name, systems)] = {item.id: Prediction(phrases=given[item.id]) for item in covered}
+    return Outputs(corpus, covered, systems, len(documents) - len(covered))
+
+
+def _unused(name: str, taken: Mapping[str, object]) -> str:
+    return next(each for each in (name, *(f"{name} ({n + 2})" for n in range(len(taken)))) if each not in taken)
+
+
+def predict(
+    method: str, documents: Sequence[Document], *, load: Load = methods.load_ranker, progress: Progress | None = None
+) -> dict[str, Prediction]:
+    """A method's prediction for each labelled document. The method is loaded only if the cache lacks one."""
+    labelled = [document for document in documents if document.keyphrases]
+    predictions = {}
+    ranker = None
+    with closing(Store(method)) as store:
+        for done, document in enumerate(labelled):
+            if record := store.get(document):
+                predictions[document.id] = Prediction(**record)
+                continue
+            if ranker is None:
+                ranker = load(method)
+                Gold.of(_WARM_UP, "present").key(" ".join(predictions_of(ranker.rank(words_of(_WARM_UP)), "standard")))
+            if progress:
+                progress(done, len(labelled), methods.label(method))
+            try:
+                predictions[document.id] = _predict(ranker, document, lists_all=method not in methods.PEERS)
+            except KpeError as error:
+                raise KpeError(f"{methods.label(method)} cannot rank the document {document.id!r}. {error}") from error
+            store.put(document, asdict(predictions[document.id]))
+    return predictions
+
+
+def _predict(ranker: Ranker, document: Document, *, lists_all: bool) -> Prediction:
+    """The time runs from the text to the list, splitting and tagging included."""
+    start, cpu_start = time.perf_counter(), time.process_time()
+    ranking = ranker.rank(words_of(document))
+    phrases = predictions_of(ranking, "standard")
+    seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
+    gold = Gold.of(document, "standard")
+    candidates = set(map(ranking.candidates.text, range(len(ranking.candidates))))
+    by_distance, on_rim = _geometry(ranking)
+    return Prediction(
+        phrases=phrases,
+        repeats=predictions_of(ranking, "jointgl") if ranking.lists_repeats else None,
+        reachable=sorted(gold.keys.intersection(map(gold.key, candidates))) if lists_all else None,
+        seconds=seconds,
+        cpu_seconds=cpu_seconds,
+        by_distance=by_distance,
+        on_rim=on_rim,
+    )
+
+
+def _geometry(ranking: Ranking) -> tuple[list[str] | None, float | None]:
+    from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
+    from kpe_core.rankers.hypermatch.ranker import BallRanking
+
+    if not isinstance(ranking, BallRanking):
+        return None, None
+    return predictions_of(by_distance_alone(ranking), "standard"), rim_share(ranking)

@@ -1,0 +1,73 @@
+"""A document's keyphrases as JSON, CSV or a table: the same for the command and for the app's downloads."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NotRequired, TypedDict
+
+from kpe_core.documents.document import Document
+from kpe_core.runtime.tables import csv_lines
+
+if TYPE_CHECKING:
+    from kpe_core.extraction.extractor import Extraction
+
+FORMATS = ("table", "jsonl", "csv")
+CSV_HEADER = ("id", "rank", "text", "score", "spans")
+
+
+class PhraseRecord(TypedDict):
+    """A keyphrase, with the [start, end] of each occurrence."""
+
+    text: str
+    score: float
+    spans: list[list[int]]
+
+
+class Record(TypedDict):
+    """A document's result. It has the `text` that spans count in only where that is not the input's own."""
+
+    id: str
+    keyphrases: list[PhraseRecord]
+    warnings: list[str]
+    text: NotRequired[str]
+
+
+def record_of(document: Document, extraction: "Extraction") -> Record:
+    """What one line of JSON Lines holds."""
+    phrases = [PhraseRecord(text=p.text, score=p.score, spans=[list(span) for span in p.spans]) for p in extraction]
+    record = Record(id=document.id, keyphrases=phrases, warnings=list(extraction.warnings))
+    if document.converted:
+        record["text"] = document.full_text
+    return record
+
+
+def csv_rows(record: Record) -> list[tuple[object, ...]]:
+    """A row a phrase, under `CSV_HEADER`. A document without phrases has one row, of its id alone."""
+    rows: list[tuple[object, ...]] = [
+        (record["id"], rank, phrase["text"], phrase["score"], json.dumps(phrase["spans"]))
+        for rank, phrase in enumerate(record["keyphrases"], 1)
+    ]
+    return rows or [(record["id"], "", "", "", "")]
+
+
+def formatted(records: Iterable[Record], format: str) -> Iterator[bytes]:
+    """The output in UTF-8, a document at a time."""
+    for index, record in enumerate(records):
+        if format == "jsonl":
+            text = json.dumps(record) + "\n"
+        elif format == "csv":
+            text = csv_lines([*([] if index else [CSV_HEADER]), *csv_rows(record)])
+        else:
+            text = ("\n" if index else "") + _table(record)
+        yield text.encode(errors="replace")
+
+
+def _table(record: Record) -> str:
+    phrases = record["keyphrases"]
+    width = max((len(phrase["text"]) for phrase in phrases), default=0)
+    lines = [f"{rank:>4}  {p['text']:<{width}}  {p['score']:>#10.4g}" for rank, p in enumerate(phrases, 1)]
+    return "\n".join([printable(record["id"]), *(lines or ["      (no keyphrases)"]), ""])
+
+
+def printable(text: str) -> str:
+    """`text` without the characters by which a file could steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,0 +1,65 @@
+"""A picture as a file: JSON, CSV, or one HTML page that works offline."""
+
+import html
+import json
+from string import Template
+from typing import Any
+
+from kpe_core.maps import bundle
+from kpe_core.maps.picture import Picture
+from kpe_core.runtime.tables import csv_bytes
+
+FORMAT_VERSION = 1
+
+
+def as_json(picture: Picture) -> bytes:
+    """The marks with their places. The one document of a centred picture is at the origin, and is not listed."""
+    fidelity = picture.layout.fidelity
+    points: list[dict[str, Any]] = [
+        {"text": mark.text, "x": x, "y": y, "distance": mark.distance}
+        | (
+            {"rank": mark.rank, "score": mark.score, "terms": mark.terms}
+            if picture.centred
+            else {"kind": mark.kind, "columns": mark.columns}
+        )
+        for mark, (x, y) in zip(picture.marks, picture.layout.disk.tolist(), strict=True)
+    ]
+    result = {
+        "format_version": FORMAT_VERSION,
+        "curvature": picture.curvature,
+        "points": points[1:] if picture.centred else points,
+        "neighbour_recall": fidelity
+        and {"neighbours": fidelity.neighbours, "recall": fidelity.recall, "chance": fidelity.chance},
+        "warnings": picture.warnings,
+    }
+    return f"{json.dumps(result)}\n".encode()
+
+
+def as_csv(picture: Picture) -> bytes:
+    """A row a mark: what is known of it, its place in the unit disk, then its coordinates in the model's ball."""
+    facts: list[dict[str, object]] = [
+        {"rank": mark.rank, "distance": mark.distance, "score": mark.score, **(mark.terms or {})}
+        if picture.centred
+        else {f"column {name}": value for name, value in (mark.columns or {}).items()}
+        for mark in picture.marks
+    ]
+    if picture.by_distances:
+        for known, (x, y) in zip(facts, picture.by_distances.disk.tolist(), strict=True):
+            known |= {"x_by_distances": x, "y_by_distances": y}
+    names = list(dict.fromkeys(name for known in facts for name in known))
+    header = ["kind", "text", *names, "x", "y", *(f"ball_{axis}" for axis in range(picture.full.shape[1]))]
+    rows = zip(picture.marks, facts, picture.layout.disk.tolist(), picture.full.tolist(), strict=True)
+    return csv_bytes(
+        header, ([mark.kind, mark.text, *map(known.get, names), *xy, *full] for mark, known, xy, full in rows)
+    )
+
+
+def as_html(picture: Picture) -> bytes:
+    """The whole viewer in one file, which loads nothing."""
+    page = Template((bundle.WEB / "page.html").read_text(encoding="utf-8")).substitute(
+        title=html.escape(picture.title),
+        styles=bundle.styles(),
+        scene=json.dumps(picture.scene()).replace("<", "\\u003c"),  # So that no text can close its <script>.
+        script=bundle.script("viewer/full.js"),
+    )
+    return page.encode(errors="replace")

@@ -1,0 +1,1 @@
+"""JointGL (Liang et al. 2021)."""

@@ -1,0 +1,1 @@
+"""The papers' tables, and the scores that ship with the package."""

@@ -1,0 +1,83 @@
+"""Which results ship, and how each is measured."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, cast
+
+import numpy as np
+
+from kpe_core.documents.document import Document
+from kpe_core.evaluation.comparison import CUTOFFS, Comparison
+from kpe_core.evaluation.predictions import Outputs, Prediction, Progress, predict
+from kpe_core.evaluation.protocols import Gold, Protocol
+from kpe_core.results.paper_figures import HYPERMATCH_CORPORA, LAYER_PAPER_CORPORA
+from kpe_core.results.shipped import AUTHORS, COMMON_CORPUS, COMMON_FIRST, Result, Setting
+from kpe_core.text.english.stems import match_key
+
+MODEL_FREE = ("tfidf", "textrank", "singlerank", "positionrank", "topicrank", "multipartiterank")
+HYPERMATCH = ("hypermatch-small", "hypermatch")
+AUTHORS_CORPORA = HYPERMATCH_CORPORA[:4]
+# A costly method reads only the first documents. The yardstick reads them too, to show how hard they are.
+FIRST = {("embedrank", "duc2001"): 50, ("embedrank", "semeval2010"): 30, ("mderank", COMMON_CORPUS): COMMON_FIRST}
+YARDSTICK = "singlerank"
+
+Released = Mapping[str, Sequence[str]]
+
+
+def plan() -> list[Setting]:
+    """Every shipped result but JointGL's, which are the layer sweep's."""
+    settings = [Setting(m, corpus, "standard") for corpus in LAYER_PAPER_CORPORA for m in (*MODEL_FREE, "yake")]
+    settings += [Setting(AUTHORS, corpus, "present") for corpus in AUTHORS_CORPORA]
+    settings += [Setting(m, corpus, "present") for corpus in (*HYPERMATCH_CORPORA, "duc2001") for m in MODEL_FREE]
+    settings += [Setting("embedrank", "inspec", "standard")]
+    settings += [Setting(m, corpus, "standard", n) for (own, corpus), n in FIRST.items() for m in (YARDSTICK, own)]
+    settings += [Setting(m, corpus, "present") for m in HYPERMATCH for corpus in (*HYPERMATCH_CORPORA, "duc2001")]
+    common = (*MODEL_FREE, "yake", "embedrank", "mderank", "keybert", *HYPERMATCH)
+    return settings + [Setting(method, COMMON_CORPUS, "present", COMMON_FIRST) for method in common]
+
+
+def measure(
+    setting: Setting, corpus: Sequence[Document], released: Released | None = None, progress: Progress | None = None
+) -> Result:
+    """One result. With the authors' `released` predictions, a HyperMatch model is also compared with them."""
+    documents = corpus[: setting.first]
+    if setting.method == AUTHORS:
+        predictions = {id: Prediction(phrases=phrases) for id, phrases in (released or {}).items()}
+        documents = [document for document in documents if document.id in predictions]
+    else:
+        predictions = predict(setting.method, documents, progress=progress)
+    systems = {"whole": predictions}
+    rims = [prediction.on_rim for prediction in predictions.values() if prediction.on_rim is not None]
+    if rims:
+        systems["distance"] = {id: Prediction(phrases=own.by_distance or ()) for id, own in predictions.items()}
+    comparison = Comparison(Outputs(setting.corpus, documents, systems), cast(Protocol, setting.protocol))
+    scored = comparison.systems["whole"]
+    return Result(
+        documents=len(comparison.documents),
+        f1={str(k): [round(value, 2) for value in scored.f1_estimate(k)] for k in CUTOFFS},
+        cpu_seconds=scored.cpu_seconds and round(scored.cpu_seconds, 4),
+        by_distance=round(float(comparison.systems["distance"].f1(5).mean()), 2) if rims else None,
+        on_rim=round(100 * float(np.mean(rims)), 2) if rims else None,
+        authors=against_authors(documents, predictions, released) if rims and released else {},
+    )
+
+
+def against_authors(
+    documents: Sequence[Document], ours: Mapping[str, Prediction], released: Released
+) -> dict[str, Any]:
+    """Ours minus theirs under ``present``, on the documents that they cover.
+
+    Their predictions that are not in our copy of the text could never count, so those are removed first.
+    """
+    covered = [document for document in documents if document.id in released and Gold.of(document, "present").keys]
+    theirs = {}
+    for document in covered:
+        text = f" {match_key(document.full_text)} "
+        theirs[document.id] = Prediction(phrases=[p for p in released[document.id] if f" {match_key(p)} " in text])
+    comparison = Comparison(Outputs("", covered, {"ours": ours, "theirs": theirs}), "present")
+    standing: dict[str, Any] = {"documents": len(covered)}
+    for k in (5, 10):
+        figures = {name: float(scored.f1(k).mean()) for name, scored in comparison.systems.items()}
+        figures |= asdict(comparison.differences("theirs", k)["ours"])
+        standing[str(k)] = {name: round(value, 4 if name == "p" else 2) for name, value in figures.items()}
+    return standing

@@ -1,0 +1,73 @@
+"""The scores that ship with the package. They hold no text of any corpus."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.storage import write_atomically
+
+RESULTS = Path(__file__).with_name("results.json")
+ABLATIONS = Path(__file__).with_name("ablations.json")
+COMMAND = "python -m benchmarks.results"
+FORMAT_VERSION = 1
+AUTHORS = "authors"  # In place of a method: the predictions that HyperMatch's authors released.
+# All methods meet on these documents, which are few enough for the slowest.
+COMMON_CORPUS, COMMON_FIRST = "inspec", 100
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A method on the `first` so many documents of a corpus, or on all."""
+
+    method: str
+    corpus: str
+    protocol: str
+    first: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """`f1` gives the mean and the ends of its 95% interval, by cutoff. `cpu_seconds` are per document, on one thread.
+
+    HyperMatch also has its F1@5 `by_distance` alone, the percentage `on_rim`, and its standing against the `authors`.
+    """
+
+    documents: int
+    f1: Mapping[str, list[float]]
+    cpu_seconds: float | None = None
+    by_distance: float | None = None
+    on_rim: float | None = None
+    authors: Mapping[str, Any] = field(default_factory=dict)
+
+
+def _read(path: Path) -> dict[str, Any] | None:
+    if not path.is_file():
+        return None
+    stored: dict[str, Any] = json.loads(path.read_bytes())
+    if stored["format_version"] > FORMAT_VERSION:
+        raise KpeError(
+            f"{path.name} has format version {stored['format_version']}, newer than this program's {FORMAT_VERSION}. "
+            "Upgrade Keyphrase Lab to open it."
+        )
+    return stored
+
+
+def read_results(path: Path = RESULTS) -> dict[Setting, Result]:
+    """Every result in the file; none if there is no file."""
+    entries = (_read(path) or {}).get("results", [])
+    return {Setting(**entry.pop("setting")): Result(**entry) for entry in entries}
+
+
+def write_results(results: Iterable[tuple[Setting, Result]], path: Path = RESULTS) -> None:
+    """Write a result a line in a fixed order, so that a diff shows what moved."""
+    lines = sorted(json.dumps({"setting": asdict(setting), **asdict(result)}) for setting, result in results)
+    opening = f'{{"format_version": {FORMAT_VERSION}, "command": "{COMMAND}", "results": [\n'
+    write_atomically(path, opening + ",\n".join(lines) + "\n]}\n")
+
+
+def read_ablations(path: Path = ABLATIONS) -> dict[str, Any] | None:
+    """What ``python -m benchmarks.ablations`` wrote, if it has been run."""
+    return _read(path)

@@ -1,0 +1,11 @@
+"""What ``kpe app`` and the pages that it serves agree on."""
+
+from pathlib import Path
+
+CLASSROOM_VARIABLE = "KPE_CLASSROOM"
+
+
+def app_folder() -> Path:
+    """The folder of ``app.py``: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "webapp" if (package / "webapp").is_dir() else package.parent

@@ -1,0 +1,148 @@
+"""The head and its encoder as one module that maps examples to a loss."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from kpe_core.encoders import hub
+from kpe_core.encoders.encoder import Backbone, shared_encoder
+from kpe_core.encoders.pieces import PieceSplitter
+from kpe_core.rankers.hypermatch.checkpoint import BaseModel, Checkpoint
+from kpe_core.rankers.hypermatch.model import Head, Match
+from kpe_core.runtime.errors import KpeError
+from kpe_core.training import losses
+from kpe_core.training.examples import Example
+from kpe_core.training.settings import Settings
+from kpe_core.training.state_cache import StateCache
+
+_LORA_SCALE = 2
+
+
+class Network(nn.Module):
+    """A frozen encoder is read through the state cache; a tuned one is a part of this module."""
+
+    def __init__(self, settings: Settings, start: Checkpoint | None, device: torch.device, cache_gb: float) -> None:
+        super().__init__()
+        self.settings = settings
+        name, revision, depth = settings.encoder, None, settings.depth or None
+        if start:
+            name, revision, depth = start.base.name, start.base.revision, start.base.depth
+        self._earlier = dict(start.tuned) if start else {}
+        self.backbone: Backbone | None = None
+        if settings.tuning == "frozen":
+            encoder = shared_encoder(name, revision=revision, depth=depth, tuned=self._earlier, device=str(device))
+            self._cache = StateCache(encoder, cache_gb)
+            self.windows, layers, width = encoder.windows, encoder.layers, encoder.width
+        else:
+            self.backbone = Backbone(hub.fetch(name, revision), depth=depth, tuned=self._earlier)
+            notes = self.backbone.notes
+            self.windows = PieceSplitter(notes["tokenizer"], notes["positions"]).windows
+            layers, width = notes["layers"], notes["width"]
+            _unfreeze(self.backbone, settings)
+        self.base = BaseModel(*hub.identity(name, revision), depth=depth, layers=layers, width=width)
+        self.head = Head(settings.architecture, layers=layers, width=width, dropout=settings.dropout)
+        if start:
+            self.head.load_state_dict(start.head.state_dict())
+
+    def trainable(self) -> dict[str, nn.Parameter]:
+        """The parameters that training changes, by name."""
+        return {name: parameter for name, parameter in self.named_parameters() if parameter.requires_grad}
+
+    def states(self, examples: Sequence[Example]) -> list[Tensor]:
+        """Each example's words in layers 1 and up, [words, layers, width]."""
+        if self.backbone is None:
+            return [self._cache.states(example.windows).to(self.head.query.device) for example in examples]
+        pieces = iter(self.backbone.run([window for example in examples for window in example.windows]))
+        return [
+            torch.cat([window.pool(next(pieces), "first")[:, 1:] for window in example.windows]) for example in examples
+        ]
+
+    def forward(self, examples: Sequence[Example]) -> Tensor:
+        """The sum of the examples' losses."""
+        total = 0 * self.head.implicit.bias.sum()  # A process with no usable example still joins the backward pass.
+        usable = [example for example in examples if example.usable]
+        for example, states in zip(usable, self.states(usable), strict=True):
+            candidates, device = example.candidates, states.device
+            starts, lengths, phrases = (
+                torch.from_numpy(array).to(device)
+                for array in (candidates.starts, candidates.lengths, candidates.phrases)
+            )
+            match = self.head(states, starts, lengths, example.cues.to(device) if example.cues else None)
+            total = total + self._loss(match, phrases, example.positive.to(device))
+        return total
+
+    def _loss(self, match: Match, phrases: Tensor, positive: Tensor) -> Tensor:
+        settings = self.settings
+        root = math.sqrt(settings.architecture.rank)
+
+        def of(occurrences: Tensor) -> Tensor:
+            scores = losses.phrase_scores(occurrences, phrases, len(positive))
+            if settings.loss == "triplet":
+                return losses.triplet_loss(scores, positive, settings.margin / root)
+            # Eq. 17 shrinks scores by √d_h, which as logits would leave the softmax flat.
+            return (losses.softmax_loss if settings.loss == "softmax" else losses.classifier_loss)(
+                scores * root, positive
+            )
+
+        if settings.distance_loss and settings.architecture.relevance:
+            return of(match.score) + settings.distance_loss * of(match.relevance)
+        return of(match.score)
+
+    def tuned(self) -> dict[str, Tensor]:
+        """All that differs from the base encoder, in the form that `Backbone` reads."""
+        prefix = "backbone.model."
+        changed = {
+            name.removeprefix(prefix): parameter.detach().cpu()
+            for name, parameter in self.trainable().items()
+            if name.startswith(prefix)
+        }
+        return (
+            _stack_lora(self._earlier, changed)
+            if self.settings.tuning == "lora"
+            else _supersede(self._earlier, changed)
+        )
+
+
+def _unfreeze(backbone: Backbone, settings: Settings) -> None:
+    """Make the top `tuned_layers` layers trainable. The embeddings stay frozen: they would fill the checkpoint."""
+    model, count = backbone.model, backbone.notes["layers"]
+    model.requires_grad_(False)
+    stacks = [
+        (name, part) for name, part in model.named_modules() if isinstance(part, nn.ModuleList) and len(part) == count
+    ]
+    if not stacks:
+        raise KpeError(f"The layers of {settings.encoder} share their weights and cannot be tuned. Keep it frozen.")
+    path, stack = stacks[0]
+    top = range(max(0, count - (settings.tuned_layers or count)), count)
+    if settings.tuning == "full":
+        for index in top:
+            stack[index].requires_grad_(True)
+        return
+    from peft import LoraConfig, inject_adapter_in_model
+
+    targets = [
+        f"{path}.{index}.{name}"
+        for index in top
+        for name, part in stack[index].named_modules()
+        if isinstance(part, nn.Linear)
+    ]
+    rank = settings.lora_rank
+    inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=_LORA_SCALE * rank, target_modules=targets), model)
+
+
+def _stack_lora(earlier: Mapping[str, Tensor], adapters: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The sum of two low-rank updates is one update, with their factors side by side."""
+    tuned = dict(earlier)
+    for long_name, factor in adapters.items():
+        name = long_name.removesuffix(".default.weight")
+        axis, scale = (0, 1) if name.endswith("lora_A") else (1, _LORA_SCALE)
+        tuned[name] = torch.cat([earlier[name].float(), factor * scale], axis) if name in earlier else factor * scale
+    return tuned
+
+
+def _supersede(earlier: Mapping[str, Tensor], weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """A fully tuned weight already has any earlier LoRA update folded in."""
+    kept = {name: tensor for name, tensor in earlier.items() if name.rpartition(".")[0] + ".weight" not in weights}
+    return kept | dict(weights)

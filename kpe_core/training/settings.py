@@ -1,0 +1,93 @@
+"""Everything that decides a training run, its presets, and the paper's variants."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from kpe_core.encoders import hub
+from kpe_core.rankers.hypermatch.architecture import Architecture
+from kpe_core.runtime.errors import KpeError
+
+CHOICES = {
+    "tuning": ("frozen", "lora", "full"),
+    "loss": ("softmax", "triplet", "classifier"),
+    "precision": ("no", "bf16", "fp16"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """A run's settings; ``docs/training.md`` explains each."""
+
+    encoder: str = hub.ROBERTA
+    depth: int = 8
+    tuning: str = "frozen"
+    tuned_layers: int = 0
+    lora_rank: int = 8
+    first_window: bool = False
+    architecture: Architecture = field(default_factory=Architecture)
+    loss: str = "softmax"
+    margin: float = 1.0  # δ
+    distance_loss: float = 0.3
+    epochs: int = 3
+    batch_size: int = 8
+    learning_rate: float = 1e-3
+    encoder_learning_rate: float = 5e-5
+    warmup: float = 0.1
+    weight_decay: float = 0.05
+    dropout: float = 0.2
+    validate_every: int = 0
+    patience: int = 3
+    seed: int = 0
+    precision: str = "no"
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise KpeError(f"There is no {name} {getattr(self, name)!r}. Choose from: {', '.join(choices)}.")
+        for name, value in vars(self).items():
+            lowest = 1 if name in ("epochs", "batch_size", "lora_rank") else 0
+            if isinstance(value, int | float) and not value >= lowest:
+                raise KpeError(f"The setting {name} is {value}. Choose {lowest} or more.")
+        if self.warmup > 1 or self.dropout >= 1:
+            raise KpeError("The warm-up and the dropout are shares. Choose them below 1.")
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """A copy with other values for some of its own, or its architecture's, fields."""
+        shape = {item.name for item in fields(Architecture)}
+        architecture = replace(self.architecture, **{name: changes[name] for name in changes.keys() & shape})
+        return replace(self, architecture=architecture, **{name: changes[name] for name in changes.keys() - shape})
+
+
+PRESETS = {
+    "default": Settings(),
+    "small": Settings(encoder=hub.MINILM, depth=0),
+    # Table 1, and the model as its equations state it. The paper gives no number of epochs.
+    "paper": Settings(
+        depth=0,
+        tuning="full",
+        first_window=True,
+        architecture=Architecture(
+            rank=768, word_width=0, longest=5, curvature=1, relevance=0.5, scaled=False, cues=False
+        ),
+        loss="triplet",
+        margin=1.0,
+        distance_loss=0,
+        batch_size=72,
+        learning_rate=5e-5,
+        encoder_learning_rate=5e-5,
+        warmup=0.1,
+        weight_decay=0.01,
+        dropout=0,
+    ),
+}
+
+_LINEAR = {"curvature": 0.0, "relevance": 0.0, "mixing": False, "cues": False}
+VARIANTS: dict[str, dict[str, Any]] = {
+    "hypermatch": {},
+    "euclidean": {"curvature": 0.0},
+    "no-relevance": {"relevance": 0.0},
+    "no-mixing": {"mixing": False},
+    "ranking-kpe": _LINEAR | {"loss": "triplet"},
+    "chunking-kpe": _LINEAR | {"loss": "classifier"},
+}

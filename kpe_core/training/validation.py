@@ -1,0 +1,55 @@
+"""How well a network in training ranks held-out documents."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from kpe_core.evaluation.protocols import Gold, predictions_of
+from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
+from kpe_core.rankers.hypermatch.ranker import rank_mixed
+from kpe_core.rankers.ranking import Floats
+from kpe_core.training.examples import Example
+from kpe_core.training.network import Network
+
+CUTOFFS = (1, 3, 5, 10)
+_AT_5 = CUTOFFS.index(5)
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """Under ``present``, a row a document: `f1` at each of `CUTOFFS`, F1@5 by distance alone, and the rim share."""
+
+    f1: Floats
+    by_distance: Floats
+    rim: Floats
+
+    def summary(self) -> dict[str, float]:
+        """The means, in percent."""
+        return {
+            "documents": len(self.f1),
+            "f1_at_5": round(float(self.f1[:, _AT_5].mean()), 2),
+            "f1_at_10": round(float(self.f1[:, CUTOFFS.index(10)].mean()), 2),
+            "f1_at_5_by_distance": round(float(self.by_distance.mean()), 2),
+            "on_rim": round(100 * float(self.rim.mean()), 2),
+        }
+
+
+@torch.no_grad()
+def validate(network: Network, examples: Sequence[Example]) -> Validation:
+    """Score `examples`, each of which has a keyphrase in its text, as extraction would rank them."""
+    network.eval()
+    head = copy.deepcopy(network.head).cpu()
+    f1, by_distance, rim = [], [], []
+    for example in examples:
+        ranking = rank_mixed(
+            head, example.candidates, example.cues, *head.mix_layers(network.states([example])[0].cpu())
+        )
+        gold = Gold.of(example.document, "present")
+        f1.append(gold.score(predictions_of(ranking, "present"), CUTOFFS)[2])
+        by_distance.append(gold.score(predictions_of(by_distance_alone(ranking), "present"), (5,))[2, 0])
+        rim.append(rim_share(ranking))
+    network.train()
+    return Validation(np.array(f1), np.array(by_distance), np.array(rim))

@@ -1,0 +1,232 @@
+"""A corpus as people save it gives the documents of the clean one."""
+
+import csv
+import gzip
+import io
+import json
+from dataclasses import replace
+
+import openpyxl
+import pytest
+
+from kpe_core.documents.document import Document
+from kpe_core.documents.reading import Ambiguous, ReadOptions
+from kpe_core.documents.sources import load_corpus, read_paths, read_uploads
+from kpe_core.runtime.errors import KpeError
+
+CLEAN = [
+    Document(
+        id="1", title="Café", text='The café lists "crème brûlée", at £5; it’s good.', keyphrases=("café", "menu")
+    ),
+    Document(id="2", title="Graphs", text="Search goes wide.\nOr it goes deep.", keyphrases=("graph search",)),
+    Document(id="3", title="NA", text="null", keyphrases=("null", "NA")),
+]
+HEADER = ["id", "title", "text", "keyphrases"]
+RECORDS = [dict(zip(HEADER, [int(d.id), d.title, d.text, list(d.keyphrases)], strict=True)) for d in CLEAN]
+
+
+def table(header=HEADER, join=";".join):
+    return [header, *([int(d.id), d.title, d.text, join(d.keyphrases)] for d in CLEAN)]
+
+
+def as_csv(rows, **dialect):
+    buffer = io.StringIO()
+    csv.writer(buffer, **{"lineterminator": "\n"} | dialect).writerows(rows)
+    return buffer.getvalue()
+
+
+def as_xlsx(**sheets):
+    workbook, buffer = openpyxl.Workbook(), io.BytesIO()
+    workbook.remove(workbook.active)
+    for name, rows in sheets.items():
+        sheet = workbook.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    workbook.save(buffer)
+    return buffer.getvalue()
+
+
+def as_lines(records):
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def read(name, content, **options):
+    return read_uploads([(name, content.encode() if isinstance(content, str) else content)], ReadOptions(**options))
+
+
+SPACED = [["Papers, 2024; the text"], [], table()[0], table()[1], ["", "", "", ""], *table()[2:], []]
+SAVED = {
+    "clean.csv": as_csv(table()),
+    "bom.csv": as_csv(table()).encode("utf-8-sig"),
+    "utf16.csv": as_csv(table()).encode("utf-16"),
+    "utf16-without-bom.csv": as_csv(table()).encode("utf-16-be"),
+    "windows.csv": as_csv(table(), lineterminator="\r\n").encode("cp1252"),
+    "semicolons.csv": as_csv(table(), delimiter=";"),
+    "hint.csv": "sep=;\n" + as_csv(table(), delimiter=";"),
+    "quoted.csv": as_csv(table(), quoting=csv.QUOTE_ALL),
+    "title-and-empty-rows.csv": as_csv(SPACED),
+    "joined.csv": as_csv([*table()[:2], HEADER, *table()[2:]]),
+    "UPPER.CSV": as_csv(table([" ID", "Title ", "ABSTRACT", "Key Words"])),
+    "bars.csv": as_csv(table(["id", "title", "body", "keywords"], " | ".join)),
+    "commas.csv": as_csv(table(join=", ".join)),
+    "python-lists.csv": as_csv(table(join=lambda labels: str(list(labels)))),
+    "without-ids.csv": as_csv(row[1:] for row in SPACED),
+    "tabs.tsv": as_csv(table(), delimiter="\t"),
+    "excel-unicode.txt": as_csv(table(), delimiter="\t").encode("utf-16"),
+    "packed.CSV.GZ": gzip.compress(as_csv(table()).encode()),
+    "book.xlsx": as_xlsx(notes=[["Made in May"]], papers=SPACED),
+    "lines.jsonl": as_lines(RECORDS),
+    "lines.json": "\n" + as_lines(RECORDS).replace("\n", "\r\n\r\n"),
+    "lines.jsonl.gz": gzip.compress(as_lines(RECORDS).encode("utf-16")),
+    "list.json": json.dumps(RECORDS, indent=2).encode("utf-8-sig"),
+    "list.jsonl": json.dumps(RECORDS),
+    "pretty.jsonl": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    "wrapped.json": json.dumps({"version": 1, "documents": RECORDS}),
+    "by-id.json": json.dumps({record["id"]: {k: record[k] for k in HEADER[1:]} for record in RECORDS}),
+    "pandas.json": json.dumps({key: {n: record[key] for n, record in enumerate(RECORDS)} for key in HEADER}),
+    "unnamed": as_lines(RECORDS),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_saved_corpus_equals_the_clean_one(name, tmp_path):
+    content = SAVED[name].encode() if isinstance(SAVED[name], str) else SAVED[name]
+    uploaded = read(name, content)
+    assert (uploaded.documents, uploaded.problems) == (CLEAN, [])
+    (tmp_path / name).write_bytes(content)
+    assert load_corpus(tmp_path / name) == CLEAN
+
+
+def test_one_column_keeps_its_commas_with_or_without_a_header():
+    texts = ["Apples, pears and plums grow in the old orchard.", "Ships sail from the harbour, at dawn, to the north."]
+    for header in ("Text\n", "review\n", ""):
+        assert [d.text for d in read("a.csv", header + "\n".join(texts)).documents] == texts
+
+
+def test_a_windows_row_after_a_long_utf8_head():
+    content = ("text\n" + "naïve row\n" * 40_000).encode() + "café\n".encode("cp1252")
+    assert [d.text for d in read("a.csv", content).documents[-2:]] == ["naïve row", "café"]
+
+
+def test_other_columns_are_kept_and_repeated_ids_told_apart():
+    documents = read("a.csv", "id,text,topic\n7,one,x\n7,two,y\n7#2,three,z\n").documents
+    assert [(d.id, d.columns) for d in documents] == [
+        ("7", {"topic": "x"}),
+        ("7#2", {"topic": "y"}),
+        ("7#2#2", {"topic": "z"}),
+    ]
+
+
+def test_kp20k_as_published():
+    line = {"abstract": "We rank.", "keyword": "ranking;2,4-D;nets, deep", "title": "Ranks"}
+    assert read("kp20k_testing.json", as_lines([line, line])).documents[1] == Document(
+        id="2", title="Ranks", text="We rank.", keyphrases=("ranking", "2,4-D", "nets, deep")
+    )
+
+
+def test_openkp_as_published():
+    line = {"url": "http://a.example/", "text": "Java Project", "VDOM": "[]" * 900, "KeyPhrases": [["Java", "Project"]]}
+    [document] = read("OpenKPDev.jsonl", as_lines([line])).documents
+    assert document == Document(id="http://a.example/", text="Java Project", keyphrases=("Java Project",))
+    assert document.columns == {}
+
+
+def test_pretagged_documents_keep_their_tags():
+    line = {"document_id": "9", "tokens": [["Big", "data"]], "tokens_pos": [["JJ", "NNS"]], "keyphrases": ["big data"]}
+    corpus = read("test.json", as_lines([line, line | {"tokens_pos": [["JJ"]]}]))
+    assert corpus.documents == [Document.from_tagged("9", ((("Big", "JJ"), ("data", "NNS")),), ("big data",))]
+    assert [problem.where for problem in corpus.problems] == ["test.json, line 2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "bad", "place", "cause"),
+    [
+        ("a.csv", '2,"never closed,x', "row 3", "quote is not closed"),
+        ("a.csv", "2,one, two,x", "row 3", "4 cells"),
+        ("a.csv", "2,,x", "row 3", "no text"),
+        pytest.param("a.csv", f"2,{'x' * 2_000_001},x", "row 3", "2,000,000", id="too long"),
+        ("a.jsonl", '{"id": 2, "text": "cut', "line 2", "not valid JSON"),
+        ("a.jsonl", '{"id": 2, "text": 5}', "line 2", "not a string"),
+        ("a.jsonl", '{"id": 2}', "line 2", "no text"),
+        ("a.jsonl", "[1, 2]", "line 2", "not a JSON object"),
+        pytest.param("a.jsonl", "[" * 100_000, "line 2", "nests too deeply", id="nested"),
+    ],
+)
+def test_a_bad_row_is_named_and_costs_no_other(name, bad, place, cause):
+    if name == "a.csv":
+        content = f'id,text,keywords\n1,first,x\n{bad}\n3,third,x\n4,"fourth, quoted",x\n'
+    else:
+        good = as_lines([{"id": 3, "text": "third"}, {"id": 4, "text": "fourth, quoted"}])
+        content = f'{{"id": 1, "text": "first"}}\n{bad}\n{good}'
+    corpus = read(name, content)
+    assert [(d.id, d.text) for d in corpus.documents] == [("1", "first"), ("3", "third"), ("4", "fourth, quoted")]
+    [problem] = corpus.problems
+    assert problem.where == f"{name}, {place}"
+    assert cause in problem.message
+
+
+def test_quotes_are_the_texts_own_in_a_tsv():
+    documents = read("a.tsv", 'id\ttext\n1\t"Hello," she said\n2\t"open\n3\ta 5" disk\n').documents
+    assert [d.text for d in documents] == ['"Hello," she said', '"open', 'a 5" disk']
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "flag", "choices", "answer", "expected"),
+    [
+        ("a.csv", "abstract,body\nshort,long\n", "--text-column", {"abstract", "body"}, "body", ("long", ())),
+        ("a.csv", "text,text\nshort,long\n", "--text-column", {"text", "text'"}, "text'", ("long", ())),
+        ("a.csv", "who,said\nme,a few words\n", "--text-column", {"who", "said"}, "SAID", ("a few words", ())),
+        (
+            "a.csv",
+            "text,keywords,keyphrases\nt,a,b\n",
+            "--keyphrase-column",
+            {"keywords", "keyphrases"},
+            "keywords",
+            ("t", ("a",)),
+        ),
+        ("a.csv", "text,keywords\nt,a;b|c\n", "--separator", {";", "|", ";|"}, "|", ("t", ("a;b", "c"))),
+        ("a.csv", 'text,keywords\nt,"a, b"\nu,c;d\n', "--separator", {";", ",", ";,"}, ";,", ("t", ("a", "b"))),
+        pytest.param(
+            "a.xlsx",
+            as_xlsx(x=[["text"], ["t"]], y=[["text"], ["u"]]),
+            "--sheet",
+            {"x", "y"},
+            "y",
+            ("u", ()),
+            id="sheet",
+        ),
+    ],
+)
+def test_ambiguity_is_asked_about(name, content, flag, choices, answer, expected):
+    with pytest.raises(Ambiguous, match=flag) as asked:
+        read(name, content)
+    assert set(asked.value.choices) == choices
+    first = read(name, content, **{asked.value.option: answer}).documents[0]
+    assert (first.text, first.keyphrases) == expected
+
+
+def test_labels_that_are_not_needed_are_not_asked_about():
+    assert read("a.csv", "text,keywords,keyphrases\nt,a;b|c,d\n", labelled=False).documents[0].keyphrases == ()
+
+
+def test_a_column_that_is_not_there_is_refused():
+    with pytest.raises(Ambiguous, match="no column 'prose'"):
+        read("a.csv", as_csv(table()), text_column="prose")
+
+
+def test_a_comma_stays_in_a_label_where_the_column_uses_semicolons():
+    documents = read("a.csv", "text,keywords\n" + "t,a;b\n" * 9 + 't,"Washington, D.C."\n').documents
+    assert documents[-1].keyphrases == ("Washington, D.C.",)
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl.gz"])
+def test_a_long_corpus_streams_and_one_that_breaks_off_is_not_scored(name, tmp_path):
+    records = [{"text": f"text {number} {number**9}"} for number in range(30_000)]
+    content = json.dumps(records).encode() if name == "a.json" else gzip.compress(as_lines(records).encode())
+    (tmp_path / name).write_bytes(content[:-40])
+    *documents, problem = read_paths([tmp_path / name])
+    assert len(documents) > 25_000
+    assert documents == [replace(Document(**r), id=str(n)) for n, r in enumerate(records[: len(documents)], 1)]
+    assert problem.fatal
+    with pytest.raises(KpeError, match=r"not valid JSON|cut short"):
+        load_corpus(tmp_path / name)

@@ -1,0 +1,212 @@
+"""Text, Markdown, HTML, PDF and DOCX; folders and archives; and the limits."""
+
+import gzip
+import io
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import docx
+import pytest
+from PIL import Image
+
+from kpe_core.documents.reading import MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES, Ambiguous, ReadOptions
+from kpe_core.documents.sources import load_corpus, read_paths, read_uploads
+from kpe_core.runtime.errors import KpeError
+from kpe_core.text.words import split_words
+
+
+def read_upload(name, content):
+    return read_uploads([(name, content)])
+
+
+def text_of(name, content):
+    [document] = read_upload(name, content.encode() if isinstance(content, str) else content).documents
+    return document.text
+
+
+def pdf(*pages, trailer=""):
+    """A PDF with the given lines on each page."""
+    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /MediaBox [0 0 600 800] >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    ]
+    for lines in pages:
+        content = "BT /F 12 Tf 14 TL 50 750 Td " + " ".join(f"({line}) '" for line in lines) + " ET"
+        resources = "/Resources << /Font << /F 3 0 R >> >>"
+        objects.append(f"<< /Type /Page /Parent 2 0 R {resources} /Contents {len(objects) + 2} 0 R >>")
+        objects.append(f"<< /Length {len(content)} >>\nstream\n{content}\nendstream")
+    body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    ending = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R {trailer} >>\nstartxref\n{len(body)}\n%%EOF"
+    return (body + table + ending).encode()
+
+
+def saved(save):
+    buffer = io.BytesIO()
+    save(buffer)
+    return buffer.getvalue()
+
+
+def zipped(files):
+    def save(buffer):
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+
+    return saved(save)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+def test_text_is_as_given_in_any_encoding(encoding):
+    text = "The café’s “menu” lists crème brûlée.\r\nIt costs €5."
+    assert text_of("A.TXT", text.encode(encoding)) == text
+
+
+def test_markdown_is_read_as_it_is_shown():
+    source = (
+        "---\ntitle: Solar power\ntags: [x]\n---\n# Panels\n\n**Thin** film uses [cadmium](/b) and `C++`,"
+        "\nwhich is effi-\ncient. ![alt](c.png)\n\n```\nprint(code)\n```\n\n- one\n- two\n\n|a|b|\n|-|-|\n|c|d|\n"
+    )
+    assert text_of("a.md", source).split("\n\n") == [
+        *("Solar power", "Panels", "Thin film uses cadmium and C++, which is effi-\ncient."),
+        *("one", "two", "a", "b", "c", "d"),
+    ]
+
+
+def test_html_gives_the_article_without_the_furniture():
+    page = """<!DOCTYPE html><title>Solar power | Site</title><style>p {color: red}</style><header>Site</header>
+    <nav><a>Home</a></nav><div>Accept cookies</div><article><header><h1>Solar power</h1></header>
+    <p>Photo<b>voltaic</b>  cells &amp; thin
+    films<script>track()</script> work.<br>Caf&eacute;<p hidden>secret<ul><li>one<li>two</ul></article><footer>Legal"""
+    expected = "Solar power\n\nPhotovoltaic cells & thin films work.\nCafé\n\none\n\ntwo"
+    assert text_of("a.HTM", page) == text_of("saved page", page) == expected
+
+
+def test_html_follows_its_declared_encoding_and_any_depth():
+    assert text_of("a.html", '<meta charset="koi8-r"><p>Привет'.encode("koi8-r")) == "Привет"
+    assert text_of("a.html", "<div>" * 5_000 + "deep") == "deep"
+
+
+def test_docx_gives_paragraphs_and_tables_in_order():
+    document = docx.Document()
+    document.add_heading("Solar power")
+    document.add_paragraph("Thin ").add_run("films").bold = True
+    cells = document.add_table(1, 2).rows[0].cells
+    cells[0].text, cells[1].text = "left", "right"
+    document.add_paragraph("The end")
+    assert text_of("a.docx", saved(document.save)) == "Solar power\n\nThin films\n\nleft\n\nright\n\nThe end"
+
+
+def test_a_pdf_loses_its_running_heads_and_its_hyphenation():
+    bodies = [
+        ["Engineers have long studied how the photo-", "voltaic cells of a modern solar farm can drive a large neural"],
+        ["network that was trained on hourly weather data and", "tested in Spain."],
+        ["Nothing else was measured in that", "particular year."],
+    ]
+    content = pdf(*([f"Journal of Energy {number}", *body, str(number)] for number, body in enumerate(bodies, 1)))
+    with ThreadPoolExecutor(4) as pool:
+        [text] = set(pool.map(text_of, ["a.pdf"] * 8, [content] * 8))
+    words = split_words(text)
+    assert [words.phrase(*sentence) for sentence in words.sentences] == [
+        "Journal of Energy 1",
+        "Engineers have long studied how the photovoltaic cells of a modern solar farm can drive a large neural "
+        "network that was trained on hourly weather data and tested in Spain.",
+        "Nothing else was measured in that particular year.",
+    ]
+
+
+PASSWORD = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'ab' * 32}> /U <{'cd' * 32}> >> /ID [<01> <01>]"
+REFUSED = {
+    "scan.pdf": (saved(lambda file: Image.new("L", (50, 50)).save(file, "PDF")), "scanned PDF"),
+    "locked.pdf": (pdf(["secret"], trailer=PASSWORD), "encrypted PDF"),
+    "cut.pdf": (pdf(["text"])[:60], "damaged PDF"),
+    "empty.pdf": (b"", "is empty"),
+    "locked.docx": (b"\xd0\xcf\x11\xe0" + bytes(99), "encrypted"),
+    "cut.docx": (zipped({"a": "b"}), "damaged DOCX"),
+    "old.xls": (b"\xd0\xcf\x11\xe0", "Save it as XLSX"),
+    "photo.png": (saved(lambda file: Image.new("L", (50, 50)).save(file, "PNG")), "not a text file"),
+    "header.csv": (b"id,text\n", "holds no documents"),
+    "nested.zip": (zipped({"a.zip": zipped({"a.txt": "text"})}), "inside an archive"),
+    "long.txt": (b"word " * 400_001, "2,000,000 characters"),
+    "long.html": (b"<p>" + b"word " * 500_000, "2,000,000 characters"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_refusal_names_its_cause(name):
+    content, cause = REFUSED[name]
+    with pytest.raises(KpeError, match=cause):
+        read_upload(name, content)
+
+
+def test_the_longest_document_is_read():
+    assert len(text_of("a.txt", "é" * 2_000_000)) == 2_000_000
+
+
+def test_a_huge_text_is_refused_without_being_read(monkeypatch):
+    source = io.BytesIO(b"word " * 4_000_000)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(source))
+    with pytest.raises(KpeError, match="2,000,000"):
+        list(read_paths(["-"]))
+    assert source.tell() < 5_000_000
+
+
+def test_the_limits_of_an_upload(monkeypatch):
+    with pytest.raises(KpeError, match="50 MB"):
+        read_upload("a.csv", bytes(MAX_UPLOAD_BYTES + 1))
+    with pytest.raises(KpeError, match="200 MB"):
+        read_upload("a.csv.gz", gzip.compress(b"text\n") + gzip.compress(b"row\n" * 2**18) * 201)
+    bomb = zipped({"a.txt": bytes(MAX_UNPACKED_BYTES + 1)})
+    for name in ("a.zip", "a.docx", "a.xlsx"):
+        with pytest.raises(KpeError, match="200 MB"):
+            read_upload(name, bomb)
+    monkeypatch.setattr("kpe_core.documents.sources.MAX_UPLOAD_ROWS", 3)
+    with pytest.raises(KpeError, match="limit of 3 rows"):
+        read_upload("a.csv", b"text\na\nb\nc\nd\n")
+
+
+FOLDER = {
+    "docs/a.txt": "Solar power.",
+    "docs/B.TXT": "Wind farms.",
+    "docs/broken.pdf": "no PDF",
+    "keys/a.key": "solar power\r\nWashington, D.C.\r\n",
+    "keys/b.KEY": "wind; farms",
+    ".git/c.txt": "hidden",
+    "docs/~$a.docx": "Word's lock",
+    "logo.png": "a picture",
+}
+
+
+def test_a_folder_and_its_archive_pair_texts_with_keys(tmp_path):
+    for name, content in FOLDER.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content.encode())
+    problems = []
+    documents = load_corpus(tmp_path, on_problem=problems.append)
+    assert [(d.id, d.text, d.keyphrases) for d in documents] == [
+        ("docs/B.TXT", "Wind farms.", ("wind", "farms")),
+        ("docs/a.txt", "Solar power.", ("solar power", "Washington, D.C.")),
+    ]
+    assert problems[0].where == "docs/broken.pdf"
+    assert "logo.png" in problems[1].message
+    assert read_upload("all.zip", zipped(FOLDER)).documents == documents
+
+
+def test_an_answer_for_one_file_does_not_spoil_the_others():
+    files = {"a.csv": b"who,said\nme,hello\n", "b.csv": b"text\nrow\n", "notes.json": b'{"a": 1, "b": 2}'}
+    with pytest.raises(Ambiguous, match=r"a\.csv"):
+        read_uploads(files.items())
+    corpus = read_uploads(files.items(), ReadOptions(text_column="said"))
+    assert [document.text for document in corpus.documents] == ["hello", "row"]
+    assert [problem.where for problem in corpus.problems] == ["notes.json"]
+    assert [document.text for document in read_upload("folder.zip", zipped(files)).documents] == ["row"]
+
+
+def test_one_bad_upload_costs_no_other():
+    corpus = read_uploads([("a.pdf", b"x"), ("b.txt", b"Text"), ("b.key", b"label"), ("c.csv", b"text\nrow\n")])
+    assert [(d.id, d.keyphrases) for d in corpus.documents] == [("b.txt", ("label",)), ("c.csv:1", ())]
+    assert [problem.where for problem in corpus.problems] == ["a.pdf"]

@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+import pytest
+
+from kpe_core import KpeError
+from kpe_core.documents.sources import load_corpus
+from kpe_core.evaluation import cache
+from kpe_core.evaluation.predictions import collect, predict
+from kpe_core.rankers import methods
+
+
+class Counting:
+    """TF-IDF, which counts the demo documents that it ranks and refuses after `most` of them."""
+
+    def __init__(self, most=99):
+        self.ranked, self.most = 0, most
+
+    def rank(self, words, *, first_window=False):
+        self.ranked += len(words) > 50
+        if self.ranked > self.most:
+            raise KpeError("Too long.")
+        return methods.load_ranker("tfidf").rank(words)
+
+
+@pytest.fixture
+def documents(tmp_path, monkeypatch):
+    monkeypatch.setenv("KPE_HOME", str(tmp_path))
+    return load_corpus("demo")[:4]
+
+
+def ranked(documents, method="tfidf"):
+    ranker = Counting()
+    predict(method, documents, load=lambda method: ranker)
+    return ranker.ranked
+
+
+def test_a_stopped_run_names_its_document_and_goes_on_from_there(documents):
+    with pytest.raises(KpeError, match=r"TF-IDF cannot rank the document 'astronomy-4'\. Too long"):
+        predict("tfidf", documents, load=lambda method: Counting(most=3))
+    assert ranked(documents) == 1
+    assert predict("tfidf", documents, load=pytest.fail).keys() == {document.id for document in documents}
+
+
+def test_another_text_label_or_method_is_not_served_from_the_cache(documents):
+    assert ranked(documents) == 4
+    assert ranked([replace(documents[0], id="renamed")]) == 0
+    assert ranked([replace(documents[0], title="Other"), replace(documents[1], keyphrases=("ice",))]) == 2
+    assert ranked(documents, "textrank") == 4
+
+
+def test_a_checkpoint_trained_again_is_another_method(tmp_path):
+    (tmp_path / "config.json").write_text('{"weights_sha256": "a"}')
+    before = cache.fingerprint(str(tmp_path))
+    (tmp_path / "config.json").write_text('{"weights_sha256": "b"}')
+    assert cache.fingerprint(str(tmp_path)) != before
+
+
+def test_the_oldest_predictions_make_room(documents, monkeypatch):
+    ranked(documents)
+    monkeypatch.setattr(cache, "MOST_KEPT", 3)
+    assert ranked(documents[1:]) == 0
+    assert ranked(documents[:1]) == 1
+
+
+def test_a_damaged_cache_only_warns(documents, tmp_path, caplog):
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache" / "predictions.sqlite").write_text("no database" * 100)
+    assert ranked(documents) == 4
+    assert "delete" in caplog.text
+
+
+def test_methods_are_scored_on_the_documents_that_a_file_covers(documents):
+    outputs = collect("demo", documents, ["tfidf", "tfidf"], [("TF-IDF", {documents[2].id: ["a"], "other": ["b"]})])
+    assert (outputs.documents, outputs.uncovered) == ([documents[2]], 3)
+    assert {name: list(own) for name, own in outputs.systems.items()} == {
+        "TF-IDF": ["astronomy-3"],
+        "TF-IDF (2)": ["astronomy-3"],
+    }

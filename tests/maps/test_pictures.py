@@ -1,0 +1,96 @@
+"""Pictures of real documents, by the small shipped model."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+import torch
+
+from kpe_core import Extractor, KpeError, disk_figure
+from kpe_core.documents.document import Document
+from kpe_core.documents.sources import load_corpus
+from kpe_core.geometry import ball
+from kpe_core.maps.files import as_csv
+from kpe_core.maps.many_documents import corpus_picture
+from kpe_core.maps.one_document import document_picture
+from kpe_core.rankers.methods import load_ranker
+from kpe_core.rankers.selection import Selection, choose
+from kpe_core.text.words import words_of
+from kpe_core.ui.examples import example_text
+
+SMALL = "hypermatch-small"
+TEXT = example_text("Abstract")
+
+
+def ranked(text):
+    return load_ranker(SMALL).rank(words_of(Document(text=text)))
+
+
+def test_the_command_draws_each_phrase_at_the_distance_in_its_score(kpe, tmp_path):
+    (path := tmp_path / "abstract.txt").write_text(TEXT, encoding="utf-8")
+    status, output, _ = kpe("disk", path, "--method", SMALL, "--format", "json")
+    points = {point["text"]: point for point in json.loads(output)["points"]}
+    assert status == 0
+    shape = load_ranker(SMALL).checkpoint.head.architecture
+    for phrase in Extractor(SMALL).extract(TEXT, top=50):
+        point = points[phrase.text]
+        by_eq_17 = (-phrase.terms["distance term"] * shape.rank**0.5 / shape.relevance) ** 0.5
+        assert point["distance"] == pytest.approx(by_eq_17, abs=1e-3)
+        assert 2 * np.arctanh(np.hypot(point["x"], point["y"])) == pytest.approx(by_eq_17, abs=1e-3)
+
+
+def test_listing_fewer_phrases_moves_nothing():
+    ranking = ranked(TEXT)
+    three, ten = (document_picture(ranking, listed=choose(ranking, Selection(top=top)).tolist()) for top in (3, 10))
+    assert np.array_equal(ten.layout.disk, three.layout.disk)
+    assert [mark.rank for mark in three.marks if mark.rank] == [1, 2, 3]
+
+
+def test_a_phrase_has_its_sentence_its_parts_and_its_true_neighbours():
+    picture = document_picture(ranked(TEXT))
+    full = torch.from_numpy(picture.full[1:])
+    true = ball.pairwise_distances(full, full).fill_diagonal_(np.inf)
+    assert any(mark.links for mark in picture.marks)
+    for mark, distances in zip(picture.marks[1:], true, strict=True):
+        assert "".join(mark.sentence).strip("… ") in " ".join(TEXT.split())
+        assert all(picture.marks[part].text.lower()[:3] in mark.text.lower() for part in mark.links)
+        assert [number - 1 for number, _ in mark.neighbours] == distances.argsort()[:5].tolist()
+
+
+@pytest.mark.parametrize(("text", "phrases"), [("", 0), ("It is so.", 0), ("Glaciers", 1), ("Glaciers and rivers", 3)])
+def test_a_text_with_hardly_any_phrase_is_drawn(text, phrases):
+    picture = document_picture(ranked(text))
+    assert phrases >= len(picture.marks) - 1 >= min(phrases, 1)
+    assert np.isfinite(picture.layout.disk).all()
+    assert bool(picture.warnings) == (not phrases)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 12])
+def test_any_number_of_documents_is_drawn_with_their_phrases(count):
+    documents = [*load_corpus("demo")[:count], Document(text="It is so.")]
+    picture, drawn = corpus_picture(documents, load_ranker(SMALL))
+    assert list(drawn) == documents[:count]
+    assert "no candidate phrase: 1" in picture.warnings[0]
+    assert (np.linalg.norm(picture.layout.disk, axis=1) < 1).all()
+    for phrase in picture.marks[count:]:
+        assert phrase.text.lower()[:3] in documents[phrase.links[0]].full_text.lower()
+
+
+def test_the_csv_has_the_disk_and_the_ball_and_no_formula():
+    picture = document_picture(ranked(TEXT), title="=1+1")
+    rows = list(csv.DictReader(as_csv(picture).decode("utf-8-sig").splitlines()))
+    assert rows[0]["text"] == "'=1+1"
+    full = torch.tensor([[float(row[f"ball_{axis}"]) for axis in range(picture.full.shape[1])] for row in rows])
+    radii = [2 * np.arctanh(np.hypot(float(row["x"]), float(row["y"]))) for row in rows]
+    assert ball.distance(full, full[0]).tolist() == pytest.approx(radii, abs=1e-3)
+
+
+def test_the_notebook_figure_labels_the_best_phrases():
+    labels = {note.text for note in disk_figure(TEXT, 5, method=SMALL).layout.annotations if note.ax}
+    assert labels == {phrase.text for phrase in Extractor(SMALL).extract(TEXT, top=5)}
+
+
+def test_a_method_without_a_ball_is_refused():
+    with pytest.raises(KpeError, match="Choose a HyperMatch model"):
+        disk_figure(TEXT, method="tfidf")

@@ -1,0 +1,89 @@
+"""kpe extract on a real local Ray."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from kpe_core import KpeError
+from kpe_core.documents.sources import load_corpus
+from kpe_core.runtime import distributed
+
+pytest.importorskip("ray")
+
+
+def workers_of(process):
+    """The Ray workers that `process` started, and no others."""
+    found = []
+    for child in psutil.Process(process.pid).children(recursive=True):
+        try:
+            if "".join(child.cmdline()).startswith("ray::MapWorker"):
+                found.append(child)
+        except psutil.Error:
+            continue
+    return found
+
+
+def test_a_killed_worker_loses_and_doubles_nothing(kpe, tiny_encoder, tmp_path):
+    texts = [document.text for document in load_corpus("demo")] * 5
+    rows = [json.dumps({"id": f"d{number}", "text": text}) for number, text in enumerate(texts)]
+    corpus, output = tmp_path / "corpus.jsonl", tmp_path / "out.jsonl"
+    corpus.write_text("\n".join([*rows[:5], "broken", *rows[5:]]))
+    arguments = ["extract", str(corpus), "--method", "jointgl", "--encoder", tiny_encoder, "--format", "jsonl"]
+    expected = [json.loads(line) for line in kpe(*arguments)[1].splitlines()]
+
+    command = [sys.executable, "-m", "kpe_core", *arguments, "--ray", "local", "--output", str(output)]
+    two_workers = os.environ | {"RAY_OVERRIDE_RESOURCES": json.dumps({"CPU": 2, "GPU": 0, "memory": 5 * 2**30})}
+    journal = tmp_path / ".out.jsonl.partial"
+    with subprocess.Popen(command, env=two_workers, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+        try:
+            deadline = time.monotonic() + 400
+            while not (journal.exists() and journal.read_bytes().count(b"\n") > 2):
+                assert run.poll() is None, run.stderr.read()
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
+            workers = workers_of(run)
+            assert len(workers) == 2
+            workers[0].kill()
+            assert journal.read_bytes().count(b"\n") < len(rows) / 2, "The run was nearly over."
+            out, err = run.communicate(timeout=400)
+        finally:
+            run.terminate()
+
+    assert (run.returncode, out) == (0, ""), err
+    assert "line 6" in err
+    assert "Traceback" not in err
+    records = [json.loads(line) for line in output.read_text().splitlines()]
+    assert [record["id"] for record in records] == [f"d{number}" for number in range(len(rows))]
+    for phrase in (phrase for record in expected for phrase in record["keyphrases"]):
+        phrase["score"] = pytest.approx(phrase["score"], rel=1e-4)  # A worker may have another number of threads.
+    assert records == expected
+
+
+def test_a_worker_loads_once_and_hands_back_a_mistake():
+    loads = []
+
+    def invert(number):
+        if not number:
+            raise KpeError("No zero.")
+        return 1 / number
+
+    def make():
+        loads.append(1)
+        return invert
+
+    worker = distributed._Worker(make)
+    first, second = map(worker, distributed._blocks(enumerate([1, 2, 3, 4, 0]), []))
+    assert (first["error"].to_pylist(), second["error"].to_pylist(), loads) == ([""] * 4, ["No zero."], [1])
+
+
+def test_an_address_where_no_ray_answers_is_refused():
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(KpeError, match="No Ray answers"):
+            list(distributed.ray_map(f"127.0.0.1:{silent.getsockname()[1]}", lambda: str, [(1, 1)]))
