@@ -182,7 +182,7 @@ def _kind(file: File, stream: Peeked) -> str:
         raise KpeError("The file is empty. Export or copy it again.")
     if kind not in (None, "text"):
         return kind
-    sample = stream.sample().lstrip()
+    sample = stream.sample.lstrip()
     first = sample.partition("\n")[0][:2_000]
     # Excel saves "Unicode text" as a .txt with tabs.
     if any(header_score(first.split(mark), ReadOptions()) > 2 for mark in ("\t" if kind else "\t,;")):

@@ -20,7 +20,7 @@ _CHUNK = 2**16
 
 def json_rows(stream: Peeked, options: ReadOptions, *, lines: bool) -> Iterator[Row | Problem]:
     """The records of a list, of an object that wraps one, or one to a line. `lines` is what the file's name says."""
-    sample = stream.sample().strip()
+    sample = stream.sample.strip()
     first = sample.partition("\n")[0].strip()
     if sample.startswith("[") and not (lines and first.endswith("]") and first != sample):
         by_line = False

@@ -1,6 +1,5 @@
 """The text that a person reads in HTML and Markdown."""
 
-import codecs
 import re
 from collections.abc import Iterable, Mapping
 
@@ -17,7 +16,6 @@ _TAGS = {
 _UNSEEN, _FURNITURE, _BLOCKS = (frozenset(tags.split()) for tags in _TAGS.values())
 _FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "search"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_CHARSET = re.compile(rb"<meta[^>]{0,200}charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(?=[\w-]+:)(.{0,5000}?)\r?\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 _FRONT_TITLE = re.compile(r"^title:[ \t]*(.+)", re.MULTILINE)
 _SPACE = re.compile(r"\s+")
@@ -102,19 +100,8 @@ def _visible(chunks: Iterable[str]) -> str:
 
 def html_text(stream: Peeked) -> str:
     """A page's title and main text, without scripts, menus, footers, code blocks and what is hidden."""
-    text = stream.text(_declared_encoding(stream.head))
+    text = stream.text()
     return _visible(iter(lambda: text.read(2**16), ""))
-
-
-def _declared_encoding(head: bytes) -> str | None:
-    """What a page says of itself; like a browser, we take its Latin-1 to mean Windows-1252."""
-    if match := _CHARSET.search(head[:4096]):
-        try:
-            name = codecs.lookup(match[1].decode()).name
-            return name if name not in ("iso8859-1", "ascii", "utf-8") and b"<a>".decode(name) == "<a>" else None
-        except (LookupError, ValueError):
-            return None
-    return None
 
 
 def markdown_text(source: str) -> str:

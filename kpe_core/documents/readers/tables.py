@@ -81,7 +81,7 @@ def _distinct(header: list[str]) -> list[str]:
 
 def delimited_rows(stream: Peeked, options: ReadOptions, usual: str) -> Iterator[Row | Problem]:
     """The rows of a CSV or TSV file. The delimiter is found from the content; `usual` wins a tie."""
-    delimiter, width = _dialect(stream.sample(), options, usual)
+    delimiter, width = _dialect(stream.sample, options, usual)
     return table_rows(_lines(stream.text(), delimiter, width), options)
 
 

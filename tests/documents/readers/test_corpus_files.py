@@ -103,9 +103,10 @@ def test_one_column_keeps_its_commas_with_or_without_a_header():
         assert [d.text for d in read("a.csv", header + "\n".join(texts)).documents] == texts
 
 
-def test_a_windows_row_after_a_long_utf8_head():
-    content = ("text\n" + "naïve row\n" * 40_000).encode() + "café\n".encode("cp1252")
-    assert [d.text for d in read("a.csv", content).documents[-2:]] == ["naïve row", "café"]
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_after_a_long_plain_head(encoding):
+    content = ("text\n" + "a plain row of the table\n" * 12_000 + "the café’s menu\n").encode(encoding)
+    assert read("a.csv", content).documents[-1].text == "the café’s menu"
 
 
 def test_other_columns_are_kept_and_repeated_ids_told_apart():

@@ -66,6 +66,20 @@ def test_text_is_as_given_in_any_encoding(encoding):
     assert text_of("A.TXT", text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ("café", "naïve Bayes", "It costs £5.", "It’s good", "© 2019", "5 ± 2 mm")),
+        ("The office is on Тверская улица, near Красная площадь.", "cp1251"),
+        ("サンゴ礁は海水温の上昇によって白化する。", "cp932"),
+        ("珊瑚礁因海水温度升高而白化，鱼类数量随之下降。", "gbk"),
+        ("Rafy koralowe blakną, gdy woda w morzu jest zbyt ciepła.", "cp1250"),
+    ],
+)
+def test_a_short_text_in_a_legacy_encoding(text, encoding):
+    assert text_of("a.txt", text.encode(encoding)) == text
+
+
 def test_markdown_is_read_as_it_is_shown():
     source = (
         "---\ntitle: Solar power\ntags: [x]\n---\n# Panels\n\n**Thin** film uses [cadmium](/b) and `C++`,"

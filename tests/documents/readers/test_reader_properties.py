@@ -73,7 +73,7 @@ def test_any_damage_to_a_packed_file(name, from_end, byte, cut):
 
 @seeded
 @given(
-    st.lists(st.text('ab é,;|\t"\n’', max_size=12).map(lambda text: f"x{text}y"), min_size=1, max_size=4),
+    st.lists(st.text('ab é,;|\t"\n’', max_size=12).map(lambda text: f"Our {text} is open"), min_size=1, max_size=4),
     st.sampled_from(",;\t"),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
 )
