@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import cache_dir, write_atomically
+from kpe_core.runtime.storage import cache_dir
 
 MAMMALS = "wordnet/wordnet_mammal_hypernyms.tsv"
 MAMMALS_CREDIT = "The mammal subtree of WordNet, Princeton University"
@@ -20,9 +20,12 @@ MAMMALS_CREDIT = "The mammal subtree of WordNet, Princeton University"
 Progress = Callable[[int, int], None]
 
 _HOST = "https://raw.githubusercontent.com"
-_ATTEMPTS = 3
 _AT_ONCE = 8
-_TIMEOUT_SECONDS = 20
+_REASONS = {
+    "ValueError": "its SHA-256 checksum is wrong",
+    "ChunkedEncodingError": "the connection was cut",
+    "ConnectionError": "the server could not be reached",
+}
 _log = logging.getLogger(__name__)
 
 
@@ -91,23 +94,17 @@ def _cached(file: str) -> Path:
 
 
 def _download(file: str) -> None:
-    import requests
+    import pooch
 
-    pin = pins()[file]
-    for _ in range(_ATTEMPTS):
-        try:
-            response = requests.get(pin.address, timeout=_TIMEOUT_SECONDS)
-        except requests.exceptions.ChunkedEncodingError:
-            reason = "the connection was cut"
-            continue
-        except requests.RequestException:
-            reason = "the server could not be reached"
-            break
-        if response.ok and pin.matches(response.content):
-            write_atomically(_cached(file), response.content)
-            return
-        reason = "its SHA-256 checksum is wrong" if response.ok else f"the server answered {response.status_code}"
-    raise KpeError(
-        f"Could not download {pin.address}: {reason}. Try again, or save that file as sources/{file} in a folder of "
-        "your own and set KPE_DATA to that folder."
-    )
+    pin, path = pins()[file], _cached(file)
+    pooch.get_logger().setLevel(logging.WARNING)
+    source = pooch.Pooch(path.parent, "", {path.name: pin.sha256}, {path.name: pin.address}, retry_if_failed=2)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)  # Its own way of doing so fails among threads.
+        source.fetch(path.name)
+    except (OSError, ValueError) as error:
+        reason = _REASONS.get(type(error).__name__, error)
+        raise KpeError(
+            f"Could not download {pin.address}: {reason}. Try again, or save that file as sources/{file} in a folder "
+            "of your own and set KPE_DATA to that folder."
+        ) from error

@@ -41,6 +41,7 @@ def server(monkeypatch, tmp_path):
     with Server(("127.0.0.1", 0), Handler) as http:
         threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setattr(downloads, "_HOST", f"http://127.0.0.1:{http.server_port}")
+        monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))  # The pause before a retry.
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("KPE_HOME", str(tmp_path))
         monkeypatch.delenv("KPE_DATA", raising=False)
