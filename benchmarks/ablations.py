@@ -24,14 +24,14 @@ from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.rankers.methods import checkpoint_folder
 from kpe_core.runtime.storage import cache_dir, write_atomically
 from kpe_core.training.labels import LabelCount
-from kpe_core.training.settings import VARIANTS, Settings
+from kpe_core.training.settings import VARIANTS, TrainingSettings
 from kpe_core.training.trainer import Trainer
 from kpe_core.training.validation import CUTOFFS, validate
 
 OUTPUT = Path(kpe_core.__file__).parent / "results" / "ablations.json"
 TRAINING, SCORED = "kp20k-2k.train", "kp20k-2k.validation"
 DOCUMENTS, SEEDS = 600, 3
-BUDGET = Settings(epochs=1, batch_size=4, learning_rate=2e-3).changed({"rank": 128, "word_width": 128})
+BUDGET = TrainingSettings(epochs=1, batch_size=4, learning_rate=2e-3).changed({"rank": 128, "word_width": 128})
 PAPER = {"loss": "triplet", "distance_loss": 0.0, "cues": False}
 
 
@@ -66,7 +66,7 @@ ROWS = [
 
 
 def measure(
-    settings: Settings, prior: Prior | None, training: list[Document], scored: list[Document]
+    settings: TrainingSettings, prior: Prior | None, training: list[Document], scored: list[Document]
 ) -> dict[str, Any]:
     """One run's scores, a row a document."""
     key = hashlib.sha256(ascii((settings, prior and len(prior.hashes), len(training))).encode()).hexdigest()[:16]
@@ -121,7 +121,7 @@ def main() -> None:
     write_atomically(OUTPUT, json.dumps(notes, indent=1, ensure_ascii=False) + "\n")
 
 
-def _table_row(row: dict[str, Any], settings: Settings) -> str:
+def _table_row(row: dict[str, Any], settings: TrainingSettings) -> str:
     """The row as ``docs/training.md`` shows it."""
     f1, change = row["f1"]["5"], row["difference_at_5"]
     cells = [

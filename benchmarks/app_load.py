@@ -23,7 +23,7 @@ from playwright.sync_api import BrowserContext, Page
 from benchmarks.headless_tab import HeadlessTab, headless_tab
 from benchmarks.live_app import Server, choose, chromium, listed, serving, settle
 from kpe_core import Extractor
-from kpe_core.documents.corpora.named import BENCHMARKS, load_benchmark
+from kpe_core.documents.corpora.named import NAMED_CORPORA, load_named
 from kpe_core.rankers import methods
 from kpe_core.runtime.serving import app_folder
 from kpe_core.runtime.storage import cache_dir
@@ -51,7 +51,7 @@ _EXTRACT = """([text, at]) => {
 
 def texts(count: int) -> list[str]:
     """`count` different abstracts, from the built-in corpus."""
-    documents = load_benchmark("demo")
+    documents = load_named("demo")
     return [f"{documents[number % len(documents)].full_text} (Report {number}.)" for number in range(count)]
 
 
@@ -128,7 +128,7 @@ def tabs(arguments: argparse.Namespace) -> None:
         for page, text in zip(pages, own, strict=True):
             page.get_by_role("textbox", name="Document").fill(text)
         print(f"server memory: {one_tab} MB with one tab, {megabytes(server)} MB with {len(pages)}")
-        sweep.run({"Corpus": BENCHMARKS[arguments.corpus].label}, press="Run the sweep")
+        sweep.run({"Corpus": NAMED_CORPORA[arguments.corpus].label}, press="Run the sweep")
         while (before := _progress(sweep)) and " left" not in before:
             time.sleep(1)
         together = 1000 * time.time() + 2000
@@ -161,7 +161,7 @@ def memory(arguments: argparse.Namespace) -> None:
 
 
 def train(arguments: argparse.Namespace) -> None:
-    documents = load_benchmark(arguments.corpus)[: arguments.size or 200]
+    documents = load_named(arguments.corpus)[: arguments.size or 200]
     lines = "\n".join(json.dumps({"text": own.full_text, "keyphrases": own.keyphrases}) for own in documents)
     with fresh_server() as server, chromium() as browser:
         page = browser.new_page()
@@ -187,7 +187,7 @@ def main() -> None:
         "--size", type=int, help="clicks (15), pages (all), tabs (20), requests (500) or abstracts (200)"
     )
     parser.add_argument("--method", default=methods.DEFAULT, choices=methods.LABELS)
-    parser.add_argument("--corpus", default="inspec", choices=BENCHMARKS, help="to sweep or train on (inspec)")
+    parser.add_argument("--corpus", default="inspec", choices=NAMED_CORPORA, help="to sweep or train on (inspec)")
     arguments = parser.parse_args()
     print(f"{os.cpu_count()} cores")
     parts[arguments.part](arguments)

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from benchmarks.results import rewrite_manual
-from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.documents.corpora.named import load_named
 from kpe_core.evaluation.protocols import Protocol
 from kpe_core.evaluation.run import evaluate
 from kpe_core.evaluation.table import Cell, Table
@@ -66,14 +66,14 @@ TRIALS: list[tuple[str, Variant, str, Protocol]] = [
 
 @cache
 def _words(corpus: str) -> dict[str, Words]:
-    return {document.id: words_of(document) for document in load_benchmark(corpus)}
+    return {document.id: words_of(document) for document in load_named(corpus)}
 
 
 def trial(method: str, variant: Variant, corpus: str, protocol: Protocol) -> list[Cell]:
     """A row: F1@10 as published, as shipped, and in the variant, whose every phrase is listed."""
     rankings = dict(zip(_words(corpus), variant(list(_words(corpus).values())), strict=True))
     lists = {id: [own.candidates.text(best) for best in own.best[:40]] for id, own in rankings.items()}
-    scores = evaluate(load_benchmark(corpus), lambda document: lists[document.id], protocol, [10])
+    scores = evaluate(load_named(corpus), lambda document: lists[document.id], protocol, [10])
     paper = papers.hypermatch_paper if protocol == "present" else papers.layer_paper
     row = next(row for row in paper(corpus, shipped.read_results()).rows if row.name == methods.label(method))
     assert row.published and row.measured

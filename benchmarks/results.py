@@ -13,7 +13,7 @@ from pathlib import Path
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The times are those of one thread.
 
 from kpe_core.documents.corpora.downloads import data_folder
-from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.documents.corpora.named import load_named
 from kpe_core.documents.predictions import read_predictions
 from kpe_core.evaluation.table import Table
 from kpe_core.rankers import methods
@@ -24,9 +24,9 @@ from kpe_core.runtime.storage import write_atomically
 MANUAL = Path(__file__).parent.parent / "docs" / "results.md"
 
 
-def regenerate(settings: Sequence[shipped.Setting], results: Path) -> None:
+def regenerate(settings: Sequence[shipped.Condition], results: Path) -> None:
     """Measure `settings`, writing `results` after each."""
-    load = cache(load_benchmark)
+    load = cache(load_named)
     for setting in settings:
         if setting.method in methods.PEERS.keys() - methods.LABELS.keys():
             print(f"{setting.method} is not installed, so its result on {setting.corpus} stays.", file=sys.stderr)

@@ -51,12 +51,12 @@ def swept(arguments: argparse.Namespace) -> dict[str, float]:
     """Every layer, sum, transform and protocol, with the cache and the run written to disk."""
     from kpe_core.encoders.encoder import shared_encoder
     from kpe_core.probing.runner import run_sweep
-    from kpe_core.probing.settings import Settings
+    from kpe_core.probing.settings import SweepSettings
     from kpe_core.rankers.jointgl.graph import Graph
 
     encoder = shared_encoder(arguments.encoder, device="cpu")
     documents = load_corpus(arguments.data)[: arguments.documents]
-    settings = Settings(data="speed", encoder=encoder.name)
+    settings = SweepSettings(data="speed", encoder=encoder.name)
     seconds = {}
     with tempfile.TemporaryDirectory(dir=cache_dir()) as home:
         os.environ["KPE_HOME"] = home

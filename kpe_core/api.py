@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kpe_core.documents.corpora.named import find_benchmark
+from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
@@ -14,7 +14,7 @@ from kpe_core.probing.curves import curves
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.report import Report, check_choice
 from kpe_core.probing.saved import runs_folder
-from kpe_core.probing.settings import TRANSFORMS, Settings, Transform
+from kpe_core.probing.settings import TRANSFORMS, SweepSettings, Transform
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.runtime.storage import data_dir
 
@@ -81,16 +81,16 @@ def sweep(
     validation: str | os.PathLike[str] | None = None,
     device: str | None = None,
 ) -> Sweep:
-    """Score JointGL on every layer of `encoder`, and save the run. `data` is a benchmark's name or a path.
+    """Score JointGL on every layer of `encoder`, and save the run. `data` is a corpus's name or a path.
 
     Each of `mixes` maps layers to weights. `selective` is ``"K:GAMMA"``, such as ``"4:0.9"``, or a published setting's
-    name; its layers are chosen on `validation`, on the benchmark's own validation split, or by cross-validation.
+    name; its layers are chosen on `validation`, on the named corpus's own validation split, or by cross-validation.
     """
     from kpe_core.probing.runner import run_sweep
 
     check_choice("protocol", protocol, PROTOCOLS)
     check_choice("transform", transform, TRANSFORMS)
-    settings = Settings(
+    settings = SweepSettings(
         data=data_name(data),
         encoder=encoder,
         first_window=first_window,
@@ -105,9 +105,9 @@ def sweep(
 
 
 def data_name(source: str | os.PathLike[str]) -> str:
-    """What finds a corpus again from anywhere: a path made absolute, or a benchmark's one name."""
+    """What finds a corpus again from anywhere: a path made absolute, or a named corpus's one name."""
     name = os.fspath(source)
     if os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a name that is too long.)
         return str(Path(name).resolve())
-    benchmark = find_benchmark(name)
-    return benchmark.name if benchmark else name
+    named = find_named(name)
+    return named.name if named else name

@@ -2,23 +2,25 @@
 
 import argparse
 
-from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.documents.corpora.named import load_named
 from kpe_core.encoders import hub
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.saved import SHIPPED
-from kpe_core.probing.settings import Settings
+from kpe_core.probing.settings import SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
 
 # The page lists them by name. Those that repeat the paper read the first window only, as it does.
 SWEEPS = {
-    "1-bert-inspec-pretagged": Settings(data="inspec-pretagged", first_window=True, selective=(Selective(gamma=0.9),)),
-    "2-bert-duc2001": Settings(data="duc2001", first_window=True, selective=(Selective(gamma=0.95),)),
-    "3-bert-semeval2010": Settings(data="semeval2010", first_window=True, selective=(Selective(gamma=0.5),)),
-    "4-bert-inspec": Settings(data="inspec", selective=(Selective(gamma=0.9),)),
-    "5-roberta-inspec-pretagged": Settings(data="inspec-pretagged", encoder=hub.ROBERTA, first_window=True),
-    "6-minilm-inspec-pretagged": Settings(data="inspec-pretagged", encoder=hub.MINILM, first_window=True),
-    "7-bert-duc2001-beta": Settings(data="duc2001", first_window=True, graph=Graph(beta=0.2)),
+    "1-bert-inspec-pretagged": SweepSettings(
+        data="inspec-pretagged", first_window=True, selective=(Selective(gamma=0.9),)
+    ),
+    "2-bert-duc2001": SweepSettings(data="duc2001", first_window=True, selective=(Selective(gamma=0.95),)),
+    "3-bert-semeval2010": SweepSettings(data="semeval2010", first_window=True, selective=(Selective(gamma=0.5),)),
+    "4-bert-inspec": SweepSettings(data="inspec", selective=(Selective(gamma=0.9),)),
+    "5-roberta-inspec-pretagged": SweepSettings(data="inspec-pretagged", encoder=hub.ROBERTA, first_window=True),
+    "6-minilm-inspec-pretagged": SweepSettings(data="inspec-pretagged", encoder=hub.MINILM, first_window=True),
+    "7-bert-duc2001-beta": SweepSettings(data="duc2001", first_window=True, graph=Graph(beta=0.2)),
 }
 
 if __name__ == "__main__":
@@ -26,4 +28,4 @@ if __name__ == "__main__":
     parser.add_argument("--only", nargs="+", choices=SWEEPS, default=SWEEPS, help="regenerate these alone")
     for name in parser.parse_args().only:
         print(SWEEPS[name].command(), flush=True)
-        run_sweep(load_benchmark(SWEEPS[name].data), SWEEPS[name], transformed=True).save(SHIPPED / f"{name}.npz")
+        run_sweep(load_named(SWEEPS[name].data), SWEEPS[name], transformed=True).save(SHIPPED / f"{name}.npz")

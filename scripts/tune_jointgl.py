@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 import torch
 
-from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.documents.corpora.named import load_named
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder, shared_encoder
 from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS
@@ -20,7 +20,7 @@ from kpe_core.evaluation.statistics import holm, paired_difference
 from kpe_core.probing.controls import MULTI_WORD, multi_word_first
 from kpe_core.probing.mixes import Weights, sums, written
 from kpe_core.probing.moments import Moments
-from kpe_core.probing.passes import Corpus, Tally
+from kpe_core.probing.passes import EncodedCorpus, Tally
 from kpe_core.probing.run import Counts, measures
 from kpe_core.probing.saved import labelled
 from kpe_core.probing.scoring import term_scores
@@ -29,7 +29,7 @@ from kpe_core.probing.states import StateCache
 from kpe_core.probing.transforms import rescaling
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.rankers.jointgl.ranker import TUNED_RECIPE, Rescaling, layer_weights, tuned_jointgl
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.storage import write_atomically
 
 STANDARD = PROTOCOLS.index("standard")
@@ -41,12 +41,12 @@ GRAPHS = [
 ]
 
 
-def open_corpus(name: str, encoder: Encoder) -> Corpus:
+def open_corpus(name: str, encoder: Encoder) -> EncodedCorpus:
     """A benchmark, read whole."""
-    return Corpus(labelled(load_benchmark(name)), encoder, False, StateCache(encoder))
+    return EncodedCorpus(labelled(load_named(name)), encoder, False, StateCache(encoder))
 
 
-def f1(corpus: Corpus, counts: Counts) -> Floats:
+def f1(corpus: EncodedCorpus, counts: Counts) -> Floats:
     """[documents, ..., protocols, 2, cutoffs] -> [documents, ..., cutoffs], under the standard protocol."""
     gold = corpus.gold[:, STANDARD].reshape(-1, *[1] * (counts.ndim - 3))
     return measures(counts[..., STANDARD, :, :], gold)[..., 2, :]

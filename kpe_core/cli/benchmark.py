@@ -26,7 +26,12 @@ _ERRORS_AT = 10
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
     add = parser.add_argument
-    add("data", nargs="*", metavar="DATA", help="labelled files, folders or benchmarks; with none, the shipped results")
+    add(
+        "data",
+        nargs="*",
+        metavar="DATA",
+        help="labelled files, folders or corpora's names; with none, the shipped results",
+    )
     add(
         "--method",
         action="append",

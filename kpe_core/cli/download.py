@@ -1,10 +1,10 @@
-"""``kpe download``: fetch encoders and benchmarks now, so that nothing needs the network later."""
+"""``kpe download``: fetch encoders and corpora now, so that nothing needs the network later."""
 
 import argparse
 from pathlib import Path
 
 from kpe_core.documents.corpora import downloads
-from kpe_core.documents.corpora.named import find_benchmark, load_benchmark
+from kpe_core.documents.corpora.named import find_named, load_named
 from kpe_core.encoders import hub
 from kpe_core.rankers.methods import LABELS, encoder_of
 from kpe_core.runtime.errors import KpeError
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "names",
         nargs="*",
         metavar="NAME",
-        help=f"a method, an encoder, a benchmark or {_WORDNET} (default: the encoders of all the methods)",
+        help=f"a method, an encoder, a named corpus or {_WORDNET} (default: the encoders of all the methods)",
     )
 
 
@@ -38,8 +38,8 @@ def run(arguments: argparse.Namespace) -> None:
 def _fetch(name: str) -> str:
     if name == _WORDNET:
         return f"{downloads.fetch([downloads.MAMMALS])[0]} ({downloads.MAMMALS_CREDIT})"
-    if benchmark := find_benchmark(name):
-        return f"{len(load_benchmark(name)):,} documents ({benchmark.credit})"
+    if named := find_named(name):
+        return f"{len(load_named(name)):,} documents ({named.credit})"
     is_method = name in LABELS or (Path(name).is_dir() and encoder_of(name) is not None)
     encoder = encoder_of(name) if is_method else (name, None)
     return str(hub.fetch(*encoder)) if encoder else "needs no download"

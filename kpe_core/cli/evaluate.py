@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from kpe_core.cli.method_options import add_method_options, chosen_ranker
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.documents.corpora.named import find_benchmark
+from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.document import Document
 from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.sources import load_corpus
@@ -31,7 +31,7 @@ _MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
-    parser.add_argument("data", metavar="DATA", help="a labelled file or folder, or a benchmark's name")
+    parser.add_argument("data", metavar="DATA", help="a labelled file or folder, or a corpus's name")
     add_method_options(parser)
     parser.add_argument("--predictions", metavar="F", help="score this file of predictions in place of a method")
     parser.add_argument("--protocol", choices=PROTOCOLS, default="standard", help="what counts as right")
@@ -50,11 +50,11 @@ def run(arguments: argparse.Namespace) -> None:
     documents, predict = _stored(arguments.predictions, corpus) if arguments.predictions else (corpus, _live(arguments))
     progress = tqdm(documents, unit=" documents", disable=None, delay=2, leave=False)
     evaluation = evaluate(progress, predict, arguments.protocol)
-    benchmark = None if Path(arguments.data).exists() else find_benchmark(arguments.data)
+    named = None if Path(arguments.data).exists() else find_named(arguments.data)
     lows, highs = interval(evaluation.scores[:, 2])
     result = {
         "data": arguments.data,
-        "credit": benchmark and benchmark.credit,
+        "credit": named and named.credit,
         **({"predictions": arguments.predictions} if arguments.predictions else _method(arguments)),
         "documents": len(evaluation.ids),
         "without_gold": evaluation.skipped,

@@ -15,7 +15,7 @@ from kpe_core.cli.method_options import add_method_options
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.reading import Problem
 from kpe_core.documents.sources import read_paths
-from kpe_core.extraction.batch import Outcome, Settings, extract_all
+from kpe_core.extraction.batch import BatchSettings, Outcome, extract_all
 from kpe_core.extraction.formats import FORMATS, Record, formatted, printable
 from kpe_core.extraction.journal import journal_of
 from kpe_core.rankers.methods import DEFAULT, LABELS, checkpoint_folder
@@ -29,7 +29,10 @@ _FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
     parser.add_argument(
-        "paths", nargs="+", metavar="PATH", help="a document, a corpus, a folder, a benchmark, or - for standard input"
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="a document, a corpus, a folder, a corpus's name, or - for standard input",
     )
     add_method_options(parser)
     parser.add_argument("--top", type=int, default=10, metavar="K", help="phrases a document (default 10)")
@@ -67,12 +70,12 @@ def run(arguments: argparse.Namespace) -> int:
     return int(tally.failed or not tally.extracted)
 
 
-def _settings(arguments: argparse.Namespace) -> Settings:
+def _settings(arguments: argparse.Namespace) -> BatchSettings:
     """The settings, with folders in full: a Ray worker has its own working directory."""
     method = arguments.method or DEFAULT
     folder = checkpoint_folder(method)
     encoder = arguments.encoder
-    return Settings(
+    return BatchSettings(
         method=str(folder.resolve()) if folder and method not in LABELS else method,
         encoder=str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder,
         layers=arguments.layers,

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from kpe_core.api import data_name
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.documents.corpora.named import find_benchmark
+from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS
@@ -20,7 +20,7 @@ from kpe_core.probing.curves import curves
 from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, parse_mix
 from kpe_core.probing.report import MEASURES, Report
 from kpe_core.probing.saved import runs_folder
-from kpe_core.probing.settings import TRANSFORMS, Settings
+from kpe_core.probing.settings import TRANSFORMS, SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.runtime import tables
 from kpe_core.runtime.errors import KpeError
@@ -30,7 +30,7 @@ from kpe_core.runtime.storage import data_dir, write_atomically
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
     add = parser.add_argument
-    add("data", metavar="DATA", help="a benchmark's name, or a labelled file or folder")
+    add("data", metavar="DATA", help="a corpus's name, or a labelled file or folder")
     add("--encoder", metavar="E", default=hub.BERT, help="bert (default), roberta, minilm, another name, or a folder")
     add("--protocol", choices=PROTOCOLS, default="standard", help="how a prediction counts (default standard)")
     add("--transform", choices=TRANSFORMS, default="none", help="applied to each dimension (default none)")
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
     kind = arguments.figure.suffix.lower()[1:] if arguments.figure else None
     if kind not in (None, *KINDS):
         raise KpeError(f"Cannot draw into {arguments.figure}. Name a file that ends in .{', .'.join(KINDS)}.")
-    settings = Settings(
+    settings = SweepSettings(
         data=data_name(arguments.data),
         encoder=arguments.encoder,
         first_window=arguments.first_window,
@@ -81,10 +81,10 @@ def run(arguments: argparse.Namespace) -> None:
         write_atomically(arguments.figure, curves_file(curves([report], "f1@10"), kind))
 
 
-def _swept(settings: Settings, arguments: argparse.Namespace) -> Report:
+def _swept(settings: SweepSettings, arguments: argparse.Namespace) -> Report:
     documents = load_corpus(arguments.data, settings.reading)
-    if benchmark := find_benchmark(settings.data):
-        print(f"{benchmark.label}: {benchmark.credit}.", file=sys.stderr)
+    if named := find_named(settings.data):
+        print(f"{named.label}: {named.credit}.", file=sys.stderr)
     from kpe_core.probing.runner import run_sweep
 
     remote = None

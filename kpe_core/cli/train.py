@@ -12,7 +12,7 @@ from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.document import Document
 from kpe_core.rankers.methods import checkpoint_folder
 from kpe_core.runtime.errors import KpeError
-from kpe_core.training.settings import CHOICES, PRESETS, VARIANTS, Settings
+from kpe_core.training.settings import CHOICES, PRESETS, VARIANTS, TrainingSettings
 
 if TYPE_CHECKING:
     from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
@@ -45,7 +45,7 @@ _FIXED_BY_CHECKPOINT = ("encoder", "depth", "rank", "curvature", "cues", "varian
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    corpus = "a path or a benchmark's name; DATA@500 is its first 500 documents"
+    corpus = "a path or a corpus's name; DATA@500 is its first 500 documents"
     parser.add_argument("data", nargs="+", metavar="DATA", help=f"labelled documents: {corpus}")
     parser.add_argument(
         "--validation", nargs="+", required=True, metavar="DATA", help="documents that choose the weights"
@@ -65,7 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "settings", "Each overrides the preset. The default preset's value is in brackets."
     )
-    defaults = asdict(Settings()) | asdict(Settings().architecture)
+    defaults = asdict(TrainingSettings()) | asdict(TrainingSettings().architecture)
     for name, meaning in _SETTINGS.items():
         kind: dict[str, Any] = {"type": type(defaults[name]), "metavar": "X"}
         if name in CHOICES:
@@ -107,12 +107,12 @@ def run(arguments: argparse.Namespace) -> None:
 def _fit(trainer: "Trainer", output: Path) -> None:
     from tqdm import tqdm
 
-    from kpe_core.training.trainer import Progress
+    from kpe_core.training.trainer import TrainingStep
 
     speaks = os.environ.get("RANK", "0") == "0"
     with tqdm(total=trainer.steps, unit="step", disable=None if speaks else True) as bar:
 
-        def show(progress: Progress) -> None:
+        def show(progress: TrainingStep) -> None:
             bar.set_postfix(loss=progress.loss, refresh=False)
             bar.update(progress.step - bar.n)
             if speaks and progress.f1 is not None:
@@ -156,7 +156,7 @@ def _checkpoint(method: str) -> "Checkpoint":
     return Checkpoint.load(folder)
 
 
-def _prior(arguments: argparse.Namespace, used: list[Document], settings: Settings) -> "Prior":
+def _prior(arguments: argparse.Namespace, used: list[Document], settings: TrainingSettings) -> "Prior":
     from kpe_core.training.counting import count_prior
 
     source = arguments.prior

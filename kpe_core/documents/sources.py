@@ -1,4 +1,4 @@
-"""The way in for every page and command: benchmarks by name, files, folders, standard input and uploads."""
+"""The way in for every page and command: corpora by name, files, folders, standard input and uploads."""
 
 import io
 import logging
@@ -13,7 +13,7 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 
 from kpe_core.documents.corpora.downloads import Progress
-from kpe_core.documents.corpora.named import benchmark_names, find_benchmark, load_benchmark
+from kpe_core.documents.corpora.named import corpus_names, find_named, load_named
 from kpe_core.documents.document import Document
 from kpe_core.documents.readers.files import KINDS, File, is_wanted, on_disk, read_files, read_folder
 from kpe_core.documents.readers.streams import Allowance
@@ -28,7 +28,7 @@ _DEFAULTS = ReadOptions()
 
 
 @dataclass(frozen=True)
-class Corpus:
+class Gathered:
     """The documents that were read, and the rows and files that were not."""
 
     documents: list[Document]
@@ -47,7 +47,7 @@ def load_corpus(
     on_problem: Callable[[Problem], None] = report,
     progress: Progress | None = None,
 ) -> list[Document]:
-    """All documents of a benchmark, a file or a folder. A bad row is skipped, but a file that breaks off is refused."""
+    """All documents of a named corpus, a file or a folder. A bad row is skipped; a file that breaks off is refused."""
     corpus = _gathered(read_paths([source], options, progress))
     for problem in corpus.problems:
         if problem.fatal:
@@ -63,7 +63,7 @@ def read_paths(
     *,
     ignore: Path | None = None,
 ) -> Iterator[Item]:
-    """The documents of benchmarks, files, folders and ``-``, a row at a time. A missing path is refused at once.
+    """The documents of named corpora, files, folders and ``-``, a row at a time. A missing path is refused at once.
 
     `ignore` is the caller's own output, which may lie in one of the folders.
     """
@@ -73,8 +73,8 @@ def read_paths(
     def read(kind: str, group: list[str]) -> Iterable[Item]:
         if kind == "file":
             return read_files(list(map(_named_file, group)), options)
-        if kind == "benchmark":
-            return chain.from_iterable(load_benchmark(name, progress) for name in group)
+        if kind == "named":
+            return chain.from_iterable(load_named(name, progress) for name in group)
         return chain.from_iterable(
             read_folder(_walk(Path(name), len(names) > 1, ignore), name, options) for name in group
         )
@@ -84,7 +84,7 @@ def read_paths(
     return _checked(items, ", ".join(names[:3]))
 
 
-def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadOptions = _DEFAULTS) -> Corpus:
+def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadOptions = _DEFAULTS) -> Gathered:
     """The documents of uploaded files, each given by its name and content. Nothing on disk is read or written."""
     allowance = Allowance()
     taken, refused = [], []
@@ -102,14 +102,14 @@ def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadOptions = _DEF
 
 
 def _kind_of_source(name: str) -> str:
-    """What is on disk comes before a benchmark of the same name."""
+    """What is on disk comes before a named corpus of the same name."""
     if name == STANDARD_INPUT or os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a pasted text.)
         return "folder" if name != STANDARD_INPUT and Path(name).is_dir() else "file"
-    if find_benchmark(name):
-        return "benchmark"
+    if find_named(name):
+        return "named"
     raise KpeError(
-        f"There is no file, folder or benchmark {name[:200]!r}. Check the path, give - to read standard input, "
-        f"or choose from: {', '.join(benchmark_names())}."
+        f"There is no file, folder or corpus {name[:200]!r}. Check the path, give - to read standard input, "
+        f"or choose from: {', '.join(corpus_names())}."
     )
 
 
@@ -152,8 +152,8 @@ def _checked(items: Iterable[Item], where: str) -> Iterator[Item]:
         raise KpeError(f"{where} holds no documents. Give a text file, or a table with a text column and some rows.")
 
 
-def _gathered(items: Iterable[Item]) -> Corpus:
-    corpus = Corpus([], [])
+def _gathered(items: Iterable[Item]) -> Gathered:
+    corpus = Gathered([], [])
     for item in items:
         if isinstance(item, Problem):
             corpus.problems.append(item)

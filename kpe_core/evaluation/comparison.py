@@ -13,7 +13,7 @@ from kpe_core.evaluation.run import evaluate
 from kpe_core.evaluation.statistics import Difference, holm, interval, paired_difference
 from kpe_core.evaluation.table import Cell, Table, p_value, with_interval
 from kpe_core.rankers.methods import DEFAULT
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.tables import csv_text
 
 CUTOFFS = (1, 3, 5, 10, 15)

@@ -8,8 +8,9 @@ from typing import Literal, get_args
 import numpy as np
 
 from kpe_core.documents.document import Document
-from kpe_core.rankers.ranking import Floats, Ranking
+from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose
+from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
 from kpe_core.text.english.stems import match_key, stem
 

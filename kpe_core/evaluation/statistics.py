@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 
 _RESAMPLES = 2_000
 _SIGN_FLIPS = 10_000

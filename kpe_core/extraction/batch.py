@@ -18,7 +18,7 @@ Outcome = Record | Problem
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class BatchSettings:
     """All that decides a document's result, in a form that can be sent to a worker."""
 
     method: str = DEFAULT
@@ -44,7 +44,7 @@ def extract_one(ranker: Ranker, selection: Selection, item: Item) -> Outcome:
     return record_of(item, extraction)
 
 
-def extract_all(items: Iterable[Item], settings: Settings, ray: str | None = None) -> Iterator[Outcome]:
+def extract_all(items: Iterable[Item], settings: BatchSettings, ray: str | None = None) -> Iterator[Outcome]:
     """The outcome of each item, in order. The method is not loaded until there is a document for it."""
     if ray is not None:
         from kpe_core.runtime.distributed import ray_map

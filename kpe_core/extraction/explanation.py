@@ -7,8 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from kpe_core.rankers.ranking import Floats, Ranking
+from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Keyphrase
+from kpe_core.runtime.arrays import Floats
 
 WHOLE_TEXT = 30_000  # Characters. Of a longer text, only the passages around the keyphrases are given.
 _PASSAGES_A_PHRASE = 10

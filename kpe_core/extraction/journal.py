@@ -16,7 +16,7 @@ import filelock
 from kpe_core import __version__
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
-from kpe_core.extraction.batch import Outcome, Settings
+from kpe_core.extraction.batch import BatchSettings, Outcome
 from kpe_core.extraction.formats import Record
 from kpe_core.rankers.methods import checkpoint_folder
 from kpe_core.runtime.errors import KpeError
@@ -32,7 +32,7 @@ Extract = Callable[[Iterable[Item]], Iterable[Outcome]]
 class Journal:
     """A line of JSON with the version and the settings, then a line a document: its digest, a checksum, its record."""
 
-    def __init__(self, file: BinaryIO, path: Path, settings: Settings) -> None:
+    def __init__(self, file: BinaryIO, path: Path, settings: BatchSettings) -> None:
         self._file = file
         header = {"format_version": FORMAT_VERSION, "settings": _described(settings)}
         file.seek(0)
@@ -91,7 +91,7 @@ class Journal:
 
 
 @contextmanager
-def journal_of(output: Path, settings: Settings) -> Iterator[Journal]:
+def journal_of(output: Path, settings: BatchSettings) -> Iterator[Journal]:
     """The journal beside `output`. It is removed once the block ends well, or if it holds no result."""
     path = output.with_name(f".{output.name}.partial")
     lock = Path(f"{path}.lock")
@@ -128,7 +128,7 @@ def _header(line: bytes, path: Path) -> object:
     return header if line.endswith(b"\n") else None
 
 
-def _described(settings: Settings) -> str:
+def _described(settings: BatchSettings) -> str:
     """Changes whenever the results would: a checkpoint that is trained again in its folder is another model."""
     folder = checkpoint_folder(settings.method)
     files = sorted(folder.iterdir()) if folder and folder.is_dir() else []

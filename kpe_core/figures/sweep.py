@@ -12,7 +12,7 @@ from kpe_core.figures.style import BLUE, GREEN, GREY, VERMILION, colour, escape_
 from kpe_core.probing.curves import Curves
 from kpe_core.probing.ranks import Ranks
 from kpe_core.probing.report import MEASURES, Report
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 
 _DASHES = ("dot", "dash", "dashdot")
 _BELOW = {"orientation": "h", "yref": "container", "yanchor": "bottom", "y": 0, "x": 0}

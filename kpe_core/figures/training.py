@@ -10,10 +10,10 @@ from plotly.subplots import make_subplots
 from kpe_core.figures.style import BLUE, ORANGE, styled, translucent
 
 if TYPE_CHECKING:
-    from kpe_core.training.trainer import Progress
+    from kpe_core.training.trainer import TrainingStep
 
 
-def training_curves(history: Sequence["Progress"]) -> go.Figure:
+def training_curves(history: Sequence["TrainingStep"]) -> go.Figure:
     """The loss with its running mean, beside the validation F1@5."""
     losses = pd.Series({point.step: point.loss for point in history if point.loss is not None}, dtype=float)
     scores = {point.step: point.f1 for point in history if point.f1 is not None}

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from torch import Tensor
 
 from kpe_core.geometry import ball
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 
 Keep = Literal["neighbours", "distances"]
 # The distances in the picture, [n, n] -> a loss, and its derivative by each of them.

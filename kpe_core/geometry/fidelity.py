@@ -7,8 +7,7 @@ import numpy as np
 import torch
 
 from kpe_core.geometry import ball
-from kpe_core.rankers.ranking import Floats
-from kpe_core.text.candidates import Indices
+from kpe_core.runtime.arrays import Floats, Indices
 
 NEIGHBOURS = 5
 _SHUFFLES = 20

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from kpe_core.geometry import ball
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 
 _NEIGHBOURS = 15
 _one_at_a_time = threading.Lock()  # Concurrent calls into numba can abort the process.

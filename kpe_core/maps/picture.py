@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from kpe_core.geometry.fidelity import Fidelity, nearest
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 
 Neighbours = tuple[tuple[int, float], ...]
 

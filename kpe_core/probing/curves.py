@@ -8,7 +8,7 @@ import numpy as np
 from kpe_core.evaluation.protocols import CUTOFFS
 from kpe_core.evaluation.statistics import interval
 from kpe_core.probing.report import Report, label
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

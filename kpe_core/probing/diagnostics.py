@@ -10,7 +10,7 @@ from kpe_core.probing.run import Diagnostics
 from kpe_core.probing.settings import TERMS
 from kpe_core.probing.states import Reading, States
 from kpe_core.rankers.jointgl.ranker import Rescaling
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 
 _WORDS_A_DOCUMENT = 6
 _LARGEST = 5

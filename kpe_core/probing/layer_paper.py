@@ -2,10 +2,10 @@
 
 from kpe_core.encoders import hub
 from kpe_core.probing.mixes import PRESETS
-from kpe_core.probing.settings import Settings
+from kpe_core.probing.settings import SweepSettings
 
 Figures = tuple[float, float, float]
-_BENCHMARKS = {"inspec": "inspec", "inspec-pretagged": "inspec", "duc2001": "duc2001", "semeval2010": "semeval2010"}
+_PAPER_CORPORA = {"inspec": "inspec", "inspec-pretagged": "inspec", "duc2001": "duc2001", "semeval2010": "semeval2010"}
 _COLUMNS = ("duc2001", "inspec", "semeval2010")
 _TABLE: dict[str, tuple[Figures, Figures, Figures]] = {
     "layer 12": ((28.62, 35.52, 36.29), (32.61, 40.17, 41.09), (13.02, 19.35, 21.72)),
@@ -19,15 +19,15 @@ _TABLE: dict[str, tuple[Figures, Figures, Figures]] = {
 }
 
 
-def benchmark_of(data: str) -> str | None:
+def paper_corpus(data: str) -> str | None:
     """Which of the paper's three test sets `data` names, if any."""
-    return _BENCHMARKS.get(data)
+    return _PAPER_CORPORA.get(data)
 
 
-def published(settings: Settings, protocol: str, transform: str) -> dict[str, Figures]:
+def published(settings: SweepSettings, protocol: str, transform: str) -> dict[str, Figures]:
     """The paper's figures by row, where they are comparable: its encoder, test set and protocol, with no transform."""
-    benchmark = benchmark_of(settings.data)
-    if not benchmark or (settings.encoder, protocol, transform) != (hub.BERT, "jointgl", "none"):
+    named = paper_corpus(settings.data)
+    if not named or (settings.encoder, protocol, transform) != (hub.BERT, "jointgl", "none"):
         return {}
-    names = {"selective": PRESETS[benchmark].name}
-    return {names.get(row, row): columns[_COLUMNS.index(benchmark)] for row, columns in _TABLE.items()}
+    names = {"selective": PRESETS[named].name}
+    return {names.get(row, row): columns[_COLUMNS.index(named)] for row, columns in _TABLE.items()}

@@ -25,7 +25,7 @@ Report = Callable[[int, int, str], None]
 Remote = Callable[[Encoder, Sequence[Reading]], Iterator[tuple[int, States]]]
 
 
-class Corpus:
+class EncodedCorpus:
     """`readings`, `judges` and `gold` have one entry a document."""
 
     def __init__(
@@ -83,7 +83,7 @@ class Tally:
 
     def __init__(
         self,
-        corpus: Corpus,
+        corpus: EncodedCorpus,
         weights: Tensor,
         graph: Graph,
         transforms: Sequence[Transform] = ("none",),

@@ -12,8 +12,8 @@ from kpe_core.evaluation.statistics import Difference, holm, interval, paired_di
 from kpe_core.probing.layer_paper import Figures, published
 from kpe_core.probing.run import Run
 from kpe_core.probing.settings import TRANSFORMS, Term, Transform
-from kpe_core.rankers.ranking import Floats
 from kpe_core.runtime import tables
+from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
 
 MEASURES = ("precision", "recall", "f1")

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
-from kpe_core.probing.settings import TERMS, TRANSFORMS, Settings, Term, Transform
-from kpe_core.rankers.ranking import Floats
+from kpe_core.probing.settings import TERMS, TRANSFORMS, SweepSettings, Term, Transform
+from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.storage import write_atomically
 
@@ -22,7 +22,7 @@ Counts = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
-class Row:
+class SweepRow:
     """A layer, a mix, or a baseline that needs no model.
 
     A selective mix says which layers were `chosen`: ``chosen[transform][protocol]`` has a list for each fold.
@@ -54,7 +54,7 @@ class Header:
     """All that describes a run. `corpus` is a digest of its `total` labelled documents, of which `ids` are scored."""
 
     id: str
-    settings: Settings
+    settings: SweepSettings
     created: str
     versions: dict[str, str]
     corpus: str
@@ -62,7 +62,7 @@ class Header:
     unlabelled: int
     complete: bool = False
     ids: tuple[str, ...] = ()
-    rows: tuple[Row, ...] = ()
+    rows: tuple[SweepRow, ...] = ()
     transforms: tuple[Transform, ...] = ("none",)
 
 
@@ -136,9 +136,9 @@ def _read(path: Path, names: list[str]) -> tuple[Header, dict[str, Any]]:
                     "Upgrade Keyphrase Lab to open it."
                 )
             header |= {
-                "settings": Settings.from_json(header["settings"]),
+                "settings": SweepSettings.from_json(header["settings"]),
                 "ids": tuple(header["ids"]),
-                "rows": tuple(Row(**row) for row in header["rows"]),
+                "rows": tuple(SweepRow(**row) for row in header["rows"]),
                 "transforms": tuple(name for name in TRANSFORMS if name in header["transforms"]),
             }
             return Header(**header), {name: stored[name] for name in names}

@@ -23,9 +23,9 @@ from kpe_core.probing.controls import BASELINES, baseline_counts
 from kpe_core.probing.diagnostics import gathered
 from kpe_core.probing.mixes import Weights, sums, written
 from kpe_core.probing.moments import Moments
-from kpe_core.probing.passes import Corpus, Remote, Report, Tally
-from kpe_core.probing.run import Counts, Header, Row, Run
-from kpe_core.probing.settings import TRANSFORMS, Settings
+from kpe_core.probing.passes import EncodedCorpus, Remote, Report, Tally
+from kpe_core.probing.run import Counts, Header, Run, SweepRow
+from kpe_core.probing.settings import TRANSFORMS, SweepSettings
 from kpe_core.probing.states import StateCache
 from kpe_core.rankers.jointgl.ranker import layer_weights
 from kpe_core.runtime.errors import KpeError
@@ -38,7 +38,7 @@ _SECONDS_BETWEEN_SAVES = 10.0
 
 def run_sweep(
     documents: Sequence[Document],
-    settings: Settings,
+    settings: SweepSettings,
     *,
     folder: Path | None = None,
     transformed: bool | None = None,
@@ -65,13 +65,13 @@ def run_sweep(
     keeper = _Keeper(folder, labelled, show)
     cache = StateCache(encoder)
     try:
-        sweep = _Sweep(header, Corpus(labelled, encoder, settings.first_window, cache, report, remote), mixes)
+        sweep = _Sweep(header, EncodedCorpus(labelled, encoder, settings.first_window, cache, report, remote), mixes)
         run = sweep.score(keeper, transformed)
         if unchosen := [choice for choice in choices if not choice.layers]:
             validation = None
             if held_out:
                 staged: Report = lambda done, total, stage: report(done, total, f"{stage} (validation)")  # noqa: E731
-                corpus = Corpus(held_out, encoder, settings.first_window, cache, staged, remote)
+                corpus = EncodedCorpus(held_out, encoder, settings.first_window, cache, staged, remote)
                 validation = _Sweep(header, corpus, {}).score(None, len(run.header.transforms) > 1)
             run = selective.add_rows(run, unchosen, validation, sweep.corpus, sweep.moments)
     except BaseException:
@@ -113,10 +113,10 @@ class _Keeper:
 class _Sweep:
     """Every layer, and the `mixes` whose weights are known beforehand, on one corpus."""
 
-    def __init__(self, header: Header, corpus: Corpus, mixes: dict[str, Weights]) -> None:
+    def __init__(self, header: Header, corpus: EncodedCorpus, mixes: dict[str, Weights]) -> None:
         last = corpus.encoder.layers
-        rows = [Row(f"layer {layer}", "layer") for layer in range(last + 1)]
-        rows += [*(Row(name, "mix") for name in mixes), *(Row(name, "baseline") for name in BASELINES)]
+        rows = [SweepRow(f"layer {layer}", "layer") for layer in range(last + 1)]
+        rows += [*(SweepRow(name, "mix") for name in mixes), *(SweepRow(name, "baseline") for name in BASELINES)]
         self._header, self.corpus = replace(header, rows=tuple(rows)), corpus
         self._layers = torch.eye(last + 1)
         self._weights = torch.stack([*self._layers, *(layer_weights(mix, last) for mix in mixes.values())])
@@ -164,7 +164,7 @@ def _labelled(documents: Sequence[Document], name: str) -> list[Document]:
     return labelled
 
 
-def _validation(settings: Settings, test: Sequence[Document]) -> list[Document]:
+def _validation(settings: SweepSettings, test: Sequence[Document]) -> list[Document]:
     name = selective.validation_of(settings) or ""
     held_out = _labelled(load_corpus(name, settings.reading), name)
     if shared := len({document.full_text for document in held_out} & {document.full_text for document in test}):
@@ -175,7 +175,7 @@ def _validation(settings: Settings, test: Sequence[Document]) -> list[Document]:
     return held_out
 
 
-def _header(settings: Settings, labelled: Sequence[Document], given: int, encoder: Encoder) -> Header:
+def _header(settings: SweepSettings, labelled: Sequence[Document], given: int, encoder: Encoder) -> Header:
     """The same sweep has the same id, so that running it again takes the place of an interrupted one."""
     corpus = saved.digest(labelled)
     weights = encoder.revision or encoder.fingerprint

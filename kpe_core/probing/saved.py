@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kpe_core.documents.corpora.downloads import Progress
-from kpe_core.documents.corpora.named import BENCHMARKS, load_benchmark
+from kpe_core.documents.corpora.named import NAMED_CORPORA, load_named
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.probing.run import Header, Run, read_header
@@ -39,7 +39,7 @@ def save(run: Run, documents: Sequence[Document], folder: Path) -> None:
         old, new = read_header(path), run.header
         if old.complete and (not new.complete or len(new.transforms) < len(old.transforms)):
             return
-    if run.header.settings.data not in BENCHMARKS and not _copy(path).is_file():
+    if run.header.settings.data not in NAMED_CORPORA and not _copy(path).is_file():
         write_atomically(_copy(path), _lines(documents))
     run.save(path)
 
@@ -73,8 +73,8 @@ def delete(path: Path) -> None:
 
 def documents_of(path: Path, header: Header, progress: Progress | None = None) -> list[Document]:
     """The labelled documents of the run at `path`. A path in its settings is never opened."""
-    if header.settings.data in BENCHMARKS:
-        return labelled(load_benchmark(header.settings.data, progress))
+    if header.settings.data in NAMED_CORPORA:
+        return labelled(load_named(header.settings.data, progress))
     try:
         rows = [json.loads(line) for line in _copy(path).read_bytes().splitlines()]
         return [

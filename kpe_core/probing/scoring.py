@@ -10,7 +10,7 @@ from kpe_core.probing.settings import TERMS
 from kpe_core.probing.states import Reading, States
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.rankers.jointgl.ranker import Rescaling, phrase_vectors, score_terms
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 
 _NUMBERS_AT_ONCE = 200_000  # Mixes are scored in groups whose words fit a processor's cache.
 

@@ -7,33 +7,33 @@ from itertools import product
 import numpy as np
 import torch
 
-from kpe_core.documents.corpora.named import find_benchmark
+from kpe_core.documents.corpora.named import find_named
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
-from kpe_core.probing.layer_paper import benchmark_of
+from kpe_core.probing.layer_paper import paper_corpus
 from kpe_core.probing.mixes import PAPERS_DEPTH, PRESETS, Selective
 from kpe_core.probing.moments import Moments
-from kpe_core.probing.passes import Corpus, Tally
-from kpe_core.probing.run import Row, Run
-from kpe_core.probing.settings import Settings, Transform
+from kpe_core.probing.passes import EncodedCorpus, Tally
+from kpe_core.probing.run import Run, SweepRow
+from kpe_core.probing.settings import SweepSettings, Transform
 from kpe_core.rankers.jointgl.ranker import layer_weights
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
 
 FOLDS = 5
 
 
-def validation_of(settings: Settings) -> str | None:
-    """The corpus to choose on: the one named, or the benchmark's own validation split."""
-    benchmark = find_benchmark(benchmark_of(settings.data) or settings.data)
-    return settings.validation or (benchmark.validation if benchmark else None)
+def validation_of(settings: SweepSettings) -> str | None:
+    """The corpus to choose on: the one given, or the corpus's own validation split."""
+    named = find_named(paper_corpus(settings.data) or settings.data)
+    return settings.validation or (named.validation if named else None)
 
 
-def planned(settings: Settings, last: int, documents: int) -> list[Selective]:
-    """The selective mixes of a sweep, a benchmark's published one among them, each knowing where it is chosen.
+def planned(settings: SweepSettings, last: int, documents: int) -> list[Selective]:
+    """The selective mixes of a sweep, a named corpus's published one among them, each knowing where it is chosen.
 
     What could not be chosen is refused here, before any encoding.
     """
-    published = PRESETS.get(benchmark_of(settings.data) or "") if last == PAPERS_DEPTH else None
+    published = PRESETS.get(paper_corpus(settings.data) or "") if last == PAPERS_DEPTH else None
     choices = []
     for asked in filter(None, (published, *settings.selective)):
         choice = replace(asked, on=asked.on or ("validation" if validation_of(settings) else "cross-validation"))
@@ -71,7 +71,9 @@ def _best(f1: Floats, k: int) -> list[int]:
     return sorted(range(1, len(totals) + 1), key=lambda layer: (-totals[layer - 1], -layer))[:k]
 
 
-def add_rows(run: Run, choices: Sequence[Selective], validation: Run | None, corpus: Corpus, moments: Moments) -> Run:
+def add_rows(
+    run: Run, choices: Sequence[Selective], validation: Run | None, corpus: EncodedCorpus, moments: Moments
+) -> Run:
     """`run` with a row for each of `choices`, chosen anew under each transform and protocol."""
     transforms = run.header.transforms
     chosen = [
@@ -102,7 +104,7 @@ def add_rows(run: Run, choices: Sequence[Selective], validation: Run | None, cor
         for row, column, documents, mix in sources[place]:
             added[documents, place, :, row, column] = counts[documents, :, mix, column]
     end = sum(row.kind != "baseline" for row in run.header.rows)
-    new = (Row(choice.name, "mix", layers) for choice, layers in zip(choices, chosen, strict=True))
+    new = (SweepRow(choice.name, "mix", layers) for choice, layers in zip(choices, chosen, strict=True))
     return replace(
         run,
         header=replace(run.header, rows=(*run.header.rows[:end], *new, *run.header.rows[end:])),

@@ -19,8 +19,8 @@ _ENCODERS = {hub.BERT: "BERT", hub.ROBERTA: "RoBERTa", hub.MINILM: "MiniLM"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    """`data` and `validation` are benchmarks' names or paths. A sweep scores every protocol and transform."""
+class SweepSettings:
+    """`data` and `validation` are corpora's names or paths. A sweep scores every protocol and transform."""
 
     data: str
     encoder: str = hub.BERT
@@ -61,7 +61,7 @@ class Settings:
         return asdict(self) | {"selective": list(map(str, self.selective))}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Settings":
+    def from_json(cls, stored: dict[str, Any]) -> "SweepSettings":
         """The inverse of `to_json`."""
         return cls(
             data=stored["data"],

@@ -8,10 +8,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from kpe_core.text.candidates import Candidates, Indices
+from kpe_core.runtime.arrays import Floats, Indices
+from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -6,9 +6,10 @@ from itertools import islice
 
 import numpy as np
 
-from kpe_core.rankers.ranking import Floats, Ranking
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
-from kpe_core.text.candidates import Candidates, Indices
+from kpe_core.text.candidates import Candidates
 from kpe_core.text.english.stems import variant_key
 from kpe_core.text.words import split_words
 

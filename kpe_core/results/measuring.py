@@ -11,7 +11,7 @@ from kpe_core.evaluation.comparison import CUTOFFS, Comparison
 from kpe_core.evaluation.predictions import Outputs, Prediction, Progress, predict
 from kpe_core.evaluation.protocols import Gold, Protocol
 from kpe_core.results.paper_figures import HYPERMATCH_CORPORA, LAYER_PAPER_CORPORA
-from kpe_core.results.shipped import AUTHORS, COMMON_CORPUS, COMMON_FIRST, Result, Setting
+from kpe_core.results.shipped import AUTHORS, COMMON_CORPUS, COMMON_FIRST, Condition, Result
 from kpe_core.text.english.stems import match_key
 
 MODEL_FREE = ("tfidf", "textrank", "singlerank", "positionrank", "topicrank", "multipartiterank")
@@ -24,20 +24,20 @@ YARDSTICK = "singlerank"
 Released = Mapping[str, Sequence[str]]
 
 
-def plan() -> list[Setting]:
+def plan() -> list[Condition]:
     """Every shipped result but JointGL's, which are the layer sweep's."""
-    settings = [Setting(m, corpus, "standard") for corpus in LAYER_PAPER_CORPORA for m in (*MODEL_FREE, "yake")]
-    settings += [Setting(AUTHORS, corpus, "present") for corpus in AUTHORS_CORPORA]
-    settings += [Setting(m, corpus, "present") for corpus in (*HYPERMATCH_CORPORA, "duc2001") for m in MODEL_FREE]
-    settings += [Setting("embedrank", "inspec", "standard")]
-    settings += [Setting(m, corpus, "standard", n) for (own, corpus), n in FIRST.items() for m in (YARDSTICK, own)]
-    settings += [Setting(m, corpus, "present") for m in HYPERMATCH for corpus in (*HYPERMATCH_CORPORA, "duc2001")]
+    settings = [Condition(m, corpus, "standard") for corpus in LAYER_PAPER_CORPORA for m in (*MODEL_FREE, "yake")]
+    settings += [Condition(AUTHORS, corpus, "present") for corpus in AUTHORS_CORPORA]
+    settings += [Condition(m, corpus, "present") for corpus in (*HYPERMATCH_CORPORA, "duc2001") for m in MODEL_FREE]
+    settings += [Condition("embedrank", "inspec", "standard")]
+    settings += [Condition(m, corpus, "standard", n) for (own, corpus), n in FIRST.items() for m in (YARDSTICK, own)]
+    settings += [Condition(m, corpus, "present") for m in HYPERMATCH for corpus in (*HYPERMATCH_CORPORA, "duc2001")]
     common = (*MODEL_FREE, "yake", "embedrank", "mderank", "keybert", *HYPERMATCH)
-    return settings + [Setting(method, COMMON_CORPUS, "present", COMMON_FIRST) for method in common]
+    return settings + [Condition(method, COMMON_CORPUS, "present", COMMON_FIRST) for method in common]
 
 
 def measure(
-    setting: Setting, corpus: Sequence[Document], released: Released | None = None, progress: Progress | None = None
+    setting: Condition, corpus: Sequence[Document], released: Released | None = None, progress: Progress | None = None
 ) -> Result:
     """One result. With the authors' `released` predictions, a HyperMatch model is also compared with them."""
     documents = corpus[: setting.first]

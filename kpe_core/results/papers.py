@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from kpe_core.documents.corpora.named import BENCHMARKS
+from kpe_core.documents.corpora.named import NAMED_CORPORA
 from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import CUTOFFS
 from kpe_core.evaluation.statistics import interval
@@ -12,14 +12,14 @@ from kpe_core.evaluation.table import Cell, Table
 from kpe_core.probing import layer_paper as jointgl
 from kpe_core.probing import saved
 from kpe_core.probing.run import Run, read_header
-from kpe_core.probing.settings import Settings
+from kpe_core.probing.settings import SweepSettings
 from kpe_core.rankers import methods
 from kpe_core.results import paper_figures
 from kpe_core.results.measuring import FIRST, YARDSTICK
 from kpe_core.results.paper_figures import Figures
-from kpe_core.results.shipped import AUTHORS, Result, Setting
+from kpe_core.results.shipped import AUTHORS, Condition, Result
 
-Results = Mapping[Setting, Result]
+Results = Mapping[Condition, Result]
 NOT_MEASURED = "Not measured"
 _NOT_IMPLEMENTED = "Not run: not implemented here"
 _NOTES = {
@@ -30,7 +30,7 @@ _NOTES = {
 
 
 @dataclass(frozen=True)
-class Row:
+class PaperRow:
     """A method's F1 at each cutoff, as published and as measured here. Either may be missing."""
 
     name: str
@@ -47,7 +47,7 @@ class PaperTable:
     corpus: str
     caption: str
     cutoffs: tuple[int, ...]
-    rows: list[Row]
+    rows: list[PaperRow]
     decimals: int = 2
 
     def table(self) -> Table:
@@ -67,7 +67,7 @@ class PaperTable:
 
 def corpus_label(corpus: str) -> str:
     """A corpus's name for people."""
-    return "KP20k" if corpus == "kp20k-1k" else BENCHMARKS[corpus].label
+    return "KP20k" if corpus == "kp20k-1k" else NAMED_CORPORA[corpus].label
 
 
 def _f1(result: Result, cutoffs: tuple[int, ...]) -> list[float]:
@@ -95,40 +95,40 @@ def layer_paper(corpus: str, results: Results, sweeps: Path = saved.SHIPPED) -> 
     return PaperTable("Layer paper, Table 1", corpus, caption, CUTOFFS, [*rows, *_jointgl_rows(corpus, sweeps)])
 
 
-def _baseline_row(method: str, figures: Figures | None, corpus: str, results: Results) -> Row:
+def _baseline_row(method: str, figures: Figures | None, corpus: str, results: Results) -> PaperRow:
     if not method.islower():
-        return Row(method, figures, None, _NOT_IMPLEMENTED)
+        return PaperRow(method, figures, None, _NOT_IMPLEMENTED)
     first = FIRST.get((method, corpus))
-    result = results.get(Setting(method, corpus, "standard", first))
+    result = results.get(Condition(method, corpus, "standard", first))
     note = _NOTES.get(method, "")
     if result is None:
         note = NOT_MEASURED + (": an encoder pass for every phrase costs too much" if method == "mderank" else "")
-    elif first and (yardstick := results.get(Setting(YARDSTICK, corpus, "standard", first))):
+    elif first and (yardstick := results.get(Condition(YARDSTICK, corpus, "standard", first))):
         note += f". First {first} documents, where {methods.label(YARDSTICK)} has {_joined(_f1(yardstick, CUTOFFS))}"
-    return Row(methods.label(method), figures, result, note)
+    return PaperRow(methods.label(method), figures, result, note)
 
 
-def _jointgl_rows(corpus: str, sweeps: Path) -> Iterator[Row]:
+def _jointgl_rows(corpus: str, sweeps: Path) -> Iterator[PaperRow]:
     run = next((Run.load(path) for path in sorted(sweeps.glob("*.npz")) if _repeats_paper(path, corpus)), None)
     names = [row.name for row in run.header.rows] if run else []
-    for name, figures in jointgl.published(Settings(data=corpus), "jointgl", "none").items():
+    for name, figures in jointgl.published(SweepSettings(data=corpus), "jointgl", "none").items():
         if name == methods.label("tfidf"):
             continue
         label = f"JointGL, {name.partition(' (')[0]}"
         if run is None or name not in names:
-            yield Row(label, figures, None, NOT_MEASURED)
+            yield PaperRow(label, figures, None, NOT_MEASURED)
             continue
         credited, standard = (run.scores(p, "none")[:, names.index(name), 2] for p in ("jointgl", "standard"))
         estimates = zip(CUTOFFS, credited.mean(axis=0), *interval(credited), strict=True)
         result = Result(documents=len(credited), f1={str(k): list(map(float, rest)) for k, *rest in estimates})
         notes = [f"Standard: {_joined(standard.mean(axis=0).tolist())}"]
         notes += ["Layers chosen on this test set"] if name.startswith("selective") else []
-        yield Row(label, figures, result, ". ".join(notes))
+        yield PaperRow(label, figures, result, ". ".join(notes))
 
 
 def _repeats_paper(path: Path, corpus: str) -> bool:
     settings = read_header(path).settings
-    return (jointgl.benchmark_of(settings.data), settings.encoder, settings.first_window) == (corpus, hub.BERT, True)
+    return (jointgl.paper_corpus(settings.data), settings.encoder, settings.first_window) == (corpus, hub.BERT, True)
 
 
 def hypermatch_paper(corpus: str, results: Results) -> PaperTable:
@@ -137,16 +137,18 @@ def hypermatch_paper(corpus: str, results: Results) -> PaperTable:
     printed = {method: figures[column] for method, figures in paper_figures.HYPERMATCH_PAPER.items()}
     ours = "Our model, " + ("trained on other KP20k documents" if corpus == "kp20k-1k" else "zero-shot")
 
-    def row(method: str, note: str = "") -> Row:
-        result = results.get(Setting(method, corpus, "present"))
-        return Row(methods.label(method), printed.get(method), result, note if result else NOT_MEASURED)
+    def row(method: str, note: str = "") -> PaperRow:
+        result = results.get(Condition(method, corpus, "present"))
+        return PaperRow(methods.label(method), printed.get(method), result, note if result else NOT_MEASURED)
 
     rows = [row(m) for m in ("tfidf", "textrank", "singlerank", "positionrank", "topicrank", "multipartiterank")]
     rows.append(
-        Row("RoBERTa-Ranking-KPE", printed["RoBERTa-Ranking-KPE"], None, "Not run at full size: see the ablations")
+        PaperRow("RoBERTa-Ranking-KPE", printed["RoBERTa-Ranking-KPE"], None, "Not run at full size: see the ablations")
     )
-    if released := results.get(Setting(AUTHORS, corpus, "present")):
-        rows.append(Row("HyperMatch, as released", printed["hypermatch"], released, "The authors' own predictions"))
+    if released := results.get(Condition(AUTHORS, corpus, "present")):
+        rows.append(
+            PaperRow("HyperMatch, as released", printed["hypermatch"], released, "The authors' own predictions")
+        )
     caption = "Measured under the present protocol."
     if corpus == "kp20k-1k":
         caption += " Published on all 20,000 test documents; full KP20k was not run here, only a sample of 1,000."

@@ -43,7 +43,7 @@ def common_results(results: Results) -> dict[str, shipped.Result]:
     common = {
         methods.label(setting.method): result
         for setting, result in results.items()
-        if setting == shipped.Setting(setting.method, shipped.COMMON_CORPUS, "present", shipped.COMMON_FIRST)
+        if setting == shipped.Condition(setting.method, shipped.COMMON_CORPUS, "present", shipped.COMMON_FIRST)
     }
     return dict(sorted(common.items(), key=lambda item: -item[1].f1["10"][0]))
 
@@ -65,7 +65,7 @@ def common_table(results: Results) -> Table:
 def _whole_corpora(results: Results) -> Iterator[tuple[str, str, shipped.Result]]:
     for method in ("hypermatch", "hypermatch-small"):
         for corpus in (*paper_figures.HYPERMATCH_CORPORA, "duc2001"):
-            if result := results.get(shipped.Setting(method, corpus, "present")):
+            if result := results.get(shipped.Condition(method, corpus, "present")):
                 yield methods.label(method), corpus, result
 
 

@@ -19,7 +19,7 @@ COMMON_CORPUS, COMMON_FIRST = "inspec", 100
 
 
 @dataclass(frozen=True)
-class Setting:
+class Condition:
     """A method on the `first` so many documents of a corpus, or on all."""
 
     method: str
@@ -55,13 +55,13 @@ def _read(path: Path) -> dict[str, Any] | None:
     return stored
 
 
-def read_results(path: Path = RESULTS) -> dict[Setting, Result]:
+def read_results(path: Path = RESULTS) -> dict[Condition, Result]:
     """Every result in the file; none if there is no file."""
     entries = (_read(path) or {}).get("results", [])
-    return {Setting(**entry.pop("setting")): Result(**entry) for entry in entries}
+    return {Condition(**entry.pop("setting")): Result(**entry) for entry in entries}
 
 
-def write_results(results: Iterable[tuple[Setting, Result]], path: Path = RESULTS) -> None:
+def write_results(results: Iterable[tuple[Condition, Result]], path: Path = RESULTS) -> None:
     """Write a result a line in a fixed order, so that a diff shows what moved."""
     lines = sorted(json.dumps({"setting": asdict(setting), **asdict(result)}) for setting, result in results)
     opening = f'{{"format_version": {FORMAT_VERSION}, "command": "{COMMAND}", "results": [\n'

@@ -8,11 +8,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.runtime.arrays import Indices
 from kpe_core.text.english.function_words import LETTERED, STOP_WORDS, is_function_word
 from kpe_core.text.english.stems import variant_key
 from kpe_core.text.words import Words
-
-Indices = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)

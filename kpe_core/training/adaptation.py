@@ -15,10 +15,10 @@ from kpe_core.evaluation.statistics import Difference, paired_difference
 from kpe_core.rankers import methods
 from kpe_core.runtime.errors import KpeError
 from kpe_core.text.words import words_of
-from kpe_core.training.settings import Settings
+from kpe_core.training.settings import TrainingSettings
 
 if TYPE_CHECKING:
-    from kpe_core.training.trainer import Progress
+    from kpe_core.training.trainer import TrainingStep
 
 FEWEST_DOCUMENTS = 20
 CUTOFFS = (5, 10)
@@ -74,7 +74,7 @@ def model_folder(name: str) -> Path:
 
 
 def adapt(
-    split: Split, start: str, settings: Settings, name: str, on_progress: Callable[["Progress"], None]
+    split: Split, start: str, settings: TrainingSettings, name: str, on_progress: Callable[["TrainingStep"], None]
 ) -> Adapted:
     """Train on from the HyperMatch method `start`. A run that was cut short resumes when it is asked for again."""
     from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
@@ -82,7 +82,8 @@ def adapt(
     from kpe_core.training.trainer import Trainer
 
     folder = model_folder(name)
-    run = ascii((name, start, settings, digest(split.training + split.validation)))
+    described = ascii(settings).removeprefix("Training")  # As version 0.1 wrote it, so that its runs are found again.
+    run = f"({name!a}, {start!a}, {described}, {digest(split.training + split.validation)!a})"
     # Unfinished, it stays out of the models' folder, so that no page offers it as a method.
     unfinished = methods.models_dir().with_name("unfinished-models") / hashlib.sha256(run.encode()).hexdigest()[:16]
     checkpoint = Checkpoint.load(methods.checkpoint_folder(start) or Path(start))

@@ -14,7 +14,7 @@ from kpe_core.rankers.hypermatch.model import Head, Match
 from kpe_core.runtime.errors import KpeError
 from kpe_core.training import losses
 from kpe_core.training.examples import Example
-from kpe_core.training.settings import Settings
+from kpe_core.training.settings import TrainingSettings
 from kpe_core.training.state_cache import StateCache
 
 _LORA_SCALE = 2
@@ -23,7 +23,9 @@ _LORA_SCALE = 2
 class Network(nn.Module):
     """A frozen encoder is read through the state cache; a tuned one is a part of this module."""
 
-    def __init__(self, settings: Settings, start: Checkpoint | None, device: torch.device, cache_gb: float) -> None:
+    def __init__(
+        self, settings: TrainingSettings, start: Checkpoint | None, device: torch.device, cache_gb: float
+    ) -> None:
         super().__init__()
         self.settings = settings
         name, revision, depth = settings.encoder, None, settings.depth or None
@@ -105,7 +107,7 @@ class Network(nn.Module):
         )
 
 
-def _unfreeze(backbone: Backbone, settings: Settings) -> None:
+def _unfreeze(backbone: Backbone, settings: TrainingSettings) -> None:
     """Make the top `tuned_layers` layers trainable. The embeddings stay frozen: they would fill the checkpoint."""
     model, count = backbone.model, backbone.notes["layers"]
     model.requires_grad_(False)

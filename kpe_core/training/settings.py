@@ -16,7 +16,7 @@ CHOICES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class TrainingSettings:
     """A run's settings; ``docs/training.md`` explains each."""
 
     encoder: str = hub.ROBERTA
@@ -52,7 +52,7 @@ class Settings:
         if self.warmup > 1 or self.dropout >= 1:
             raise KpeError("The warm-up and the dropout are shares. Choose them below 1.")
 
-    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+    def changed(self, changes: Mapping[str, Any]) -> "TrainingSettings":
         """A copy with other values for some of its own, or its architecture's, fields."""
         shape = {item.name for item in fields(Architecture)}
         architecture = replace(self.architecture, **{name: changes[name] for name in changes.keys() & shape})
@@ -60,10 +60,10 @@ class Settings:
 
 
 PRESETS = {
-    "default": Settings(),
-    "small": Settings(encoder=hub.MINILM, depth=0),
+    "default": TrainingSettings(),
+    "small": TrainingSettings(encoder=hub.MINILM, depth=0),
     # Table 1, and the model as its equations state it. The paper gives no number of epochs.
-    "paper": Settings(
+    "paper": TrainingSettings(
         depth=0,
         tuning="full",
         first_window=True,

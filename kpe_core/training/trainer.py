@@ -24,7 +24,7 @@ from kpe_core.training.counting import digest
 from kpe_core.training.examples import Example
 from kpe_core.training.labels import LabelCount
 from kpe_core.training.network import Network
-from kpe_core.training.settings import Settings
+from kpe_core.training.settings import TrainingSettings
 from kpe_core.training.validation import validate
 
 FEWEST_DOCUMENTS = 5
@@ -37,7 +37,7 @@ Corpora = Mapping[str, Sequence[Document]]
 
 
 @dataclass(frozen=True)
-class Progress:
+class TrainingStep:
     """Sent after each step. `f1` is the mean validation F1@5, if that step ended with a validation."""
 
     step: int
@@ -53,7 +53,7 @@ class Trainer:
         self,
         training: Corpora,
         validation: Corpora,
-        settings: Settings,
+        settings: TrainingSettings,
         *,
         start: Checkpoint | None = None,
         prior: Prior | None = None,
@@ -92,7 +92,7 @@ class Trainer:
         self._steps_an_epoch = math.ceil(len(self._documents) / settings.batch_size)
         self.steps = self._steps_an_epoch * settings.epochs
 
-    def fit(self, output: Path, on_progress: Callable[[Progress], None] = lambda _: None) -> Checkpoint:
+    def fit(self, output: Path, on_progress: Callable[[TrainingStep], None] = lambda _: None) -> Checkpoint:
         """Train, keeping the best weights in `output`. Called again after a kill, it resumes."""
         if (output / CONFIG).exists() and not (output / resume.FILE).exists():
             raise KpeError(f"{output} already holds a finished model. Choose another output folder, or delete it.")
@@ -114,7 +114,7 @@ class Trainer:
 
         saved_at = save()
         if not self._from_scratch and not position.validations:  # The start is the model to beat.
-            on_progress(Progress(0, self.steps, None, self._validate(position, output)))
+            on_progress(TrainingStep(0, self.steps, None, self._validate(position, output)))
         every = self.settings.validate_every or self._steps_an_epoch
         while position.step < self.steps and not self._out_of_patience(position):
             loss = self.step(position.step)
@@ -123,7 +123,7 @@ class Trainer:
             f1 = self._validate(position, output) if due else None
             if due or time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
                 saved_at = save()
-            on_progress(Progress(position.step, self.steps, loss, f1))
+            on_progress(TrainingStep(position.step, self.steps, loss, f1))
         self._accelerator.wait_for_everyone()
         if self._accelerator.is_main_process:
             (output / resume.FILE).unlink()

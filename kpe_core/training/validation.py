@@ -10,7 +10,7 @@ import torch
 from kpe_core.evaluation.protocols import Gold, predictions_of
 from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
 from kpe_core.rankers.hypermatch.ranker import rank_mixed
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 from kpe_core.training.examples import Example
 from kpe_core.training.network import Network
 

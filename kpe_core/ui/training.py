@@ -11,9 +11,9 @@ from kpe_core.rankers import methods
 from kpe_core.training import adaptation
 from kpe_core.training.adaptation import Adapted, Split
 from kpe_core.training.labels import LabelCount
-from kpe_core.training.settings import Settings
+from kpe_core.training.settings import TrainingSettings
 from kpe_core.ui import session
-from kpe_core.ui.corpus import Corpus
+from kpe_core.ui.corpus import CorpusChoice
 from kpe_core.ui.jobs import Job, start_job
 from kpe_core.ui.messages import escape
 from kpe_core.ui.page import script_of
@@ -21,7 +21,7 @@ from kpe_core.ui.ranking import ready_ranker
 from kpe_core.ui.widgets import chart
 
 if TYPE_CHECKING:
-    from kpe_core.training.trainer import Progress
+    from kpe_core.training.trainer import TrainingStep
 
 JOB = "training"
 _TUNINGS = {"frozen": "Frozen (fastest)", "lora": "LoRA on the top two layers", "full": "Fine-tune the top two layers"}
@@ -30,11 +30,11 @@ _HEAD_RATE = 4e-4  # Below the rate for training from scratch, so that the start
 
 
 @st.cache_resource(max_entries=4, show_spinner="Looking for the labels in the texts")
-def _label_count(key: str, _corpus: Corpus) -> LabelCount:
+def _label_count(key: str, _corpus: CorpusChoice) -> LabelCount:
     return LabelCount.of(_corpus.load())
 
 
-def label_check(corpus: Corpus) -> Split:
+def label_check(corpus: CorpusChoice) -> Split:
     """Show how many labels occur in their texts, and split the usable documents. Too few raise KpeError."""
     count = _label_count(corpus.key, corpus)
     documents, labels, usable = st.columns(3)
@@ -49,7 +49,7 @@ def label_check(corpus: Corpus) -> Split:
     return split
 
 
-def run_options(corpus: Corpus) -> tuple[str, Settings, str]:
+def run_options(corpus: CorpusChoice) -> tuple[str, TrainingSettings, str]:
     """The model to start from, the settings, and the new model's name."""
     starts = [method for method in session.offered_methods() if methods.checkpoint_folder(method)]
     first, second, third, fourth = st.columns([3, 3, 2, 3])
@@ -59,26 +59,26 @@ def run_options(corpus: Corpus) -> tuple[str, Settings, str]:
     )
     epochs = third.number_input("Epochs", 1, 30, 4, key="train.epochs", persist_state="session")
     name = fourth.text_input("Name", f"My {Path(corpus.name).stem[:40]} model")
-    settings = Settings(
+    settings = TrainingSettings(
         tuning=tuning,
         tuned_layers=2,
         epochs=epochs,
         learning_rate=_HEAD_RATE,
-        encoder_learning_rate=_ENCODER_RATES.get(tuning, Settings.encoder_learning_rate),
+        encoder_learning_rate=_ENCODER_RATES.get(tuning, TrainingSettings.encoder_learning_rate),
     )
     return start, settings, name.strip()
 
 
-def start_training(split: Split, start: str, settings: Settings, name: str) -> None:
+def start_training(split: Split, start: str, settings: TrainingSettings, name: str) -> None:
     """Train in the background. The job's partial result is its history, and its result an `Adapted`."""
     adaptation.model_folder(name)
 
     def work(job: Job) -> Adapted:
         ready_ranker(start, job=job)
         job.report(0, 0, note="scoring the starting model")
-        history: list[Progress] = []
+        history: list[TrainingStep] = []
 
-        def report(progress: "Progress") -> None:
+        def report(progress: "TrainingStep") -> None:
             history.append(progress)
             note = "comparing on the held-out documents" if progress.step == progress.steps else "training"
             job.report(progress.step, progress.steps, note=note, partial=tuple(history))
@@ -88,7 +88,7 @@ def start_training(split: Split, start: str, settings: Settings, name: str) -> N
     start_job(JOB, name, work)
 
 
-def show_curves(history: Sequence["Progress"], key: str) -> None:
+def show_curves(history: Sequence["TrainingStep"], key: str) -> None:
     """The loss and the validation F1 so far."""
     chart(training_curves(history), key=key, file_name="training")
 

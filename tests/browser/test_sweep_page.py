@@ -4,7 +4,7 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 from benchmarks.live_app import choose, settle
-from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.documents.corpora.named import load_named
 from kpe_core.probing import saved
 from kpe_core.probing.run import Run
 from kpe_core.runtime.storage import data_dir
@@ -60,7 +60,7 @@ def test_shipped_results_show_the_collapse_and_a_click_undoes_it(visit):
 
 
 def test_an_upload_is_swept_saved_resumed_and_drilled_into(visit, tiny_encoder):
-    rows = [{"id": one.id, "text": one.text, "keyphrases": one.keyphrases} for one in load_benchmark("demo")[:5]]
+    rows = [{"id": one.id, "text": one.text, "keyphrases": one.keyphrases} for one in load_named("demo")[:5]]
     page = visit(PAGE)
     page.get_by_text("New sweep").click()
     choose(page, "Corpus", "Your own files", exact=False)

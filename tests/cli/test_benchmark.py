@@ -53,7 +53,7 @@ def test_without_a_corpus_it_prints_the_shipped_results(kpe, format):
         (["--method", "tfidf"], "needs a corpus"),
         (["demo", "nus", "--predictions", "x"], "one corpus"),
         (["demo", "--errors", "--format", "csv"], "another --format"),
-        (["nowhere"], "no file, folder or benchmark"),
+        (["nowhere"], "no file, folder or corpus"),
     ],
 )
 def test_a_mistake_gets_one_message(kpe, arguments, message):

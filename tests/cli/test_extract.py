@@ -102,7 +102,7 @@ def test_a_pipe_is_written_to_and_not_replaced(kpe, folder):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["a.txt", "missing.txt"], "no file, folder or benchmark 'missing.txt'"),
+        (["a.txt", "missing.txt"], "no file, folder or corpus 'missing.txt'"),
         (["a pasted text " * 50], "no file"),
         (["a.txt", "--top", "0"], "at least 1"),
         (["a.txt", "--method", "best"], "no method 'best'"),

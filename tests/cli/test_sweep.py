@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import kpe_core
-from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.documents.corpora.named import load_named
 from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.probing import saved
 from kpe_core.probing.run import Run
@@ -20,7 +20,7 @@ from kpe_core.runtime.storage import cache_dir, data_dir
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     path = tmp_path_factory.mktemp("sweep") / "my corpus.jsonl"
-    documents = load_benchmark("demo")[:6]
+    documents = load_named("demo")[:6]
     rows = [{"id": f"={one.id}", "text": one.full_text, "keyphrases": one.keyphrases} for one in documents]
     path.write_text("\n".join(map(json.dumps, [*rows, {"id": "bare", "text": "No labels.", "keyphrases": []}])))
     return path
@@ -83,7 +83,7 @@ def test_the_other_formats(kpe, corpus, encoder, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["nowhere"], "no file, folder or benchmark"),
+        (["nowhere"], "no file, folder or corpus"),
         (["demo", "--figure", "a.gif"], ".svg"),
         (["demo", "--beta", "2"], "β is 2"),
         (["demo", "--mix", "last"], "no mix of layers"),

@@ -1,6 +1,6 @@
 import pytest
 
-from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.documents.corpora.named import load_named
 from kpe_core.encoders.encoder import shared_encoder
 
 
@@ -11,7 +11,7 @@ def encoder(tiny_encoder):
 
 @pytest.fixture(scope="package")
 def documents():
-    return load_benchmark("demo")[::5]
+    return load_named("demo")[::5]
 
 
 @pytest.fixture

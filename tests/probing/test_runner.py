@@ -9,14 +9,14 @@ from kpe_core.probing import saved, states
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.run import Run
 from kpe_core.probing.runner import run_sweep
-from kpe_core.probing.settings import TRANSFORMS, Settings
+from kpe_core.probing.settings import TRANSFORMS, SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.runtime.storage import cache_dir
 
 
 @pytest.fixture
 def settings(encoder):
-    return Settings(data="mine.csv", encoder=encoder.name)
+    return SweepSettings(data="mine.csv", encoder=encoder.name)
 
 
 def cached():

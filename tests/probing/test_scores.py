@@ -15,7 +15,7 @@ from kpe_core.probing.judge import Judge
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import measures
 from kpe_core.probing.runner import run_sweep
-from kpe_core.probing.settings import TERMS, TRANSFORMS, Settings
+from kpe_core.probing.settings import TERMS, TRANSFORMS, SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.rankers.jointgl.ranker import JointGL, Rescaling
 from kpe_core.rankers.methods import load_ranker
@@ -35,7 +35,7 @@ def corpus(documents):
 
 @pytest.fixture(scope="module")
 def run(corpus, encoder):
-    return run_sweep(corpus, Settings(data="some", encoder=encoder.name, graph=GRAPH, mixes=(MIX,)))
+    return run_sweep(corpus, SweepSettings(data="some", encoder=encoder.name, graph=GRAPH, mixes=(MIX,)))
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from kpe_core.probing.mixes import PRESETS, Selective, parse_mix, sums, written
 from kpe_core.probing.report import Report
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.selective import planned
-from kpe_core.probing.settings import Settings
+from kpe_core.probing.settings import SweepSettings
 
 
 def best_two(f1):
@@ -24,7 +24,7 @@ def runs(documents, encoder, tmp_path_factory):
     path = tmp_path_factory.mktemp("validation") / "held-out.jsonl"
     rows = [{"title": one.title, "text": one.text, "keyphrases": one.keyphrases} for one in held_out]
     path.write_text("\n".join(map(json.dumps, rows)))
-    plain = Settings(data="some", encoder=encoder.name)
+    plain = SweepSettings(data="some", encoder=encoder.name)
     choices = tuple(Selective(k=2, gamma=0.7, on=on) for on in (None, "cross-validation", "test"))
     pairs = tuple({a: 0.7, b: 1 - 0.7} for a in (1, 2, 3) for b in (1, 2, 3) if a != b)
     settings = replace(plain, selective=choices, validation=str(path), mixes=pairs)
@@ -53,10 +53,10 @@ def test_layers_are_chosen_where_the_name_says_and_mixed_by_equation_1(runs, pro
     ("data", "on"), [("inspec", "validation"), ("inspec-pretagged", "validation"), ("duc2001", "cross-validation")]
 )
 def test_a_benchmark_gets_its_published_mix_and_never_chooses_on_test_by_default(data, on):
-    published, own = planned(Settings(data=data, selective=(Selective(),)), 12, 100)
+    published, own = planned(SweepSettings(data=data, selective=(Selective(),)), 12, 100)
     assert (published, own.on) == (PRESETS[data.removesuffix("-pretagged")], on)
     assert "test set" in published.name
-    assert not planned(Settings(data=data), 6, 100)
+    assert not planned(SweepSettings(data=data), 6, 100)
 
 
 def test_the_papers_mixes():

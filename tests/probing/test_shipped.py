@@ -15,7 +15,7 @@ from kpe_core.probing.curves import collapse, curves
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Run
 from kpe_core.probing.runner import run_sweep
-from kpe_core.probing.settings import Settings
+from kpe_core.probing.settings import SweepSettings
 from scripts.ship_sweeps import SWEEPS
 
 INSPEC, SEMEVAL = "1-bert-inspec-pretagged", "3-bert-semeval2010"
@@ -89,7 +89,7 @@ def test_published_figures_appear_only_where_they_are_comparable():
 
 def test_a_chart_shows_the_means_and_keeps_a_users_name_as_text():
     report = shipped(SEMEVAL)
-    run = replace(report.run, header=replace(report.run.header, settings=Settings(data=r"$\frac{$<b>.csv")))
+    run = replace(report.run, header=replace(report.run.header, settings=SweepSettings(data=r"$\frac{$<b>.csv")))
     drawn = curves([Report(run, "standard", "none"), shipped("6-minilm-inspec-pretagged")], "f1@5")
     line, overlaid = curves_figure(drawn).data[1:4:2]
     assert line.y == pytest.approx(report.values("f1@5").mean(axis=0)[:13])

@@ -8,7 +8,7 @@ from kpe_core.documents.sources import load_corpus
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.figures import benchmarks as figures
 from kpe_core.results import measuring, papers, report, shipped
-from kpe_core.results.shipped import Setting
+from kpe_core.results.shipped import Condition
 
 ROOT = Path(__file__).parents[2]
 FORMATS = ROOT / "tests" / "formats"
@@ -25,7 +25,7 @@ def test_every_shipped_result_is_one_that_the_command_regenerates():
 
 
 def test_a_shipped_result_is_what_the_code_gives_today(kpe_data):
-    setting = Setting("positionrank", "inspec", "present", shipped.COMMON_FIRST)
+    setting = Condition("positionrank", "inspec", "present", shipped.COMMON_FIRST)
     measured = measuring.measure(setting, load_corpus("inspec"))
     assert measured.f1["10"] == pytest.approx(shipped.read_results()[setting].f1["10"], abs=0.3)
 
@@ -33,7 +33,7 @@ def test_a_shipped_result_is_what_the_code_gives_today(kpe_data):
 def test_a_models_one_pass_fills_all_its_tables(tmp_path):
     documents = load_corpus("demo")[:3]
     released = {document.id: document.keyphrases for document in documents[:2]}
-    setting = Setting("hypermatch-small", "nus", "present")
+    setting = Condition("hypermatch-small", "nus", "present")
     shipped.write_results([(setting, measuring.measure(setting, documents, released))], tmp_path / "results.json")
     results = shipped.read_results(tmp_path / "results.json")
     (authors,), (geometry,) = report.authors_table(results).rows, report.geometry_table(results).rows
@@ -55,7 +55,7 @@ def test_a_row_that_is_not_measured_says_so(tmp_path):
 
 def test_results_of_format_1_open_and_newer_ones_are_refused(tmp_path):
     results = shipped.read_results(FORMATS / "benchmark-results-1.json")
-    assert results[Setting("tfidf", "inspec", "standard")].f1["5"][0] == 30.75
+    assert results[Condition("tfidf", "inspec", "standard")].f1["5"][0] == 30.75
     (tmp_path / "new.json").write_text(json.dumps({"format_version": 2}))
     with pytest.raises(KpeError, match="format version 2"):
         shipped.read_results(tmp_path / "new.json")

@@ -40,7 +40,7 @@ def corpus_files(corpora, tmp_path_factory):
 
 @pytest.fixture
 def settings(tiny_encoder):
-    from kpe_core.training.settings import Settings
+    from kpe_core.training.settings import TrainingSettings
 
     changes = {"rank": 16, "word_width": 16, "learning_rate": 0.02, "encoder_learning_rate": 0.003, "patience": 0}
-    return Settings(encoder=tiny_encoder, depth=0).changed(changes)
+    return TrainingSettings(encoder=tiny_encoder, depth=0).changed(changes)

@@ -19,7 +19,7 @@ from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.ranker import HyperMatch
 from kpe_core.text.words import words_of
 from kpe_core.training import resume
-from kpe_core.training.settings import VARIANTS, Settings
+from kpe_core.training.settings import VARIANTS, TrainingSettings
 from kpe_core.training.trainer import Trainer
 
 
@@ -77,7 +77,9 @@ def test_an_interrupted_run_ends_with_the_weights_of_an_uninterrupted_one(corpor
 
 def test_an_unfinished_run_of_format_1_resumes(corpora, tmp_path):
     folder = shutil.copytree(Path(__file__).parents[1] / "formats" / "unfinished-run-v1", tmp_path / "run")
-    settings = Settings(encoder=hub.MINILM, depth=1, epochs=2).changed({"rank": 4, "word_width": 4, "cues": False})
+    settings = TrainingSettings(encoder=hub.MINILM, depth=1, epochs=2).changed(
+        {"rank": 4, "word_width": 4, "cues": False}
+    )
     steps = []
     Trainer(*corpora, settings).fit(folder, lambda progress: steps.append(progress.step))
     assert steps == [5, 6, 7, 8]

@@ -28,7 +28,7 @@ _TAGGED_BY = "; tagged by Liang et al. 2021"
 
 
 def _corpus_file(paths: Sequence[Path]) -> Iterator[Document]:
-    """A benchmark is read whole or not at all, since its figures are compared with other people's."""
+    """A named corpus is read whole or not at all, since its figures are compared with other people's."""
     for item in read_files([on_disk(paths[0])], ReadOptions()):
         if isinstance(item, Problem):
             raise KpeError(str(item))
@@ -36,7 +36,7 @@ def _corpus_file(paths: Sequence[Path]) -> Iterator[Document]:
 
 
 @dataclass(frozen=True)
-class Benchmark:
+class NamedCorpus:
     """A named corpus of so many `documents` (0 if that is not known), and the name of its `validation` split.
 
     Its published files are those whose path under ``sources/`` starts with `source`.
@@ -56,29 +56,33 @@ class Benchmark:
         return sorted(file for file in downloads.pins() if self.source and file.startswith(self.source))
 
 
-def _inspec(name: str, label: str, split: str, documents: int) -> Benchmark:
+def _inspec(name: str, label: str, split: str, documents: int) -> NamedCorpus:
     validation = None if split == "Validation" else "inspec.validation"
-    return Benchmark(name, label, _CREDITS["inspec"], documents, validation, "inspec/", partial(parsers.inspec, split))
+    return NamedCorpus(
+        name, label, _CREDITS["inspec"], documents, validation, "inspec/", partial(parsers.inspec, split)
+    )
 
 
-def _pretagged(name: str, label: str, corpus: str, documents: int) -> Benchmark:
-    return Benchmark(name, label, _CREDITS[corpus] + _TAGGED_BY, documents, source=f"pretagged/{corpus}.")
+def _pretagged(name: str, label: str, corpus: str, documents: int) -> NamedCorpus:
+    return NamedCorpus(name, label, _CREDITS[corpus] + _TAGGED_BY, documents, source=f"pretagged/{corpus}.")
 
 
-def _abstracts(name: str, label: str, documents: int) -> Benchmark:
+def _abstracts(name: str, label: str, documents: int) -> NamedCorpus:
     credit = _CREDITS[name.partition("-")[0]]
-    return Benchmark(name, label, credit, documents, source=f"{name}/", parse=parsers.source_and_target)
+    return NamedCorpus(name, label, credit, documents, source=f"{name}/", parse=parsers.source_and_target)
 
 
-BENCHMARKS = {
-    benchmark.name: benchmark
-    for benchmark in (
-        Benchmark("demo", "Demonstration corpus", "Written for Keyphrase Lab; model-labelled, for demonstration only"),
+NAMED_CORPORA = {
+    named.name: named
+    for named in (
+        NamedCorpus(
+            "demo", "Demonstration corpus", "Written for Keyphrase Lab; model-labelled, for demonstration only"
+        ),
         _inspec("inspec", "Inspec", "Test", 500),
         _inspec("inspec.train", "Inspec, training split", "Training", 1000),
         _inspec("inspec.validation", "Inspec, validation split", "Validation", 500),
         _pretagged("inspec-pretagged", "Inspec, pretagged", "inspec", 500),
-        Benchmark("duc2001", "DUC2001", _CREDITS["duc2001"], 307, source="duc2001/", parse=parsers.duc2001),
+        NamedCorpus("duc2001", "DUC2001", _CREDITS["duc2001"], 307, source="duc2001/", parse=parsers.duc2001),
         _pretagged("semeval2010", "SemEval2010", "semeval2010", 100),
         _abstracts("semeval2010-abstracts", "SemEval2010 abstracts", 100),
         _abstracts("krapivin", "Krapivin", 460),
@@ -94,42 +98,42 @@ def _prepared() -> dict[str, Path]:
     return {path.name.removesuffix(".gz").removesuffix(".jsonl").removesuffix(".test").lower(): path for path in paths}
 
 
-def benchmark_names() -> list[str]:
-    """The named benchmarks, then the other corpora under ``KPE_DATA``."""
-    return [*BENCHMARKS, *sorted(_prepared().keys() - BENCHMARKS.keys())]
+def corpus_names() -> list[str]:
+    """The named corpora, then the other corpora under ``KPE_DATA``."""
+    return [*NAMED_CORPORA, *sorted(_prepared().keys() - NAMED_CORPORA.keys())]
 
 
-def find_benchmark(name: str) -> Benchmark | None:
-    """The benchmark called `name`, in any letter case and with or without ``.test``."""
+def find_named(name: str) -> NamedCorpus | None:
+    """The corpus called `name`, in any letter case and with or without ``.test``."""
     key = name.lower().removesuffix(".test")
-    if key in BENCHMARKS:
-        return BENCHMARKS[key]
+    if key in NAMED_CORPORA:
+        return NAMED_CORPORA[key]
     prepared = _prepared()
     if key not in prepared:
         return None
     corpus = key.partition(".")[0]
     validation = f"{corpus}.validation"
     credit = _CREDITS.get(corpus.partition("-")[0], "From the folder that KPE_DATA names")
-    return Benchmark(
+    return NamedCorpus(
         key, name.lower(), credit, validation=validation if validation in prepared.keys() - {key} else None
     )
 
 
-def _named(name: str) -> tuple[Benchmark, Path | None]:
-    """The benchmark, and its corpus file if it has one that is ready to read."""
-    benchmark = find_benchmark(name)
-    if benchmark is None:
-        raise KpeError(f"There is no benchmark {name!r}. Choose from: {', '.join(benchmark_names())}.")
-    return benchmark, _DEMO if benchmark.name == "demo" else _prepared().get(benchmark.name)
+def _named(name: str) -> tuple[NamedCorpus, Path | None]:
+    """The named corpus, and its corpus file if it has one that is ready to read."""
+    named = find_named(name)
+    if named is None:
+        raise KpeError(f"There is no corpus called {name!r}. Choose from: {', '.join(corpus_names())}.")
+    return named, _DEMO if named.name == "demo" else _prepared().get(named.name)
 
 
 def is_local(name: str) -> bool:
-    """Whether a benchmark can be loaded without a download."""
-    benchmark, ready = _named(name)
-    return ready is not None or all(map(downloads.locate, benchmark.files))
+    """Whether a named corpus can be loaded without a download."""
+    named, ready = _named(name)
+    return ready is not None or all(map(downloads.locate, named.files))
 
 
-def load_benchmark(name: str, progress: downloads.Progress | None = None) -> list[Document]:
-    """A benchmark's documents: from ``KPE_DATA``, from the cache, or downloaded. `name` is never taken as a path."""
-    benchmark, ready = _named(name)
-    return list(_corpus_file([ready]) if ready else benchmark.parse(downloads.fetch(benchmark.files, progress)))
+def load_named(name: str, progress: downloads.Progress | None = None) -> list[Document]:
+    """A named corpus's documents: from ``KPE_DATA``, from the cache, or downloaded. `name` is never taken as a path."""
+    named, ready = _named(name)
+    return list(_corpus_file([ready]) if ready else named.parse(downloads.fetch(named.files, progress)))

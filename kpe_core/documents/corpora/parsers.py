@@ -1,4 +1,4 @@
-"""Parsers of the benchmarks' files as their publishers serve them. The files have been checked by their hashes."""
+"""Parsers of the named corpora's files as their publishers serve them. The files have been checked by their hashes."""
 
 import html
 import io

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
-from kpe_core.rankers.ranking import Floats
+from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
 
 MOST_EDGES = 500_000

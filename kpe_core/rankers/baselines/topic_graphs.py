@@ -8,8 +8,9 @@ from scipy.spatial.distance import pdist
 
 from kpe_core.rankers.baselines.pagerank import pagerank
 from kpe_core.rankers.baselines.phrases import by_phrase, first_occurrences, words_to_read
-from kpe_core.rankers.ranking import Floats, Ranking
-from kpe_core.text.candidates import Candidates, Indices, noun_phrases
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.arrays import Floats, Indices
+from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.english.stems import stem
 from kpe_core.text.words import Words
 

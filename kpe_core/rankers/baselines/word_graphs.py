@@ -7,8 +7,9 @@ from scipy import sparse
 
 from kpe_core.rankers.baselines.pagerank import pagerank
 from kpe_core.rankers.baselines.phrases import by_sum_of_words, vocabulary_of, words_to_read
-from kpe_core.rankers.ranking import Floats, Ranking
-from kpe_core.text.candidates import Indices, noun_phrases
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.arrays import Floats, Indices
+from kpe_core.text.candidates import noun_phrases
 from kpe_core.text.words import Words
 
 

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from kpe_core.rankers.hypermatch.prior import Prior, closing, within
-from kpe_core.text.candidates import Candidates, Indices, noun_phrase_ranges
+from kpe_core.runtime.arrays import Indices
+from kpe_core.text.candidates import Candidates, noun_phrase_ranges
 from kpe_core.text.english.stems import variant_key
 
 CUE_COUNT = 38

@@ -12,9 +12,10 @@ from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.cues import Cues, cues_of
 from kpe_core.rankers.hypermatch.model import Head
-from kpe_core.rankers.ranking import Floats, Ranking
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
-from kpe_core.text.candidates import Candidates, Indices, fragments, ngrams
+from kpe_core.text.candidates import Candidates, fragments, ngrams
 from kpe_core.text.words import Words
 
 DISTANCE_TERM = "distance term"

@@ -16,7 +16,7 @@ from kpe_core.evaluation.comparison import USUAL_METHODS
 from kpe_core.evaluation.predictions import Outputs, collect
 from kpe_core.rankers import methods
 from kpe_core.ui import session
-from kpe_core.ui.corpus import Corpus, corpus_picker
+from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.jobs import Job, start_job
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.ranking import ready_ranker
@@ -93,7 +93,7 @@ def show_form() -> None:
             start_job(JOB, "Comparing", partial(_work, distinct, chosen, files, limit))
 
 
-def _corpora() -> list[Corpus | None]:
+def _corpora() -> list[CorpusChoice | None]:
     count: int = st.session_state.setdefault("benchmarks.corpora", 1)
     corpora = [
         corpus_picker(
@@ -112,7 +112,7 @@ def _corpora() -> list[Corpus | None]:
 
 
 def _work(
-    corpora: list[Corpus], chosen: list[str], files: list[tuple[str, bytes]], limit: int | None, job: Job
+    corpora: list[CorpusChoice], chosen: list[str], files: list[tuple[str, bytes]], limit: int | None, job: Job
 ) -> Finished:
     def report(corpus: str, done: int, total: int, method: str) -> None:
         job.report(done, total, note=f"{method} on {corpus}")

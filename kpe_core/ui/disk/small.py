@@ -12,7 +12,7 @@ from kpe_core.ui.page import script_of
 
 if TYPE_CHECKING:
     from kpe_core.rankers.ranking import Ranking
-    from kpe_core.text.candidates import Indices
+    from kpe_core.runtime.arrays import Indices
 
 _MOST_LISTED = 50
 

@@ -7,7 +7,7 @@ import streamlit as st
 from kpe_core.documents.document import Document
 from kpe_core.rankers import methods
 from kpe_core.ui import session
-from kpe_core.ui.corpus import Corpus, corpus_picker
+from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.disk.pictures import cached_picture
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
@@ -72,7 +72,7 @@ def many_documents(bar: "DeltaGenerator") -> None:
             st.rerun()
 
 
-def _draw(job: Job, corpus: Corpus, method: str) -> tuple["Picture", tuple[Document, ...]]:
+def _draw(job: Job, corpus: CorpusChoice, method: str) -> tuple["Picture", tuple[Document, ...]]:
     from kpe_core.maps.many_documents import corpus_picture
 
     return corpus_picture(

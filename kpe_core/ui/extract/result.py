@@ -12,7 +12,7 @@ from kpe_core.extraction.formats import record_of
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose
-from kpe_core.text.candidates import Indices
+from kpe_core.runtime.arrays import Indices
 from kpe_core.ui.disk.small import small_disk
 from kpe_core.ui.extract.downloads import offer_downloads
 from kpe_core.ui.extract.reader import reader

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from kpe_core.documents.corpora.named import BENCHMARKS
+from kpe_core.documents.corpora.named import NAMED_CORPORA
 from kpe_core.figures.sweep import curves_figure
 from kpe_core.probing.curves import Curves, collapse, curves
 from kpe_core.probing.report import Report, label
@@ -32,7 +32,7 @@ def show_curve(report: Report, overlaid: Sequence[Entry], measure: str) -> Curve
     notes = ["The band is a bootstrap 95% interval. Click a point for the documents that gain or lose most there."]
     if unlabelled := report.run.header.unlabelled:
         notes.append(f"Left out for having no labels: {unlabelled}.")
-    if benchmark := BENCHMARKS.get(report.run.header.settings.data):
+    if benchmark := NAMED_CORPORA.get(report.run.header.settings.data):
         notes.append(f"{benchmark.credit}.")
     st.caption(escape(f"{report.caption}. {' '.join(notes)}"))
     _explain_collapse(report, measure)

@@ -14,7 +14,7 @@ from kpe_core.probing.curves import curves
 from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, Weights, parse_mix
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Header
-from kpe_core.probing.settings import Settings
+from kpe_core.probing.settings import SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import session
@@ -28,7 +28,7 @@ _KIND = "sweep"
 _MOST_MIXES = 20
 _OWN = "own"
 _SELECTIVE = {
-    "": "Only a benchmark's published one",
+    "": "Only the corpus's published one",
     _OWN: "Choose K and γ",
     "duc2001": "As published for DUC2001: γ = 0.95; layers 12, 8, 6, 7",
     "inspec": "As published for Inspec: γ = 0.9; layers 12, 3, 2, 1 (inferred)",
@@ -70,7 +70,7 @@ def new_sweep() -> None:
             st.caption("States are cached, so other settings for the same corpus and encoder need no encoding.")
         if clicked and corpus:
             with showing_errors(stop=False):
-                settings = Settings(
+                settings = SweepSettings(
                     data=corpus.name,
                     encoder=hub.full_name(encoder),
                     first_window=first_window,
@@ -129,7 +129,7 @@ def resume(path: Path, header: Header) -> None:
         st.rerun()
 
 
-def _start(settings: Settings, load: Callable[[], list[Document]], transformed: bool | None = None) -> None:
+def _start(settings: SweepSettings, load: Callable[[], list[Document]], transformed: bool | None = None) -> None:
     folder = saved.runs_folder(session.visitor_dir())
 
     def work(job: Job) -> str:

@@ -1,4 +1,4 @@
-"""Named benchmarks, downloaded from a server on loopback."""
+"""Named corpora, downloaded from a server on loopback."""
 
 import hashlib
 import threading
@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from kpe_core.documents.corpora import downloads
-from kpe_core.documents.corpora.named import BENCHMARKS, benchmark_names, find_benchmark, is_local, load_benchmark
+from kpe_core.documents.corpora.named import NAMED_CORPORA, corpus_names, find_named, is_local, load_named
 from kpe_core.documents.sources import load_corpus
 from kpe_core.runtime.errors import KpeError
 
@@ -57,19 +57,19 @@ def one_file(server, monkeypatch):
     return server
 
 
-@pytest.mark.parametrize("name", [name for name, benchmark in BENCHMARKS.items() if benchmark.source])
+@pytest.mark.parametrize("name", [name for name, named in NAMED_CORPORA.items() if named.source])
 def test_a_download_gives_the_documents_of_the_data_folder(name, kpe_data, server, monkeypatch):
-    benchmark = BENCHMARKS[name]
-    server.files = {downloads.pins()[f].address: (kpe_data / "sources" / f).read_bytes() for f in benchmark.files}
+    named = NAMED_CORPORA[name]
+    server.files = {downloads.pins()[f].address: (kpe_data / "sources" / f).read_bytes() for f in named.files}
     assert not is_local(name)
     steps = []
     downloaded = load_corpus(name, progress=lambda *step: steps.append(step))
-    assert len(downloaded) == benchmark.documents
-    assert steps[-1] == (len(benchmark.files),) * 2
+    assert len(downloaded) == named.documents
+    assert steps[-1] == (len(named.files),) * 2
     assert is_local(name)
     monkeypatch.setenv("KPE_DATA", str(kpe_data))
     assert load_corpus(name) == downloaded
-    assert server.requests == len(benchmark.files)
+    assert server.requests == len(named.files)
 
 
 def test_a_cut_connection_is_tried_again_and_the_file_then_cached(one_file):
@@ -107,22 +107,22 @@ def test_corpora_in_the_data_folder_go_by_name_and_names_are_never_paths(tmp_pat
     for name in ("corpora/kp20k-1k.test.jsonl", "secret.jsonl"):
         (tmp_path / name).write_text('{"text": "A text"}\n')
     monkeypatch.setenv("KPE_DATA", str(tmp_path))
-    assert benchmark_names()[-1] == "kp20k-1k"
-    assert find_benchmark("KP20k-1k.test").credit == "Meng et al. 2017"
+    assert corpus_names()[-1] == "kp20k-1k"
+    assert find_named("KP20k-1k.test").credit == "Meng et al. 2017"
     assert load_corpus("kp20k-1k.test")[0].text == "A text"
     for name in ("../secret", str(tmp_path / "secret.jsonl")):
-        with pytest.raises(KpeError, match="no benchmark"):
-            load_benchmark(name)
+        with pytest.raises(KpeError, match="no corpus"):
+            load_named(name)
 
 
 def test_the_demo_corpus_needs_nothing(server):
     assert all(document.keyphrases for document in load_corpus("demo"))
-    assert "model-labelled" in find_benchmark("demo").credit
+    assert "model-labelled" in find_named("demo").credit
     assert server.requests == 0
 
 
 def test_kpe_download_fetches_benchmarks_with_their_credit(kpe_data, server, kpe, tiny_encoder):
-    files = [*BENCHMARKS["nus"].files, downloads.MAMMALS]
+    files = [*NAMED_CORPORA["nus"].files, downloads.MAMMALS]
     server.files = {downloads.pins()[file].address: (kpe_data / "sources" / file).read_bytes() for file in files}
     status, out, _ = kpe("download", "nus", "wordnet", "textrank", tiny_encoder)
     nus, wordnet, textrank, encoder = out.splitlines()

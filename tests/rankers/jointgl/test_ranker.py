@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from kpe_core import Extractor, KpeError
-from kpe_core.documents.corpora.named import load_benchmark
+from kpe_core.documents.corpora.named import load_named
 from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import shared_encoder
@@ -89,7 +89,7 @@ def test_the_tuned_recipe_is_frozen_from_validation_and_finds_keyphrases():
     recipe = json.loads(ranker.TUNED_RECIPE.read_bytes())
     assert recipe["chosen_on"].startswith("inspec.validation")
     assert recipe["revision"] == hub.REVISIONS[recipe["encoder"]]
-    document = load_benchmark("demo")[0]
+    document = load_named("demo")[0]
     found = Extractor("jointgl-tuned").extract(document.text, title=document.title)
     assert len({phrase.text.lower() for phrase in found} & {gold.lower() for gold in document.keyphrases}) >= 2
     mix = {int(layer): weight for layer, weight in recipe["layers"].items()}
