@@ -7,7 +7,6 @@ its last weights: nothing is chosen on the documents that it is scored on. Finis
 """
 
 import argparse
-import hashlib
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -22,7 +21,9 @@ from kpe_core.evaluation.statistics import interval, paired_difference
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.rankers.methods import checkpoint_folder
-from kpe_core.runtime.storage import cache_dir, write_atomically
+from kpe_core.runtime.cache import Cache
+from kpe_core.runtime.storage import write_atomically
+from kpe_core.text.version import PIPELINE_VERSION
 from kpe_core.training.labels import LabelCount
 from kpe_core.training.settings import VARIANTS, TrainingSettings
 from kpe_core.training.trainer import Trainer
@@ -36,7 +37,7 @@ PAPER = {"loss": "triplet", "distance_loss": 0.0, "cues": False}
 
 
 @dataclass(frozen=True)
-class Row:
+class Variant:
     """`changes` to the budget's settings, compared with the row named `against`."""
 
     name: str
@@ -47,21 +48,21 @@ class Row:
 
 
 ROWS = [
-    Row("HyperMatch", "variant", PAPER, None),
-    Row("EuclideanMatch", "variant", PAPER | VARIANTS["euclidean"], "HyperMatch"),
-    Row("HyperMatch w/o Relevance", "variant", PAPER | VARIANTS["no-relevance"], "HyperMatch"),
-    Row("HyperMatch w/o AML", "variant", PAPER | VARIANTS["no-mixing"], "HyperMatch"),
-    Row("Ranking-KPE", "baseline", PAPER | VARIANTS["ranking-kpe"], "HyperMatch"),
-    Row("Chunking-KPE", "baseline", PAPER | VARIANTS["chunking-kpe"], "HyperMatch"),
+    Variant("HyperMatch", "variant", PAPER, None),
+    Variant("EuclideanMatch", "variant", PAPER | VARIANTS["euclidean"], "HyperMatch"),
+    Variant("HyperMatch w/o Relevance", "variant", PAPER | VARIANTS["no-relevance"], "HyperMatch"),
+    Variant("HyperMatch w/o AML", "variant", PAPER | VARIANTS["no-mixing"], "HyperMatch"),
+    Variant("Ranking-KPE", "baseline", PAPER | VARIANTS["ranking-kpe"], "HyperMatch"),
+    Variant("Chunking-KPE", "baseline", PAPER | VARIANTS["chunking-kpe"], "HyperMatch"),
     *(
-        Row(f"δ = {m:g}", "margin", PAPER | {"margin": m}, None if m == 1 else "HyperMatch")
+        Variant(f"δ = {m:g}", "margin", PAPER | {"margin": m}, None if m == 1 else "HyperMatch")
         for m in (0.5, 1.0, 2.0, 4.0)
     ),
-    Row("Unscaled, as in the paper", "departure", PAPER | {"scaled": False}, "HyperMatch"),
-    Row("Softmax loss", "departure", PAPER | {"loss": "softmax"}, "HyperMatch"),
-    Row("+ cues", "departure", {"distance_loss": 0.0}, "Softmax loss"),
-    Row("+ phrase prior", "departure", {"distance_loss": 0.0}, "+ cues", prior=True),
-    Row("+ loss on the distance", "departure", {}, "+ phrase prior", prior=True),
+    Variant("Unscaled, as in the paper", "departure", PAPER | {"scaled": False}, "HyperMatch"),
+    Variant("Softmax loss", "departure", PAPER | {"loss": "softmax"}, "HyperMatch"),
+    Variant("+ cues", "departure", {"distance_loss": 0.0}, "Softmax loss"),
+    Variant("+ phrase prior", "departure", {"distance_loss": 0.0}, "+ cues", prior=True),
+    Variant("+ loss on the distance", "departure", {}, "+ phrase prior", prior=True),
 ]
 
 
@@ -69,15 +70,15 @@ def measure(
     settings: TrainingSettings, prior: Prior | None, training: list[Document], scored: list[Document]
 ) -> dict[str, Any]:
     """One run's scores, a row a document."""
-    key = hashlib.sha256(ascii((settings, prior and len(prior.hashes), len(training))).encode()).hexdigest()[:16]
-    path = cache_dir() / "ablations" / f"{key}.json"
-    if not path.exists():
+    cache, key = Cache("predictions", PIPELINE_VERSION), ascii((settings, prior and len(prior.hashes), len(training)))
+    if not (content := cache.get(key)):
         trainer = Trainer({TRAINING: training}, {}, settings, prior=prior, cache_gb=60)
         for step in range(trainer.steps):
             trainer.step(step)
         result = validate(trainer.network, [trainer.prepare(document) for document in scored])
-        write_atomically(path, json.dumps({name: values.tolist() for name, values in vars(result).items()}))
-    return {name: np.array(values) for name, values in json.loads(path.read_bytes()).items()}
+        content = json.dumps({name: values.tolist() for name, values in vars(result).items()}).encode()
+        cache.put(key, content)
+    return {name: np.array(values) for name, values in json.loads(content).items()}
 
 
 def main() -> None:

@@ -186,7 +186,7 @@ def main() -> None:
     parser.add_argument(
         "--size", type=int, help="clicks (15), pages (all), tabs (20), requests (500) or abstracts (200)"
     )
-    parser.add_argument("--method", default=methods.DEFAULT, choices=methods.LABELS)
+    parser.add_argument("--method", default=methods.DEFAULT, choices=methods.available())
     parser.add_argument("--corpus", default="inspec", choices=NAMED_CORPORA, help="to sweep or train on (inspec)")
     arguments = parser.parse_args()
     print(f"{os.cpu_count()} cores")

@@ -60,7 +60,11 @@ TRIALS: list[tuple[str, Variant, str, Protocol]] = [
     *(("tfidf", whole_ngrams, corpus, "present") for corpus in ("inspec", "nus")),
     *(("textrank", best_third, corpus, "present") for corpus in ("inspec", "nus")),
     ("positionrank", three_words, "semeval2010", "standard"),
-    *(("yake", nested_kept, corpus, "standard") for corpus in ("inspec", "semeval2010") if "yake" in methods.LABELS),
+    *(
+        ("yake", nested_kept, corpus, "standard")
+        for corpus in ("inspec", "semeval2010")
+        if "yake" in methods.available()
+    ),
 ]
 
 

@@ -28,7 +28,7 @@ def regenerate(settings: Sequence[shipped.Condition], results: Path) -> None:
     """Measure `settings`, writing `results` after each."""
     load = cache(load_named)
     for setting in settings:
-        if setting.method in methods.PEERS.keys() - methods.LABELS.keys():
+        if setting.method in methods.METHODS.keys() - methods.available():
             print(f"{setting.method} is not installed, so its result on {setting.corpus} stays.", file=sys.stderr)
             continue
         documents, released = load(setting.corpus), None

@@ -16,7 +16,7 @@ from kpe_core.documents.corpora.named import load_named
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder, shared_encoder
 from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS
-from kpe_core.evaluation.statistics import holm, paired_difference
+from kpe_core.evaluation.statistics import paired_differences
 from kpe_core.probing.controls import MULTI_WORD, multi_word_first
 from kpe_core.probing.mixes import Weights, sums, written
 from kpe_core.probing.moments import Moments
@@ -103,10 +103,9 @@ def test() -> None:
     scores = f1(corpus, np.stack([counts[index] for index in sorted(counts)]))
     print(f"inspec, {len(scores)} documents, standard protocol, F1 at {CUTOFFS}")
     print("jointgl-tuned", scores[:, 0].mean(axis=0).round(2))
-    tests = [paired_difference(scores[:, 0, AT_10], scores[:, other, AT_10]) for other in (1, 2)]
-    corrected = holm([gain.p for gain in tests])
-    for other, (name, gain, p) in enumerate(zip((MULTI_WORD, "jointgl"), tests, corrected, strict=True), 1):
-        outcome = f"{gain.mean:+.2f} ({gain.low:+.2f} to {gain.high:+.2f}), p = {p:.4f} after Holm's correction"
+    tests = paired_differences((scores[:, 0, AT_10], scores[:, other, AT_10]) for other in (1, 2))
+    for other, (name, gain) in enumerate(zip((MULTI_WORD, "jointgl"), tests, strict=True), 1):
+        outcome = f"{gain.mean:+.2f} ({gain.low:+.2f} to {gain.high:+.2f}), p = {gain.p:.4f} after Holm's correction"
         print(name, scores[:, other].mean(axis=0).round(2), f"the recipe's gain at 10: {outcome}")
 
 

@@ -20,6 +20,7 @@ _COMMANDS = {
     "train": "train HyperMatch on labelled documents",
     "benchmark": "compare methods on labelled corpora",
     "download": "fetch the encoders now, to work offline later",
+    "cache": "show how much the cache holds, or clear it",
 }
 _INTERRUPTED = 130
 

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from tqdm import tqdm
-
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.sources import load_corpus
@@ -19,6 +17,7 @@ from kpe_core.evaluation.table import Table, written
 from kpe_core.rankers import methods
 from kpe_core.results import report
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import progress_bar
 
 _ERRORS_AT = 10
 
@@ -36,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--method",
         action="append",
         metavar="M",
-        help=f"once for each of {', '.join(methods.LABELS)}, or a checkpoint's folder; the others are tested "
+        help=f"once for each of {', '.join(methods.available())}, or a checkpoint's folder; the others are tested "
         f"against the first (default: {', '.join(USUAL_METHODS)})",
     )
     add("--predictions", action="append", metavar="F", help="another system's predictions, to score beside them")
@@ -94,14 +93,7 @@ def _check(arguments: argparse.Namespace) -> None:
 def _compare(arguments: argparse.Namespace) -> list[Comparison]:
     corpora = {name: load_corpus(name, read_options(arguments)) for name in arguments.data}
     comparisons = []
-    with tqdm(unit=" documents", disable=None, delay=2, leave=False) as bar:
-
-        def show(done: int, total: int, method: str) -> None:
-            bar.set_description_str(method, refresh=False)
-            if total != bar.total or done < bar.n:
-                bar.reset(total)
-            bar.update(done - bar.n)
-
+    with progress_bar() as show:
         for name, documents in corpora.items():
             files = [(Path(path).name, read_predictions(path, documents)) for path in arguments.predictions or ()]
             outputs = collect(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.rankers.methods import DEFAULT, load_ranker
+from kpe_core.runtime.progress import progress_bar
 from kpe_core.runtime.storage import write_atomically
 
 if TYPE_CHECKING:
@@ -55,8 +56,6 @@ def _picture(arguments: argparse.Namespace) -> "Picture":
 
     documents = load_corpus(arguments.path, read_options(arguments))
 
-    from tqdm import tqdm
-
     from kpe_core.maps.many_documents import corpus_picture
     from kpe_core.maps.one_document import document_picture, require_ball
     from kpe_core.text.words import words_of
@@ -65,11 +64,5 @@ def _picture(arguments: argparse.Namespace) -> "Picture":
     ranker = load_ranker(arguments.method, device=arguments.device)
     if len(documents) == 1:
         return document_picture(ranker.rank(words_of(documents[0])), title=documents[0].title)
-    with tqdm(unit=" documents", disable=None, leave=False) as bar:
-
-        def show(done: int, total: int, stage: str) -> None:
-            bar.total = total
-            bar.set_description(stage, refresh=done == total)
-            bar.update(done - bar.n)
-
+    with progress_bar() as show:
         return corpus_picture(documents, ranker, title=Path(arguments.path).name, progress=show)[0]

@@ -6,7 +6,7 @@ from pathlib import Path
 from kpe_core.documents.corpora import downloads
 from kpe_core.documents.corpora.named import find_named, load_named
 from kpe_core.encoders import hub
-from kpe_core.rankers.methods import LABELS, encoder_of
+from kpe_core.rankers.methods import METHODS, encoder_of
 from kpe_core.runtime.errors import KpeError
 
 _WORDNET = "wordnet"
@@ -40,6 +40,6 @@ def _fetch(name: str) -> str:
         return f"{downloads.fetch([downloads.MAMMALS])[0]} ({downloads.MAMMALS_CREDIT})"
     if named := find_named(name):
         return f"{len(load_named(name)):,} documents ({named.credit})"
-    is_method = name in LABELS or (Path(name).is_dir() and encoder_of(name) is not None)
+    is_method = name in METHODS or (Path(name).is_dir() and encoder_of(name) is not None)
     encoder = encoder_of(name) if is_method else (name, None)
     return str(hub.fetch(*encoder)) if encoder else "needs no download"

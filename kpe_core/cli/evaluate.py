@@ -8,25 +8,24 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from kpe_core.cli.method_options import add_method_options, chosen_ranker
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.document import Document
 from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.sources import load_corpus
-from kpe_core.evaluation.protocols import PROTOCOLS, predictions_of
+from kpe_core.evaluation.protocols import MEASURES, PROTOCOLS, predictions_of
 from kpe_core.evaluation.run import evaluate
 from kpe_core.evaluation.statistics import interval
 from kpe_core.rankers.methods import DEFAULT, checkpoint_folder
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import counted, progress_bar
+from kpe_core.runtime.tables import text_table
 from kpe_core.text.words import words_of
 
 Predict = Callable[[Document], Iterable[str]]
 
 _METHOD_FLAGS = ("method", "encoder", "layers", "device", "first_window")
-_MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,8 +47,8 @@ def run(arguments: argparse.Namespace) -> None:
     checkpoint_folder(arguments.method or DEFAULT)  # A wrong name is refused before any download.
     corpus = load_corpus(arguments.data, read_options(arguments))
     documents, predict = _stored(arguments.predictions, corpus) if arguments.predictions else (corpus, _live(arguments))
-    progress = tqdm(documents, unit=" documents", disable=None, delay=2, leave=False)
-    evaluation = evaluate(progress, predict, arguments.protocol)
+    with progress_bar() as progress:
+        evaluation = evaluate(counted(documents, progress, ""), predict, arguments.protocol)
     named = None if Path(arguments.data).exists() else find_named(arguments.data)
     lows, highs = interval(evaluation.scores[:, 2])
     result = {
@@ -96,11 +95,10 @@ def _method(arguments: argparse.Namespace) -> dict[str, object]:
 
 def _table(result: dict[str, Any]) -> list[str]:
     scored = (result.get("predictions") or result["method"]) + (" (first window)" if result.get("first_window") else "")
-    rows = [["", *(f"@{k}" for k in result["f1"])]]
-    rows += [[name, *(f"{value:.2f}" for value in result[measure].values())] for measure, name in _MEASURES.items()]
+    rows = [[name, *result[measure].values()] for measure, name in MEASURES.items()]
     rows.append(["F1, 95%", *(f"{low:.1f}-{high:.1f}" for low, high in result["f1_interval"].values())])
     heading = f"{scored} on {result['data']}, {result['protocol']} protocol, documents: {result['documents']:,}"
-    return [heading, *(f"{row[0]:<9}" + "".join(f"{cell:>13}" for cell in row[1:]) for row in rows)]
+    return [heading, *text_table(["", *(f"@{k}" for k in result["f1"])], rows).splitlines()]
 
 
 def _notes(result: dict[str, Any]) -> list[str]:

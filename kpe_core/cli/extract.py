@@ -18,9 +18,10 @@ from kpe_core.documents.sources import read_paths
 from kpe_core.extraction.batch import BatchSettings, Outcome, extract_all
 from kpe_core.extraction.formats import FORMATS, Record, formatted, printable
 from kpe_core.extraction.journal import journal_of
-from kpe_core.rankers.methods import DEFAULT, LABELS, checkpoint_folder
+from kpe_core.rankers.methods import DEFAULT, METHODS, checkpoint_folder
 from kpe_core.rankers.selection import Selection
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import Progress, progress_bar, silent
 from kpe_core.runtime.storage import replacing
 
 _FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv"}
@@ -76,7 +77,7 @@ def _settings(arguments: argparse.Namespace) -> BatchSettings:
     folder = checkpoint_folder(method)
     encoder = arguments.encoder
     return BatchSettings(
-        method=str(folder.resolve()) if folder and method not in LABELS else method,
+        method=str(folder.resolve()) if folder and method not in METHODS else method,
         encoder=str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder,
         layers=arguments.layers,
         device=arguments.device,
@@ -129,8 +130,12 @@ class _Tally:
     failed: bool = False
 
     def records(self, outcomes: Iterable[Outcome]) -> Iterator[Record]:
-        hidden = None if self.shows_progress else True  # None: unless standard error is a terminal.
-        for outcome in tqdm(outcomes, unit=" documents", disable=hidden, delay=2, leave=False):
+        with progress_bar() as progress:
+            yield from self._counted(outcomes, progress if self.shows_progress else silent)
+
+    def _counted(self, outcomes: Iterable[Outcome], progress: Progress) -> Iterator[Record]:
+        for done, outcome in enumerate(outcomes, 1):
+            progress(done, 0, "")
             if isinstance(outcome, Problem):
                 self.skipped += 1
                 self.failed |= outcome.fatal

@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from kpe_core.probing.mixes import parse_mix
-from kpe_core.rankers.methods import DEFAULT, LABELS, load_ranker
+from kpe_core.rankers.methods import DEFAULT, available, load_ranker
 from kpe_core.runtime.errors import KpeError
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def add_method_options(parser: argparse.ArgumentParser) -> None:
     """Add --method, --encoder, --layers and --device."""
     parser.add_argument(
-        "--method", metavar="M", help=f"{', '.join(LABELS)}, or a checkpoint's folder (default {DEFAULT})"
+        "--method", metavar="M", help=f"{', '.join(available())}, or a checkpoint's folder (default {DEFAULT})"
     )
     parser.add_argument("--encoder", metavar="E", help="jointgl's encoder: a Hugging Face name or a folder")
     parser.add_argument("--layers", type=layer_mix, metavar="MIX", help="jointgl's layers: 8, 1-4 or 12:0.9,3:0.1")

@@ -7,23 +7,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from kpe_core.api import data_name
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
-from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS
+from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS
 from kpe_core.figures.sweep_file import KINDS, curves_file
 from kpe_core.probing.curves import curves
 from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, parse_mix
-from kpe_core.probing.report import MEASURES, Report
+from kpe_core.probing.report import Report
 from kpe_core.probing.saved import runs_folder
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.runtime import tables
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import progress_bar
 from kpe_core.runtime.storage import data_dir, write_atomically
 
 
@@ -92,22 +91,14 @@ def _swept(settings: SweepSettings, arguments: argparse.Namespace) -> Report:
         from kpe_core.probing.remote import encode_on_ray
 
         remote = partial(encode_on_ray, arguments.ray, arguments.device)
-    with tqdm(unit=" documents", leave=False, disable=None) as bar:
-
-        def advance(done: int, total: int, stage: str) -> None:
-            if done:
-                bar.update()
-            else:
-                bar.set_description(stage, refresh=False)
-                bar.reset(total)
-
+    with progress_bar() as progress:
         result = run_sweep(
             documents,
             settings,
             folder=runs_folder(data_dir()),
             transformed=arguments.transform != "none",
             device=arguments.device,
-            report=advance,
+            progress=progress,
             remote=remote,
         )
     return Report(result, arguments.protocol, arguments.transform)
@@ -115,13 +106,10 @@ def _swept(settings: SweepSettings, arguments: argparse.Namespace) -> Report:
 
 def _as_table(report: Report) -> str:
     header, rows = report.summary()
-    cells = [[f"{cell:.2f}" if isinstance(cell, float) else cell for cell in row] for row in [header, *rows]]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ["  ".join([*map(str.rjust, rest, widths[1:]), name]) for name, *rest in cells]
     notes = [f"Δ is against layer {report.run.last}; p is corrected for {len(rows) - 1} comparisons."]
     if skipped := _skipped(report):
         notes.append(f"Documents left out for having no gold under this protocol: {skipped}.")
-    return "\n".join([report.caption, "", *lines, "", *notes, *report.choices(), ""])
+    return "\n".join([report.caption, "", tables.text_table(header, rows), *notes, *report.choices(), ""])
 
 
 def _as_json(report: Report) -> dict[str, Any]:

@@ -12,13 +12,13 @@ from functools import partial
 from itertools import chain, groupby, islice
 from pathlib import Path
 
-from kpe_core.documents.corpora.downloads import Progress
 from kpe_core.documents.corpora.named import corpus_names, find_named, load_named
 from kpe_core.documents.document import Document
 from kpe_core.documents.readers.files import KINDS, File, is_wanted, on_disk, read_files, read_folder
 from kpe_core.documents.readers.streams import Allowance
 from kpe_core.documents.reading import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, Item, Problem, ReadOptions
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import Progress, silent
 
 UPLOAD_TYPES = (*KINDS, "gz")
 STANDARD_INPUT = "-"
@@ -45,7 +45,7 @@ def load_corpus(
     options: ReadOptions = _DEFAULTS,
     *,
     on_problem: Callable[[Problem], None] = report,
-    progress: Progress | None = None,
+    progress: Progress = silent,
 ) -> list[Document]:
     """All documents of a named corpus, a file or a folder. A bad row is skipped; a file that breaks off is refused."""
     corpus = _gathered(read_paths([source], options, progress))
@@ -59,7 +59,7 @@ def load_corpus(
 def read_paths(
     sources: Sequence[str | os.PathLike[str]],
     options: ReadOptions = _DEFAULTS,
-    progress: Progress | None = None,
+    progress: Progress = silent,
     *,
     ignore: Path | None = None,
 ) -> Iterator[Item]:

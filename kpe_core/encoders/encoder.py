@@ -1,6 +1,5 @@
 """Words to the states of every layer of a Hugging Face encoder. The only importer of transformers."""
 
-import hashlib
 import logging
 import os
 import threading
@@ -17,14 +16,15 @@ from torch import Tensor, nn
 from kpe_core.encoders import hub
 from kpe_core.encoders.onnx_graph import OnnxGraph
 from kpe_core.encoders.pieces import PieceSplitter, Pooling, Window
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import cache_dir
 from kpe_core.text.words import Words
 
 _log = logging.getLogger(__name__)
 _MOST_POSITIONS = 512
 _PIECES_A_BATCH = {"cpu": 2_048, "mps": 8_192, "cuda": 32_768}
 _WINDOWS_AT_ONCE = 8
+_building = threading.Lock()  # PyTorch's exporter keeps global state. An encoder whose graph is cached never waits.
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,19 +147,24 @@ class Encoder:
     def _load(
         self, depth: int | None, tuned: Mapping[str, Tensor] | None, half: bool, onnx: bool
     ) -> tuple[OnnxGraph | Backbone, dict[str, Any]]:
-        path = cache_dir() / "encoders" / f"{self.fingerprint}.onnx"
-        if onnx and (cached := OnnxGraph.open(path)):
+        if onnx and (cached := OnnxGraph.open(self.fingerprint)):
             return cached
-        backbone = Backbone(self.folder, depth=depth, tuned=tuned)
-        if onnx:
-            _log.info("Preparing %s for this machine (done once).", self.name)
-            sample = torch.arange(5, 5 + min(48, backbone.notes["positions"])) % backbone.model.config.vocab_size
-            try:
-                return OnnxGraph.export(backbone, sample, path, backbone.notes), backbone.notes
-            except Exception as error:  # Whatever stops the export, PyTorch gives the same states.
-                _log.warning("%s runs in PyTorch, which is slower: %s", self.name, str(error).partition("\n")[0])
+        with _building:
+            backbone = Backbone(self.folder, depth=depth, tuned=tuned)
+            if onnx:
+                _log.info("Preparing %s for this machine (done once).", self.name)
+                sample = torch.arange(5, 5 + min(48, backbone.notes["positions"])) % backbone.model.config.vocab_size
+                try:
+                    return OnnxGraph.export(backbone, sample, self.fingerprint, backbone.notes), backbone.notes
+                except Exception as error:  # Whatever stops the export, PyTorch gives the same states.
+                    _log.warning("%s runs in PyTorch, which is slower: %s", self.name, str(error).partition("\n")[0])
         precision = torch.float16 if half and self.device.type == "cuda" else torch.float32
         return backbone.to(self.device, precision), backbone.notes
+
+    def read(self, words: Words, first_window: bool) -> tuple[Words, list[Window]]:
+        """The words that are read, and their windows: all, or with `first_window` as many as one pass takes."""
+        windows = self.windows(words, first_only=first_window)
+        return words.first(windows[0].end) if first_window and windows else words, windows
 
     def run(self, windows: Sequence[Window]) -> list[Tensor]:
         """Each window's states, [pieces, layers + 1, width], in float32 on the CPU."""
@@ -193,7 +198,7 @@ class Encoder:
 
 
 _shared: "weakref.WeakValueDictionary[tuple[str, torch.device, bool], Encoder]" = weakref.WeakValueDictionary()
-_loading = threading.Lock()
+_loading: dict[object, threading.Lock] = {}
 
 
 def shared_encoder(
@@ -208,9 +213,7 @@ def shared_encoder(
     """The one copy of an encoder in this process, kept for as long as anything uses it."""
     place = pick_device(device)
     key = (_fingerprint(hub.fetch(name, revision), depth, tuned or {}), place, half and place.type == "cuda")
-    if encoder := _shared.get(key):
-        return encoder
-    with _loading:
+    with _loading.setdefault(key, threading.Lock()):
         encoder = _shared.get(key) or Encoder(
             name, revision=revision, depth=depth, tuned=tuned, device=device, half=half
         )
@@ -220,10 +223,5 @@ def shared_encoder(
 
 def _fingerprint(folder: Path, depth: int | None, tuned: Mapping[str, Tensor]) -> str:
     """Changes whenever the states would."""
-    digest = hashlib.sha256(f"{folder.resolve()} {depth}".encode())
-    if folder.parent.name != "snapshots":  # A snapshot is named by its commit; any other folder may be rewritten.
-        for file in sorted(folder.iterdir()):
-            digest.update(f"{file.name} {file.stat().st_size} {file.stat().st_mtime_ns}".encode())
-    for name in sorted(tuned):
-        digest.update(name.encode() + tuned[name].contiguous().numpy().tobytes())
-    return digest.hexdigest()[:24]
+    changes = (part for name in sorted(tuned) for part in (name, tuned[name].contiguous().numpy().tobytes()))
+    return digest([hub.digest_of(str(folder)), depth], *changes)[:24]

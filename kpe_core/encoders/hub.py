@@ -2,12 +2,14 @@
 
 import json
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
+from kpe_core.runtime.cache import Cache
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import Progress, silent
 
 BERT = "google-bert/bert-base-uncased"
 ROBERTA = "FacebookAI/roberta-base"
@@ -26,9 +28,6 @@ _WEIGHTS = "model.safetensors"
 _SHARD_INDEX = "model.safetensors.index.json"
 _SMALL_FILES = ["config.json", "token*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "s*.model"]
 
-# Called with the bytes downloaded so far and the bytes in all, in the caller's own thread.
-DownloadProgress = Callable[[int, int], None]
-
 
 def full_name(name: str) -> str:
     """The Hugging Face name for ``bert``, ``roberta``, ``minilm`` and the like; any other name or folder as it is."""
@@ -40,8 +39,7 @@ def locate(name: str, revision: str | None = None) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     name = full_name(name)
-    models = os.environ.get("KPE_MODELS")
-    for folder in (Path(name), *([Path(models) / Path(name).name] if models else [])):
+    for folder in (Path(name), *_own_copies(name, revision)):
         if folder.is_dir():
             if not _has_weights(folder):
                 raise KpeError(
@@ -56,7 +54,7 @@ def locate(name: str, revision: str | None = None) -> Path | None:
     return Path(config).parent if isinstance(config, str) and _has_weights(Path(config).parent) else None
 
 
-def fetch(name: str, revision: str | None = None, *, progress: DownloadProgress | None = None) -> Path:
+def fetch(name: str, revision: str | None = None, *, progress: Progress = silent) -> Path:
     """The folder of an encoder, downloaded if need be. Once it is here, the network is never asked again."""
     name = full_name(name)
     if folder := locate(name, revision):
@@ -67,8 +65,8 @@ def fetch(name: str, revision: str | None = None, *, progress: DownloadProgress 
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
         raise KpeError(
             f"Could not download the encoder {name} ({reason}). Check the name and the connection, or use a local "
-            f"folder: copy the model's files into a folder called {Path(name).name}, and set KPE_MODELS to the "
-            "folder that contains it."
+            f"folder: copy the model's files into a folder called {_folder_name(name, revision)}, and set "
+            "KPE_MODELS to the folder that contains it."
         ) from error
     if not _has_weights(folder):
         raise KpeError(f"{name} has no {_WEIGHTS}, and pickled weights are never loaded. Choose another encoder.")
@@ -81,7 +79,44 @@ def identity(name: str, revision: str | None = None) -> tuple[str, str | None]:
     if Path(name).is_dir():
         return str(Path(name).resolve()), None
     folder = fetch(name, revision)
-    return name, folder.name if folder.parent.name == "snapshots" else revision
+    if folder.parent.name == "snapshots":
+        return name, folder.name
+    # A folder that bears only a model's last name could be any owner's.
+    return (
+        (name, revision)
+        if name in REVISIONS or folder.match(_folder_name(name, revision))
+        else (str(folder.resolve()), None)
+    )
+
+
+def digest_of(name: str, revision: str | None = None) -> str:
+    """Changes with the encoder's weights, configuration or tokenizer. A large file is read once, not at each start."""
+    if (commit := revision or REVISIONS.get(full_name(name))) and not locate(name, revision):
+        return commit
+    folder = fetch(name, revision)
+    if folder.parent.name == "snapshots":  # The Hub's cache names a folder by its commit.
+        return folder.name
+    files = sorted({file for pattern in (*_SMALL_FILES, "*.safetensors") for file in folder.glob(pattern)})
+    stamp = digest(
+        [(str(file.resolve()), file.stat().st_size, file.stat().st_ctime_ns, file.stat().st_mtime_ns) for file in files]
+    )
+    cache = Cache("encoders", "digest")
+    if not (known := cache.get(stamp)):
+        cache.put(stamp, known := digest(*files).encode())
+    return known.decode()
+
+
+def _folder_name(name: str, revision: str | None) -> str:
+    return name if revision in (None, REVISIONS.get(name)) else f"{name}@{revision}"
+
+
+def _own_copies(name: str, revision: str | None) -> list[Path]:
+    """Where ``KPE_MODELS`` may hold a model. The owner can be left out, unless the name is that of one of ours."""
+    if not (models := os.environ.get("KPE_MODELS")):
+        return []
+    folder = Path(_folder_name(name, revision))
+    taken = _SHORT_NAMES.get(Path(name).name.lower(), name) != name
+    return [Path(models) / folder, *([] if taken else [Path(models) / folder.name])]
 
 
 def _has_weights(folder: Path) -> bool:
@@ -90,7 +125,7 @@ def _has_weights(folder: Path) -> bool:
     return all((folder / file).is_file() for file in {"config.json", *weights})
 
 
-def _download(name: str, revision: str | None, progress: DownloadProgress | None) -> Path:
+def _download(name: str, revision: str | None, progress: Progress) -> Path:
     from huggingface_hub import snapshot_download
     from tqdm.auto import tqdm
 
@@ -113,6 +148,6 @@ def _download(name: str, revision: str | None, progress: DownloadProgress | None
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(download)
         while not wait([job], timeout=0.25).done:
-            if progress and (sizes := [(int(bar.n), int(bar.total)) for bar in bars if bar.total]):
-                progress(*max(sizes))
+            sizes = [(int(bar.n) >> 20, int(bar.total) >> 20) for bar in bars if bar.total]
+            progress(*max(sizes, default=(0, 0)), f"Downloading {name}, needed only once (MB)")
         return Path(job.result())

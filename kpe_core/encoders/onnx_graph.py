@@ -2,7 +2,7 @@
 
 import json
 import warnings
-import zlib
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,12 @@ import onnxruntime
 import torch
 from torch import Tensor, nn
 
-from kpe_core.runtime.storage import replacing, write_atomically
+from kpe_core.runtime.cache import Cache
+from kpe_core.runtime.digests import checksum
+from kpe_core.runtime.storage import replacing
 
 _TOLERANCE = 1e-2  # States reach the tens; an export that froze a shape or a mask is wrong by far more.
+_EXPORT_VERSION = 1  # Raise it with any change to how a graph is exported or checked.
 
 
 class OnnxGraph:
@@ -31,19 +34,19 @@ class OnnxGraph:
         return torch.from_numpy(self._session.run(None, {"ids": ids[None].numpy()})[0][0])
 
     @classmethod
-    def open(cls, path: Path) -> "tuple[OnnxGraph, dict[str, Any]] | None":
+    def open(cls, key: str) -> "tuple[OnnxGraph, dict[str, Any]] | None":
         """A cached graph with the notes saved beside it, or None if either is missing or damaged."""
-        try:
-            saved = json.loads(path.with_suffix(".json").read_bytes())
-            if saved["checksum"] == _checksum(path, saved["notes"]):
+        cache, path = _place(key)
+        if (content := cache.get(key)) and path.is_file():
+            saved = json.loads(content)
+            if saved["checksum"] == checksum(path):
                 return cls(path), saved["notes"]
-        except (OSError, ValueError, KeyError, TypeError):
-            pass
         return None
 
     @classmethod
-    def export(cls, module: nn.Module, sample: Tensor, path: Path, notes: dict[str, Any]) -> "OnnxGraph":
+    def export(cls, module: nn.Module, sample: Tensor, key: str, notes: dict[str, Any]) -> "OnnxGraph":
         """Export `module`, which maps ids [1, pieces] to states, and check it on a length that it has not seen."""
+        cache, path = _place(key)
         with replacing(path) as scratch, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # The tracer warns of every Python branch; the check below covers them.
             axes = {"ids": {1: "pieces"}}
@@ -52,13 +55,11 @@ class OnnxGraph:
             graph = cls(scratch)
             with torch.no_grad():
                 torch.testing.assert_close(graph(sample), module(sample[None])[0], atol=_TOLERANCE, rtol=_TOLERANCE)
-        write_atomically(path.with_suffix(".json"), json.dumps({"checksum": _checksum(path, notes), "notes": notes}))
+        cache.put(key, json.dumps({"checksum": checksum(path), "notes": notes}).encode())
         return graph
 
 
-def _checksum(path: Path, notes: dict[str, Any]) -> int:
-    checksum = zlib.crc32(json.dumps(notes).encode())
-    with path.open("rb") as file:
-        while block := file.read(1 << 22):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
+def _place(key: str) -> tuple[Cache, Path]:
+    """ONNX Runtime reads a graph from a file of its own, so the cache's entry holds that file's checksum."""
+    cache = Cache("encoders", _EXPORT_VERSION, version("torch"), version("transformers"))
+    return cache, cache.path(key).with_suffix(".onnx")

@@ -1,24 +1,22 @@
 """Score several systems on the same documents, with intervals and paired tests."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from kpe_core.evaluation.predictions import Outputs, Prediction
-from kpe_core.evaluation.protocols import Evaluation, Protocol
+from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, Evaluation, Protocol
 from kpe_core.evaluation.run import evaluate
-from kpe_core.evaluation.statistics import Difference, holm, interval, paired_difference
+from kpe_core.evaluation.statistics import Difference, interval, paired_differences
 from kpe_core.evaluation.table import Cell, Table, p_value, with_interval
 from kpe_core.rankers.methods import DEFAULT
 from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.tables import csv_text
 
-CUTOFFS = (1, 3, 5, 10, 15)
 USUAL_METHODS = (DEFAULT, "tfidf", "positionrank")
-MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +34,11 @@ class Scored:
 
     def f1(self, k: int) -> Floats:
         """Each document's F1@k."""
-        return self.evaluation.scores[:, 2, CUTOFFS.index(k)]
+        return self.evaluation.scores[:, 2, ALL_CUTOFFS.index(k)]
 
     def f1_estimate(self, k: int) -> tuple[float, float, float]:
         """F1@k and the ends of its interval."""
-        mean, low, high = self.estimates[2, CUTOFFS.index(k)].tolist()
+        mean, low, high = self.estimates[2, ALL_CUTOFFS.index(k)].tolist()
         return mean, low, high
 
 
@@ -59,7 +57,9 @@ class Comparison:
 
     def _score(self, predictions: Mapping[str, Prediction]) -> Scored:
         protocol = self.protocol
-        scores = evaluate(self.outputs.documents, lambda item: predictions[item.id].under(protocol), protocol, CUTOFFS)
+        scores = evaluate(
+            self.outputs.documents, lambda item: predictions[item.id].under(protocol), protocol, ALL_CUTOFFS
+        )
         own = [predictions[id] for id in scores.ids]
         return Scored(scores, _mean([item.seconds for item in own]), _mean([item.cpu_seconds for item in own]))
 
@@ -75,10 +75,9 @@ class Comparison:
     def differences(self, against: str, k: int) -> dict[str, Difference]:
         """Each other system's F1@k minus that of `against`, with p corrected by Holm's method over those systems."""
         if (against, k) not in self._differences:
-            base = self.systems[against].f1(k)
-            plain = {name: paired_difference(own.f1(k), base) for name, own in self.systems.items() if name != against}
-            corrected = holm([difference.p for difference in plain.values()])
-            self._differences[against, k] = {n: replace(plain[n], p=p) for n, p in zip(plain, corrected, strict=True)}
+            base, others = self.systems[against].f1(k), [name for name in self.systems if name != against]
+            tests = paired_differences((self.systems[name].f1(k), base) for name in others)
+            self._differences[against, k] = dict(zip(others, tests, strict=True))
         return self._differences[against, k]
 
     def scores_table(self, measures: Sequence[str] = tuple(MEASURES)) -> Table:
@@ -89,7 +88,7 @@ class Comparison:
             if measure in measures
             for name, own in self.systems.items()
         ]
-        header = ["Method", "Measure", *(f"@{k}" for k in CUTOFFS), "ms a document"]
+        header = ["Method", "Measure", *(f"@{k}" for k in ALL_CUTOFFS), "ms a document"]
         return Table("Scores", f"{self.caption} In percent, with 95% intervals.", header, rows)
 
     def tests_table(self, against: str, cutoffs: Sequence[int] = (5, 10)) -> Table:
@@ -107,7 +106,7 @@ class Comparison:
         """One flat record for each system and cutoff, for a spreadsheet. Differences are from the first system."""
         records = []
         for name, own in self.systems.items():
-            for column, k in enumerate(CUTOFFS):
+            for column, k in enumerate(ALL_CUTOFFS):
                 record: dict[str, Cell] = {"corpus": self.outputs.corpus, "protocol": self.protocol}
                 record |= {"documents": len(self.documents), "method": name, "k": k}
                 for measure, values in zip(MEASURES, own.estimates[:, column].round(2).tolist(), strict=True):
@@ -126,12 +125,12 @@ class Comparison:
         methods = []
         for name, own in self.systems.items():
             bounds = own.estimates[..., 1:].round(2).tolist()
-            gaps = {str(k): gap for k in CUTOFFS if (gap := self.differences(against, k).get(name))}
+            gaps = {str(k): gap for k in ALL_CUTOFFS if (gap := self.differences(against, k).get(name))}
             methods.append(
                 {"method": name, **own.evaluation.summary(), "seconds": own.seconds}
                 | {
                     "intervals": {
-                        m: dict(zip(map(str, CUTOFFS), bounds[i], strict=True)) for i, m in enumerate(MEASURES)
+                        m: dict(zip(map(str, ALL_CUTOFFS), bounds[i], strict=True)) for i, m in enumerate(MEASURES)
                     }
                 }
                 | {"differences": {k: asdict(gap) for k, gap in gaps.items()}}

@@ -1,20 +1,22 @@
 """Run a method over a corpus and keep what every protocol and analysis needs."""
 
+import json
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import asdict, dataclass
 
 from kpe_core.documents.document import Document
-from kpe_core.evaluation.cache import Store
 from kpe_core.evaluation.protocols import Gold, Protocol, predictions_of
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranker, Ranking
+from kpe_core.runtime.cache import Cache
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import Progress, counted, silent
 from kpe_core.text.words import words_of
 
 Load = Callable[[str], Ranker]
-Progress = Callable[[int, int, str], None]
+_CACHE_GB = 0.5
 _WARM_UP = Document(text="A first document loads the tagger, which is no part of the time per document.")
 
 
@@ -59,7 +61,7 @@ def collect(
     files: Sequence[tuple[str, Mapping[str, Sequence[str]]]] = (),
     *,
     load: Load = methods.load_ranker,
-    progress: Progress | None = None,
+    progress: Progress = silent,
 ) -> Outputs:
     """The predictions of the `chosen` methods and of named `files`, on the documents that all the files cover."""
     covered = [document for document in documents if all(document.id in given for _, given in files)]
@@ -80,27 +82,26 @@ def _unused(name: str, taken: Mapping[str, object]) -> str:
 
 
 def predict(
-    method: str, documents: Sequence[Document], *, load: Load = methods.load_ranker, progress: Progress | None = None
+    method: str, documents: Sequence[Document], *, load: Load = methods.load_ranker, progress: Progress = silent
 ) -> dict[str, Prediction]:
     """A method's prediction for each labelled document. The method is loaded only if the cache lacks one."""
     labelled = [document for document in documents if document.keyphrases]
     predictions = {}
     ranker = None
-    with closing(Store(method)) as store:
-        for done, document in enumerate(labelled):
-            if record := store.get(document):
-                predictions[document.id] = Prediction(**record)
-                continue
-            if ranker is None:
-                ranker = load(method)
-                Gold.of(_WARM_UP, "present").key(" ".join(predictions_of(ranker.rank(words_of(_WARM_UP)), "standard")))
-            if progress:
-                progress(done, len(labelled), methods.label(method))
-            try:
-                predictions[document.id] = _predict(ranker, document, lists_all=method not in methods.PEERS)
-            except KpeError as error:
-                raise KpeError(f"{methods.label(method)} cannot rank the document {document.id!r}. {error}") from error
-            store.put(document, asdict(predictions[document.id]))
+    cache = Cache("predictions", methods.fingerprint(method), gigabytes=_CACHE_GB)
+    for document in counted(labelled, progress, methods.label(method)):
+        key = digest([document.full_text, document.tagged, document.keyphrases])
+        if record := cache.get(key):
+            predictions[document.id] = Prediction(**json.loads(record))
+            continue
+        if ranker is None:
+            ranker = load(method)
+            Gold.of(_WARM_UP, "present").key(" ".join(predictions_of(ranker.rank(words_of(_WARM_UP)), "standard")))
+        try:
+            predictions[document.id] = _predict(ranker, document, lists_all=not methods.find(method).package)
+        except KpeError as error:
+            raise KpeError(f"{methods.label(method)} cannot rank the document {document.id!r}. {error}") from error
+        cache.put(key, json.dumps(asdict(predictions[document.id])).encode())
     return predictions
 
 

@@ -17,6 +17,8 @@ from kpe_core.text.english.stems import match_key, stem
 Protocol = Literal["standard", "jointgl", "present"]
 PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)
 CUTOFFS = (5, 10, 15)
+ALL_CUTOFFS = (1, 3, *CUTOFFS)  # The HyperMatch paper reports the smaller two as well.
+MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 LISTED = 40  # Enough phrases to fill the largest cutoff once those with the same stems are removed.
 
 
@@ -82,5 +84,5 @@ class Evaluation:
         """The macro averages, by measure and then by cutoff."""
         return {
             measure: {str(k): round(float(value), 2) for k, value in zip(self.cutoffs, means, strict=True)}
-            for measure, means in zip(("precision", "recall", "f1"), self.scores.mean(axis=0), strict=True)
+            for measure, means in zip(MEASURES, self.scores.mean(axis=0), strict=True)
         }

@@ -1,7 +1,7 @@
 """Intervals and paired tests over documents. All are seeded, so a figure can be reproduced."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,6 +46,12 @@ def paired_difference(first: Floats, second: Floats) -> Difference:
     )
     low, high = interval(differences)
     return Difference(float(differences.mean()), float(low), float(high), (as_large + 1) / (_SIGN_FLIPS + 1))
+
+
+def paired_differences(pairs: Iterable[tuple[Floats, Floats]]) -> list[Difference]:
+    """The `paired_difference` of each pair, with p corrected for their number."""
+    tests = [paired_difference(*pair) for pair in pairs]
+    return [replace(test, p=p) for test, p in zip(tests, holm([test.p for test in tests]), strict=True)]
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kpe_core.runtime.tables import csv_text, escape_markdown, latex_table, markdown_table
+from kpe_core.runtime.tables import csv_text, escape_markdown, latex_table, markdown_table, text_table
 
 Cell = str | int | float | None
 
@@ -27,10 +27,7 @@ class Table:
         if format == "csv":
             about = f"{self.title}. {self.caption}"
             return csv_text([*self.header, "Table"], ([*map(_rounded, row), about] for row in self.rows))
-        lines = [list(self.header), *([shown(cell) for cell in row] for row in self.rows)]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        body = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
-        return "\n".join([self.title, self.caption, "", *body, ""])
+        return f"{self.title}\n{self.caption}\n\n{text_table(self.header, self.rows)}"
 
 
 def written(tables: Sequence[Table], format: str) -> str:

@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from textwrap import indent
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from kpe_core.documents.document import Document
-from kpe_core.runtime.tables import csv_lines
+from kpe_core.runtime.tables import csv_lines, text_table
 
 if TYPE_CHECKING:
     from kpe_core.extraction.extractor import Extraction
 
 FORMATS = ("table", "jsonl", "csv")
 CSV_HEADER = ("id", "rank", "text", "score", "spans")
+_NONE = "(no keyphrases)\n"
 
 
 class PhraseRecord(TypedDict):
@@ -62,10 +64,8 @@ def formatted(records: Iterable[Record], format: str) -> Iterator[bytes]:
 
 
 def _table(record: Record) -> str:
-    phrases = record["keyphrases"]
-    width = max((len(phrase["text"]) for phrase in phrases), default=0)
-    lines = [f"{rank:>4}  {p['text']:<{width}}  {p['score']:>#10.4g}" for rank, p in enumerate(phrases, 1)]
-    return "\n".join([printable(record["id"]), *(lines or ["      (no keyphrases)"]), ""])
+    rows = [(rank, p["text"], f"{p['score']:#.4g}") for rank, p in enumerate(record["keyphrases"], 1)]
+    return f"{printable(record['id'])}\n{indent(text_table((), rows) if rows else _NONE, '  ')}"
 
 
 def printable(text: str) -> str:

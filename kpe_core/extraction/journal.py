@@ -1,48 +1,41 @@
-"""The results so far of a batch that writes to a file, from which it goes on after a kill or a full disk."""
+"""The results so far of a batch, from which it goes on after a cancel, a kill, a full disk or an upgrade."""
 
-import hashlib
 import json
 import logging
-import zlib
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from dataclasses import asdict, fields, is_dataclass
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, cast
 
 import filelock
 
-from kpe_core import __version__
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
 from kpe_core.extraction.batch import BatchSettings, Outcome
 from kpe_core.extraction.formats import Record
-from kpe_core.rankers.methods import checkpoint_folder
+from kpe_core.rankers.methods import checkpoint_folder, fingerprint
+from kpe_core.runtime.digests import checksum, digest
 from kpe_core.runtime.errors import KpeError
+from kpe_core.text.version import PIPELINE_VERSION
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _DIGEST_LENGTH = 16
 _RECORD_START = _DIGEST_LENGTH + 10
+_ALWAYS_DESCRIBED = {"method", "encoder", "layers", "device", "top", "min_words", "max_words", "diversity", "exclude"}
 _log = logging.getLogger(__name__)
 
 Extract = Callable[[Iterable[Item]], Iterable[Outcome]]
 
 
 class Journal:
-    """A line of JSON with the version and the settings, then a line a document: its digest, a checksum, its record."""
+    """A line a document, from where `file` stands: its digest, a checksum, and its record or why it was refused."""
 
-    def __init__(self, file: BinaryIO, path: Path, settings: BatchSettings) -> None:
-        self._file = file
-        header = {"format_version": FORMAT_VERSION, "settings": _described(settings)}
-        file.seek(0)
-        line = file.readline()
-        if _header(line, path) != header:
-            if line:
-                _log.warning("An unfinished run had other settings or is damaged, so this one starts afresh.")
-            file.seek(0)
-            file.truncate()
-            file.write(json.dumps(header).encode() + b"\n")
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._start = file, file.tell()
 
     def resume(self, items: Iterable[Item], extract: Extract) -> Iterator[Outcome]:
         """The outcome of each item: stored for as long as the documents are the same, and from there on extracted."""
@@ -66,44 +59,45 @@ class Journal:
 
     def records(self) -> Iterator[Record]:
         """All records, once `resume` has run to its end."""
-        return (json.loads(line[_RECORD_START:]) for line in self.lines())
-
-    def lines(self) -> Iterator[bytes]:
-        """The lines under the header."""
-        self._file.seek(0)
-        return islice(self._file, 1, None)
+        self._file.seek(self._start)
+        outcomes = (_outcome(line[_RECORD_START:]) for line in self._file)
+        return (outcome for outcome in outcomes if not isinstance(outcome, Problem))
 
     def _extend(self, items: Iterable[Item], extract: Extract) -> Iterator[Outcome]:
-        digests: deque[bytes] = deque()
+        digests: deque[str] = deque()
 
         def noted() -> Iterator[Item]:
             for item in items:
-                digests.append(_digest(item) if isinstance(item, Document) else b"")
+                digests.append(_digest(item) if isinstance(item, Document) else "")
                 yield item
 
         for outcome in extract(noted()):
-            digest = digests.popleft()
-            if not isinstance(outcome, Problem):
-                record = json.dumps(outcome).encode()
-                self._file.write(b"%s %08x %s\n" % (digest, zlib.crc32(record), record))
+            if document := digests.popleft():
+                self._file.write(
+                    _line(document, json.dumps(asdict(outcome) if isinstance(outcome, Problem) else outcome).encode())
+                )
                 self._file.flush()
             yield outcome
 
 
 @contextmanager
 def journal_of(output: Path, settings: BatchSettings) -> Iterator[Journal]:
-    """The journal beside `output`. It is removed once the block ends well, or if it holds no result."""
+    """The journal beside `output`, under a line of JSON that says how its results were made.
+
+    It is removed once the block ends well, or if it holds no result.
+    """
     path = output.with_name(f".{output.name}.partial")
     lock = Path(f"{path}.lock")
     spent = False
     try:
         with filelock.FileLock(lock, blocking=False), path.open("a+b") as file:
-            journal = Journal(file, path, settings)
+            _open(file, path, settings)
+            start = file.tell()
             try:
-                yield journal
+                yield Journal(file)
                 spent = True
             finally:
-                spent = spent or next(journal.lines(), None) is None
+                spent = spent or file.seek(0, os.SEEK_END) == start
     except filelock.Timeout:
         raise KpeError(f"Another run is writing {output}. Wait for it, or choose another --output.") from None
     except OSError as error:
@@ -117,6 +111,24 @@ def journal_of(output: Path, settings: BatchSettings) -> Iterator[Journal]:
             lock.unlink(missing_ok=True)
 
 
+def _open(file: BinaryIO, path: Path, settings: BatchSettings) -> None:
+    """Leave `file` after its header, emptied unless its results were made in the same way."""
+    method = fingerprint(settings.method, settings.encoder)
+    header = {"format_version": FORMAT_VERSION, "settings": _described(settings), "method": method}
+    file.seek(0)
+    line = file.readline()
+    found = _header(line, path)
+    if found == _first_header(settings):
+        if PIPELINE_VERSION > 1:
+            _log.warning("Version 0.1 began this run, and its results can differ. To redo them, delete %s.", path)
+    elif found != header:
+        if line:
+            _log.warning("An unfinished run had other settings or another model, or is damaged: starting afresh.")
+        file.seek(0)
+        file.truncate()
+        file.write(json.dumps(header).encode() + b"\n")
+
+
 def _header(line: bytes, path: Path) -> object:
     try:
         header = json.loads(line)
@@ -128,19 +140,36 @@ def _header(line: bytes, path: Path) -> object:
     return header if line.endswith(b"\n") else None
 
 
-def _described(settings: BatchSettings) -> str:
-    """Changes whenever the results would: a checkpoint that is trained again in its folder is another model."""
+def _described(value: Any) -> str:
+    """As ``repr``, but a setting that an upgrade adds shows only when it is used, so that it discards no journal."""
+    if not is_dataclass(value):
+        return repr(value)
+    shown = [f.name for f in fields(value) if f.name in _ALWAYS_DESCRIBED or getattr(value, f.name) != f.default]
+    kind = "Settings" if isinstance(value, BatchSettings) else type(value).__name__
+    return f"{kind}({', '.join(f'{name}={_described(getattr(value, name))}' for name in shown)})"
+
+
+def _first_header(settings: BatchSettings) -> object:
+    """Format 1, which knew a checkpoint by its files' dates."""
     folder = checkpoint_folder(settings.method)
-    files = sorted(folder.iterdir()) if folder and folder.is_dir() else []
-    return f"{__version__} {settings} {[(file.name, file.stat().st_mtime_ns) for file in files]}"
+    dates = [(file.name, file.stat().st_mtime_ns) for file in sorted(folder.iterdir())] if folder else []
+    return {"format_version": 1, "settings": f"0.1.0 {_described(settings)} {dates}"}
 
 
-def _digest(document: Document) -> bytes:
-    content = json.dumps([document.id, document.full_text, document.tagged])
-    return hashlib.sha256(content.encode()).hexdigest()[:_DIGEST_LENGTH].encode()
+def _digest(document: Document) -> str:
+    return digest([document.id, document.full_text, document.tagged])[:_DIGEST_LENGTH]
 
 
-def _stored(line: bytes, digest: bytes) -> Record | None:
-    """The record on `line`, if the line is whole and is that of the document with `digest`."""
-    record = line[_RECORD_START:-1]
-    return json.loads(record) if line == b"%s %08x %s\n" % (digest, zlib.crc32(record), record) else None
+def _line(document: str, content: bytes) -> bytes:
+    return f"{document} {checksum(content)} ".encode() + content + b"\n"
+
+
+def _stored(line: bytes, document: str) -> Outcome | None:
+    """The outcome on `line`, if the line is whole and is that of the document with this digest."""
+    content = line[_RECORD_START:-1]
+    return _outcome(content) if line == _line(document, content) else None
+
+
+def _outcome(content: bytes) -> Outcome:
+    stored = json.loads(content)
+    return cast(Record, stored) if "keyphrases" in stored else Problem(**stored)

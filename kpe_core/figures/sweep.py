@@ -7,11 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from kpe_core.evaluation.protocols import CUTOFFS
+from kpe_core.evaluation.protocols import CUTOFFS, MEASURES
 from kpe_core.figures.style import BLUE, GREEN, GREY, VERMILION, colour, escape_label, styled, translucent
 from kpe_core.probing.curves import Curves
 from kpe_core.probing.ranks import Ranks
-from kpe_core.probing.report import MEASURES, Report
+from kpe_core.probing.report import Report
 from kpe_core.runtime.arrays import Floats
 
 _DASHES = ("dot", "dash", "dashdot")

@@ -1,7 +1,7 @@
 """Lesson 6: a HyperMatch head of two dimensions and its Euclidean twin, trained side by side and filmed."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.hypermatch.ranker import BallRanking, rank_mixed
+from kpe_core.runtime.progress import Progress, counted
 from kpe_core.text.candidates import Candidates, ngrams
 from kpe_core.text.words import words_of
 from kpe_core.training.examples import gold_phrases
@@ -29,8 +30,6 @@ _LEARNING_RATE = 4e-4
 _BATCH = 3
 _HELD_OUT_EVERY = 4
 _FILMED_OF_EACH = 3
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +45,7 @@ class Sample:
 def samples_of(documents: Sequence[Document], encoder: Encoder, progress: Progress) -> list[Sample]:
     """Encode the documents once; the encoder stays frozen. Those without both kinds of phrase are left out."""
     samples = []
-    for done, document in enumerate(documents):
-        progress(done, len(documents))
+    for document in counted(documents, progress, "Encoding"):
         candidates = ngrams(words_of(document), _LONGEST)
         positive = torch.from_numpy(gold_phrases(candidates, document))
         if positive.any() and not positive.all():
@@ -70,8 +68,7 @@ def train_twins(
     optimizers = [torch.optim.Adam(head.parameters(), _LEARNING_RATE) for head in heads]
     films = [[_frame(head, training, held_out, filmed, margin)] for head in heads]
     random = torch.Generator().manual_seed(0)
-    for epoch in range(epochs):
-        progress(epoch, epochs)
+    for _ in counted(range(epochs), progress, "Epochs"):
         batches = torch.randperm(len(training), generator=random).split(_BATCH)
         for head, optimizer, film in zip(heads, optimizers, films, strict=True):
             for batch in batches:

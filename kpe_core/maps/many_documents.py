@@ -1,6 +1,6 @@
 """Many documents and their commonest keyphrases in one disk."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import torch
@@ -16,6 +16,7 @@ from kpe_core.maps.picture import Layout, Mark, Neighbours, Picture, neighbours_
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection, choose, keyphrases
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import Progress, counted, silent
 from kpe_core.text.words import words_of
 
 MOST_DOCUMENTS = 2_000
@@ -23,8 +24,6 @@ MOST_PHRASES = 1_000
 _FEWEST_PHRASES = 30
 _FEWEST_FOR_UMAP = 8  # Documents. Fewer have no neighbourhoods to keep, and two points give NaN.
 _PHRASES_A_DOCUMENT = 10
-
-Progress = Callable[[int, int, str], None]
 
 
 @dataclass(eq=False)
@@ -38,23 +37,20 @@ class _Phrase:
 
 
 def corpus_picture(
-    documents: Sequence[Document], ranker: Ranker, *, title: str = "", progress: Progress | None = None
+    documents: Sequence[Document], ranker: Ranker, *, title: str = "", progress: Progress = silent
 ) -> tuple[Picture, tuple[Document, ...]]:
     """The picture, and the documents that its first marks stand for.
 
     A phrase stands at the Einstein midpoint of the documents that list it among their best ten. Its own points lie
     far from every document's, so with them UMAP would draw one island of documents and another of phrases. Only
     beside a few documents, which need no UMAP, does it stand at the midpoint of its own points.
-    `progress` is told (done, of how many, what is being done).
     """
-    report = progress or (lambda done, total, stage: None)
     taken = documents[:MOST_DOCUMENTS]
     drawn: list[Document] = []
     centres: list[Tensor] = []
     found: dict[str, _Phrase] = {}
     c = 1.0
-    for done, document in enumerate(taken):
-        report(done, len(taken), "Encoding the documents")
+    for document in counted(taken, progress, "Encoding the documents"):
         ranking = in_ball(ranker.rank(words_of(document)))
         best = choose(ranking, Selection(top=_PHRASES_A_DOCUMENT))
         if not len(best):
@@ -70,7 +66,7 @@ def corpus_picture(
     if not drawn:
         raise KpeError("No document has a candidate phrase. Give documents of a sentence or more.")
 
-    report(len(taken), len(taken), "Laying out the disk (the first time, UMAP compiles for a minute or two)")
+    progress(0, 0, "Laying out the disk (the first time, UMAP compiles for a minute or two)")
     commonest = sorted(found.values(), key=lambda phrase: (-len(phrase.documents), phrase.best_rank))
     phrases = commonest[: min(MOST_PHRASES, max(_FEWEST_PHRASES, len(drawn)))]
     few = len(drawn) < _FEWEST_FOR_UMAP

@@ -13,6 +13,7 @@ from kpe_core.probing.settings import Transform
 from kpe_core.probing.states import Reading, StateCache, encode
 from kpe_core.probing.transforms import rescaling
 from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 
 
@@ -22,7 +23,7 @@ def ranks_by_layer(run: Run, document: Document, encoder: Encoder) -> dict[Trans
     The states of a document without labels, which belongs to no corpus, are not written to the cache.
     """
     settings = run.header.settings
-    if (encoder.revision or encoder.fingerprint) != run.header.versions["encoder"]:
+    if run.header.versions["encoder"] not in (encoder.revision, encoder.fingerprint, _stamp(encoder)):
         raise KpeError(f"The encoder {settings.encoder} has changed since this run. Run the sweep again.")
     reading = Reading.of(document, encoder, settings.first_window)
     candidates = reading.candidates
@@ -39,3 +40,11 @@ def ranks_by_layer(run: Run, document: Document, encoder: Encoder) -> dict[Trans
         orders = [candidates.phrases[Ranking(candidates=candidates, scores=own).best] for own in layers]
         tables[transform] = Ranks(phrases, gold, np.argsort(orders, axis=1).T + 1)
     return tables
+
+
+def _stamp(encoder: Encoder) -> str:
+    """How a run of version 0.1 names an encoder in a folder."""
+    files = [
+        f"{file.name} {file.stat().st_size} {file.stat().st_mtime_ns}" for file in sorted(encoder.folder.iterdir())
+    ]
+    return digest(f"{encoder.folder.resolve()} None", *files)[:24]

@@ -18,9 +18,8 @@ from kpe_core.probing.states import Reading, StateCache, States
 from kpe_core.probing.transforms import rescaling
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.rankers.jointgl.ranker import Rescaling
+from kpe_core.runtime.progress import Progress, counted, silent
 
-# Told the documents done, the documents in all, and the name of the stage. Whatever it raises stops the sweep.
-Report = Callable[[int, int, str], None]
 # Encodes elsewhere: yields (position in the list, states), in any order.
 Remote = Callable[[Encoder, Sequence[Reading]], Iterator[tuple[int, States]]]
 
@@ -34,14 +33,14 @@ class EncodedCorpus:
         encoder: Encoder,
         first_window: bool,
         cache: StateCache,
-        report: Report = lambda *_: None,
+        progress: Progress = silent,
         remote: Remote | None = None,
     ) -> None:
         self.documents, self.encoder = documents, encoder
-        self._cache, self._report, self._remote = cache, report, remote
+        self._cache, self._progress, self._remote = cache, progress, remote
         self.readings: list[Reading] = []
         self.judges: list[Judge] = []
-        for index in self._counted(range(len(documents)), "Finding candidates"):
+        for index in counted(range(len(documents)), self._progress, "Finding candidates"):
             self.readings.append(Reading.of(documents[index], encoder, first_window))
             self.judges.append(Judge(documents[index], self.readings[-1].candidates))
         self.gold = np.stack([judge.gold for judge in self.judges])
@@ -55,24 +54,17 @@ class EncodedCorpus:
     def states(self, stage: str) -> Iterator[tuple[int, States]]:
         """Each document's number and states. The cached come first, so that the time left is that of encoding."""
         held = [self._cache.holds(reading) for reading in self.readings]
-        for index in self._counted([index for index, found in enumerate(held) if found], stage):
+        for index in counted([index for index, found in enumerate(held) if found], self._progress, stage):
             yield index, self._cache.states(self.readings[index])
         missing = [index for index, found in enumerate(held) if not found]
         if self._remote and missing:
             arriving = self._remote(self.encoder, [self.readings[index] for index in missing])
-            for _, (place, states) in zip(self._counted(missing, "Encoding"), arriving, strict=True):
+            for _, (place, states) in zip(counted(missing, self._progress, "Encoding"), arriving, strict=True):
                 self._cache.store(self.readings[missing[place]], states)
                 yield missing[place], states
         else:
-            for index in self._counted(missing, "Encoding"):
+            for index in counted(missing, self._progress, "Encoding"):
                 yield index, self._cache.states(self.readings[index])
-
-    def _counted(self, indices: Sequence[int], stage: str) -> Iterator[int]:
-        for done, index in enumerate(indices):
-            self._report(done, len(indices), stage)
-            yield index
-        if indices:
-            self._report(len(indices), len(indices), stage)
 
 
 class Tally:

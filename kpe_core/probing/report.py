@@ -1,14 +1,14 @@
 """A run seen under one protocol and one transform: its table, its tests and its exports."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, Protocol
-from kpe_core.evaluation.statistics import Difference, holm, interval, paired_difference
+from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS, Protocol
+from kpe_core.evaluation.statistics import Difference, interval, paired_differences
 from kpe_core.probing.layer_paper import Figures, published
 from kpe_core.probing.run import Run
 from kpe_core.probing.settings import TRANSFORMS, Term, Transform
@@ -16,7 +16,6 @@ from kpe_core.runtime import tables
 from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
 
-MEASURES = ("precision", "recall", "f1")
 COLUMNS = tuple(f"{measure}@{k}" for measure in MEASURES for k in CUTOFFS)
 _ABBREVIATED = {"precision": "P", "recall": "R", "f1": "F1"}
 
@@ -98,8 +97,7 @@ class Report:
     def against_last(self, measure: str) -> list[Difference | None]:
         """Each row less the last layer, with p corrected by Holm's method for all the rows; None for that layer."""
         values, last = self.values(measure), self.run.last
-        tests = [paired_difference(own, values[:, last]) for own in np.delete(values, last, axis=1).T]
-        corrected = [replace(test, p=p) for test, p in zip(tests, holm([test.p for test in tests]), strict=True)]
+        corrected = paired_differences((own, values[:, last]) for own in np.delete(values, last, axis=1).T)
         return [*corrected[:last], None, *corrected[last:]]
 
     def records(self, measure: str = "f1@10") -> list[dict[str, Any]]:

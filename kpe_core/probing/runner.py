@@ -1,7 +1,5 @@
 """Run a sweep: one encoder pass that scores the states as they are, then passes over the cache for the rest."""
 
-import hashlib
-import json
 import logging
 import time
 from collections.abc import Callable, Sequence
@@ -23,12 +21,15 @@ from kpe_core.probing.controls import BASELINES, baseline_counts
 from kpe_core.probing.diagnostics import gathered
 from kpe_core.probing.mixes import Weights, sums, written
 from kpe_core.probing.moments import Moments
-from kpe_core.probing.passes import EncodedCorpus, Remote, Report, Tally
+from kpe_core.probing.passes import EncodedCorpus, Remote, Tally
 from kpe_core.probing.run import Counts, Header, Run, SweepRow
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings
 from kpe_core.probing.states import StateCache
 from kpe_core.rankers.jointgl.ranker import layer_weights
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import Progress, silent
+from kpe_core.text.version import PIPELINE_VERSION
 
 _log = logging.getLogger(__name__)
 _LIBRARIES = ("torch", "transformers", "tokenizers", "onnxruntime", "numpy", "nltk")
@@ -43,7 +44,7 @@ def run_sweep(
     folder: Path | None = None,
     transformed: bool | None = None,
     device: str | None = None,
-    report: Report = lambda *_: None,
+    progress: Progress = silent,
     show: Callable[[Run], None] = lambda _: None,
     remote: Remote | None = None,
 ) -> Run:
@@ -65,12 +66,12 @@ def run_sweep(
     keeper = _Keeper(folder, labelled, show)
     cache = StateCache(encoder)
     try:
-        sweep = _Sweep(header, EncodedCorpus(labelled, encoder, settings.first_window, cache, report, remote), mixes)
+        sweep = _Sweep(header, EncodedCorpus(labelled, encoder, settings.first_window, cache, progress, remote), mixes)
         run = sweep.score(keeper, transformed)
         if unchosen := [choice for choice in choices if not choice.layers]:
             validation = None
             if held_out:
-                staged: Report = lambda done, total, stage: report(done, total, f"{stage} (validation)")  # noqa: E731
+                staged: Progress = lambda done, total, stage: progress(done, total, f"{stage} (validation)")  # noqa: E731
                 corpus = EncodedCorpus(held_out, encoder, settings.first_window, cache, staged, remote)
                 validation = _Sweep(header, corpus, {}).score(None, len(run.header.transforms) > 1)
             run = selective.add_rows(run, unchosen, validation, sweep.corpus, sweep.moments)
@@ -177,12 +178,11 @@ def _validation(settings: SweepSettings, test: Sequence[Document]) -> list[Docum
 
 def _header(settings: SweepSettings, labelled: Sequence[Document], given: int, encoder: Encoder) -> Header:
     """The same sweep has the same id, so that running it again takes the place of an interrupted one."""
-    corpus = saved.digest(labelled)
+    corpus = saved.corpus_digest(labelled)
     weights = encoder.revision or encoder.fingerprint
-    identity = json.dumps([settings.to_json(), corpus, weights, __version__])
     versions = {"keyphrase-lab": __version__, "encoder": weights, "device": encoder.device.type}
     return Header(
-        id=hashlib.sha256(identity.encode()).hexdigest()[:16],
+        id=digest([settings.to_json(), corpus, weights, __version__, PIPELINE_VERSION])[:16],
         settings=settings,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         versions=versions | {library: version(library) for library in _LIBRARIES},

@@ -1,17 +1,17 @@
 """Saved and shipped runs. A saved run of the user's own corpus keeps a copy of it, to resume and to drill down."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kpe_core.documents.corpora.downloads import Progress
 from kpe_core.documents.corpora.named import NAMED_CORPORA, load_named
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.probing.run import Header, Run, read_header
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import Progress, silent
 from kpe_core.runtime.storage import write_atomically
 
 SHIPPED = Path(__file__).with_name("shipped")
@@ -27,9 +27,9 @@ def labelled(documents: Iterable[Document]) -> list[Document]:
     return [document for document in documents if Gold.of(document, "standard").keys]
 
 
-def digest(documents: Iterable[Document]) -> str:
+def corpus_digest(documents: Iterable[Document]) -> str:
     """Changes with any id, text, tag or label."""
-    return hashlib.sha256(_lines(documents).encode()).hexdigest()[:16]
+    return digest(_lines(documents))[:16]
 
 
 def save(run: Run, documents: Sequence[Document], folder: Path) -> None:
@@ -71,7 +71,7 @@ def delete(path: Path) -> None:
         raise KpeError(f"Cannot delete {path.name}: {error.strerror}. Check the folder's permissions.") from error
 
 
-def documents_of(path: Path, header: Header, progress: Progress | None = None) -> list[Document]:
+def documents_of(path: Path, header: Header, progress: Progress = silent) -> list[Document]:
     """The labelled documents of the run at `path`. A path in its settings is never opened."""
     if header.settings.data in NAMED_CORPORA:
         return labelled(load_named(header.settings.data, progress))

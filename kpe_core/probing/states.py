@@ -1,30 +1,25 @@
 """What scoring needs of a document's states, and the cache on disk that spares a second encoder pass."""
 
-import hashlib
-import logging
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
+import safetensors.torch
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from kpe_core.documents.document import Document
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.encoders.pieces import Window
 from kpe_core.probing.moments import Moments
+from kpe_core.runtime.cache import Cache
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import cache_dir, replacing
 from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.words import words_of
 
-_log = logging.getLogger(__name__)
-_LAYOUT = 1  # Part of every key, so that files of another layout are never read, and age out.
 _DEFAULT_GB = 10
 _LARGEST_DOCUMENT = 1e9  # Bytes of states: with BERT, a text of about 60,000 words.
 
@@ -41,9 +36,8 @@ class Reading:
     @classmethod
     def of(cls, document: Document, encoder: Encoder, first_window: bool) -> "Reading":
         """Cut and tag a document, without running the encoder."""
-        words = words_of(document)
-        windows = encoder.windows(words, first_only=first_window)
-        candidates = noun_phrases(words.first(windows[0].end) if first_window and windows else words)
+        words, windows = encoder.read(words_of(document), first_window)
+        candidates = noun_phrases(words)
         rows = [np.arange(start, end) for start, end in zip(candidates.starts, candidates.ends, strict=True)]
         size = 4 * int(candidates.lengths.sum()) * (encoder.layers + 1) * encoder.width
         if size > _LARGEST_DOCUMENT:
@@ -51,12 +45,8 @@ class Reading:
                 f"The document {document.id or '(pasted)'} is too long to probe whole: its states take "
                 f"{size / 1e9:.1f} GB. Read only the first window, or split it into parts."
             )
-        digest = hashlib.sha256(f"{_LAYOUT} {encoder.fingerprint}".encode())
-        for window in windows:
-            digest.update(window.ids.numpy().tobytes() + window.bounds.numpy().tobytes())
-        return cls(
-            candidates, windows, torch.from_numpy(np.concatenate([np.arange(0), *rows])), digest.hexdigest()[:32]
-        )
+        key = digest(*(part.numpy().tobytes() for window in windows for part in (window.ids, window.bounds)))
+        return cls(candidates, windows, torch.from_numpy(np.concatenate([np.arange(0), *rows])), key)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,90 +75,51 @@ def encode(reading: Reading, encoder: Encoder) -> States:
 class StateCache:
     """One sweep's use of the cache, which ``KPE_CACHE_GB`` caps.
 
-    The files used longest ago make room, but never this sweep's own: a corpus larger than the cap keeps its first
-    part, where evicting in order of use would keep nothing that the next sweep reaches in time.
+    A reading's key is made of its pieces, so its states serve any version of the text pipeline that cuts it alike.
     """
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self._folder = cache_dir() / "states"
-        self._cap = _cap_in_bytes()
-        self._own: set[Path] = set()
-        self._warned = False
+        remedy = "Raise KPE_CACHE_GB to keep them all."
+        self._cache = Cache("states", encoder.fingerprint, gigabytes=_gigabytes(), remedy=remedy)
 
     def protect(self, readings: Sequence[Reading]) -> None:
         """Keep what is cached of `readings` for as long as this sweep lasts."""
-        self._own.update(map(self._path, readings))
+        self._cache.protect(reading.key for reading in readings)
 
     def holds(self, reading: Reading) -> bool:
         """Whether `states` is likely to need no encoder."""
-        return self._path(reading).is_file()
+        return self._cache.path(reading.key).is_file()
 
     def states(self, reading: Reading) -> States:
         """The cached states, or else fresh ones, which are then cached."""
-        self.protect([reading])
         if (states := self._read(reading)) is None:
             states = encode(reading, self._encoder)
             self.store(reading, states)
         return states
 
     def store(self, reading: Reading, states: States) -> None:
-        """Cache `states` if there is room. A full disk slows later sweeps down, and stops none."""
-        tensors = {
-            "rows": reading.rows,
-            "words": states.words,
-            "document": states.document,
-            "sums": states.moments.sums,
-            "products": states.moments.products,
-        }
-        try:
-            if not self._make_room(sum(tensor.nbytes + 200 for tensor in tensors.values())):
-                raise KpeError(f"They fill the cache of {self._cap / 1e9:g} GB. Raise KPE_CACHE_GB to keep them all.")
-            with replacing(self._path(reading)) as scratch:
-                save_file(tensors, scratch)
-        except (KpeError, SafetensorError) as error:
-            if not self._warned:
-                _log.warning("Some states are not cached, and will be encoded again when needed. %s", error)
-            self._warned = True
-
-    def _path(self, reading: Reading) -> Path:
-        return self._folder / f"{reading.key}.safetensors"
+        """Cache `states` if there is room."""
+        tensors = {"rows": reading.rows, "words": states.words, "document": states.document}
+        tensors |= {"sums": states.moments.sums, "products": states.moments.products}
+        self._cache.put(reading.key, safetensors.torch.save(tensors))
 
     def _read(self, reading: Reading) -> States | None:
-        try:
-            stored = load_file(self._path(reading))
-            rows, words = stored["rows"], stored["words"]
-            moments = Moments(len(reading.candidates.words), stored["sums"], stored["products"])
-            if not torch.equal(rows, reading.rows):  # The same words under other tags.
-                if not torch.isin(reading.rows, rows).all():
-                    return None
-                words = words[:, torch.searchsorted(rows, reading.rows)]
-        except (OSError, SafetensorError, KeyError):
+        if (content := self._cache.get(reading.key)) is None:
             return None
-        with suppress(OSError):
-            self._path(reading).touch()
+        stored = safetensors.torch.load(content)
+        rows, words = stored["rows"], stored["words"]
+        if not torch.equal(rows, reading.rows):  # The same words under other tags.
+            if not torch.isin(reading.rows, rows).all():
+                return None
+            words = words[:, torch.searchsorted(rows, reading.rows)]
+        moments = Moments(len(reading.candidates.words), stored["sums"], stored["products"])
         return States(words, stored["document"], moments)
 
-    def _make_room(self, size: int) -> bool:
-        files = []
-        with suppress(OSError), os.scandir(self._folder) as entries:
-            for entry in entries:
-                with suppress(OSError):  # Another sweep may have just removed it.
-                    files.append((entry.stat().st_mtime_ns, entry.stat().st_size, entry.path))
-        excess = size + sum(taken for _, taken, _ in files) - self._cap
-        for _, taken, path in sorted(files):
-            if excess <= 0:
-                break
-            if Path(path) not in self._own:
-                with suppress(OSError):
-                    Path(path).unlink()
-                    excess -= taken
-        return excess <= 0
 
-
-def _cap_in_bytes() -> float:
+def _gigabytes() -> float:
     given = os.environ.get("KPE_CACHE_GB") or str(_DEFAULT_GB)
     with suppress(ValueError):
         if float(given) >= 0:
-            return float(given) * 1e9
+            return float(given)
     raise KpeError(f"KPE_CACHE_GB is {given!r}. Set it to a number of gigabytes, or to 0 to cache nothing.")

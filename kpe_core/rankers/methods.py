@@ -1,65 +1,84 @@
 """The methods by name, and the one loaded copy of each."""
 
 import json
+import os
 import threading
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
-from importlib import import_module
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from kpe_core.encoders import hub
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.storage import data_dir
+from kpe_core.text.version import PIPELINE_VERSION
 
 if TYPE_CHECKING:
     from kpe_core.rankers.ranking import Ranker
 
 DEFAULT = "hypermatch"
-LABELS = {
-    "hypermatch": "HyperMatch",
-    "hypermatch-small": "HyperMatch small",
-    "jointgl": "JointGL",
-    "jointgl-tuned": "JointGL tuned",
-    "tfidf": "TF-IDF",
-    "textrank": "TextRank",
-    "singlerank": "SingleRank",
-    "positionrank": "PositionRank",
-    "topicrank": "TopicRank",
-    "multipartiterank": "MultipartiteRank",
-    "embedrank": "EmbedRank",
-    "mderank": "MDERank",
-}
-# Other people's packages, each a method once the user has installed it.
-PEERS = {"keybert": "KeyBERT", "yake": "YAKE"}
-LABELS |= {name: peer for name, peer in PEERS.items() if find_spec(name)}
-# The module of kpe_core.rankers.baselines and the name in it that make each baseline.
-_BASELINES = {
-    "tfidf": ("tfidf", "TfIdf"),
-    "textrank": ("word_graphs", "text_rank"),
-    "singlerank": ("word_graphs", "single_rank"),
-    "positionrank": ("word_graphs", "position_rank"),
-    "topicrank": ("topic_graphs", "TopicRank"),
-    "multipartiterank": ("topic_graphs", "MultipartiteRank"),
-    "embedrank": ("embedrank", "EmbedRank"),
-    "mderank": ("mderank", "MdeRank"),
-    "keybert": ("peers", "KeyBert"),
-    "yake": ("peers", "Yake"),
-}
-_ENCODERS = {
-    "jointgl": hub.BERT,
-    "jointgl-tuned": hub.BERT,
-    "embedrank": hub.MINILM,
-    "mderank": hub.MINILM,
-    "keybert": hub.MINILM,
-}
-_ANY_ENCODER = ("jointgl", "embedrank", "mderank")
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the checkpoints inside the package; a checkout has them beside it.
 _SHIPPED = _PACKAGE / "checkpoints" if (_PACKAGE / "checkpoints").is_dir() else _PACKAGE.parent / "checkpoints"
 _VARIANTS_AT_ONCE = 4
 _loading: dict[str, threading.Lock] = {}
+
+
+@dataclass(frozen=True)
+class Method:
+    """All that is known of a method without importing it.
+
+    `make` names what builds its ranker, inside ``kpe_core.rankers``; a HyperMatch model has a `checkpoint` instead.
+    `make` is given the options that it `takes`: ``encoder`` (loaded: the user's, or else the one named here),
+    ``layers`` and ``device``. A method from another `package` is offered once the user has installed that.
+    """
+
+    label: str
+    make: str = ""
+    encoder: str | None = None
+    takes: tuple[str, ...] = ()
+    checkpoint: Path | None = None
+    package: str | None = None
+
+
+METHODS = {
+    "hypermatch": Method("HyperMatch", checkpoint=_SHIPPED / "hypermatch"),
+    "hypermatch-small": Method("HyperMatch small", checkpoint=_SHIPPED / "hypermatch-small"),
+    "jointgl": Method("JointGL", "jointgl.ranker:JointGL", hub.BERT, ("encoder", "layers")),
+    "jointgl-tuned": Method("JointGL tuned", "jointgl.ranker:tuned_jointgl", hub.BERT, ("device",)),
+    "tfidf": Method("TF-IDF", "baselines.tfidf:TfIdf"),
+    "textrank": Method("TextRank", "baselines.word_graphs:text_rank"),
+    "singlerank": Method("SingleRank", "baselines.word_graphs:single_rank"),
+    "positionrank": Method("PositionRank", "baselines.word_graphs:position_rank"),
+    "topicrank": Method("TopicRank", "baselines.topic_graphs:TopicRank"),
+    "multipartiterank": Method("MultipartiteRank", "baselines.topic_graphs:MultipartiteRank"),
+    "embedrank": Method("EmbedRank", "baselines.embedrank:EmbedRank", hub.MINILM, ("encoder",)),
+    "mderank": Method("MDERank", "baselines.mderank:MdeRank", hub.MINILM, ("encoder",)),
+    "keybert": Method("KeyBERT", "baselines.peers:KeyBert", hub.MINILM, ("device",), package="keybert"),
+    "yake": Method("YAKE", "baselines.peers:Yake", package="yake"),
+}
+
+
+def available() -> list[str]:
+    """The names of the methods that can run here."""
+    return [name for name, method in METHODS.items() if not method.package or find_spec(method.package)]
+
+
+def find(method: str) -> Method:
+    """The record of a method's name, or of a checkpoint's folder."""
+    if found := METHODS.get(method):
+        if found.package and not find_spec(found.package):
+            raise KpeError(f"{found.label} is not installed. To compare with it, run: pip install {found.package}")
+        return found
+    if not os.path.isdir(method):  # noqa: PTH112 (Path.is_dir raises on a name that is too long.)
+        names = ", ".join(available())
+        raise KpeError(f"There is no method {method[:200]!r}. Choose from {names}, or name a checkpoint's folder.")
+    return Method(label(method), checkpoint=Path(method))
 
 
 def models_dir() -> Path:
@@ -74,20 +93,12 @@ def trained_models() -> list[str]:
 
 def label(method: str) -> str:
     """A method's name for people."""
-    return (LABELS | PEERS).get(method, Path(method).name)
+    return METHODS[method].label if method in METHODS else Path(method).name
 
 
 def checkpoint_folder(method: str) -> Path | None:
     """The checkpoint of a HyperMatch method; None for any other method."""
-    if method in LABELS:
-        return _SHIPPED / method if method.startswith("hypermatch") else None
-    if method in PEERS:
-        raise KpeError(f"{PEERS[method]} is not installed. To compare with it, run: pip install {method}")
-    if not Path(method).is_dir():
-        raise KpeError(
-            f"There is no method {method!r}. Choose from {', '.join(LABELS)}, or name a checkpoint's folder."
-        )
-    return Path(method)
+    return find(method).checkpoint
 
 
 def encoder_of(method: str) -> tuple[str, str | None] | None:
@@ -98,55 +109,54 @@ def encoder_of(method: str) -> tuple[str, str | None] | None:
             return base["name"], base["revision"]
         except (OSError, ValueError, KeyError, TypeError):
             return None  # Loading the checkpoint says what is wrong with it.
-    return (_ENCODERS[method], None) if method in _ENCODERS else None
+    return (encoder, None) if (encoder := find(method).encoder) else None
+
+
+def fingerprint(method: str, encoder: str | None = None) -> str:
+    """Changes whenever the method's results would, and with nothing else: not with a folder's name or its dates."""
+    found = find(method)
+    folder, needed = found.checkpoint, (encoder, None) if encoder else encoder_of(method)
+    files = sorted([*folder.glob("config.json"), *folder.glob("weights*.safetensors")]) if folder else []
+    weights = needed and hub.digest_of(*needed)
+    return digest([found.make, weights, found.package and version(found.package), PIPELINE_VERSION], *files)
 
 
 def load_ranker(
     method: str, *, encoder: str | None = None, layers: Mapping[int, float] | None = None, device: str | None = None
 ) -> "Ranker":
     """The method called `method`. `layers` are JointGL's; it, EmbedRank and MDERank take any `encoder`."""
-    folder = checkpoint_folder(method)
-    if layers is not None and method != "jointgl":
-        raise KpeError(f"Only jointgl takes layers; {label(method)} does not. Choose jointgl.")
-    if encoder and method not in _ANY_ENCODER:
-        raise KpeError(f"{label(method)} takes no encoder. Choose jointgl, embedrank or mderank.")
+    found = find(method)
+    for option, given in {"layers": layers is not None, "encoder": encoder}.items():
+        if given and option not in found.takes:
+            takers = " or ".join(name for name, other in METHODS.items() if option in other.takes)
+            raise KpeError(f"{found.label} takes no {option}. Choose {takers}.")
+    folder = found.checkpoint
     # A checkpoint that is trained again in the same folder is another model.
     stamp = max((file.stat().st_mtime_ns for file in folder.glob("*.json")), default=0) if folder else 0
-    variant = method not in LABELS or encoder or layers is not None
+    variant = method not in METHODS or encoder or layers is not None
     load = _load_variant if variant else _load_named
     with _loading.setdefault(method, threading.Lock()):  # One method's first load keeps no other waiting.
         return load(method, stamp, encoder, None if layers is None else tuple(layers.items()), device)
 
 
-def _baseline(method: str) -> "Callable[..., Ranker]":
-    module, name = _BASELINES[method]
-    make: Callable[..., Ranker] = getattr(import_module(f"kpe_core.rankers.baselines.{module}"), name)
-    return make
-
-
 def _load(
     method: str, stamp: int, encoder: str | None, layers: tuple[tuple[int, float], ...] | None, device: str | None
 ) -> "Ranker":
-    if folder := checkpoint_folder(method):
+    found = find(method)
+    if folder := found.checkpoint:
         from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
         from kpe_core.rankers.hypermatch.ranker import HyperMatch
 
         return HyperMatch(Checkpoint.load(folder), device=device)
-    if method not in _ENCODERS:
-        return _baseline(method)()
-    if method == "keybert":
-        return _baseline(method)(device)
-    from kpe_core.encoders.encoder import shared_encoder
-    from kpe_core.rankers.jointgl.ranker import JointGL, tuned_jointgl
+    options: dict[str, object] = {"layers": None if layers is None else dict(layers), "device": device}
+    if found.encoder and "encoder" in found.takes:
+        from kpe_core.encoders.encoder import shared_encoder
 
-    if method == "jointgl-tuned":
-        return tuned_jointgl(device=device)
-    shared = shared_encoder(encoder or _ENCODERS[method], device=device)
-    if method in _BASELINES:
-        return _baseline(method)(shared)
-    return JointGL(shared, layers=None if layers is None else dict(layers))
+        options["encoder"] = shared_encoder(encoder or found.encoder, device=device)
+    make: Callable[..., Ranker] = resolve_name(f"kpe_core.rankers.{found.make}")
+    return make(**{option: options[option] for option in found.takes})
 
 
 # The named methods stay loaded. Only the user's checkpoints, encoders and layer mixes push each other out.
-_load_named = lru_cache(maxsize=2 * len(LABELS))(_load)
+_load_named = lru_cache(maxsize=2 * len(METHODS))(_load)
 _load_variant = lru_cache(maxsize=_VARIANTS_AT_ONCE)(_load)

@@ -7,9 +7,9 @@ from typing import Any, cast
 import numpy as np
 
 from kpe_core.documents.document import Document
-from kpe_core.evaluation.comparison import CUTOFFS, Comparison
-from kpe_core.evaluation.predictions import Outputs, Prediction, Progress, predict
-from kpe_core.evaluation.protocols import Gold, Protocol
+from kpe_core.evaluation.comparison import Comparison
+from kpe_core.evaluation.predictions import Outputs, Prediction, predict
+from kpe_core.evaluation.protocols import ALL_CUTOFFS, Gold, Protocol
 from kpe_core.results.paper_figures import HYPERMATCH_CORPORA, LAYER_PAPER_CORPORA
 from kpe_core.results.shipped import AUTHORS, COMMON_CORPUS, COMMON_FIRST, Condition, Result
 from kpe_core.text.english.stems import match_key
@@ -36,16 +36,14 @@ def plan() -> list[Condition]:
     return settings + [Condition(method, COMMON_CORPUS, "present", COMMON_FIRST) for method in common]
 
 
-def measure(
-    setting: Condition, corpus: Sequence[Document], released: Released | None = None, progress: Progress | None = None
-) -> Result:
+def measure(setting: Condition, corpus: Sequence[Document], released: Released | None = None) -> Result:
     """One result. With the authors' `released` predictions, a HyperMatch model is also compared with them."""
     documents = corpus[: setting.first]
     if setting.method == AUTHORS:
         predictions = {id: Prediction(phrases=phrases) for id, phrases in (released or {}).items()}
         documents = [document for document in documents if document.id in predictions]
     else:
-        predictions = predict(setting.method, documents, progress=progress)
+        predictions = predict(setting.method, documents)
     systems = {"whole": predictions}
     rims = [prediction.on_rim for prediction in predictions.values() if prediction.on_rim is not None]
     if rims:
@@ -54,7 +52,7 @@ def measure(
     scored = comparison.systems["whole"]
     return Result(
         documents=len(comparison.documents),
-        f1={str(k): [round(value, 2) for value in scored.f1_estimate(k)] for k in CUTOFFS},
+        f1={str(k): [round(value, 2) for value in scored.f1_estimate(k)] for k in ALL_CUTOFFS},
         cpu_seconds=scored.cpu_seconds and round(scored.cpu_seconds, 4),
         by_distance=round(float(comparison.systems["distance"].f1(5).mean()), 2) if rims else None,
         on_rim=round(100 * float(np.mean(rims)), 2) if rims else None,

@@ -15,7 +15,7 @@ from kpe_core.probing.run import Run, read_header
 from kpe_core.probing.settings import SweepSettings
 from kpe_core.rankers import methods
 from kpe_core.results import paper_figures
-from kpe_core.results.measuring import FIRST, YARDSTICK
+from kpe_core.results.measuring import FIRST, MODEL_FREE, YARDSTICK
 from kpe_core.results.paper_figures import Figures
 from kpe_core.results.shipped import AUTHORS, Condition, Result
 
@@ -141,7 +141,7 @@ def hypermatch_paper(corpus: str, results: Results) -> PaperTable:
         result = results.get(Condition(method, corpus, "present"))
         return PaperRow(methods.label(method), printed.get(method), result, note if result else NOT_MEASURED)
 
-    rows = [row(m) for m in ("tfidf", "textrank", "singlerank", "positionrank", "topicrank", "multipartiterank")]
+    rows = [row(m) for m in MODEL_FREE]
     rows.append(
         PaperRow("RoBERTa-Ranking-KPE", printed["RoBERTa-Ranking-KPE"], None, "Not run at full size: see the ablations")
     )

@@ -1,10 +1,12 @@
-"""Tables as CSV, LaTeX and Markdown, in which a user's text stays text."""
+"""Tables as plain text, CSV, LaTeX and Markdown, in which a user's text stays text."""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from numbers import Real
+
+from tabulate import tabulate
 
 Rows = Iterable[Sequence[object]]
 Cells = Container[tuple[int, int]]
@@ -56,6 +58,13 @@ def escape_markdown(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", text)
 
 
+def text_table(header: Sequence[str], rows: Rows) -> str:
+    """Aligned columns for a terminal, with the numbers to the right. The `header` may be empty."""
+    body, numeric = _body(header, rows, lambda text: " ".join(text.split()), "%s", ())
+    sides = ["right" if right else "left" for right in numeric] if body else None
+    return tabulate(body, header, "plain", colalign=sides, disable_numparse=True) + "\n"
+
+
 def latex_table(header: Sequence[str], rows: Rows, *, caption: str = "", bold: Cells = ()) -> str:
     """A table for the booktabs package. `bold` holds (row, column) pairs."""
     body, numeric = _body(header, rows, escape_latex, r"\textbf{%s}", bold)
@@ -82,7 +91,8 @@ def _body(
 ) -> tuple[list[list[str]], list[bool]]:
     """The cells as they are to be written, and which columns hold only numbers."""
     body = []
-    numeric = [True] * len(header)
+    rows = list(rows)
+    numeric = [True] * len(header or rows[0])
     for row, cells in enumerate(rows):
         written = []
         for column, cell in enumerate(cells):

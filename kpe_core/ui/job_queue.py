@@ -44,8 +44,8 @@ class Job:
         """At the pace since the stage's first report, so that loading and resumed work do not count."""
         return None if self._pace is None else self._pace * max(0, self.total - self.done)
 
-    def report(self, done: int, total: int, *, note: str | None = None, partial: Any = None) -> None:
-        """Say how far the work is, with what it has so far. If the job is cancelled, the work ends here.
+    def report(self, done: int, total: int, note: str | None = None, *, partial: Any = None) -> None:
+        """A `Progress` that also takes what the work has so far. If the job is cancelled, the work ends here.
 
         Another `total`, or a smaller `done`, begins a new stage.
         """

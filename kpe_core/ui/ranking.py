@@ -23,16 +23,14 @@ def fetch_encoder(name: str, revision: str | None = None, *, job: Job | None = N
     """Download an encoder unless it is here, with progress on the page or, inside a job, on that `job`."""
     if hub.locate(name, revision):
         return
-    note = f"Downloading {hub.full_name(name)}, needed only once"
     if job:
-        job.report(0, 0, note=note)
-        hub.fetch(name, revision, progress=lambda done, total: job.report(done >> 20, total >> 20, note=f"{note} (MB)"))
+        hub.fetch(name, revision, progress=job.report)
         job.report(0, 0, note="")
         return
-    bar = st.progress(0.0, escape(note))
+    bar = st.progress(0.0)
 
-    def show(done: int, total: int) -> None:
-        bar.progress(min(1.0, done / total), escape(f"{note}: {done >> 20} of {total >> 20} MB"))
+    def show(done: int, total: int, stage: str) -> None:
+        bar.progress(min(1.0, done / max(1, total)), escape(f"{stage}: {done} of {total}" if total else stage))
 
     try:
         hub.fetch(name, revision, progress=show)

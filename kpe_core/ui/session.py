@@ -1,6 +1,5 @@
 """Who is visiting, and what all pages share: the current document and the current method."""
 
-import hashlib
 import os
 import re
 import secrets
@@ -10,6 +9,7 @@ import streamlit as st
 
 from kpe_core.documents.document import Document
 from kpe_core.rankers import methods
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.serving import CLASSROOM_VARIABLE
 from kpe_core.runtime.storage import data_dir
 from kpe_core.ui.examples import example_names, example_text
@@ -25,7 +25,7 @@ def classroom() -> bool:
 
 def visitor() -> str:
     """A name for whoever is at this browser, the same after a reload. Outside a classroom there is one visitor."""
-    return hashlib.sha256(_secret().encode()).hexdigest()[:24] if classroom() else "local"
+    return digest(_secret())[:24] if classroom() else "local"
 
 
 def visitor_dir() -> Path:
@@ -62,7 +62,7 @@ def set_current_document(document: Document) -> None:
 
 def offered_methods() -> list[str]:
     """The methods that this visitor may run. Models trained on the host are not offered to a classroom."""
-    return [*methods.LABELS, *([] if classroom() else methods.trained_models())]
+    return [*methods.available(), *([] if classroom() else methods.trained_models())]
 
 
 def current_method() -> str:

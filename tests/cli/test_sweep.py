@@ -117,11 +117,13 @@ def test_a_killed_sweep_resumes(kpe, encoder, new_home):
         process.kill()
     [(path, header)] = saved.listed(folder).items()
     assert not header.complete
-    kept = {file: file.stat().st_ino for file in (cache_dir() / "states").glob("*.safetensors")}
+    kept = sorted((cache_dir() / "states").iterdir(), key=lambda file: file.stat().st_mtime_ns)[: len(header.ids)]
+    for file in kept:
+        (cache_dir() / file.name).hardlink_to(file)
     assert kpe(*flags)[0] == 0
     assert len(Run.load(path).header.ids) == 40
     assert kept
-    assert kept == {file: file.stat().st_ino for file in kept}
+    assert all(file.samefile(cache_dir() / file.name) for file in kept)
 
 
 def test_ray_gives_the_scores_of_one_process(kpe, corpus, encoder, new_home, monkeypatch):

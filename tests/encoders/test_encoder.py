@@ -10,6 +10,7 @@ from torch.testing import assert_close
 from kpe_core import KpeError
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Backbone, Encoder, pick_device, shared_encoder
+from kpe_core.encoders.onnx_graph import OnnxGraph
 from kpe_core.runtime.storage import cache_dir
 from kpe_core.text.words import split_words
 
@@ -87,14 +88,31 @@ def test_threads_share_one_copy_and_each_gets_its_own_states(encoder, tiny_encod
     assert all(torch.equal(a.words, b.words) for a, b in zip(at_once, encoder.encode(documents), strict=True))
 
 
-@pytest.mark.parametrize("suffix", [".onnx", ".json"])
-def test_a_damaged_graph_is_rebuilt(encoder, tiny_encoder, suffix):
-    path = cache_dir() / "encoders" / f"{encoder.fingerprint}{suffix}"
+@pytest.mark.parametrize("suffix", [".onnx", ""])
+def test_a_damaged_graph_is_rebuilt(encoder, tiny_encoder, suffix, tmp_path, monkeypatch):
+    monkeypatch.setenv("KPE_HOME", str(tmp_path))
+    Encoder(tiny_encoder)
+    [path] = (graph.with_suffix(suffix) for graph in (cache_dir() / "encoders").glob("*.onnx"))
     content = path.read_bytes()
     path.write_bytes(content[: len(content) // 2] + b"\x7f" * 999 + content[len(content) // 2 + 999 :])
     words = split_words(TEXT)
     assert torch.equal(Encoder(tiny_encoder).encode([words])[0].words, encoder.encode([words])[0].words)
     assert b"\x7f" * 999 not in path.read_bytes()
+
+
+def test_one_encoder_s_export_keeps_no_prepared_encoder_waiting(tiny_encoder, tmp_path, monkeypatch):
+    monkeypatch.setenv("KPE_HOME", str(tmp_path))
+    Encoder(tiny_encoder, depth=1)
+    export, loaded = OnnxGraph.export, []
+
+    def export_after_another_load(*arguments):
+        loaded.append(pool.submit(shared_encoder, tiny_encoder, depth=1).result(timeout=60))
+        return export(*arguments)
+
+    monkeypatch.setattr(OnnxGraph, "export", export_after_another_load)
+    with ThreadPoolExecutor(1) as pool:
+        shared_encoder(tiny_encoder, depth=2)
+    assert [encoder.layers for encoder in loaded] == [1]
 
 
 def test_an_encoder_that_lacks_weights_is_refused_rather_than_filled_at_random(tiny_encoder, tmp_path):
@@ -118,6 +136,25 @@ def test_a_models_folder_stands_in_for_the_hub(tiny_encoder, tmp_path, monkeypat
     shutil.copytree(tiny_encoder, tmp_path / "roberta-base")
     monkeypatch.setenv("KPE_MODELS", str(tmp_path))
     assert hub.fetch(hub.ROBERTA) == tmp_path / "roberta-base"
+    assert hub.identity("roberta") == (hub.ROBERTA, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "revision", "folder"),
+    [("other/roberta-base", None, "other/roberta-base"), (hub.ROBERTA, "abc123", "roberta-base@abc123")],
+)
+def test_a_models_folder_serves_no_other_owner_or_revision(tiny_encoder, tmp_path, monkeypatch, name, revision, folder):
+    shutil.copytree(tiny_encoder, tmp_path / "roberta-base")
+    monkeypatch.setenv("KPE_MODELS", str(tmp_path))
+    assert hub.locate(name, revision) is None
+    shutil.copytree(tiny_encoder, tmp_path / folder)
+    assert (hub.locate(name, revision), hub.identity(name, revision)) == (tmp_path / folder, (name, revision))
+
+
+def test_a_folder_of_unknown_ownership_is_recorded_as_that_folder(tiny_encoder, tmp_path, monkeypatch):
+    shutil.copytree(tiny_encoder, tmp_path / "mine")
+    monkeypatch.setenv("KPE_MODELS", str(tmp_path))
+    assert hub.identity("anyone/mine") == (str(tmp_path / "mine"), None)
 
 
 def test_an_absent_device_is_named():

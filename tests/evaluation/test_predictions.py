@@ -4,7 +4,6 @@ import pytest
 
 from kpe_core import KpeError
 from kpe_core.documents.sources import load_corpus
-from kpe_core.evaluation import cache
 from kpe_core.evaluation.predictions import collect, predict
 from kpe_core.rankers import methods
 
@@ -48,25 +47,10 @@ def test_another_text_label_or_method_is_not_served_from_the_cache(documents):
     assert ranked(documents, "textrank") == 4
 
 
-def test_a_checkpoint_trained_again_is_another_method(tmp_path):
-    (tmp_path / "config.json").write_text('{"weights_sha256": "a"}')
-    before = cache.fingerprint(str(tmp_path))
-    (tmp_path / "config.json").write_text('{"weights_sha256": "b"}')
-    assert cache.fingerprint(str(tmp_path)) != before
-
-
-def test_the_oldest_predictions_make_room(documents, monkeypatch):
+def test_another_version_of_the_text_pipeline_is_not_served_from_the_cache(documents, monkeypatch):
     ranked(documents)
-    monkeypatch.setattr(cache, "MOST_KEPT", 3)
-    assert ranked(documents[1:]) == 0
-    assert ranked(documents[:1]) == 1
-
-
-def test_a_damaged_cache_only_warns(documents, tmp_path, caplog):
-    (tmp_path / "cache").mkdir()
-    (tmp_path / "cache" / "predictions.sqlite").write_text("no database" * 100)
+    monkeypatch.setattr(methods, "PIPELINE_VERSION", methods.PIPELINE_VERSION + 1)
     assert ranked(documents) == 4
-    assert "delete" in caplog.text
 
 
 def test_methods_are_scored_on_the_documents_that_a_file_covers(documents):

@@ -3,13 +3,18 @@
 import json
 import resource
 import shutil
+from contextlib import suppress
+from dataclasses import make_dataclass
 from pathlib import Path
 
 import filelock
 import pytest
 
+import kpe_core
 from kpe_core.extraction import batch as engine
 from kpe_core.extraction import journal
+from kpe_core.rankers import methods
+from kpe_core.rankers.selection import Selection
 
 TEXTS = [f"The {animal} sleeps." for animal in ("dog", "cat", "horse", "sheep", "goat")]
 KEPT = Path(__file__).parent.parent / "formats" / "batch-journal-1.txt"
@@ -97,11 +102,38 @@ def test_two_runs_do_not_share_an_output(batch):
         assert "Another run" in batch()[2]
 
 
-def test_a_journal_of_version_1_is_read_and_a_newer_one_refused(batch, monkeypatch):
-    header = json.loads(KEPT.read_text().splitlines()[0])
-    monkeypatch.setattr(journal, "_described", lambda _: header["settings"])
+def test_an_upgrade_keeps_a_journal_unless_it_changes_the_results(batch, monkeypatch):
+    batch(stop_at=3)
+    monkeypatch.setattr(kpe_core, "__version__", "9.9")
+    assert "0.1" not in JOURNAL.read_text().splitlines()[0]
+    assert batch()[:2] == (0, TEXTS[3:])
+    batch(stop_at=3)
+    monkeypatch.setattr(methods, "PIPELINE_VERSION", methods.PIPELINE_VERSION + 1)
+    assert batch()[:2] == (0, TEXTS)
+
+
+def test_a_setting_that_an_upgrade_adds_counts_only_when_it_is_used(tmp_path):
+    upgraded = make_dataclass("Selection", [("new", int, 0)], bases=(Selection,), frozen=True, kw_only=True)
+
+    def kept(selection):
+        settings = engine.BatchSettings(method="singlerank", selection=selection)
+        with suppress(KeyboardInterrupt), journal.journal_of(tmp_path / "out", settings) as opened:
+            records = list(opened.records())
+            raise KeyboardInterrupt
+        return len(records)
+
+    shutil.copy(KEPT, tmp_path / ".out.partial")
+    assert [kept(upgraded()), kept(upgraded(new=1))] == [2, 0]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "table"])
+def test_a_journal_of_version_1_goes_on(batch, format):
     shutil.copy(KEPT, JOURNAL)
-    assert batch()[:2] == (0, TEXTS[2:])
-    JOURNAL.write_text(json.dumps(header | {"format_version": 2}) + "\n")
+    assert batch("--format", format)[:2] == (0, TEXTS[2:])
+    assert all(text.split()[1] in OUTPUT.read_text() for text in TEXTS)
+
+
+def test_a_newer_journal_is_refused(batch):
+    JOURNAL.write_text(json.dumps({"format_version": journal.FORMAT_VERSION + 1}) + "\n")
     assert ".out.jsonl.partial was left by a newer" in batch()[2]
     assert JOURNAL.exists()

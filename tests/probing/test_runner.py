@@ -44,7 +44,7 @@ def test_one_pass_serves_every_later_setting(documents, settings, encoded):
 def test_a_stopped_sweep_is_saved_and_resumes_where_it_was(documents, settings, encoded, tmp_path):
     shown = []
     with pytest.raises(KeyboardInterrupt):
-        run_sweep(documents, settings, folder=tmp_path, report=stop_after(3), show=shown.append)
+        run_sweep(documents, settings, folder=tmp_path, progress=stop_after(3), show=shown.append)
     [(path, header)] = saved.listed(tmp_path).items()
     assert (header.complete, len(header.ids), header.total, len(shown[0].header.ids)) == (False, 3, len(documents), 1)
     partial = Run.load(path)
@@ -55,7 +55,7 @@ def test_a_stopped_sweep_is_saved_and_resumes_where_it_was(documents, settings, 
     for file in cached():
         file.unlink()
     with pytest.raises(KeyboardInterrupt):
-        run_sweep(documents, settings, folder=tmp_path, report=stop_after(2))
+        run_sweep(documents, settings, folder=tmp_path, progress=stop_after(2))
     assert np.array_equal(Run.load(path).counts, run_sweep(documents, settings).counts)
 
 
@@ -90,9 +90,11 @@ def test_a_corpus_over_the_cap_is_encoded_once_and_goes_without_transforms(
 
 def test_a_damaged_cache_file_is_encoded_again(documents, settings, encoded):
     before = run_sweep(documents, settings)
-    cached()[0].write_bytes(cached()[0].read_bytes()[:500])
+    cut, zeroed, *_ = cached()
+    cut.write_bytes(cut.read_bytes()[:500])
+    zeroed.write_bytes(zeroed.read_bytes()[:-500] + bytes(500))
     assert np.array_equal(run_sweep(documents, settings).counts, before.counts)
-    assert len(encoded) == len(documents) + 1
+    assert len(encoded) == len(documents) + 2
 
 
 def test_a_folder_that_cannot_be_written_loses_no_result(documents, settings, encoded, tmp_path, caplog):

@@ -22,7 +22,7 @@ def test_format_1_still_opens_with_its_corpus():
         "standardize --first-window --alpha 1.2 --beta 0.2 --lambda 0.9 --mix 1:0.5,6:1 --selective 2:0.9"
     )
     assert report.values("f1@10")[:, 6].round(2).tolist() == [47.06, 47.06, 58.82]
-    assert saved.digest(saved.documents_of(FORMAT_1, run.header)) == run.header.corpus
+    assert saved.corpus_digest(saved.documents_of(FORMAT_1, run.header)) == run.header.corpus
 
 
 def test_a_newer_or_damaged_run_is_listed_with_the_reason(tmp_path, monkeypatch):

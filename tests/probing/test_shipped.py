@@ -47,7 +47,7 @@ def test_every_row_of_the_reference_trial_is_matched(kpe_data):
 def test_todays_code_gives_the_shipped_scores(kpe_data, name):
     run = shipped(name).run
     documents = saved.documents_of(saved.SHIPPED / f"{name}.npz", run.header)
-    assert saved.digest(documents) == run.header.corpus
+    assert saved.corpus_digest(documents) == run.header.corpus
     fresh = run_sweep(documents[:4], replace(run.header.settings, selective=()))
     assert np.mean(fresh.counts[:, 0, :, :13] == run.counts[:4, 0, :, :13]) > 0.99  # A near tie may fall either way.
 

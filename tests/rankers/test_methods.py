@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 
 from kpe_core import KpeError
@@ -6,7 +9,8 @@ from kpe_core.rankers import methods
 
 
 def test_a_peer_that_is_not_installed_says_how_to_install_it(monkeypatch):
-    monkeypatch.delitem(methods.LABELS, "yake", raising=False)
+    monkeypatch.setattr(methods, "find_spec", lambda package: None)
+    assert "yake" not in methods.available()
     with pytest.raises(KpeError, match="pip install yake"):
         methods.load_ranker("yake")
 
@@ -33,3 +37,24 @@ def test_variants_do_not_push_a_named_method_out(tiny_encoder):
     for weight in range(1, 40):
         methods.load_ranker("jointgl", encoder=tiny_encoder, layers={1: weight})
     assert methods.load_ranker("tfidf") is named
+
+
+def test_a_fingerprint_follows_a_checkpoint_s_content_and_not_its_place_or_dates(tmp_path):
+    folder = shutil.copytree(methods.checkpoint_folder("hypermatch-small"), tmp_path / "a", copy_function=shutil.copy)
+    assert methods.fingerprint(str(folder)) == methods.fingerprint("hypermatch-small")
+    with (folder / "weights.safetensors").open("ab") as weights:
+        weights.write(b" ")
+    assert methods.fingerprint(str(folder)) != methods.fingerprint("hypermatch-small")
+
+
+def test_a_fingerprint_follows_the_encoder_s_weights_and_the_text_pipeline(tiny_encoder, tmp_path, monkeypatch):
+    seen = [methods.fingerprint("embedrank"), methods.fingerprint("mderank")]
+    monkeypatch.setenv("KPE_MODELS", str(tmp_path))
+    weights = shutil.copytree(tiny_encoder, tmp_path / "all-MiniLM-L6-v2") / "model.safetensors"
+    seen.append(methods.fingerprint("embedrank"))
+    before = weights.stat()
+    weights.write_bytes(weights.read_bytes()[:-4] + b"1234")
+    os.utime(weights, ns=(before.st_atime_ns, before.st_mtime_ns))
+    seen.append(methods.fingerprint("embedrank"))
+    monkeypatch.setattr(methods, "PIPELINE_VERSION", methods.PIPELINE_VERSION + 1)
+    assert len({*seen, methods.fingerprint("embedrank")}) == 5

@@ -104,14 +104,14 @@ def test_a_download_shows_its_progress(ranker, monkeypatch):
             pass
 
     def fetch(name, revision, *, progress):
-        progress(100 << 20, 400 << 20)
+        progress(100, 400, f"Downloading {name} (MB)")
         raise KpeError("Use a local folder.")
 
     monkeypatch.setattr(methods, "encoder_of", lambda method: ("some/encoder", None))
     monkeypatch.setattr(hub, "fetch", fetch)
     monkeypatch.setattr(ranking.st, "progress", lambda *arguments: Bar())
     assert "Use a local folder" in opened().error[0].value
-    assert shown == [(0.25, "Downloading some/encoder, needed only once: 100 of 400 MB")]
+    assert shown == [(0.25, "Downloading some/encoder (MB): 100 of 400")]
 
 
 def test_a_model_trained_on_the_host_is_offered_except_in_a_classroom(ranker, monkeypatch, tmp_path):

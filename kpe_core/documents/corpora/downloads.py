@@ -1,23 +1,21 @@
 """Public data from pinned addresses: checked by SHA-256, cached, and never fetched twice."""
 
 import csv
-import hashlib
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import Progress, silent
 from kpe_core.runtime.storage import cache_dir
 
 MAMMALS = "wordnet/wordnet_mammal_hypernyms.tsv"
 MAMMALS_CREDIT = "The mammal subtree of WordNet, Princeton University"
-
-# Called with the number of files that are here and the number in all, in the caller's own thread.
-Progress = Callable[[int, int], None]
 
 _HOST = "https://raw.githubusercontent.com"
 _AT_ONCE = 8
@@ -46,7 +44,7 @@ class Pin:
 
     def matches(self, content: bytes) -> bool:
         """Whether `content` is the published file."""
-        return hashlib.sha256(content).hexdigest() == self.sha256
+        return digest(content) == self.sha256
 
 
 @cache
@@ -74,7 +72,7 @@ def locate(file: str) -> Path | None:
     return cached if cached.is_file() and pin.matches(cached.read_bytes()) else None
 
 
-def fetch(files: Sequence[str], progress: Progress | None = None) -> list[Path]:
+def fetch(files: Sequence[str], progress: Progress = silent) -> list[Path]:
     """The paths of `files`, downloaded if need be. After a failure, those that arrived are kept."""
     paths = {file: locate(file) for file in files}
     if missing := [file for file, path in paths.items() if path is None]:
@@ -82,8 +80,7 @@ def fetch(files: Sequence[str], progress: Progress | None = None) -> list[Path]:
         pool = ThreadPoolExecutor(_AT_ONCE)
         try:
             for done, _ in enumerate(pool.map(_download, missing), len(files) - len(missing) + 1):
-                if progress:
-                    progress(done, len(files))
+                progress(done, len(files), "Downloading")
         finally:
             pool.shutdown(cancel_futures=True)
     return [paths[file] or _cached(file) for file in files]

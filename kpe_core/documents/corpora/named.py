@@ -10,6 +10,7 @@ from kpe_core.documents.document import Document
 from kpe_core.documents.readers.files import on_disk, read_files
 from kpe_core.documents.reading import Problem, ReadOptions
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import Progress, silent
 
 _DEMO = Path(__file__).with_name("demo.jsonl")
 _CREDITS = {
@@ -133,7 +134,7 @@ def is_local(name: str) -> bool:
     return ready is not None or all(map(downloads.locate, named.files))
 
 
-def load_named(name: str, progress: downloads.Progress | None = None) -> list[Document]:
+def load_named(name: str, progress: Progress = silent) -> list[Document]:
     """A named corpus's documents: from ``KPE_DATA``, from the cache, or downloaded. `name` is never taken as a path."""
     named, ready = _named(name)
     return list(_corpus_file([ready]) if ready else named.parse(downloads.fetch(named.files, progress)))

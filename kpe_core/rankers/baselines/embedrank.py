@@ -22,8 +22,7 @@ class EmbedRank:
 
     def rank(self, words: Words, *, first_window: bool = False) -> Ranking:
         """Score the noun phrases."""
-        if first_window and len(words):
-            words = words.first(self.encoder.windows(words, first_only=True)[0].end)
+        words, _ = self.encoder.read(words, first_window)
         candidates = noun_phrases(words)
         if len(candidates.keys) > MOST_PHRASES:
             raise KpeError(

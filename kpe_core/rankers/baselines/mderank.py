@@ -33,9 +33,7 @@ class MdeRank:
 
     def rank(self, words: Words, *, first_window: bool = False) -> Ranking:
         """Score the noun phrases."""
-        windows = self.encoder.windows(words, first_only=first_window)
-        if first_window and windows:
-            words = words.first(windows[0].end)
+        words, windows = self.encoder.read(words, first_window)
         candidates = noun_phrases(words)
         if not len(candidates):
             return by_phrase(candidates, np.zeros(0))

@@ -153,9 +153,7 @@ class JointGL:
 
     def rank(self, words: Words, *, first_window: bool = False) -> Ranking:
         """Layers are mixed window by window, so that only one vector an occurrence is ever held."""
-        windows = self.encoder.windows(words, first_only=first_window)
-        if first_window and windows:
-            words = words.first(windows[0].end)
+        words, windows = self.encoder.read(words, first_window)
         candidates = noun_phrases(words)
         starts, ends = torch.from_numpy(candidates.starts), torch.from_numpy(candidates.ends)
         phrases = torch.full((len(candidates), self.encoder.width), -torch.inf)

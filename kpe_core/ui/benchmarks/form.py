@@ -56,7 +56,7 @@ def show_form() -> None:
         chosen = [method for method in picked if method in offered]  # A browser can send any value.
         if "mderank" in chosen:
             st.caption("MDERank encodes a document once for each phrase: seconds for an abstract, minutes for news.")
-        if missing := [name for name in methods.PEERS if name not in offered and not session.classroom()]:
+        if missing := [name for name in methods.METHODS if name not in offered and not session.classroom()]:
             st.caption(f"Other packages join this list once they are installed: `pip install {' '.join(missing)}`")
         limit = st.number_input(
             "Documents of each corpus",

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from kpe_core.evaluation import error_analysis
-from kpe_core.evaluation.comparison import CUTOFFS, MEASURES, Comparison, records_csv
-from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
+from kpe_core.evaluation.comparison import Comparison, records_csv
+from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.figures import benchmarks as figures
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.benchmarks.document import show_document
@@ -31,7 +31,7 @@ def show_results(finished: Finished, job_id: object) -> None:
             persist_state="session",
         )  # fmt: skip
         k = st.segmented_control(
-            "Top k", CUTOFFS, default=10, required=True, key="benchmarks.k", persist_state="session"
+            "Top k", ALL_CUTOFFS, default=10, required=True, key="benchmarks.k", persist_state="session"
         )
         index = 0
         if len(finished.outputs) > 1:

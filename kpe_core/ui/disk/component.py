@@ -1,12 +1,12 @@
 """Runs a script of ``kpe_core/maps/web/`` inside the page."""
 
-import hashlib
 import json
 from typing import Any
 
 import streamlit as st
 
 from kpe_core.maps import bundle
+from kpe_core.runtime.digests import digest
 
 
 def show_script(entry: str, data: Any = None, *, key: str) -> Any:
@@ -20,5 +20,5 @@ def show_script(entry: str, data: Any = None, *, key: str) -> Any:
     # Registering the same script again changes nothing, and only the scripts that a page shows are ever read.
     component = st.components.v2.component(f"kpe_{name}", js=script, css=bundle.styles())
     text = json.dumps(data)
-    payload = {"json": text, "version": hashlib.sha256(text.encode()).hexdigest()}
+    payload = {"json": text, "version": digest(text)}
     return component(data=payload, key=key, on_chosen_change=lambda: None).chosen

@@ -79,7 +79,7 @@ def _draw(job: Job, corpus: CorpusChoice, method: str) -> tuple["Picture", tuple
         corpus.load(),
         ready_ranker(method, job=job),
         title=f"{corpus.name}, by {methods.label(method)}",
-        progress=lambda done, total, stage: job.report(done, total, note=stage),
+        progress=job.report,
     )
 
 

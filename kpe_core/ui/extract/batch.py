@@ -6,12 +6,12 @@ from dataclasses import replace
 import streamlit as st
 
 from kpe_core.documents.document import Document
+from kpe_core.extraction.batch_run import BatchRun, commonest
 from kpe_core.extraction.formats import Record
 from kpe_core.figures.extraction import commonest_figure
 from kpe_core.rankers import methods
 from kpe_core.rankers.selection import Selection
 from kpe_core.ui import session
-from kpe_core.ui.extract.batch_run import BatchRun, commonest
 from kpe_core.ui.extract.downloads import offer_downloads
 from kpe_core.ui.extract.result import show_result
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
@@ -30,27 +30,27 @@ def show_batch(upload: Upload | None, method: str, selection: Selection, *, star
     job = current_job(BATCH)
     if upload and start:
         with showing_errors():
-            job = _start(BatchRun.of(upload, method, selection, job.partial if job else None))
-    if job is None or (upload and upload.key != job.partial.upload.key):
+            job = _start(upload, BatchRun.of(upload.documents, method, selection, job.partial[1] if job else None))
+    if job is None or (upload and upload.key != job.partial[0].key):
         if upload:
             st.info(f"{len(upload.documents):,} documents are ready. Press Extract.")
         return
-    run: BatchRun = job.partial
+    source, run = job.partial
     show_job(job, live=lambda _: _show_latest(run, selection.top))
     if job.active or not run.outcomes:
         return
     if not run.answers(method, selection):
         st.info("The method or the options have changed since this run. Press Extract to apply them.")
-    elif len(run.outcomes) < len(run.upload.documents):
+    elif len(run.outcomes) < len(run.documents):
         st.caption("Press Extract to go on from here.")
-    _show_finished(run, selection.top, key=job.id)
+    _show_finished(source.name, run, selection.top, key=job.id)
 
 
-def _start(run: BatchRun) -> Job:
+def _start(upload: Upload, run: BatchRun) -> Job:
     def work(job: Job) -> None:
         run.finish(ready_ranker(run.method, job=job), job.report)
 
-    return start_job(BATCH, f"Extracting from {run.upload.name}", work, partial=run)
+    return start_job(BATCH, f"Extracting from {upload.name}", work, partial=(upload, run))
 
 
 def _show_latest(run: BatchRun, top: int) -> None:
@@ -58,10 +58,10 @@ def _show_latest(run: BatchRun, top: int) -> None:
         st.dataframe(_rows(latest), hide_index=True)
 
 
-def _show_finished(run: BatchRun, top: int, *, key: str) -> None:
+def _show_finished(name: str, run: BatchRun, top: int, *, key: str) -> None:
     results = run.results(top)
     records = [record for _, record in results]
-    st.subheader(escape(f"{run.upload.name}: {len(results):,} documents by {methods.label(run.method)}"), anchor=False)
+    st.subheader(escape(f"{name}: {len(results):,} documents by {methods.label(run.method)}"), anchor=False)
     show_problems(run.problems)
     chosen = st.dataframe(
         _rows(results),

@@ -48,15 +48,6 @@ def _train(job: Job, margin: float, curvature: float) -> dict[str, Any]:
         from kpe_core.encoders.encoder import shared_encoder
         from kpe_core.lessons.twins import samples_of, train_twins
 
-        samples = samples_of(
-            load_corpus("demo"),
-            shared_encoder(hub.MINILM),
-            lambda done, total: job.report(done, total, note="Encoding"),
-        )
-        _films[margin, curvature] = train_twins(
-            samples,
-            margin=margin,
-            curvature=curvature,
-            progress=lambda done, total: job.report(done, total, note="Epochs"),
-        )
+        samples = samples_of(load_corpus("demo"), shared_encoder(hub.MINILM), job.report)
+        _films[margin, curvature] = train_twins(samples, margin=margin, curvature=curvature, progress=job.report)
     return _films[margin, curvature]

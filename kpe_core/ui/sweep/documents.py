@@ -95,7 +95,7 @@ def _show_ranks(report: Report, document: Document, measure: str) -> None:
 @st.cache_resource(max_entries=2, show_spinner="Reading the corpus")
 def _corpus(path: Path, digest: str, _header: Header) -> dict[str, Document]:
     documents = saved.documents_of(path, _header)
-    if saved.digest(documents) != digest:
+    if saved.corpus_digest(documents) != digest:
         raise KpeError(f"The documents of {_header.settings.data} here differ from this run's. Run the sweep again.")
     return {document.id: document for document in documents}
 

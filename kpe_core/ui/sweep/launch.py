@@ -144,7 +144,7 @@ def _start(settings: SweepSettings, load: Callable[[], list[Document]], transfor
             settings,
             folder=folder,
             transformed=transformed,
-            report=lambda done, total, stage: job.report(done, total, note=stage),
+            progress=job.report,
             show=lambda run: setattr(job, "partial", run),
         )
         if not saved.is_complete(folder, run.header.id):

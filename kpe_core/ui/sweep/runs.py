@@ -6,9 +6,9 @@ from typing import cast
 
 import streamlit as st
 
-from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, Protocol
+from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.probing import saved
-from kpe_core.probing.report import MEASURES, Report
+from kpe_core.probing.report import Report
 from kpe_core.probing.run import Header, Run
 from kpe_core.probing.settings import OUTLIERS, TRANSFORMS, Transform
 from kpe_core.runtime.errors import KpeError

@@ -65,7 +65,7 @@ def test_a_download_gives_the_documents_of_the_data_folder(name, kpe_data, serve
     steps = []
     downloaded = load_corpus(name, progress=lambda *step: steps.append(step))
     assert len(downloaded) == named.documents
-    assert steps[-1] == (len(named.files),) * 2
+    assert steps[-1] == (len(named.files), len(named.files), "Downloading")
     assert is_local(name)
     monkeypatch.setenv("KPE_DATA", str(kpe_data))
     assert load_corpus(name) == downloaded

@@ -171,9 +171,9 @@ def test_a_peers_phrases_are_found_in_the_text_or_left_out():
     assert ranking.scores.tolist() == [2.0, 2.0, 3.0]
 
 
-@pytest.mark.parametrize("peer", methods.PEERS)
+@pytest.mark.parametrize("peer", ["keybert", "yake"])
 def test_an_installed_peer_is_a_method(peer, monkeypatch):
-    if peer not in methods.LABELS:
+    if peer not in methods.available():
         pytest.skip(f"{peer} is not installed")
     extractor = Extractor(peer)
     assert "coral" in extractor.extract("Coral reefs are dying. Warm water bleaches coral reefs.")[0].text.lower()

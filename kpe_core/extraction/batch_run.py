@@ -1,54 +1,59 @@
-"""A batch as the Extract page keeps it: it grows while its job runs, and can be taken up again."""
+"""A batch that is kept in memory, so that it can be shown while it grows. Nothing of it is written to disk."""
 
+import io
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
-from kpe_core.extraction.batch import extract_one
+from kpe_core.extraction.batch import Outcome, extract_one
 from kpe_core.extraction.formats import Record
+from kpe_core.extraction.journal import Journal
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
+from kpe_core.runtime.progress import Progress, counted
 from kpe_core.text.english.stems import variant_key
-from kpe_core.ui.upload import Upload
 
 _FEWEST_KEPT = 20  # Phrases a document, so that the list can be lengthened without a second run.
 
 
 @dataclass(frozen=True, eq=False)
 class BatchRun:
-    """`outcomes` has an entry for each of the upload's documents so far."""
+    """`outcomes` has an entry for each of the `documents` so far."""
 
-    upload: Upload
+    documents: Sequence[Document]
     method: str
     selection: Selection
-    outcomes: list[Record | Problem] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
+    journal: io.BytesIO = field(default_factory=io.BytesIO)
 
     @classmethod
-    def of(cls, upload: Upload, method: str, selection: Selection, earlier: "BatchRun | None") -> "BatchRun":
-        """A run that begins with what the `earlier` one has, if that one answers the same question."""
-        if earlier and earlier.upload.key == upload.key and earlier.answers(method, selection):
-            return replace(earlier, outcomes=earlier.outcomes.copy())
-        return cls(upload, method, replace(selection, top=max(selection.top, _FEWEST_KEPT)))
+    def of(
+        cls, documents: Sequence[Document], method: str, selection: Selection, earlier: "BatchRun | None"
+    ) -> "BatchRun":
+        """A run that begins with the journal of the `earlier` one, if that one answers the same question."""
+        if earlier and earlier.answers(method, selection):
+            return cls(documents, method, earlier.selection, journal=io.BytesIO(earlier.journal.getvalue()))
+        return cls(documents, method, replace(selection, top=max(selection.top, _FEWEST_KEPT)))
 
     def answers(self, method: str, selection: Selection) -> bool:
         """Whether its lists, cut short, are those that `method` and `selection` give."""
         longest = self.selection.top
         return method == self.method and selection.top <= longest and replace(selection, top=longest) == self.selection
 
-    def finish(self, ranker: Ranker, report: Callable[[int, int], None]) -> None:
-        """Extract from the remaining documents."""
-        documents = self.upload.documents
-        for document in documents[len(self.outcomes) :]:
-            report(len(self.outcomes), len(documents))
-            self.outcomes.append(extract_one(ranker, self.selection, document))
+    def finish(self, ranker: Ranker, progress: Progress) -> None:
+        """Extract from the documents that the journal lacks."""
+        extract = partial(map, partial(extract_one, ranker, self.selection))
+        for outcome in Journal(self.journal).resume(counted(self.documents, progress, ""), extract):
+            self.outcomes.append(outcome)
 
     def results(self, top: int) -> list[tuple[Document, Record]]:
         """Each finished document with its `top` phrases."""
         return [
             (document, outcome | {"keyphrases": outcome["keyphrases"][:top]})
-            for document, outcome in zip(self.upload.documents, self.outcomes.copy(), strict=False)
+            for document, outcome in zip(self.documents, self.outcomes.copy(), strict=False)
             if not isinstance(outcome, Problem)
         ]
 

@@ -2,16 +2,15 @@ import numpy as np
 import pytest
 
 from kpe_core.documents.document import Document
+from kpe_core.extraction.batch_run import BatchRun, commonest
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import silent
 from kpe_core.text.candidates import ngrams
-from kpe_core.ui.extract.batch_run import BatchRun, commonest
-from kpe_core.ui.job_queue import Cancelled
-from kpe_core.ui.upload import Upload
 
 TEXTS = ["Cats; dogs; birds", "refused", "cat; fish", "dog; cats"]
-UPLOAD = Upload(name="pets", key="k", documents=[Document(id=text, text=text) for text in TEXTS], problems=[])
+DOCUMENTS = [Document(id=text, text=text) for text in TEXTS]
 
 
 class InOrder:
@@ -27,15 +26,15 @@ class InOrder:
 
 
 def test_a_cancelled_batch_goes_on_where_it_stopped_and_a_bad_row_costs_no_other():
-    def cancel_at_three(done, total):
+    def cancel_at_three(done, total, stage):
         if done == 3:
-            raise Cancelled
+            raise KeyboardInterrupt
 
-    ranker, first = InOrder(), BatchRun.of(UPLOAD, "m", Selection(), None)
-    with pytest.raises(Cancelled):
+    ranker, first = InOrder(), BatchRun.of(DOCUMENTS, "m", Selection(), None)
+    with pytest.raises(KeyboardInterrupt):
         first.finish(ranker, cancel_at_three)
-    run = BatchRun.of(UPLOAD, "m", Selection(top=2), first)
-    run.finish(ranker, lambda done, total: None)
+    run = BatchRun.of(DOCUMENTS, "m", Selection(top=2), first)
+    run.finish(ranker, silent)
     assert ranker.texts == TEXTS
     assert [str(problem) for problem in run.problems] == ["document refused: Not this one."]
     assert {document.id: [p["text"] for p in record["keyphrases"]] for document, record in run.results(2)} == {
@@ -50,6 +49,7 @@ def test_a_cancelled_batch_goes_on_where_it_stopped_and_a_bad_row_costs_no_other
     ("method", "selection"), [("other", Selection()), ("m", Selection(top=21)), ("m", Selection(exclude=("cat",)))]
 )
 def test_another_question_starts_afresh(method, selection):
-    first = BatchRun.of(UPLOAD, "m", Selection(), None)
-    first.finish(InOrder(), lambda done, total: None)
-    assert BatchRun.of(UPLOAD, method, selection, first).outcomes == []
+    first = BatchRun.of(DOCUMENTS, "m", Selection(), None)
+    first.finish(InOrder(), silent)
+    BatchRun.of(DOCUMENTS, method, selection, first).finish(ranker := InOrder(), silent)
+    assert ranker.texts == TEXTS

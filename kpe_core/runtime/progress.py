@@ -1,0 +1,41 @@
+"""How long work says how far it is, and how a terminal shows that."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+# Told how much is done, of how much (0 if that is not known), and the name of the stage, in the caller's own thread.
+# Whatever it raises stops the work.
+Progress = Callable[[int, int, str], None]
+
+
+def silent(done: int, total: int, stage: str) -> None:
+    """The progress that nobody watches."""
+
+
+def counted(items: Sequence[Item], progress: Progress, stage: str) -> Iterator[Item]:
+    """`items`, with a report before each and after the last."""
+    for done, item in enumerate(items):
+        progress(done, len(items), stage)
+        yield item
+    if items:
+        progress(len(items), len(items), stage)
+
+
+@contextmanager
+def progress_bar(unit: str = "documents") -> Iterator[Progress]:
+    """A bar on standard error, if that is a terminal and the work takes more than a moment."""
+    with tqdm(unit=f" {unit}", disable=None, delay=2, leave=False) as bar:
+
+        def show(done: int, total: int, stage: str) -> None:
+            begins = bool(bar.n) and (done < bar.n or stage != bar.desc)
+            bar.set_description_str(stage, refresh=False)
+            bar.total = total or None
+            if begins:
+                bar.reset()
+            bar.update(done - bar.n)
+
+        yield silent if bar.disable else show
