@@ -15,6 +15,7 @@ class Document:
     """A text, with its gold `keyphrases` if it is labelled.
 
     `tagged` holds the (word, Penn tag) sentences of a pretagged corpus, whose gold is already stemmed.
+    `keep_all` has it ranked as it stands, markup and furniture included.
     `columns` holds the other fields of the row that it came from.
     `converted` marks a text taken out of a PDF or from markup, whose spans do not count characters of the file.
     """
@@ -24,6 +25,7 @@ class Document:
     title: str = ""
     keyphrases: tuple[str, ...] = ()
     tagged: tuple[TaggedSentence, ...] | None = None
+    keep_all: bool = False
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)
     converted: bool = field(default=False, compare=False)
 

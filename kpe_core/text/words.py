@@ -1,14 +1,17 @@
 """Split a text into words that remember where they stood."""
 
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 
 import regex
 
 from kpe_core.documents.document import Document, TaggedSentence
+from kpe_core.text.cleaning.edits import Span, merged
+from kpe_core.text.cleaning.steps import clean
 from kpe_core.text.english.function_words import LETTERED, is_function_word
 from kpe_core.text.wrapping import HYPHEN_AT_LINE_END, Dehyphenator, deliberate_breaks
 
@@ -71,7 +74,8 @@ class Words:
 
     `forms` are what a model reads (NFKC, straight quotes) and `surfaces` what a person is shown.
     `spans` count characters of `text`. `in_phrase` is false for punctuation and addresses, and
-    `continues` is false where no phrase may run on from the word before.
+    `continues` is false where no phrase may run on from the word before. `left_out` has the spans of `text` that
+    cleaning found not to be the document's own prose.
     """
 
     text: str
@@ -82,6 +86,7 @@ class Words:
     continues: tuple[bool, ...]
     sentence_starts: tuple[int, ...]
     given_tags: tuple[str, ...] | None = None
+    left_out: tuple[Span, ...] = ()
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -134,14 +139,44 @@ class Words:
             self.continues[:count],
             tuple(start for start in self.sentence_starts if start < count),
             None if self.given_tags is None else self.given_tags[:count],
+            self.left_out,
         )
 
 
 def words_of(document: Document) -> Words:
-    """The words of a document: its own if it is pretagged."""
+    """The words of a document's own prose, with spans in the text as given. A pretagged document has its own."""
     if document.tagged is not None:
         return _pretagged(document.text, document.tagged)
-    return split_words(document.full_text)
+    if document.keep_all:
+        return split_words(document.full_text)
+    cleaned = clean(document.full_text)
+    words = split_words(cleaned.text)
+    if cleaned.text != document.full_text:
+        words = replace(words, text=document.full_text, spans=_touching_as_before(words, cleaned.as_given(words.spans)))
+    return _without(words, merged(cleaned.left_out)) if cleaned.left_out else words
+
+
+def _touching_as_before(words: Words, spans: Sequence[Span]) -> tuple[Span, ...]:
+    """`spans`, with a mark stretched over any markup that alone parts it from its neighbour: "CD8<sup>+"."""
+    stretched = list(spans)
+    for index, (before, own) in enumerate(pairwise(words.spans), 1):
+        if before[1] == own[0] and stretched[index - 1][1] != stretched[index][0]:
+            if words.in_phrase[index]:
+                stretched[index - 1] = stretched[index - 1][0], stretched[index][0]
+            else:
+                stretched[index] = stretched[index - 1][1], stretched[index][1]
+    return tuple(stretched)
+
+
+def _without(words: Words, left_out: tuple[Span, ...]) -> Words:
+    """`words`, of which none that lies within a span of `left_out` can be in a phrase."""
+    in_phrase, continues = list(words.in_phrase), [*words.continues, False]
+    for start, end in left_out:
+        index = bisect_left(words.spans, (start, start))
+        while index < len(words) and words.spans[index][1] <= end:
+            in_phrase[index] = continues[index] = continues[index + 1] = False
+            index += 1
+    return replace(words, in_phrase=tuple(in_phrase), continues=tuple(continues[:-1]), left_out=left_out)
 
 
 def split_words(text: str) -> Words:

@@ -4,7 +4,7 @@ import gzip
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import regex
@@ -20,6 +20,7 @@ _BULLET = regex.compile(r"(?:[-*•‣◦#>|]+|\d{1,2}[.)])\s")
 _COMPOUND = regex.compile(r"\w+(?:-\w+)*")
 _FLATTENED = regex.compile(r"(?<=\b(\p{L}{2,30}))- (\p{Ll}{2,30})\b")
 _NEARBY_LINES = 3
+_FEWEST_ITEMS = 4
 _WRAP_WIDTHS = range(24, 200)
 _PREFIXES = frozenset({"non", "self", "multi", "cross", "anti", "semi", "well", "quasi", "two", "three", "four"})
 # Words in their own right that far more often begin or end a longer word than stand before or after a hyphen.
@@ -57,6 +58,7 @@ def _breaks_within(lines: list[tuple[str, int]]) -> Iterator[int]:
     if not lines:
         return
     widest = max(len(line) for line, _ in lines)
+    listed = _list_items([line for line, _ in lines])
     for index, ((line, end), (following, _)) in enumerate(pairwise(lines)):
         needed = len(line) + 1 + len(following.split(None, 1)[0])
         # A PDF's text is one long paragraph, in which narrow columns follow a wide abstract.
@@ -66,9 +68,27 @@ def _breaks_within(lines: list[tuple[str, int]]) -> Iterator[int]:
             wrapped = width >= _WRAP_WIDTHS.start and needed > min(0.5 * width, 40)
         else:
             wrapped = width in _WRAP_WIDTHS and needed > 0.8 * width and not _BULLET.match(following)
-        if not wrapped:
+        if not wrapped or index in listed:
             yield end
     yield lines[-1][1]
+
+
+def _list_items(lines: list[str]) -> set[int]:
+    """The lines that stand in a list without bullets: no sentence runs through them, however even their lengths."""
+    items: set[int] = set()
+    if len(lines) >= _FEWEST_ITEMS:
+        for is_item, run in groupby(range(len(lines)), key=lambda index: _could_be_item(lines[index])):
+            indices = list(run)
+            in_capitals = all(lines[index][0].isupper() for index in indices)
+            if is_item and len(indices) >= _FEWEST_ITEMS and (in_capitals or len(indices) == len(lines) > 5):
+                items.update(indices)
+    return items
+
+
+def _could_be_item(line: str) -> bool:
+    first, last = line.split(None, 1)[0], line.rsplit(None, 1)[-1].lower()
+    unfinished = line[-1] in ",;-‐\u00ad" or first in FUNCTION_WORDS or (last in FUNCTION_WORDS and len(last) > 1)
+    return not unfinished and ". " not in line
 
 
 @cache

@@ -1,0 +1,54 @@
+"""HTML and JATS inside a text, as databases and spreadsheets' cells carry them."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from kpe_core.text.cleaning.edits import GAP, PARAGRAPH, Edit
+
+_ENTITY = re.compile(r"&(?:amp;){0,3}(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+_TAG = re.compile(
+    r"<(?P<closes>/)?(?P<space>[a-z]{1,10}:)?(?P<name>[a-z][\w-]{0,30})"
+    r"(?P<attributes>(?:\s+[\w:-]{1,40}\s*=\s*(?:\"[^\"<>]*+\"|'[^'<>]*+'|[^\s<>]++))*+)\s*(?P<empty>/)?>"
+    r"|<!--[^<>]{0,2000}-->|<[?!](?:xml|doctype)[^<>]{0,300}>|<!\[CDATA\[|\]\]>",
+    re.IGNORECASE,
+)
+_KINDS = {
+    "blocks": "abstract abstracttext article blockquote body br caption dd div dl dt h1 h2 h3 h4 h5 h6 head hr html "
+    "label li list list-item ol p para sec section table td th title tr ul",
+    "unseen": "script style math tex-math inline-formula disp-formula formula xref pre",
+    "never closed": "br hr img li p",
+}
+_BLOCKS, _UNSEEN, _NEVER_CLOSED = (frozenset(names.split()) for names in _KINDS.values())
+_RAISED_CITATION = re.compile(r"(?<=[a-z]{4}|..[a-z)][.,;])<(?:\w+:)?sup>\[?\d{1,3}(?:[,–-] ?\d{1,3}){0,20}\]?(?=</)")
+
+
+def entities(text: str) -> Iterator[Edit]:
+    """``&amp;``, ``&#233;``, and those that were escaped more than once."""
+    if "&" not in text:
+        return
+    for match in _ENTITY.finditer(text):
+        once = html.unescape(re.sub("(?:amp;)+(?=.)", "", match[0]))
+        if len(once) <= 2:  # Of a name that it does not know, the library still converts the beginning.
+            yield Edit(*match.span(), once)
+
+
+def tags(text: str) -> Iterator[Edit]:
+    """Tags that show themselves as such: ``List<String>`` and "the <div> element" are an author's own words."""
+    if "<" not in text:
+        return
+    found = list(_TAG.finditer(text))
+    closed = {tag["name"].lower() for tag in found if tag["closes"]} - {"s"}  # <s> </s> are a language model's.
+    unseen: re.Match[str] | None = None
+    for tag in found:
+        name = (tag["name"] or "").lower()
+        if unseen:
+            if tag["closes"] and name == unseen["name"].lower():
+                yield Edit(unseen.start(), tag.end(), GAP)
+                unseen = None
+        elif name in _UNSEEN and name in closed and not (tag["closes"] or tag["empty"]):
+            unseen = tag
+        elif name == "sup" and (citation := _RAISED_CITATION.match(text, tag.start())):
+            yield Edit(*citation.span(), GAP)
+        elif not name or name in closed or name in _NEVER_CLOSED or tag["space"] or tag["attributes"] or tag["empty"]:
+            yield Edit(*tag.span(), PARAGRAPH if name in _BLOCKS else "")

@@ -1,0 +1,49 @@
+"""Words that only serve a number: "Fig. 2", "3 mg/kg", "95% CI"."""
+
+import re
+from collections.abc import Iterator
+
+from kpe_core.text.cleaning.edits import GAP, Edit
+from kpe_core.text.cleaning.scanning import has_any
+
+_CROSS_REFERENCE = re.compile(
+    rf"(?:Supplementa(?:ry|l)\s)?(?:Fig(?:ure)?s?|FIG(?:URE)?|Tables?|TABLE|Tab|Eq(?:uation|n)?s?)\.?\s?"
+    rf"(?:\(?[SA]?\d{{1,2}}(?:\.\d{{1,2}})?[A-Za-z]?\b|[IVX]{{1,4}}\b|\(?{GAP})"
+    rf"|(?:Sections?|Sec\.|Appendix|Theorem|Lemma|Algorithm)\s(?:{GAP}|[1-9](?:\.\d){{0,2}}\b(?!\sof))"
+)
+_UNIT = (
+    r"(?:[kmµμunpcd]?(?:g|m|[lL]|mol)|[mµμunp]?M|[mµμn]s|[kMGT]?(?:Hz|Wh?|eV|Pa|J|bps)|[kmµμ]?V|m?Ah|mA|[kKMGT][Bb]|"
+    r"s|sec|min|h|hrs?|d|yrs?|wk|ha|kcal|mmHg|bpm|rpm|pp[mb]|dBm?|m?Gy|mSv|k?Da|bp|IU|U|mEq|°\s?[CF]|K|kN|"
+    r"lbs?|oz|ft|mph|psi|tsp|tbsp|wt)(?:[²³23]|[-−⁻][1-3¹²³])?"
+)
+_PER = rf"(?:\s?[/·]\s?(?:{_UNIT}|day|week|year))"
+_MEASURE = re.compile(
+    rf"[0-9](?:[ \xa0\u2009\u202f\n]({_UNIT}{_PER}{{0,3}}(?:\s[a-zL]{{1,3}}[-−⁻][1-3¹²³])*)"
+    rf"|((?:[mµμk]g|m[lL]|°[CF]){_PER}{{0,3}}))"
+    r"(?![\w'’&+-]|\.[A-Z]\.)"
+)
+_STATISTIC = re.compile(
+    r"[ (\[]((?:CI|S[DE]M?|IQR|a?(?:OR|HR|RR)|S?MD|df)(?=[\s,:=]{1,3}[\[(±−-]?\d*\.?\d)|(?<=\d%.)CI\b"
+    r"|[pPnNrtF](?:[ -]values?)?(?=\s?[=<>≤≥]))"
+)
+
+
+def cross_references(text: str) -> Iterator[Edit]:
+    """Pointers to figures, tables, equations and sections."""
+    if not has_any(text, "Fig", "FIG", "Tab", "TAB", "Eq", "Sec", "Appendix", "Theorem", "Lemma", "Algorithm "):
+        return
+    for match in _CROSS_REFERENCE.finditer(text):
+        if not text[match.start() - 1 : match.start()].isalnum():
+            yield Edit(*match.span())
+
+
+def units(text: str) -> Iterator[Edit]:
+    """A unit's symbol after a number, and a statistic's before one. "5G" holds none."""
+    if not has_any(text, *"0123456789"):
+        return
+    for match in _MEASURE.finditer(text):
+        before = text[max(0, match.start() - 8) : match.start()].rstrip("0123456789.,")
+        in_a_name = before[-1:].isalpha() or (before[-1:] == "-" and before[-2:-1].isalpha())  # "COVID-19 M protein"
+        if not in_a_name:
+            yield Edit(match.start(1) if match[1] else max(0, match.start() - 8) + len(before), match.end())
+    yield from (Edit(*match.span(1)) for match in _STATISTIC.finditer(text))
