@@ -9,8 +9,8 @@ from kpe_core import Extractor
 from kpe_core.documents.sources import load_corpus
 from kpe_core.rankers import methods
 
-# The base-size encoders would add only time: hypermatch and jointgl-tuned run the code of these two.
-METHODS = [name for name in methods.METHODS if name not in ("keybert", "yake", "hypermatch", "jointgl-tuned")]
+# The base-size encoders would add only time: the others run the same code.
+METHODS = [name for name in methods.METHODS if name not in ("keybert", "yake", "hypermatch-roberta", "jointgl-tuned")]
 ALL = 10_000
 CLEAN = (
     "Efficient classification of traffic flows depends on the network's configuration. The Poincaré model of the "

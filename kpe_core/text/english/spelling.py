@@ -1,0 +1,47 @@
+"""How to show a phrase that a document writes in several ways."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from kpe_core.text.candidates import Candidates
+from kpe_core.text.english.variants import telling_capitals
+from kpe_core.text.wrapping import lexicon
+
+_ENOUGH = 200  # Occurrences.
+
+
+class Spelling:
+    """The habits of one document."""
+
+    def __init__(self, candidates: Candidates) -> None:
+        self._candidates = candidates
+        self._telling = telling_capitals(candidates.words)
+
+    def usual(self, best: int, occurrences: Sequence[int]) -> str:
+        """The commonest spelling in mid-sentence; failing that, the one with the fewest capitals."""
+        candidates = self._candidates
+        some = list(dict.fromkeys([best, *occurrences[:_ENOUGH]]))
+        texts = [candidates.text(occurrence) for occurrence in some]
+        told = Counter(text for text, own in zip(texts, some, strict=True) if self._telling[candidates.starts[own]])
+        anywhere = Counter(map(str.lower, texts))
+        text = min(texts, key=lambda text: (-told[text], sum(map(str.isupper, text)), -anywhere[text.lower()]))
+        return self._quiet(text) if text.isupper() and not told[text] else text
+
+    def _quiet(self, heading: str) -> str:
+        """Each word as the running text has it. Where it has none, only a word of the dictionary loses its capitals."""
+        return " ".join(
+            self._in_running_text.get(word.lower()) or (word.lower() if _is_ordinary(word) else word)
+            for word in heading.split(" ")
+        )
+
+    @cached_property
+    def _in_running_text(self) -> dict[str, str]:
+        surfaces = self._candidates.words.surfaces
+        counts = Counter(surface for surface, telling in zip(surfaces, self._telling, strict=True) if telling)
+        return {surface.lower(): surface for surface, _ in reversed(counts.most_common())}
+
+
+def _is_ordinary(word: str) -> bool:
+    """A short word in capitals may be an acronym, as AIDS is."""
+    return (len(word) > 4 and word.lower() in lexicon()) or word in ("OF", "AND", "IN", "FOR", "THE", "TO", "ON")
