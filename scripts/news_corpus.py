@@ -14,7 +14,8 @@ from kpe_core.documents.sources import load_corpus
 from kpe_core.runtime.storage import write_atomically
 
 LABELS = Path(__file__).with_name("news_labels.tsv")
-_COPIES = {"train": 3, "validation": 1}  # Among thousands of abstracts, a hundred stories would hardly count.
+_READ = 2_300
+_COPIES = {"train": 3, "validation": 1}  # Among 50,000 abstracts, 700 stories would hardly count.
 
 
 @cache
@@ -30,7 +31,9 @@ def main() -> None:
     for line in LABELS.read_text(encoding="utf-8").splitlines()[1:]:
         corpus, id, labels = line.split("\t")
         story = _stories(corpus)[id]
-        record = {"id": f"{corpus}/{id}", "title": story.title, "text": story.text, "keyphrases": labels.split("; ")}
+        # Training on what was never read would teach that nothing there is a keyphrase.
+        text = story.text[: story.text.find(". ", _READ) + 1 or None] if corpus.endswith("train") else story.text
+        record = {"id": f"{corpus}/{id}", "title": story.title, "text": text, "keyphrases": labels.split("; ")}
         splits[corpus.partition(".")[2]] += json.dumps(record) + "\n"
     for split, lines in splits.items():
         write_atomically(folder / f"news.{split}.jsonl", lines * _COPIES[split])
