@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from kpe_core.rankers.methods import has_confidence
 from kpe_core.ui import session
 from kpe_core.ui.extract.batch import show_batch
 from kpe_core.ui.extract.options import rival_picker, selection_options, source_switch
@@ -27,7 +28,7 @@ with st.container(gap="xsmall"):
 with st.container(horizontal=True, vertical_alignment="bottom"):
     method = method_picker()
     rival = rival_picker(method) if document else None
-    selection = selection_options()
+    selection = selection_options(all(map(has_confidence, filter(None, (method, rival)))))
     clicked = st.button("Extract", type="primary", disabled=not (document or upload))
 
 if document:

@@ -24,6 +24,7 @@ from kpe_core.rankers.methods import checkpoint_folder
 from kpe_core.runtime.cache import Cache
 from kpe_core.runtime.storage import write_atomically
 from kpe_core.text.version import PIPELINE_VERSION
+from kpe_core.training.counting import Priors
 from kpe_core.training.labels import LabelCount
 from kpe_core.training.settings import VARIANTS, TrainingSettings
 from kpe_core.training.trainer import Trainer
@@ -72,7 +73,7 @@ def measure(
     """One run's scores, a row a document."""
     cache, key = Cache("predictions", PIPELINE_VERSION), ascii((settings, prior and len(prior.hashes), len(training)))
     if not (content := cache.get(key)):
-        trainer = Trainer({TRAINING: training}, {}, settings, prior=prior, cache_gb=60)
+        trainer = Trainer({TRAINING: training}, {}, settings, priors=Priors(prior or Prior()), cache_gb=60)
         for step in range(trainer.steps):
             trainer.step(step)
         result = validate(trainer.network, [trainer.prepare(document) for document in scored])
@@ -85,7 +86,7 @@ def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     training = list(LabelCount.of(load_corpus(TRAINING)).usable[:DOCUMENTS])
     scored = list(LabelCount.of(load_corpus(SCORED)).usable)
-    prior = Checkpoint.load(checkpoint_folder("hypermatch") or Path()).prior
+    prior = Checkpoint.load(checkpoint_folder("hypermatch-roberta") or Path()).prior
     at_5: dict[str, Any] = {}
     rows = []
     for row in ROWS:

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--method",
         metavar="M",
         default=DEFAULT,
-        help=f"hypermatch, hypermatch-small, or a checkpoint's folder (default {DEFAULT})",
+        help=f"a HyperMatch method or a checkpoint's folder (default {DEFAULT})",
     )
     parser.add_argument("--format", choices=_FORMATS, help="default: that of the output's name, or else json")
     parser.add_argument("--output", metavar="F", type=Path, help="write to this file, not to standard output")

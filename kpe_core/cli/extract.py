@@ -41,6 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--max-words", type=int, metavar="N", help="the longest phrase")
     parser.add_argument("--diversity", type=float, default=0.0, metavar="D", help="0 to 1: trades rank for variety")
     parser.add_argument("--exclude", action="append", default=[], metavar="PHRASE", help="leave out; may be repeated")
+    parser.add_argument(
+        "--min-confidence", type=float, metavar="P", help="0 to 1: list only phrases as likely to be an author's choice"
+    )
     parser.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
     parser.add_argument("--output", type=Path, metavar="F", help="write F whole or not at all; a stopped run resumes")
     parser.add_argument("--ray", metavar="ADDRESS", help="run on Ray: local, auto or HOST:PORT")
@@ -55,17 +58,18 @@ def run(arguments: argparse.Namespace) -> int:
     items = read_paths(arguments.paths, read_options(arguments), ignore=output)
     extract = partial(extract_all, settings=settings, ray=arguments.ray)
     tally = _Tally(shows_progress=output is not None or not sys.stdout.isatty())
+    written = partial(formatted, format=format, confidence=arguments.min_confidence is not None)
     if output is None:
-        _write(sys.stdout.buffer, formatted(tally.records(extract(items)), format))
+        _write(sys.stdout.buffer, written(tally.records(extract(items))))
     elif _is_stream(output, arguments.paths):
         with output.open("ab") as stream:
-            _write(stream, formatted(tally.records(extract(items)), format))
+            _write(stream, written(tally.records(extract(items))))
     else:
         with journal_of(output.resolve(), settings) as journal:
             for _ in tally.records(journal.resume(items, extract)):
                 pass
             with replacing(output.resolve()) as scratch, scratch.open("wb") as file:
-                file.writelines(formatted(journal.records(), format))
+                file.writelines(written(journal.records()))
     if tally.skipped:
         _warn(f"Documents extracted: {tally.extracted:,}. Rows or files skipped: {tally.skipped:,}.")
     return int(tally.failed or not tally.extracted)
@@ -87,6 +91,7 @@ def _settings(arguments: argparse.Namespace) -> BatchSettings:
             max_words=arguments.max_words,
             diversity=arguments.diversity,
             exclude=tuple(arguments.exclude),
+            min_confidence=arguments.min_confidence or 0.0,
         ),
     )
 

@@ -4,20 +4,24 @@ import argparse
 import json
 import os
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tqdm import tqdm
+
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.document import Document
-from kpe_core.rankers.methods import checkpoint_folder
+from kpe_core.rankers.hypermatch.architecture import Architecture
+from kpe_core.rankers.methods import METHODS
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import progress_bar, silent
 from kpe_core.training.settings import CHOICES, PRESETS, VARIANTS, TrainingSettings
 
 if TYPE_CHECKING:
-    from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
-    from kpe_core.rankers.hypermatch.prior import Prior
-    from kpe_core.training.trainer import Trainer
+    from kpe_core.training.counting import Priors
+    from kpe_core.training.trainer import Trainer, TrainingStep
 
 _SETTINGS = {
     "encoder": "a Hugging Face name or a folder",
@@ -39,9 +43,13 @@ _SETTINGS = {
     "validate_every": "steps between validations; 0 is once an epoch",
     "patience": "stop after this many validations without a gain; 0 is never",
     "seed": "decides the first weights, the order and the dropout",
-    "precision": "mixed precision",
+    "precision": "mixed precision; auto is bf16 where the hardware has it",
+    "joined": "the share of the documents that are run together into long ones",
+    "averaging": "keep an average of the weights over about this many steps; 0 keeps the latest",
+    "distillation": "the share of the loss that follows --teacher",
+    "first_step": "with --from, go on with a run whose resume file is lost",
 }
-_FIXED_BY_CHECKPOINT = ("encoder", "depth", "rank", "curvature", "cues", "variant", "preset")
+_FIXED_BY_CHECKPOINT = ("encoder", "depth", "rank", "curvature", "cues", "variant")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,8 +62,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output", required=True, type=Path, metavar="DIR", help="the same command resumes a run there"
     )
     parser.add_argument("--from", dest="start", metavar="M", help="go on from a HyperMatch method or checkpoint")
-    parser.add_argument("--prior", metavar="DATA", help="count the phrase prior over a corpus, or take a checkpoint's")
-    parser.add_argument("--preset", choices=PRESETS, help="the settings to start from; paper is the paper's Table 1")
+    parser.add_argument(
+        "--prior",
+        action="append",
+        metavar="DATA",
+        help="count the phrase prior over a corpus (repeatable), or take a checkpoint's",
+    )
+    parser.add_argument(
+        "--teacher", metavar="M", help="also learn from the scores of a HyperMatch method or checkpoint"
+    )
+    parser.add_argument(
+        "--preset",
+        choices=PRESETS,
+        help="the settings to start from: tuned made hypermatch, and paper is the paper's Table 1",
+    )
     parser.add_argument("--variant", choices=VARIANTS, help="one of the paper's ablations or baselines")
     parser.add_argument("--device", help="cpu, cuda or mps (default: the best one present)")
     parser.add_argument(
@@ -91,32 +111,39 @@ def run(arguments: argparse.Namespace) -> None:
     if len(training) < len(arguments.data) or len(validation) < len(arguments.validation):
         raise KpeError("Two corpora have the same file name. Give each once, or rename one.")
 
+    from kpe_core.training.starts import checkpoint_of, starting_point
     from kpe_core.training.trainer import Trainer
 
-    start = _checkpoint(arguments.start) if arguments.start else None
-    used = [document for corpus in (*training.values(), *validation.values()) for document in corpus]
-    prior = _prior(arguments, used, settings) if arguments.prior else None
+    start = starting_point(arguments.start, arguments.output) if arguments.start else None
+    held_out = [document for corpus in validation.values() for document in corpus]
+    architecture = start.head.architecture if start else settings.architecture
+    priors = _priors(arguments, held_out, architecture) if arguments.prior else None
+    teacher = checkpoint_of(arguments.teacher) if arguments.teacher else None
     trainer = Trainer(
-        training, validation, settings, start=start, prior=prior, device=arguments.device, cache_gb=arguments.cache_gb
+        training,
+        validation,
+        settings,
+        start=start,
+        priors=priors,
+        teacher=teacher,
+        device=arguments.device,
+        cache_gb=arguments.cache_gb,
     )
     if arguments.prior:
-        trainer.record["prior"] = _short(arguments.prior)
+        trainer.record["prior"] = ", ".join(map(_short, arguments.prior))
+    if arguments.teacher:
+        trainer.record["teacher"] = _short(arguments.teacher)
     _fit(trainer, arguments.output)
 
 
 def _fit(trainer: "Trainer", output: Path) -> None:
-    from tqdm import tqdm
-
-    from kpe_core.training.trainer import TrainingStep
-
     speaks = os.environ.get("RANK", "0") == "0"
-    with tqdm(total=trainer.steps, unit="step", disable=None if speaks else True) as bar:
+    with progress_bar("steps") if speaks else nullcontext(silent) as progress:
 
-        def show(progress: TrainingStep) -> None:
-            bar.set_postfix(loss=progress.loss, refresh=False)
-            bar.update(progress.step - bar.n)
-            if speaks and progress.f1 is not None:
-                bar.write(f"Step {progress.step} of {progress.steps}: validation F1@5 {progress.f1:.2f}", sys.stderr)
+        def show(done: "TrainingStep") -> None:
+            progress(done.step, done.steps, "Training")
+            if speaks and done.f1 is not None:
+                tqdm.write(f"Step {done.step} of {done.steps}: validation F1@5 {done.f1:.2f}", sys.stderr)
 
         record = trainer.fit(output, show).record
     if speaks:
@@ -147,19 +174,15 @@ def _corpus(name: str, arguments: argparse.Namespace) -> list[Document]:
     return load_corpus(name, read_options(arguments))
 
 
-def _checkpoint(method: str) -> "Checkpoint":
-    from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
+def _priors(arguments: argparse.Namespace, held_out: list[Document], architecture: Architecture) -> "Priors":
+    from kpe_core.training.counting import Priors, count_priors
+    from kpe_core.training.starts import prior_of
 
-    folder = checkpoint_folder(method)
-    if folder is None:
-        raise KpeError(f"{method} has no trained weights. Name hypermatch, hypermatch-small or a checkpoint's folder.")
-    return Checkpoint.load(folder)
-
-
-def _prior(arguments: argparse.Namespace, used: list[Document], settings: TrainingSettings) -> "Prior":
-    from kpe_core.training.counting import count_prior
-
-    source = arguments.prior
-    if source in ("hypermatch", "hypermatch-small") or (Path(source) / "config.json").is_file():
-        return _checkpoint(source).prior
-    return count_prior(_corpus(source, arguments), used, settings.architecture.longest)
+    sources = arguments.prior
+    if not any(source in METHODS or (Path(source) / "config.json").is_file() for source in sources):
+        corpus = [document for name in sources for document in _corpus(name, arguments)]
+        with progress_bar() as progress:
+            return count_priors(corpus, held_out, architecture, progress)
+    if len(sources) > 1:
+        raise KpeError("A checkpoint's prior cannot be added to another. Give --prior one checkpoint, or corpora.")
+    return Priors(prior_of(sources[0], architecture.pipeline))

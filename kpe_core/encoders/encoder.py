@@ -13,7 +13,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from kpe_core.encoders import hub
+from kpe_core.encoders import changes, hub
 from kpe_core.encoders.onnx_graph import OnnxGraph
 from kpe_core.encoders.pieces import PieceSplitter, Pooling, Window
 from kpe_core.runtime.digests import digest
@@ -71,7 +71,7 @@ class Backbone(nn.Module):
             raise KpeError(f"{folder} holds an encoder-decoder model. Choose an encoder such as {hub.BERT}.")
         if hasattr(self.model, "pooler"):
             self.model.pooler = None
-        self.model.load_state_dict(self._with_changes(tuned or {}), strict=False)
+        self.model.load_state_dict(changes.applied(tuned or {}, self.model.get_parameter), strict=False)
         # RoBERTa's position table has rows that no piece can use: those up to its padding index.
         reserved = getattr(getattr(self.model, "embeddings", None), "padding_idx", -1) + 1
         positions = getattr(config, "max_position_embeddings", _MOST_POSITIONS) - reserved
@@ -82,15 +82,6 @@ class Backbone(nn.Module):
             "tokenizer": tokenizer_json,
         }
         self.eval()
-
-    def _with_changes(self, tuned: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        """Fine-tuned tensors, with each LoRA pair (``X.lora_A``, ``X.lora_B``) folded into ``X.weight``."""
-        changed = {name: tensor.float() for name, tensor in tuned.items() if ".lora_" not in name}
-        for layer in (name.removesuffix(".lora_A") for name in tuned if name.endswith(".lora_A")):
-            update = tuned[f"{layer}.lora_B"].float() @ tuned[f"{layer}.lora_A"].float()
-            weight = changed.get(f"{layer}.weight", self.model.get_parameter(f"{layer}.weight").detach())
-            changed[f"{layer}.weight"] = weight + update
-        return changed
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
         """[windows, pieces] -> [windows, pieces, layers + 1, width]"""
@@ -104,7 +95,7 @@ class Backbone(nn.Module):
         while waiting:
             longest = len(windows[waiting[0]].ids)
             size = max(1, _PIECES_A_BATCH[device.type] // longest)
-            batch = [index for index in waiting[:size] if len(windows[index].ids) > 0.8 * longest]
+            batch = [index for index in waiting[:size] if len(windows[index].ids) > 0.85 * longest]
             waiting = waiting[len(batch) :]
             rows = [windows[index].ids for index in batch]
             ids = nn.utils.rnn.pad_sequence(rows, True, self.model.config.pad_token_id or 0)

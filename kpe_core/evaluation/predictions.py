@@ -9,6 +9,7 @@ from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import Gold, Protocol, predictions_of
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranker, Ranking
+from kpe_core.rankers.selection import Selection, choose
 from kpe_core.runtime.cache import Cache
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
@@ -25,7 +26,8 @@ class Prediction:
     """A system's `phrases` for a document, best first. Of a predictions file, nothing else is known.
 
     `repeats` is the list that the ``jointgl`` protocol reads, and `reachable` the gold keys that are candidates.
-    A model in the ball also gives its list `by_distance` alone, and the share of its top phrases `on_rim`.
+    A model in the ball also gives its list `by_distance` alone, and the share of its top phrases `on_rim`;
+    a calibrated one gives the `confidences` of its top ten.
     """
 
     phrases: Sequence[str]
@@ -35,6 +37,7 @@ class Prediction:
     cpu_seconds: float | None = None
     by_distance: Sequence[str] | None = None
     on_rim: float | None = None
+    confidences: Sequence[float] | None = None
 
     def under(self, protocol: Protocol) -> Sequence[str]:
         """The list that `protocol` scores."""
@@ -122,6 +125,7 @@ def _predict(ranker: Ranker, document: Document, *, lists_all: bool) -> Predicti
         cpu_seconds=cpu_seconds,
         by_distance=by_distance,
         on_rim=on_rim,
+        confidences=ranking.confidence(choose(ranking, Selection())).tolist() if ranking.confidence else None,
     )
 
 

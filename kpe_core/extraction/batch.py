@@ -8,9 +8,9 @@ from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
 from kpe_core.extraction.extractor import extraction_of
 from kpe_core.extraction.formats import Record, record_of
-from kpe_core.rankers.methods import DEFAULT, load_ranker
+from kpe_core.rankers.methods import DEFAULT, has_confidence, load_ranker
 from kpe_core.rankers.ranking import Ranker
-from kpe_core.rankers.selection import Selection
+from kpe_core.rankers.selection import NO_CONFIDENCE, Selection
 from kpe_core.runtime.errors import KpeError
 from kpe_core.text.words import words_of
 
@@ -30,6 +30,8 @@ class BatchSettings:
     def load(self) -> Callable[[Item], Outcome]:
         """Load the method, and return what extracts with it."""
         ranker = load_ranker(self.method, encoder=self.encoder, layers=self.layers, device=self.device)
+        if self.selection.min_confidence and not has_confidence(self.method):
+            raise KpeError(NO_CONFIDENCE)  # Once, and not for each document.
         return partial(extract_one, ranker, self.selection)
 
 

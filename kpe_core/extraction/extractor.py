@@ -44,6 +44,8 @@ def extraction_of(ranking: Ranking, selection: Selection) -> Extraction:
         warnings.append("The text is empty. Give a document of a sentence or more.")
     elif not len(ranking.candidates):
         warnings.append("The text has no candidate phrase. Give a document with at least one noun.")
+    elif not phrases and selection.min_confidence:
+        warnings.append(f"No phrase that may be listed has a confidence of {selection.min_confidence:g}. Ask for less.")
     elif not phrases:
         warnings.append("No phrase has the chosen length and is not excluded. Widen the length or exclude less.")
     if not looks_english(words):
@@ -78,13 +80,22 @@ class Extractor:
         max_words: int | None = None,
         diversity: float = 0.0,
         exclude: Iterable[str] = (),
+        min_confidence: float = 0.0,
     ) -> Extraction:
         """The `top` keyphrases of `text`, or all there are. With a title, spans count in ``title + "\\n\\n" + text``.
 
-        `diversity`, from 0 to 1, trades rank for variety. A phrase that contains one of `exclude` is left out.
+        `diversity`, from 0 to 1, trades rank for variety. A phrase that contains one of `exclude` is left out,
+        and so is one below `min_confidence`.
         """
         if not isinstance(text, str):
             raise KpeError(f"The text must be one str, not {type(text).__name__}. Call extract once a document.")
         excluded = (exclude,) if isinstance(exclude, str) else tuple(exclude)
-        selection = Selection(top=top, min_words=min_words, max_words=max_words, diversity=diversity, exclude=excluded)
+        selection = Selection(
+            top=top,
+            min_words=min_words,
+            max_words=max_words,
+            diversity=diversity,
+            exclude=excluded,
+            min_confidence=min_confidence,
+        )
         return extraction_of(self._ranker.rank(words_of(Document(text=text, title=title))), selection)

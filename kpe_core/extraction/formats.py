@@ -12,16 +12,16 @@ if TYPE_CHECKING:
     from kpe_core.extraction.extractor import Extraction
 
 FORMATS = ("table", "jsonl", "csv")
-CSV_HEADER = ("id", "rank", "text", "score", "spans")
 _NONE = "(no keyphrases)\n"
 
 
 class PhraseRecord(TypedDict):
-    """A keyphrase, with the [start, end] of each occurrence."""
+    """A keyphrase, with the [start, end] of each occurrence. Version 0.1's journals have no `confidence`."""
 
     text: str
     score: float
     spans: list[list[int]]
+    confidence: NotRequired[float | None]
 
 
 class Record(TypedDict):
@@ -35,37 +35,52 @@ class Record(TypedDict):
 
 def record_of(document: Document, extraction: "Extraction") -> Record:
     """What one line of JSON Lines holds."""
-    phrases = [PhraseRecord(text=p.text, score=p.score, spans=[list(span) for span in p.spans]) for p in extraction]
+    phrases = [
+        PhraseRecord(text=p.text, score=p.score, spans=[list(span) for span in p.spans], confidence=p.confidence)
+        for p in extraction
+    ]
     record = Record(id=document.id, keyphrases=phrases, warnings=list(extraction.warnings))
     if document.converted:
         record["text"] = document.full_text
     return record
 
 
-def csv_rows(record: Record) -> list[tuple[object, ...]]:
-    """A row a phrase, under `CSV_HEADER`. A document without phrases has one row, of its id alone."""
+def csv_header(confidence: bool = False) -> tuple[str, ...]:
+    """The column of confidence is there only on request: programs count on the other five."""
+    return ("id", "rank", "text", "score", "spans", *(["confidence"] if confidence else []))
+
+
+def csv_rows(record: Record, confidence: bool = False) -> list[tuple[object, ...]]:
+    """A row a phrase, under `csv_header`. A document without phrases has one row, of its id alone."""
     rows: list[tuple[object, ...]] = [
-        (record["id"], rank, phrase["text"], phrase["score"], json.dumps(phrase["spans"]))
+        (record["id"], rank, phrase["text"], phrase["score"], json.dumps(phrase["spans"]), phrase.get("confidence"))
         for rank, phrase in enumerate(record["keyphrases"], 1)
     ]
-    return rows or [(record["id"], "", "", "", "")]
+    return [row[: len(csv_header(confidence))] for row in rows or [(record["id"], "", "", "", "", "")]]
 
 
-def formatted(records: Iterable[Record], format: str) -> Iterator[bytes]:
+def formatted(records: Iterable[Record], format: str, confidence: bool = False) -> Iterator[bytes]:
     """The output in UTF-8, a document at a time."""
     for index, record in enumerate(records):
         if format == "jsonl":
             text = json.dumps(record) + "\n"
         elif format == "csv":
-            text = csv_lines([*([] if index else [CSV_HEADER]), *csv_rows(record)])
+            text = csv_lines([*([] if index else [csv_header(confidence)]), *csv_rows(record, confidence)])
         else:
             text = ("\n" if index else "") + _table(record)
         yield text.encode(errors="replace")
 
 
 def _table(record: Record) -> str:
-    rows = [(rank, p["text"], f"{p['score']:#.4g}") for rank, p in enumerate(record["keyphrases"], 1)]
+    rows = [
+        (rank, p["text"], f"{p['score']:#.4g}", *_percent(p.get("confidence")))
+        for rank, p in enumerate(record["keyphrases"], 1)
+    ]
     return f"{printable(record['id'])}\n{indent(text_table((), rows) if rows else _NONE, '  ')}"
+
+
+def _percent(confidence: float | None) -> list[str]:
+    return [] if confidence is None else [f"{confidence:4.0%}"]
 
 
 def printable(text: str) -> str:

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kpe_core.encoders import hub
 from kpe_core.runtime.digests import digest
@@ -49,6 +49,7 @@ class Method:
 METHODS = {
     "hypermatch": Method("HyperMatch", checkpoint=_SHIPPED / "hypermatch"),
     "hypermatch-small": Method("HyperMatch small", checkpoint=_SHIPPED / "hypermatch-small"),
+    "hypermatch-roberta": Method("HyperMatch RoBERTa", checkpoint=_SHIPPED / "hypermatch-roberta"),
     "jointgl": Method("JointGL", "jointgl.ranker:JointGL", hub.BERT, ("encoder", "layers")),
     "jointgl-tuned": Method("JointGL tuned", "jointgl.ranker:tuned_jointgl", hub.BERT, ("device",)),
     "tfidf": Method("TF-IDF", "baselines.tfidf:TfIdf"),
@@ -103,12 +104,9 @@ def checkpoint_folder(method: str) -> Path | None:
 
 def encoder_of(method: str) -> tuple[str, str | None] | None:
     """The name and revision of the encoder that a method needs, if it needs one. Imports no model code."""
-    if folder := checkpoint_folder(method):
-        try:
-            base = json.loads((folder / "config.json").read_bytes())["base_model"]
-            return base["name"], base["revision"]
-        except (OSError, ValueError, KeyError, TypeError):
-            return None  # Loading the checkpoint says what is wrong with it.
+    base = _config(method).get("base_model")
+    if isinstance(base, dict) and "name" in base:
+        return base["name"], base.get("revision")
     return (encoder, None) if (encoder := find(method).encoder) else None
 
 
@@ -119,6 +117,19 @@ def fingerprint(method: str, encoder: str | None = None) -> str:
     files = sorted([*folder.glob("config.json"), *folder.glob("weights*.safetensors")]) if folder else []
     weights = needed and hub.digest_of(*needed)
     return digest([found.make, weights, found.package and version(found.package), PIPELINE_VERSION], *files)
+
+
+def has_confidence(method: str) -> bool:
+    """Whether a method's phrases come with a confidence. Imports no model code."""
+    return bool(_config(method).get("calibration"))
+
+
+def _config(method: str) -> dict[str, Any]:
+    """A HyperMatch method's settings. If they cannot be read, loading the checkpoint says what is wrong with it."""
+    try:
+        return dict(json.loads((folder / "config.json").read_bytes())) if (folder := checkpoint_folder(method)) else {}
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def load_ranker(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
 
+# A list has every phrase; or none that only occurs inside better ones; or besides, none that repeats a better one.
+Listing = Literal["all", "no parts", "no repeats"]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Ranking:
@@ -19,7 +22,8 @@ class Ranking:
 
     `vectors` gives some occurrences' embeddings, by which diversity judges likeness. `lists_repeats` marks a method
     whose published output lists a phrase once for each occurrence, which the ``jointgl`` protocol rewards.
-    `fragments` marks the phrases that are scored but never listed.
+    `fragments` marks the phrases that are scored but never listed, and `listing` says which others are passed over.
+    `confidence` gives some occurrences' calibrated chance of being chosen by an author.
     """
 
     candidates: Candidates
@@ -28,6 +32,8 @@ class Ranking:
     vectors: Callable[[Indices], Floats] | None = None
     lists_repeats: bool = False
     fragments: NDArray[np.bool_] | None = None
+    listing: Listing = "no parts"
+    confidence: Callable[[Indices], Floats] | None = None
 
     @cached_property
     def order(self) -> Indices:

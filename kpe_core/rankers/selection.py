@@ -2,39 +2,51 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from kpe_core.rankers.ranking import Ranking
+from kpe_core.rankers.repeats import Repeats
 from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import Candidates
-from kpe_core.text.english.stems import variant_key
-from kpe_core.text.words import split_words
+from kpe_core.text.english.spelling import Spelling
+from kpe_core.text.english.variants import phrase_key
 
+WEAK = 0.1  # Below this confidence, a list has turned weak.
+NO_CONFIDENCE = (
+    "This method gives no confidence to cut at. Choose a HyperMatch model, or list a number of phrases instead. "
+    "A model that version 0.1 trained gets a confidence from kpe train --from."
+)
 _DIVERSITY_POOL = 60
 
 
 @dataclass(frozen=True)
 class Keyphrase:
-    """A phrase as written, its score, the characters of all its occurrences, and the `terms` of its score."""
+    """A phrase as written, its score, the characters of all its occurrences, and the `terms` of its score.
+
+    `confidence` is the calibrated chance, from 0 to 1, that an author would choose it; None if the method has none.
+    """
 
     text: str
     score: float
     spans: tuple[tuple[int, int], ...]
     terms: Mapping[str, float] = field(default_factory=dict, compare=False)
+    confidence: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Selection:
-    """How many phrases to list, of how many words, how unlike each other (0 to 1), and without which phrases."""
+    """How many phrases to list, of how many words, how unlike each other (0 to 1), without which, and how sure."""
 
     top: int = 10
     min_words: int = 1
     max_words: int | None = None
     diversity: float = 0.0
     exclude: tuple[str, ...] = ()
+    min_confidence: float = 0.0
 
     def __post_init__(self) -> None:
         if self.top < 1:
@@ -43,13 +55,17 @@ class Selection:
             raise KpeError("The shortest phrase needs at least 1 word, and the longest at least as many as that.")
         if not 0 <= self.diversity <= 1:
             raise KpeError(f"The diversity is {self.diversity}. Choose it from 0 to 1.")
+        if not 0 <= self.min_confidence <= 1:
+            raise KpeError(f"The least confidence is {self.min_confidence}. Choose it from 0 to 1, such as 0.2.")
 
 
 def choose(ranking: Ranking, selection: Selection) -> Indices:
     """The best occurrence of each phrase to list, in the order of the list."""
-    eligible = _standing_alone(ranking.candidates, _allowed(ranking, selection))
+    eligible = _allowed(ranking, selection)
+    if ranking.listing != "all":
+        eligible = _standing_alone(ranking, eligible)
     size = max(_DIVERSITY_POOL, selection.top) if selection.diversity else selection.top
-    pool = np.array(list(islice(eligible, size)), dtype=np.int64)
+    pool = np.array(list(islice(eligible, min(size, len(ranking.scores)))), dtype=np.int64)
     return _diversify(ranking, pool, selection) if selection.diversity and len(pool) > 1 else pool
 
 
@@ -57,43 +73,54 @@ def keyphrases(ranking: Ranking, occurrences: Indices) -> tuple[Keyphrase, ...]:
     """The phrases of `occurrences`, each with all its spans."""
     candidates = ranking.candidates
     phrases = []
-    for best in occurrences.tolist():
+    # Older checkpoints and the papers' methods keep the spellings that they were released with.
+    spelt = Spelling(candidates).usual if ranking.listing == "no repeats" else partial(_fewest_capitals, candidates)
+    confidences = ranking.confidence(occurrences).tolist() if ranking.confidence else [None] * len(occurrences)
+    for best, confidence in zip(occurrences.tolist(), confidences, strict=True):
         own = candidates.occurrences(candidates.phrases[best]).tolist()
         terms = {name: float(values[best]) for name, values in ranking.terms.items()}
         spans = tuple(map(candidates.span, own))
-        phrases.append(Keyphrase(_usual_spelling(candidates, best, own), float(ranking.scores[best]), spans, terms))
+        phrases.append(Keyphrase(spelt(best, own), float(ranking.scores[best]), spans, terms, confidence))
     return tuple(phrases)
 
 
-def _usual_spelling(candidates: Candidates, best: int, own: list[int]) -> str:
+def _fewest_capitals(candidates: Candidates, best: int, own: list[int]) -> str:
     """The spelling with the fewest capitals, which are often only a title's or a sentence's."""
     return min(map(candidates.text, [best, *own[:20]]), key=lambda text: sum(part.istitle() for part in text.split()))
 
 
 def _allowed(ranking: Ranking, selection: Selection) -> Iterator[int]:
-    """Each phrase's best occurrence, unless it is a fragment, has the wrong length or contains an excluded phrase."""
+    """Each phrase's best occurrence, unless it is a fragment, too unsure, of the wrong length or excluded."""
     candidates = ranking.candidates
-    excluded = [f" {' '.join(map(variant_key, split_words(phrase).forms))} " for phrase in selection.exclude]
+    excluded = [f" {phrase_key(phrase)} " for phrase in selection.exclude]
     best = ranking.best
     if ranking.fragments is not None:
         best = best[~ranking.fragments[candidates.phrases[best]]]
+    if selection.min_confidence:
+        if ranking.confidence is None:
+            raise KpeError(NO_CONFIDENCE)
+        best = best[ranking.confidence(best) >= selection.min_confidence]
     for occurrence in map(int, best):
-        key = f" {candidates.keys[candidates.phrases[occurrence]]} "
-        if any(phrase in key for phrase in excluded):
+        if excluded and any(phrase in f" {phrase_key(candidates.text(occurrence))} " for phrase in excluded):
             continue
         length = candidates.text(occurrence).count(" ") + 1
         if selection.min_words <= length <= (selection.max_words or length):
             yield occurrence
 
 
-def _standing_alone(candidates: Candidates, occurrences: Iterable[int]) -> Iterator[int]:
-    """Leave out a phrase that only ever occurs inside, or straddling an edge of, the phrases above it."""
+def _standing_alone(ranking: Ranking, occurrences: Iterable[int]) -> Iterator[int]:
+    """Leave out a phrase that only ever occurs inside, or straddling an edge of, the phrases above it; and repeats."""
+    candidates = ranking.candidates
+    repeats = Repeats(candidates) if ranking.listing == "no repeats" else None
     inner = np.zeros(len(candidates.words) + 1, dtype=bool)  # The gaps between the words of listed phrases.
     for best in occurrences:
-        own = candidates.occurrences(candidates.phrases[best])
+        phrase = int(candidates.phrases[best])
+        own = candidates.occurrences(phrase)
         starts, ends = candidates.starts[own], candidates.ends[own]
-        if not (inner[starts] | inner[ends]).all():
+        if not (inner[starts] | inner[ends]).all() and not (repeats and repeats.said(phrase)):
             yield best
+            if repeats:
+                repeats.add(phrase)
             for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
                 inner[start + 1 : end] = True
 

@@ -1,6 +1,5 @@
 """Adapt a trained model to one labelled corpus, and say on held-out documents whether that helped."""
 
-import hashlib
 import random
 import re
 from collections.abc import Callable, Sequence
@@ -13,6 +12,7 @@ from kpe_core.evaluation.protocols import Evaluation, predictions_of
 from kpe_core.evaluation.run import evaluate
 from kpe_core.evaluation.statistics import Difference, paired_difference
 from kpe_core.rankers import methods
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.text.words import words_of
 from kpe_core.training.settings import TrainingSettings
@@ -24,6 +24,7 @@ FEWEST_DOCUMENTS = 20
 CUTOFFS = (5, 10)
 _SHARE_SET_ASIDE = 0.15
 _MOST_SET_ASIDE = 300
+_NEWER_SETTINGS = re.compile(r", (?:pipeline|encoder_dropout)=[^)]*")
 _NAME = re.compile(r"\w[\w .-]{0,58}\w|\w")
 
 
@@ -77,22 +78,27 @@ def adapt(
     split: Split, start: str, settings: TrainingSettings, name: str, on_progress: Callable[["TrainingStep"], None]
 ) -> Adapted:
     """Train on from the HyperMatch method `start`. A run that was cut short resumes when it is asked for again."""
-    from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
-    from kpe_core.training.counting import digest
+    from kpe_core.training.starts import starting_point
     from kpe_core.training.trainer import Trainer
 
     folder = model_folder(name)
-    described = ascii(settings).removeprefix("Training")  # As version 0.1 wrote it, so that its runs are found again.
-    run = f"({name!a}, {start!a}, {described}, {digest(split.training + split.validation)!a})"
     # Unfinished, it stays out of the models' folder, so that no page offers it as a method.
-    unfinished = methods.models_dir().with_name("unfinished-models") / hashlib.sha256(run.encode()).hexdigest()[:16]
-    checkpoint = Checkpoint.load(methods.checkpoint_folder(start) or Path(start))
+    unfinished = methods.models_dir().with_name("unfinished-models") / _run_name(split, start, settings, name)
+    checkpoint = starting_point(start, unfinished)
     trainer = Trainer({"training": split.training}, {"validation": split.validation}, settings, start=checkpoint)
     trained = trainer.fit(unfinished, on_progress)
     folder.parent.mkdir(parents=True, exist_ok=True)
     unfinished.rename(model_folder(name))
     before, after = (_held_out_scores(method, split) for method in (start, str(folder)))
     return Adapted(folder=folder, start=start, before=before, after=after, unchanged=not trained.record["step"])
+
+
+def _run_name(split: Split, start: str, settings: TrainingSettings, name: str) -> str:
+    """As version 0.1 made it, without the settings added since, so that its runs are found again."""
+    from kpe_core.training.counting import digest_of
+
+    described = _NEWER_SETTINGS.sub("", ascii(settings).removeprefix("Training"))
+    return digest(f"({name!a}, {start!a}, {described}, {digest_of(split.training + split.validation)!a})")[:16]
 
 
 def _held_out_scores(method: str, split: Split) -> Evaluation:

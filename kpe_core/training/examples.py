@@ -1,5 +1,6 @@
 """Labelled documents, prepared for training."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -12,41 +13,48 @@ from kpe_core.documents.document import Document
 from kpe_core.encoders.pieces import Window
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.rankers.hypermatch.architecture import Architecture
-from kpe_core.rankers.hypermatch.cues import TRAINING_WORDS, Cues, cues_of
+from kpe_core.rankers.hypermatch.cues import Cues, cues_of
+from kpe_core.rankers.hypermatch.pipelines import TRAINING_WORDS, as_read, candidates_of
 from kpe_core.rankers.hypermatch.prior import Prior
-from kpe_core.text.candidates import Candidates, ngrams
+from kpe_core.text.candidates import Candidates
+from kpe_core.text.english.variants import phrase_key
 from kpe_core.text.words import Words, words_of
+
+_GLOSS = re.compile(r"\s\([^()]*\)$")
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A document's windows, its candidates with their cues, and a mask of the phrases that are gold."""
+    """A document's windows, its candidates with their cues, and masks of the phrases that are right and wrong.
+
+    `taught` is a teacher's logit for each phrase, if there is a teacher.
+    """
 
     document: Document
     windows: Sequence[Window]
     candidates: Candidates
     cues: Cues | None
     positive: Tensor
+    negative: Tensor
+    taught: Tensor | None = None
 
     @classmethod
     def of(
-        cls,
-        document: Document,
-        architecture: Architecture,
-        prior: Prior,
-        split: Callable[[Words], Sequence[Window]] | None = None,
+        cls, document: Document, architecture: Architecture, prior: Prior, split: Callable[[Words], Sequence[Window]]
     ) -> "Example":
-        """Prepare the first `TRAINING_WORDS` words of a document, or as many of them as `split` puts in windows."""
-        words = words_of(document).first(TRAINING_WORDS)
-        windows = split(words) if split else ()
-        candidates = ngrams(words.first(windows[-1].end) if windows else words, architecture.longest)
-        cues = cues_of(candidates, prior) if architecture.cues else None
-        return cls(document, windows, candidates, cues, torch.from_numpy(gold_phrases(candidates, document)))
+        """Prepare as much of a document as training reads, or as much of that as `split` puts in windows."""
+        words = as_read(words_of(document).first(TRAINING_WORDS[architecture.pipeline]), architecture)
+        windows = split(words)
+        candidates = candidates_of(words.first(windows[-1].end) if windows else words, architecture)
+        cues = cues_of(candidates, prior, architecture.pipeline) if architecture.cues else None
+        positive = labelled_phrases(candidates, document, architecture.pipeline)
+        negative = ~positive & ~gold_phrases(candidates, document)
+        return cls(document, windows, candidates, cues, torch.from_numpy(positive), torch.from_numpy(negative))
 
     @property
     def usable(self) -> bool:
         """Whether it has both a positive and a negative phrase."""
-        return bool(self.positive.any() and not self.positive.all())
+        return bool(self.positive.any() and self.negative.any())
 
 
 def gold_phrases(candidates: Candidates, document: Document) -> NDArray[np.bool_]:
@@ -56,4 +64,15 @@ def gold_phrases(candidates: Candidates, document: Document) -> NDArray[np.bool_
     keys = [spellings[form] for form in candidates.words.forms]
     first = np.unique(candidates.phrases, return_index=True)[1]
     ranges = zip(candidates.starts[first].tolist(), candidates.ends[first].tolist(), strict=True)
-    return np.array([" ".join(keys[start:end]) in gold.keys for start, end in ranges], dtype=bool)
+    return np.array([" ".join(filter(None, keys[start:end])) in gold.keys for start, end in ranges], dtype=bool)
+
+
+def labelled_phrases(candidates: Candidates, document: Document, pipeline: int) -> NDArray[np.bool_]:
+    """[phrases]: those to teach as right. "Support vector machine (SVM)" counts without its brackets.
+
+    With no tagger to veto verbs, the label "irrigation" must not teach "irrigate", although their stems match.
+    """
+    if pipeline == 1 or document.tagged is not None:  # A pretagged corpus has only stems for labels.
+        return gold_phrases(candidates, document)
+    labels = {phrase_key(_GLOSS.sub("", label)).replace(" ", "").lower() for label in document.keyphrases}
+    return np.array([key.replace(" ", "").lower() in labels for key in candidates.keys], dtype=bool)

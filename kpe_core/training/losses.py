@@ -23,3 +23,8 @@ def softmax_loss(scores: Tensor, positive: Tensor) -> Tensor:
 def classifier_loss(scores: Tensor, positive: Tensor) -> Tensor:
     """Chunking-KPE's loss: is each phrase a keyphrase or not?"""
     return functional.binary_cross_entropy_with_logits(scores, positive.to(scores.dtype))
+
+
+def distillation_loss(scores: Tensor, taught: Tensor) -> Tensor:
+    """The cross-entropy from a teacher's softmax over the phrases (Hinton et al. 2015)."""
+    return functional.cross_entropy(scores, taught.softmax(dim=0))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from kpe_core.encoders import hub
+from kpe_core.encoders import changes, hub
 from kpe_core.encoders.encoder import Backbone, shared_encoder
 from kpe_core.encoders.pieces import PieceSplitter
 from kpe_core.rankers.hypermatch.checkpoint import BaseModel, Checkpoint
@@ -38,15 +38,27 @@ class Network(nn.Module):
             self._cache = StateCache(encoder, cache_gb)
             self.windows, layers, width = encoder.windows, encoder.layers, encoder.width
         else:
-            self.backbone = Backbone(hub.fetch(name, revision), depth=depth, tuned=self._earlier)
+            self.backbone = Backbone(hub.fetch(name, revision), depth=depth)
+            model = self.backbone.model
+            untuned = {name: weight.detach().clone() for name, weight in model.named_parameters()}
+            model.load_state_dict(changes.applied(self._earlier, model.get_parameter), strict=False)
             notes = self.backbone.notes
             self.windows = PieceSplitter(notes["tokenizer"], notes["positions"]).windows
             layers, width = notes["layers"], notes["width"]
             _unfreeze(self.backbone, settings)
+            tunable = (name for name, weight in model.named_parameters() if weight.requires_grad and weight.ndim == 2)
+            self._untuned = {name: untuned[name] for name in tunable if name in untuned}
         self.base = BaseModel(*hub.identity(name, revision), depth=depth, layers=layers, width=width)
         self.head = Head(settings.architecture, layers=layers, width=width, dropout=settings.dropout)
         if start:
             self.head.load_state_dict(start.head.state_dict())
+
+    def train(self, mode: bool = True) -> "Network":
+        """On a CPU, drawing the encoder's dropout takes much of a step, and one epoch has no need of it."""
+        super().train(mode)
+        if self.backbone and not self.settings.encoder_dropout:
+            self.backbone.eval()
+        return self
 
     def trainable(self) -> dict[str, nn.Parameter]:
         """The parameters that training changes, by name."""
@@ -72,21 +84,28 @@ class Network(nn.Module):
                 for array in (candidates.starts, candidates.lengths, candidates.phrases)
             )
             match = self.head(states, starts, lengths, example.cues.to(device) if example.cues else None)
-            total = total + self._loss(match, phrases, example.positive.to(device))
+            total = total + self._loss(match, phrases, example)
         return total
 
-    def _loss(self, match: Match, phrases: Tensor, positive: Tensor) -> Tensor:
-        settings = self.settings
+    def _loss(self, match: Match, phrases: Tensor, example: Example) -> Tensor:
+        settings, device = self.settings, phrases.device
         root = math.sqrt(settings.architecture.rank)
+        judged = (example.positive | example.negative).to(device)
+        positive = example.positive.to(device)[judged]
 
         def of(occurrences: Tensor) -> Tensor:
-            scores = losses.phrase_scores(occurrences, phrases, len(positive))
-            if settings.loss == "triplet":
-                return losses.triplet_loss(scores, positive, settings.margin / root)
+            scores = losses.phrase_scores(occurrences, phrases, len(judged))
             # Eq. 17 shrinks scores by √d_h, which as logits would leave the softmax flat.
-            return (losses.softmax_loss if settings.loss == "softmax" else losses.classifier_loss)(
-                scores * root, positive
-            )
+            logits = scores * root
+            if settings.loss == "triplet":
+                loss = losses.triplet_loss(scores[judged], positive, settings.margin / root)
+            else:
+                loss = {"softmax": losses.softmax_loss, "classifier": losses.classifier_loss}[settings.loss](
+                    logits[judged], positive
+                )
+            if example.taught is None:
+                return loss
+            return loss.lerp(losses.distillation_loss(logits, example.taught.to(device)), settings.distillation)
 
         if settings.distance_loss and settings.architecture.relevance:
             return of(match.score) + settings.distance_loss * of(match.relevance)
@@ -100,11 +119,18 @@ class Network(nn.Module):
             for name, parameter in self.trainable().items()
             if name.startswith(prefix)
         }
-        return (
-            _stack_lora(self._earlier, changed)
-            if self.settings.tuning == "lora"
-            else _supersede(self._earlier, changed)
-        )
+        if self.settings.tuning == "lora":
+            return _stack_lora(self._earlier, changed)
+        # A fully tuned layer already has any earlier change folded in.
+        tuned = {name: tensor for name, tensor in self._earlier.items() if f"{_layer(name)}.weight" not in changed}
+        for name, weight in changed.items():
+            matrix = name in self._untuned
+            tuned |= changes.as_steps(_layer(name), weight - self._untuned[name]) if matrix else {name: weight}
+        return tuned
+
+
+def _layer(name: str) -> str:
+    return name.rpartition(".")[0]
 
 
 def _unfreeze(backbone: Backbone, settings: TrainingSettings) -> None:
@@ -142,9 +168,3 @@ def _stack_lora(earlier: Mapping[str, Tensor], adapters: Mapping[str, Tensor]) -
         axis, scale = (0, 1) if name.endswith("lora_A") else (1, _LORA_SCALE)
         tuned[name] = torch.cat([earlier[name].float(), factor * scale], axis) if name in earlier else factor * scale
     return tuned
-
-
-def _supersede(earlier: Mapping[str, Tensor], weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """A fully tuned weight already has any earlier LoRA update folded in."""
-    kept = {name: tensor for name, tensor in earlier.items() if name.rpartition(".")[0] + ".weight" not in weights}
-    return kept | dict(weights)

@@ -11,7 +11,7 @@ from kpe_core.runtime.errors import KpeError
 CHOICES = {
     "tuning": ("frozen", "lora", "full"),
     "loss": ("softmax", "triplet", "classifier"),
-    "precision": ("no", "bf16", "fp16"),
+    "precision": ("no", "auto", "bf16", "fp16"),
 }
 
 
@@ -40,6 +40,12 @@ class TrainingSettings:
     patience: int = 3
     seed: int = 0
     precision: str = "no"
+    encoder_dropout: bool = True
+    like_lengths: bool = False
+    joined: float = 0.0
+    averaging: int = 0
+    distillation: float = 0.5
+    first_step: int = 0
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -49,8 +55,8 @@ class TrainingSettings:
             lowest = 1 if name in ("epochs", "batch_size", "lora_rank") else 0
             if isinstance(value, int | float) and not value >= lowest:
                 raise KpeError(f"The setting {name} is {value}. Choose {lowest} or more.")
-        if self.warmup > 1 or self.dropout >= 1:
-            raise KpeError("The warm-up and the dropout are shares. Choose them below 1.")
+        if max(self.warmup, self.joined, self.distillation) > 1 or self.dropout >= 1:
+            raise KpeError("The warm-up, dropout, joined documents and distillation are shares. Choose them below 1.")
 
     def changed(self, changes: Mapping[str, Any]) -> "TrainingSettings":
         """A copy with other values for some of its own, or its architecture's, fields."""
@@ -59,16 +65,36 @@ class TrainingSettings:
         return replace(self, architecture=architecture, **{name: changes[name] for name in changes.keys() - shape})
 
 
+_TUNED = TrainingSettings(
+    encoder=hub.MINILM,
+    depth=0,
+    tuning="full",
+    architecture=Architecture(longest=6, pipeline=2, edges=True, last_layer_lead=4.0),
+    epochs=1,
+    learning_rate=1e-3,
+    encoder_learning_rate=1e-4,
+    warmup=0.01,
+    weight_decay=0.01,
+    dropout=0.1,
+    patience=0,
+    precision="auto",
+    encoder_dropout=False,
+    like_lengths=True,
+    joined=0.12,
+    averaging=300,
+)
 PRESETS = {
     "default": TrainingSettings(),
     "small": TrainingSettings(encoder=hub.MINILM, depth=0),
+    "tuned": replace(_TUNED, encoder=hub.MINILM_12, tuned_layers=9),
+    "tuned-small": _TUNED,
     # Table 1, and the model as its equations state it. The paper gives no number of epochs.
     "paper": TrainingSettings(
         depth=0,
         tuning="full",
         first_window=True,
         architecture=Architecture(
-            rank=768, word_width=0, longest=5, curvature=1, relevance=0.5, scaled=False, cues=False
+            rank=768, word_width=0, longest=5, curvature=1, relevance=0.5, scaled=False, cues=False, listing_rules=False
         ),
         loss="triplet",
         margin=1.0,

@@ -3,8 +3,8 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -20,18 +20,22 @@ from kpe_core.rankers.hypermatch.checkpoint import CONFIG, Checkpoint
 from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.runtime.errors import KpeError
 from kpe_core.training import resume
-from kpe_core.training.counting import digest
+from kpe_core.training.averaging import Average
+from kpe_core.training.counting import Priors, digest_of, holds_labels
 from kpe_core.training.examples import Example
 from kpe_core.training.labels import LabelCount
 from kpe_core.training.network import Network
+from kpe_core.training.plan import DOCUMENTS_OF_LIKE_LENGTH, Plan
 from kpe_core.training.settings import TrainingSettings
-from kpe_core.training.validation import validate
+from kpe_core.training.teacher import Teacher
+from kpe_core.training.validation import calibration_of, validate
 
 FEWEST_DOCUMENTS = 5
 _log = logging.getLogger(__name__)
 _DOCUMENTS_A_PASS = 8  # A larger batch accumulates its gradient over several passes.
-_PREPARED_AT_ONCE = 10_000
+_PREPARED_AT_ONCE = 5_000
 _SECONDS_BETWEEN_SAVES = 60
+_SHARE_SPENT_SAVING = 0.005
 
 Corpora = Mapping[str, Sequence[Document]]
 
@@ -56,19 +60,30 @@ class Trainer:
         settings: TrainingSettings,
         *,
         start: Checkpoint | None = None,
-        prior: Prior | None = None,
+        priors: Priors | None = None,
+        teacher: Checkpoint | None = None,
         device: str | None = None,
         cache_gb: float = 20,
     ) -> None:
         counted = {name: LabelCount.of(corpus) for name, corpus in training.items()}
         fewest = math.ceil(FEWEST_DOCUMENTS / len(counted))
-        self._documents = [document for name, count in counted.items() for document in count.require(fewest, name)]
+        corpora = [count.require(fewest, name) for name, count in counted.items()]
+        self._documents = [document for corpus in corpora for document in corpus]
         self._validation = {name: LabelCount.of(corpus).require(1, name) for name, corpus in validation.items()}
         if start:
             base = start.base
             settings = replace(settings, encoder=base.name, depth=base.depth or 0, architecture=start.head.architecture)
         self.settings = settings
-        self._prior = prior or (start.prior if start else Prior.count([]))
+        self._priors = priors or Priors(start.prior if start else Prior())
+        self._teacher = teacher and Teacher(teacher, settings.architecture, device)
+        _check_apart(self._documents, self._validation)
+        for name, corpus in ({} if self._priors.without else dict(zip(counted, corpora, strict=True))).items():
+            if len(self._priors.whole.hashes) and holds_labels(self._priors.whole, corpus, settings.architecture):
+                _log.warning(
+                    "The phrase prior seems to have counted the labels of %s, so the model would learn to trust it "
+                    "too much. Train on other documents, or count the prior again with --prior.",
+                    name,
+                )
         self._from_scratch = start is None
         self.record: dict[str, Any] = {
             "settings": asdict(settings),
@@ -77,20 +92,35 @@ class Trainer:
         }
         self._accelerator = Accelerator(
             cpu=pick_device(device).type == "cpu",
-            mixed_precision=settings.precision,
+            mixed_precision=_precision(settings.precision, pick_device(device)),
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
         )
         self.record["processes"] = self._accelerator.num_processes
         if settings.batch_size % self._accelerator.num_processes:
             raise KpeError(f"Choose a batch size that {self._accelerator.num_processes} processes can share evenly.")
-        torch.manual_seed(settings.seed)
-        self.network = Network(settings, start, self._accelerator.device, cache_gb)
+        with self._seeded(settings.seed):
+            self.network = Network(settings, start, self._accelerator.device, cache_gb)
         split = partial(self.network.windows, first_only=settings.first_window)
-        prepare = partial(Example.of, architecture=settings.architecture, prior=self._prior, split=split)
-        self.prepare: Callable[[Document], Example] = lru_cache(_PREPARED_AT_ONCE)(prepare)
+        self._prepared = lru_cache(_PREPARED_AT_ONCE)(
+            lambda document, prior: Example.of(document, settings.architecture, prior, split)
+        )
         self._model, self._optimizer = self._accelerator.prepare(self.network.train(), self._new_optimizer())
-        self._steps_an_epoch = math.ceil(len(self._documents) / settings.batch_size)
-        self.steps = self._steps_an_epoch * settings.epochs
+        self.average = Average(self.network.trainable(), settings.averaging)
+        self._plan = Plan(
+            corpora,
+            settings,
+            lambda document: max((len(window.ids) for window in self._for_training(document).windows), default=0),
+        )
+        self.steps = self._plan.steps
+        if settings.first_step and not (start and settings.first_step < self.steps):
+            raise KpeError(f"To begin at a later step, name the weights with --from, and a step below {self.steps}.")
+
+    def prepare(self, document: Document) -> Example:
+        """A document as the finished model would see it."""
+        return self._prepared(document, self._priors.whole)
+
+    def _for_training(self, document: Document) -> Example:
+        return self._prepared(document, self._priors.for_training(document))
 
     def fit(self, output: Path, on_progress: Callable[[TrainingStep], None] = lambda _: None) -> Checkpoint:
         """Train, keeping the best weights in `output`. Called again after a kill, it resumes."""
@@ -98,31 +128,33 @@ class Trainer:
             raise KpeError(f"{output} already holds a finished model. Choose another output folder, or delete it.")
         validation = [document for corpus in self._validation.values() for document in corpus]
         run = self.record["settings"] | {
-            "training data": digest(self._documents),
-            "validation data": digest(validation),
+            "training data": digest_of(self._documents),
+            "validation data": digest_of(validation),
         }
-        weights = self.network.trainable()
-        position = resume.restore(output, run, weights, self._optimizer)
+        kept: resume.Tensors = {"weight": self.network.trainable(), "average": self.average.tensors}
+        position = resume.restore(output, run, kept, self._optimizer) or resume.Position(self.settings.first_step)
         self._accelerator.wait_for_everyone()
-        if position.step:
+        if position.step > self.settings.first_step:
             _log.info("Resuming after step %d of %d.", position.step, self.steps)
 
         def save() -> float:
+            """Returns when the next save is due."""
+            began = time.monotonic()
             if self._accelerator.is_main_process:
-                resume.save(output, run, position, weights, self._optimizer)
-            return time.monotonic()
+                resume.save(output, run, position, kept, self._optimizer)
+            return began + max(_SECONDS_BETWEEN_SAVES, (time.monotonic() - began) / _SHARE_SPENT_SAVING)
 
-        saved_at = save()
+        next_save = save()
         if not self._from_scratch and not position.validations:  # The start is the model to beat.
-            on_progress(TrainingStep(0, self.steps, None, self._validate(position, output)))
-        every = self.settings.validate_every or self._steps_an_epoch
+            on_progress(TrainingStep(position.step, self.steps, None, self._validate(position, output)))
+        every = self.settings.validate_every or self._plan.steps_an_epoch
         while position.step < self.steps and not self._out_of_patience(position):
             loss = self.step(position.step)
             position.step += 1
             due = position.step % every == 0 or position.step == self.steps
             f1 = self._validate(position, output) if due else None
-            if due or time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
-                saved_at = save()
+            if due or time.monotonic() > next_save:
+                next_save = save()
             on_progress(TrainingStep(position.step, self.steps, loss, f1))
         self._accelerator.wait_for_everyone()
         if self._accelerator.is_main_process:
@@ -132,33 +164,34 @@ class Trainer:
     def step(self, step: int) -> float:
         """Take the optimizer's `step`-th step, and return this process's mean loss. It depends on no earlier draw."""
         settings, accelerator = self.settings, self._accelerator
-        epoch, batch = divmod(step, self._steps_an_epoch)
-        order = np.random.default_rng([settings.seed, epoch]).permutation(len(self._documents))
-        indices = order.take(range(batch * settings.batch_size, (batch + 1) * settings.batch_size), mode="wrap")
-        own = [
-            self.prepare(self._documents[index])
-            for index in indices[accelerator.process_index :: accelerator.num_processes]
-        ]
-        torch.manual_seed(hash((settings.seed, step, accelerator.process_index)))
-        rising, falling = (
-            (step + 1) / max(1, settings.warmup * self.steps),
-            (1 - step / self.steps) / max(1e-9, 1 - settings.warmup),
-        )
+        batch = self._plan.batch(step)[accelerator.process_index :: accelerator.num_processes]
+        own = [self._for_training(document) for document in batch]
+        if self._teacher:
+            own = [self._teacher.teach(example) for example in own]
         for group in self._optimizer.param_groups:
-            group["lr"] = group["peak"] * min(rising, falling, 1)
-        total = 0.0
-        for first in range(0, len(own), _DOCUMENTS_A_PASS):
-            last = first + _DOCUMENTS_A_PASS >= len(own)
-            with nullcontext() if last else accelerator.no_sync(self._model):
-                loss = self._model(own[first : first + _DOCUMENTS_A_PASS]) / len(own)
-                accelerator.backward(loss)
-            total += loss.item()
+            group["lr"] = group["peak"] * self._plan.rate(step)
+        size, total = DOCUMENTS_OF_LIKE_LENGTH if settings.like_lengths else _DOCUMENTS_A_PASS, 0.0
+        with self._seeded(hash((settings.seed, step, accelerator.process_index))):
+            for first in range(0, len(own), size):
+                with nullcontext() if first + size >= len(own) else accelerator.no_sync(self._model):
+                    loss = self._model(own[first : first + size]) / len(own)
+                    accelerator.backward(loss)
+                total += loss.item()
         if not math.isfinite(total):
             raise KpeError(f"The loss is {total} at step {step + 1}. Train again with a lower learning rate.")
         accelerator.clip_grad_norm_(self.network.trainable().values(), 1.0)
         self._optimizer.step()
         self._optimizer.zero_grad()
+        self.average.update(step + 1)
         return total
+
+    @contextmanager
+    def _seeded(self, seed: int) -> Iterator[None]:
+        """The caller's own random numbers go on afterwards as if nothing had been drawn."""
+        device = self._accelerator.device
+        with torch.random.fork_rng([device] if device.type == "cuda" else []):
+            torch.manual_seed(seed)
+            yield
 
     def _new_optimizer(self) -> torch.optim.Optimizer:
         weights = self.network.to(self._accelerator.device).trainable()
@@ -171,21 +204,48 @@ class Trainer:
 
     def _validate(self, position: resume.Position, output: Path) -> float:
         """Every process scores all the documents, so that all agree on when to stop."""
-        scores = {
-            name: validate(self.network, [self.prepare(document) for document in corpus]).summary()
-            for name, corpus in self._validation.items()
-        }
-        mean = torch.tensor(np.mean([own["f1_at_5"] for own in scores.values()]), dtype=torch.float32)
-        f1 = round(float(self._accelerator.reduce(mean.to(self._accelerator.device), "mean")), 3)
-        position.validations.append({"step": position.step, "f1_at_5": f1, "scores": scores})
-        if position.best["step"] == position.step and self._accelerator.is_main_process:
-            record = self.record | {"step": position.step, "steps": self.steps, "validation": scores}
-            network = self.network
-            Checkpoint(
-                base=network.base, head=network.head, prior=self._prior, tuned=network.tuned(), record=record
-            ).save(output)
+        with self.average.in_place():
+            results = {
+                name: validate(self.network, [self.prepare(document) for document in corpus])
+                for name, corpus in self._validation.items()
+            }
+            scores = {name: result.summary() for name, result in results.items()}
+            mean = torch.tensor(np.mean([own["f1_at_5"] for own in scores.values()]), dtype=torch.float32)
+            f1 = round(float(self._accelerator.reduce(mean.to(self._accelerator.device), "mean")), 3)
+            position.validations.append({"step": position.step, "f1_at_5": f1, "scores": scores})
+            if position.best["step"] == position.step and self._accelerator.is_main_process:
+                Checkpoint(
+                    base=self.network.base,
+                    head=self.network.head,
+                    prior=self._priors.whole,
+                    tuned=self.network.tuned(),
+                    calibration=calibration_of(results.values()),
+                    record=self.record | {"step": position.step, "steps": self.steps, "validation": scores},
+                ).save(output)
         return f1
 
     def _out_of_patience(self, position: resume.Position) -> bool:
         patience = self.settings.patience
         return bool(patience and position.validations) and position.best not in position.validations[-patience:]
+
+
+def _check_apart(training: Sequence[Document], validation: Corpora) -> None:
+    """Validation on documents that were trained on measures only memory."""
+    texts = {document.full_text for document in training}
+    for name, corpus in validation.items():
+        shared = sum(document.full_text in texts for document in corpus)
+        told = f"{shared:,} of the {len(corpus):,} validation documents of {name} are also training documents"
+        if shared > len(corpus) / 2:
+            raise KpeError(f"{told}. Validate on documents that are kept apart.")
+        if shared:
+            _log.warning("%s, so the validation F1 is too high.", told)
+
+
+def _precision(choice: str, device: torch.device) -> str:
+    """``auto`` is bf16 where the hardware computes in it. Elsewhere it is emulated, and slower than float32."""
+    if choice != "auto":
+        return choice
+    if device.type == "cuda":
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "no"
+    features: Mapping[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()  # Older torch cannot say.
+    return "bf16" if device.type == "cpu" and (features.get("avx512_bf16") or features.get("amx_bf16")) else "no"

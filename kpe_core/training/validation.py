@@ -1,30 +1,39 @@
 """How well a network in training ranks held-out documents."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from kpe_core.evaluation.protocols import Gold, predictions_of
+from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
 from kpe_core.rankers.hypermatch.ranker import rank_mixed
+from kpe_core.rankers.selection import Selection, choose
 from kpe_core.runtime.arrays import Floats
 from kpe_core.training.examples import Example
 from kpe_core.training.network import Network
 
 CUTOFFS = (1, 3, 5, 10)
+_CALIBRATED = Selection(top=15)
 _AT_5 = CUTOFFS.index(5)
 
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """Under ``present``, a row a document: `f1` at each of `CUTOFFS`, F1@5 by distance alone, and the rim share."""
+    """Under ``present``, a row a document: `f1` at each of `CUTOFFS`, F1@5 by distance alone, and the rim share.
+
+    `evidence` has a row for each phrase at the top of a document's list, and `chosen` says which of them are gold.
+    """
 
     f1: Floats
     by_distance: Floats
     rim: Floats
+    evidence: Floats
+    chosen: NDArray[np.bool_]
 
     def summary(self) -> dict[str, float]:
         """The means, in percent."""
@@ -37,12 +46,18 @@ class Validation:
         }
 
 
+def calibration_of(results: Collection[Validation]) -> Calibration:
+    """The calibration that fits the listed phrases of all the corpora together."""
+    rows, chosen = zip(*((result.evidence, result.chosen) for result in results), strict=True)
+    return Calibration.fit(np.concatenate(rows), np.concatenate(chosen))
+
+
 @torch.no_grad()
 def validate(network: Network, examples: Sequence[Example]) -> Validation:
     """Score `examples`, each of which has a keyphrase in its text, as extraction would rank them."""
     network.eval()
     head = copy.deepcopy(network.head).cpu()
-    f1, by_distance, rim = [], [], []
+    f1, by_distance, rim, rows, chosen = [], [], [], [], []
     for example in examples:
         ranking = rank_mixed(
             head, example.candidates, example.cues, *head.mix_layers(network.states([example])[0].cpu())
@@ -51,5 +66,10 @@ def validate(network: Network, examples: Sequence[Example]) -> Validation:
         f1.append(gold.score(predictions_of(ranking, "present"), CUTOFFS)[2])
         by_distance.append(gold.score(predictions_of(by_distance_alone(ranking), "present"), (5,))[2, 0])
         rim.append(rim_share(ranking))
+        listed = choose(ranking, _CALIBRATED)
+        rows.append(evidence(ranking, listed, head.architecture.rank))
+        chosen += [gold.key(example.candidates.text(occurrence)) in gold.keys for occurrence in listed]
     network.train()
-    return Validation(np.array(f1), np.array(by_distance), np.array(rim))
+    return Validation(
+        np.array(f1), np.array(by_distance), np.array(rim), np.concatenate(rows), np.array(chosen, dtype=bool)
+    )

@@ -29,7 +29,10 @@ def test_a_line_a_document_equal_to_the_python_api(kpe, tiny_encoder):
         "extract", "a.txt", "--method", "jointgl", "--encoder", tiny_encoder, "--top", 3, "--format", "jsonl"
     )
     phrases = Extractor("jointgl", encoder=tiny_encoder).extract(TEXT, 3)
-    expected = [{"text": p.text, "score": p.score, "spans": [list(span) for span in p.spans]} for p in phrases]
+    expected = [
+        {"text": p.text, "score": p.score, "spans": [list(span) for span in p.spans], "confidence": None}
+        for p in phrases
+    ]
     assert (status, lines(out)) == (0, [{"id": "a.txt", "keyphrases": expected, "warnings": []}])
 
 

@@ -12,15 +12,18 @@ import torch
 from torch import Tensor
 
 from kpe_core.rankers.hypermatch.architecture import Architecture
+from kpe_core.rankers.hypermatch.calibration import Calibration
+from kpe_core.rankers.hypermatch.cues import CUE_NAMES
 from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.storage import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG = "config.json"
 _WEIGHTS = "weights.safetensors"
 _NEXT_WEIGHTS = "weights.next.safetensors"
+_EXACT = (".steps", ".step_size")
 
 
 @dataclass(frozen=True)
@@ -36,24 +39,32 @@ class BaseModel:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Checkpoint:
-    """`tuned` holds the encoder's changed tensors, and `record` the training settings, data and scores."""
+    """`tuned` holds the encoder's changed tensors, and `record` the training settings, data and scores.
+
+    One of format 1 has no `calibration`.
+    """
 
     base: BaseModel
     head: Head
     prior: Prior
     tuned: Mapping[str, Tensor] = field(default_factory=dict)
+    calibration: Calibration | None = None
     record: Mapping[str, Any] = field(default_factory=dict)
 
     def save(self, folder: Path) -> None:
         """Write so that a kill at any moment leaves either this checkpoint or the one before it."""
         tensors = {f"head.{name}": tensor.half() for name, tensor in self.head.state_dict().items()}
-        tensors |= {f"encoder.{name}": tensor.half() for name, tensor in self.tuned.items()}
+        tensors |= {
+            f"encoder.{name}": tensor if name.endswith(_EXACT) else tensor.half() for name, tensor in self.tuned.items()
+        }
         tensors |= {"prior.hashes": torch.tensor(self.prior.hashes), "prior.counts": torch.tensor(self.prior.counts)}
         weights = safetensors.torch.save({name: tensor.cpu().contiguous() for name, tensor in tensors.items()})
         config = {
             "format_version": FORMAT_VERSION,
             "base_model": asdict(self.base),
             "architecture": asdict(self.head.architecture),
+            "cues": _cue_names(self.head.architecture),
+            "calibration": self.calibration and asdict(self.calibration),
             "weights_sha256": hashlib.sha256(weights).hexdigest(),
             "record": self.record,
         }
@@ -76,16 +87,27 @@ class Checkpoint:
             tensors = safetensors.torch.load(_weights(folder, config["weights_sha256"]))
             base = BaseModel(**config["base_model"])
             head = Head(Architecture(**config["architecture"]), layers=base.layers, width=base.width)
+            if config.get("cues", _cue_names(head.architecture)) != _cue_names(head.architecture):
+                raise KpeError(f"The checkpoint {folder} reads other cues than this program's. Upgrade to open it.")
             head.load_state_dict(_under("head.", tensors))
             prior = Prior(tensors["prior.hashes"].numpy(), tensors["prior.counts"].numpy())
             return cls(
-                base=base, head=head.eval(), prior=prior, tuned=_under("encoder.", tensors), record=config["record"]
+                base=base,
+                head=head.eval(),
+                prior=prior,
+                tuned=_under("encoder.", tensors),
+                calibration=Calibration(**config["calibration"]) if config.get("calibration") else None,
+                record=config["record"],
             )
         except (OSError, ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
             reason = f"{CONFIG} lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
             raise KpeError(
                 f"The checkpoint {folder} is damaged ({reason}). Restore it from a copy, or train it again."
             ) from error
+
+
+def _cue_names(architecture: Architecture) -> list[str]:
+    return list(CUE_NAMES[architecture.pipeline]) if architecture.cues else []
 
 
 def _weights(folder: Path, sha256: str) -> bytes:

@@ -1,6 +1,6 @@
-"""What a frozen encoder cannot tell an n-gram: how often and where it recurs, its grammar, and its prior.
+"""What an encoder cannot tell an n-gram: how often and where it recurs, its shape, and its prior.
 
-Checkpoints depend on the order and the meaning of these cues: a change needs a new checkpoint format version.
+A checkpoint names the cues that its head reads. A released cue keeps its meaning: a change needs a new name.
 """
 
 from dataclasses import dataclass
@@ -10,13 +10,31 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from kpe_core.rankers.hypermatch.pipelines import TRAINING_WORDS, prior_entries
 from kpe_core.rankers.hypermatch.prior import Prior, closing, within
 from kpe_core.runtime.arrays import Indices
 from kpe_core.text.candidates import Candidates, noun_phrase_ranges
-from kpe_core.text.english.stems import variant_key
+from kpe_core.text.english.abbreviations import definitions
+from kpe_core.text.english.function_words import is_function_word
 
-CUE_COUNT = 38
-TRAINING_WORDS = 800  # Training reads this much of a document; cues of longer ones are kept in the same range.
+_RECURRENCE = (
+    *("count", "repeated", "first word", "first place", "place", "spread", "is first", "first in opening"),
+    *("in opening", "document length", "extended right", "often extended right", "extended left"),
+    "often extended left",
+)
+_NOUN_PHRASES = ("noun phrase", "times noun phrase", "share noun phrase", "ends noun phrase", "before acronym")
+_SHAPE = ("capitals", "acronyms", "hyphens", "one word", "length")
+_VOCABULARY = (
+    *("seen", "chosen", "odds", "unseen", "words' odds", "first word's odds", "last word's odds", "closing odds"),
+    *("words' rarity", "first word's rarity", "words' count", "first word's count", "last word's count"),
+    "words in opening",
+)
+_EDGES = (
+    *("free start", "free end", "times free", "share free", "function words", "two words", "three words"),
+    *("has title", "abbreviation", "abbreviated", "count with abbreviation"),
+)
+CUE_NAMES = {1: _RECURRENCE + _NOUN_PHRASES + _SHAPE + _VOCABULARY, 2: _RECURRENCE + _EDGES + _SHAPE + _VOCABULARY}
+
 _TAGS = (
     *("NN", "NNS", "NNP", "NNPS", "JJ", "JJR", "JJS", "VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "MD", "RB", "IN"),
     *("TO", "DT", "CC", "CD", "POS", "PRP", "PRP$", "WDT", ",", ".", ":", "-LRB-", "-RRB-", "``", "''", "edge"),
@@ -30,31 +48,38 @@ Column = NDArray[np.generic]
 
 @dataclass(frozen=True, eq=False)
 class Cues:
-    """`values` is [occurrences, CUE_COUNT]; `tags` is [occurrences, 4], rows of an embedding table."""
+    """`values` is [occurrences, cues]. Pipeline 1 also has `tags`, [occurrences, 4], rows of an embedding table."""
 
     values: Tensor
-    tags: Tensor
+    tags: Tensor | None
 
     def take(self, occurrences: Tensor) -> "Cues":
         """The cues of some occurrences."""
-        return Cues(self.values[occurrences], self.tags[occurrences])
+        return Cues(self.values[occurrences], None if self.tags is None else self.tags[occurrences])
 
     def to(self, device: torch.device) -> "Cues":
         """The same cues on `device`."""
-        return Cues(self.values.to(device), self.tags.to(device))
+        return Cues(self.values.to(device), None if self.tags is None else self.tags.to(device))
 
 
-def cues_of(candidates: Candidates, prior: Prior) -> Cues:
-    """The cues of every occurrence."""
+def cues_of(candidates: Candidates, prior: Prior, pipeline: int) -> Cues:
+    """The cues of every occurrence, in the order of `CUE_NAMES`."""
+    names, horizon = CUE_NAMES[pipeline], TRAINING_WORDS[pipeline]
     if not len(candidates):
-        return Cues(torch.empty(0, CUE_COUNT), torch.empty(0, _TAG_PLACES, dtype=torch.int64))
-    columns = [*_recurrence(candidates), *_grammar(candidates), *_vocabulary(candidates, prior)]
-    return Cues(torch.from_numpy(np.stack(columns, axis=1, dtype=np.float32)), torch.from_numpy(_tags(candidates)))
+        return Cues(torch.empty(0, len(names)), None)
+    columns = (
+        _recurrence(candidates, horizon)
+        | (_noun_phrases if pipeline == 1 else _edges)(candidates, horizon)
+        | _shape(candidates)
+        | _vocabulary(candidates, prior, pipeline)
+    )
+    values = torch.from_numpy(np.stack([columns[name] for name in names], axis=1, dtype=np.float32))
+    return Cues(values, torch.from_numpy(_tags(candidates)) if pipeline == 1 else None)
 
 
-def _log_count(counts: Column, words: int) -> Column:
-    """In a long document everything recurs, so counts above 1 are compressed."""
-    return np.log(np.maximum(counts, 1)) * min(1.0, (TRAINING_WORDS / words) ** 0.15)
+def _log_count(counts: Column, candidates: Candidates, horizon: int) -> Column:
+    """In a document of more than `horizon` words everything recurs, so counts above 1 are compressed."""
+    return np.log(np.maximum(counts, 1)) * min(1.0, (horizon / len(candidates.words)) ** 0.15)
 
 
 def _opening(candidates: Candidates) -> int:
@@ -62,87 +87,119 @@ def _opening(candidates: Candidates) -> int:
     return candidates.words.sentences[0][1]
 
 
-def _recurrence(candidates: Candidates) -> list[Column]:
+def _recurrence(candidates: Candidates, horizon: int) -> dict[str, Column]:
     phrases, starts, ends, size = candidates.phrases, candidates.starts, candidates.ends, len(candidates.words)
     counts = np.bincount(phrases)[phrases]
     first = starts[np.unique(phrases, return_index=True)[1]][phrases]
     last = starts[::-1][np.unique(phrases[::-1], return_index=True)[1]][phrases]
+    columns = {
+        "count": _log_count(counts, candidates, horizon),
+        "repeated": counts > 1,
+        "first word": np.log1p(np.minimum(first, horizon)) / 2 - 2,
+        "first place": first / size,
+        "place": starts / size,
+        "spread": (last - first) / size,
+        "is first": starts == first,
+        "first in opening": first < _opening(candidates),
+        "in opening": starts < _opening(candidates),
+        "document length": np.full(len(starts), np.log(np.clip(size, 40, horizon)) - 5.3),
+    }
     # The count of the commonest longer candidate that starts, or ends, where an occurrence does.
-    longest = int(candidates.lengths.max())
-    extended = []
-    for edge in (starts, ends - 1):
-        table = np.zeros((size, longest + 2), dtype=np.int64)
+    for side, edge in (("right", starts), ("left", ends - 1)):
+        table = np.zeros((size, int(candidates.lengths.max()) + 2), dtype=np.int64)
         table[edge, candidates.lengths] = counts
         longer = np.maximum.accumulate(table[:, ::-1], axis=1)[:, ::-1][edge, candidates.lengths + 1]
         commonest = np.zeros(len(candidates.keys), dtype=np.int64)
         np.maximum.at(commonest, phrases, longer)
-        extended += [longer / counts, (commonest[phrases] - 1).clip(0) / counts]
-    return [
-        _log_count(counts, size),
-        counts > 1,
-        np.log1p(np.minimum(first, TRAINING_WORDS)) / 2 - 2,
-        first / size,
-        starts / size,
-        (last - first) / size,
-        starts == first,
-        first < _opening(candidates),
-        starts < _opening(candidates),
-        np.full(len(starts), np.log(np.clip(size, 40, TRAINING_WORDS)) - 5.3),
-        *extended,
-    ]
+        columns[f"extended {side}"] = longer / counts
+        columns[f"often extended {side}"] = (commonest[phrases] - 1).clip(0) / counts
+    return columns
 
 
-def _grammar(candidates: Candidates) -> list[Column]:
+def _is_acronym(form: str) -> bool:
+    return len(form) > 1 and not form[1:].islower() and form[0].isupper()
+
+
+def _noun_phrases(candidates: Candidates, horizon: int) -> dict[str, Column]:
     words, phrases, starts, ends = candidates.words, candidates.phrases, candidates.starts, candidates.ends
     chunk_starts, chunk_ends = np.array(noun_phrase_ranges(words), dtype=np.int64).reshape(-1, 2).T
     chunk_end = np.zeros(len(words), dtype=np.int64)
     chunk_end[chunk_starts] = chunk_ends
     whole = chunk_end[starts] == ends
     times_whole = np.bincount(phrases, weights=whole)
-    capital = np.array([form[0].isupper() for form in words.forms])
-    acronym = np.array(
-        [*(len(form) > 1 and not form[1:].islower() and form[0].isupper() for form in words.forms), 0, 0]
-    )
+    acronym = np.array([*map(_is_acronym, words.forms), False, False])
     bracket = np.array([*(form == "(" for form in words.forms), False])
-    defined = bracket[ends] & (acronym[ends + 1] > 0)
-    return [
-        whole,
-        _log_count(times_whole + 1, len(words))[phrases],
-        (times_whole / np.bincount(phrases))[phrases],
-        np.isin(ends, chunk_ends, kind="table"),
-        np.bincount(phrases, weights=defined)[phrases] > 0,
-        _mean(capital, starts, ends),
-        _mean(acronym[:-2], starts, ends),
-        _mean(np.array(["-" in form for form in words.forms]), starts, ends),
-        candidates.lengths == 1,
-        candidates.lengths / 2 - 1,
-    ]
+    return {
+        "noun phrase": whole,
+        "times noun phrase": _log_count(times_whole + 1, candidates, horizon)[phrases],
+        "share noun phrase": (times_whole / np.bincount(phrases))[phrases],
+        "ends noun phrase": np.isin(ends, chunk_ends, kind="table"),
+        "before acronym": np.bincount(phrases, weights=bracket[ends] & acronym[ends + 1])[phrases] > 0,
+    }
 
 
-def _vocabulary(candidates: Candidates, prior: Prior) -> list[Column]:
+def _edges(candidates: Candidates, horizon: int) -> dict[str, Column]:
+    """An edge is free where a function word, a mark or the end of a line lies beyond it."""
+    words, phrases, starts, ends = candidates.words, candidates.phrases, candidates.starts, candidates.ends
+    function = np.array([is_function_word(form) for form in words.forms])
+    tied = np.append(np.array(words.continues) & ~function & ~np.roll(function, 1), False)  # To the word before.
+    counts, times_free = np.bincount(phrases), np.bincount(phrases, weights=~tied[starts] & ~tied[ends])
+    meanings = definitions(candidates)
+    together = counts.copy()
+    for short, long in meanings.items():
+        together[[short, long]] = counts[short] + counts[long]
+    titled = len(words.sentences) > 1 and words.forms[_opening(candidates) - 1] not in (".", '"', ")")
+    return {
+        "free start": ~tied[starts],
+        "free end": ~tied[ends],
+        "times free": _log_count(times_free + 1, candidates, horizon)[phrases],
+        "share free": (times_free / counts)[phrases],
+        "function words": _mean(function, starts, ends),
+        "two words": candidates.lengths == 2,
+        "three words": candidates.lengths == 3,
+        "has title": np.full(len(starts), titled),
+        "abbreviation": np.isin(phrases, list(meanings)),
+        "abbreviated": np.isin(phrases, list(meanings.values())),
+        "count with abbreviation": _log_count(together, candidates, horizon)[phrases],
+    }
+
+
+def _shape(candidates: Candidates) -> dict[str, Column]:
+    forms, starts, ends = candidates.words.forms, candidates.starts, candidates.ends
+    return {
+        "capitals": _mean(np.array([form[0].isupper() for form in forms]), starts, ends),
+        "acronyms": _mean(np.array([_is_acronym(form) for form in forms]), starts, ends),
+        "hyphens": _mean(np.array(["-" in form for form in forms]), starts, ends),
+        "one word": candidates.lengths == 1,
+        "length": candidates.lengths / 2 - 1,
+    }
+
+
+def _vocabulary(candidates: Candidates, prior: Prior, pipeline: int) -> dict[str, Column]:
     starts, ends = candidates.starts, candidates.ends
+    phrase_entries, word_entries = prior_entries(candidates, pipeline)
     numbers: dict[str, int] = {}
-    word = np.array([numbers.setdefault(variant_key(form), len(numbers)) for form in candidates.words.forms])
-    repeats = _log_count(np.bincount(word), len(word))[word]
-    own = prior.look_up(candidates.keys)[candidates.phrases]
+    word = np.array([numbers.setdefault(entry, len(numbers)) for entry in word_entries])
+    repeats = _log_count(np.bincount(word), candidates, TRAINING_WORDS[pipeline])[word]
+    own = prior.look_up(phrase_entries)[candidates.phrases]
     anywhere = prior.look_up(map(within, numbers))[word]
     appeal, rarity = _log_odds(anywhere), 2 - np.log1p(anywhere[:, 0]) / 3
-    return [
-        np.log1p(own[:, 0]) / 3,
-        np.log1p(own[:, 1]) / 2,
-        _log_odds(own),
-        own[:, 0] == 0,
-        _mean(appeal, starts, ends),
-        appeal[starts],
-        appeal[ends - 1],
-        _log_odds(prior.look_up(map(closing, numbers)))[word][ends - 1],
-        _mean(rarity, starts, ends),
-        rarity[starts],
-        _mean(repeats, starts, ends),
-        repeats[starts],
-        repeats[ends - 1],
-        _mean(np.isin(word, word[: _opening(candidates)]), starts, ends),
-    ]
+    return {
+        "seen": np.log1p(own[:, 0]) / 3,
+        "chosen": np.log1p(own[:, 1]) / 2,
+        "odds": _log_odds(own),
+        "unseen": own[:, 0] == 0,
+        "words' odds": _mean(appeal, starts, ends),
+        "first word's odds": appeal[starts],
+        "last word's odds": appeal[ends - 1],
+        "closing odds": _log_odds(prior.look_up(map(closing, numbers)))[word][ends - 1],
+        "words' rarity": _mean(rarity, starts, ends),
+        "first word's rarity": rarity[starts],
+        "words' count": _mean(repeats, starts, ends),
+        "first word's count": repeats[starts],
+        "last word's count": repeats[ends - 1],
+        "words in opening": _mean(np.isin(word, word[: _opening(candidates)]), starts, ends),
+    }
 
 
 def _log_odds(counts: NDArray[np.float32]) -> Column:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.architecture import Architecture
-from kpe_core.rankers.hypermatch.cues import CUE_COUNT, TAG_ROWS, Cues
+from kpe_core.rankers.hypermatch.cues import CUE_NAMES, TAG_ROWS, Cues
 
 _WORDS_AT_ONCE = 8_192  # The points of a whole book, in float64, take gigabytes.
 
@@ -37,15 +37,21 @@ class Head(nn.Module):
         words, rank = architecture.word_width or width, architecture.rank
         self.query = nn.Parameter(torch.zeros(width))  # V_a
         self.mix = nn.Linear(width, words)  # W_a
-        self.convolutions = nn.ModuleList(nn.Linear(n * words, rank) for n in range(1, architecture.longest + 1))
+        if architecture.last_layer_lead:
+            self.layer_bias = nn.Parameter(torch.tensor([0.0] * (layers - 1) + [architecture.last_layer_lead]))
+        if architecture.edges:
+            self.edges = nn.Linear(words, 3 * rank)
+        else:
+            self.convolutions = nn.ModuleList(nn.Linear(n * words, rank) for n in range(1, architecture.longest + 1))
         self.to_tangent = nn.Linear(words, rank)  # W_h
         self.implicit = nn.Linear(rank, 1)  # f_c
         self.dropout = nn.Dropout(dropout)
         if architecture.cues:
             hidden = 96
-            self.cue_values = nn.Linear(CUE_COUNT, hidden)
-            self.cue_tags = nn.EmbeddingBag(TAG_ROWS, hidden, mode="sum")
-            nn.init.normal_(self.cue_tags.weight, std=0.1)
+            self.cue_values = nn.Linear(len(CUE_NAMES[architecture.pipeline]), hidden)
+            if architecture.pipeline == 1:
+                self.cue_tags = nn.EmbeddingBag(TAG_ROWS, hidden, mode="sum")
+                nn.init.normal_(self.cue_tags.weight, std=0.1)
             self.cue_output = nn.Sequential(nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, rank))
         # Without it, tangent norms grow with √d_h and every point lands on the rim.
         self._scale = 2 / math.sqrt(rank) if architecture.scaled else 1.0
@@ -57,22 +63,38 @@ class Head(nn.Module):
         if self.architecture.scaled:
             states = nn.functional.layer_norm(states, (self.width,))
         if self.architecture.mixing:
-            weights = (states @ self.query / math.sqrt(self.width)).softmax(dim=1)
+            bias = self.layer_bias if self.architecture.last_layer_lead else 0
+            weights = (states @ self.query / math.sqrt(self.width) + bias).softmax(dim=1)
         else:
             weights = torch.zeros_like(states[..., 0])
             weights[:, -1] = 1
         return self.mix(self.dropout((weights[:, None] @ states)[:, 0])), weights
 
     def phrase_points(self, words: Tensor, starts: Tensor, lengths: Tensor, cues: Cues | None = None) -> Tensor:
-        """Eq. 13-14: the n-grams at `starts` in the ball, [n, d_h]. Each CNN is evaluated at the candidates only."""
+        """Eq. 13-14: the n-grams at `starts` in the ball, [n, d_h]."""
+        vectors = (self._by_edges if self.architecture.edges else self._by_length)(words, starts, lengths)
+        if cues is not None:
+            tags = 0 if cues.tags is None else self.cue_tags(cues.tags)
+            vectors = vectors + self.cue_output(self.cue_values(cues.values) + tags)
+        return self._into_ball(vectors.relu() if self.architecture.relu else vectors)
+
+    def _by_length(self, words: Tensor, starts: Tensor, lengths: Tensor) -> Tensor:
+        """Eq. 13: a convolution for each length, evaluated at the candidates only."""
         parts = []
         for n, convolution in enumerate(self.convolutions, start=1):
             window = starts[lengths == n, None] + torch.arange(n, device=starts.device)
             parts.append(convolution(words.index_select(0, window.flatten()).view(-1, n * words.shape[1])))
-        vectors = torch.cat(parts).index_select(0, lengths.argsort(stable=True).argsort())
-        if cues is not None:
-            vectors = vectors + self.cue_output(self.cue_values(cues.values) + self.cue_tags(cues.tags))
-        return self._into_ball(vectors.relu() if self.architecture.relu else vectors)
+        return torch.cat(parts).index_select(0, lengths.argsort(stable=True).argsort())
+
+    def _by_edges(self, words: Tensor, starts: Tensor, lengths: Tensor) -> Tensor:
+        """Eq. 13 with tied weights: A·first + B·last + C·mean, so that long phrases learn from short ones."""
+        steps = torch.arange(self.architecture.longest, device=starts.device)
+        used, window = (starts[:, None] + steps.minimum(lengths[:, None] - 1)).unique(return_inverse=True)
+        first, last, any_place = self.edges(words.index_select(0, used)).float().chunk(3, dim=1)
+        shares = (steps < lengths[:, None]) / lengths[:, None]
+        mean = nn.functional.embedding_bag(window, any_place.contiguous(), per_sample_weights=shares, mode="sum")
+        vectors: Tensor = first.index_select(0, window[:, 0]) + last.index_select(0, window[:, -1]) + mean
+        return vectors
 
     def word_points(self, words: Tensor) -> Tensor:
         """Eq. 15: the words in the ball, [words, d_h]."""

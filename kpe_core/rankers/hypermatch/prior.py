@@ -2,16 +2,12 @@
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kpe_core.text.candidates import Candidates
-from kpe_core.text.english.stems import variant_key
-
-_FEWEST_DOCUMENTS = 4  # A rarer phrase is kept only if it was ever chosen.
-_MOST = np.iinfo(np.uint16).max
+Hashes = NDArray[np.uint32]
 
 
 def within(word_key: str) -> str:
@@ -24,7 +20,8 @@ def closing(word_key: str) -> str:
     return f"*{word_key}"
 
 
-def _hashes(entries: Iterable[str]) -> NDArray[np.uint32]:
+def hashes_of(entries: Iterable[str]) -> Hashes:
+    """What the prior holds in place of each entry."""
     return np.array([zlib.crc32(entry.encode()) for entry in entries], dtype=np.uint32)
 
 
@@ -32,37 +29,17 @@ def _hashes(entries: Iterable[str]) -> NDArray[np.uint32]:
 class Prior:
     """Sorted `hashes` of entries, and for each the documents that contain it and those that chose it, [entries, 2].
 
-    It holds no text.
+    It holds no text. By default it is empty.
     """
 
-    hashes: NDArray[np.uint32]
-    counts: NDArray[np.uint16]
+    hashes: Hashes = field(default_factory=lambda: hashes_of([]))
+    counts: NDArray[np.uint16] = field(default_factory=lambda: np.zeros((0, 2), dtype=np.uint16))
 
     def look_up(self, entries: Iterable[str]) -> NDArray[np.float32]:
         """[entries, 2]: the two counts, 0 for an entry never seen."""
-        hashes = _hashes(entries)
+        hashes = hashes_of(entries)
         if not len(self.hashes):
             return np.zeros((len(hashes), 2), dtype=np.float32)
         rows = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
         counts: NDArray[np.float32] = self.counts[rows].astype(np.float32) * (self.hashes[rows] == hashes)[:, None]
         return counts
-
-    @classmethod
-    def count(cls, documents: Iterable[tuple[Candidates, NDArray[np.bool_]]]) -> "Prior":
-        """Count over documents' candidates, each with a mask of the phrases that are gold."""
-        seen, chosen = [_hashes([])], [_hashes([])]
-        for candidates, gold in documents:
-            word_keys = [variant_key(form) for form in candidates.words.forms]
-            distinct = set(word_keys)
-            seen.append(np.unique(_hashes([*candidates.keys, *map(within, distinct), *map(closing, distinct)])))
-            entries = []
-            for occurrence in np.flatnonzero(gold[candidates.phrases]):
-                own = word_keys[candidates.starts[occurrence] : candidates.ends[occurrence]]
-                entries += [" ".join(own), *map(within, own), closing(own[-1])]
-            chosen.append(np.unique(_hashes(entries)))
-        hashes, contained = np.unique(np.concatenate(seen), return_counts=True)
-        choices = np.bincount(np.searchsorted(hashes, np.concatenate(chosen)), minlength=len(hashes))
-        kept = (contained >= _FEWEST_DOCUMENTS) | (choices > 0)
-        counts = np.stack([contained, choices], axis=1)[kept]
-        scale = np.minimum(1, _MOST / counts[:, :1])  # Shrinking both counts keeps their ratio.
-        return cls(hashes[kept], (counts * scale).round().astype(np.uint16))

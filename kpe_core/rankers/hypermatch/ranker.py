@@ -1,21 +1,24 @@
 """HyperMatch as a method: a checkpoint and its encoder."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from kpe_core.encoders.encoder import shared_encoder
+from kpe_core.encoders.pieces import Window
 from kpe_core.geometry import ball
+from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.cues import Cues, cues_of
 from kpe_core.rankers.hypermatch.model import Head
+from kpe_core.rankers.hypermatch.pipelines import as_read, candidates_of
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
-from kpe_core.text.candidates import Candidates, fragments, ngrams
+from kpe_core.text.candidates import Candidates, fragments
 from kpe_core.text.words import Words
 
 DISTANCE_TERM = "distance term"
@@ -50,25 +53,33 @@ class HyperMatch:
         if (self.encoder.layers, self.encoder.width) != (base.layers, base.width):
             raise KpeError(f"{base.name} is not the encoder that this checkpoint was trained on. Restore that encoder.")
 
-    @torch.no_grad()
     def rank(self, words: Words, *, first_window: bool = False) -> BallRanking:
+        """Score the candidates that the checkpoint's text pipeline finds."""
+        architecture = self.checkpoint.head.architecture
+        words, windows = self.encoder.read(as_read(words, architecture), first_window)
+        candidates = candidates_of(words, architecture)
+        cues = cues_of(candidates, self.checkpoint.prior, architecture.pipeline) if architecture.cues else None
+        ranking, calibration = self.score(windows, candidates, cues), self.checkpoint.calibration
+        return _calibrated(ranking, calibration, architecture.rank) if calibration else ranking
+
+    @torch.no_grad()
+    def score(self, windows: Sequence[Window], candidates: Candidates, cues: Cues | None) -> BallRanking:
         """Layers are mixed window by window, so that only one vector a word is ever held."""
-        head = self.checkpoint.head
-        windows = self.encoder.windows(words, first_only=first_window)
-        if first_window and windows:
-            words = words.first(windows[0].end)
+        head, words = self.checkpoint.head, candidates.words
         mixed, weights = torch.empty(len(words), head.mix.out_features), torch.empty(len(words), head.layers)
         for window, states in zip(windows, self.encoder.stream(windows, pooling="first"), strict=True):
             mixed[window.start : window.end], weights[window.start : window.end] = head.mix_layers(states.words[:, 1:])
-        candidates = ngrams(words, head.architecture.longest)
-        cues = cues_of(candidates, self.checkpoint.prior) if head.architecture.cues else None
         return rank_mixed(head, candidates, cues, mixed, weights)
+
+
+def _calibrated(ranking: BallRanking, calibration: Calibration, rank: int) -> BallRanking:
+    return replace(ranking, confidence=lambda occurrences: calibration.confidence(evidence(ranking, occurrences, rank)))
 
 
 @torch.no_grad()
 def rank_mixed(head: Head, candidates: Candidates, cues: Cues | None, words: Tensor, weights: Tensor) -> BallRanking:
     """Score `candidates` from the output of `Head.mix_layers`. Points are not kept, but made again on demand."""
-    c = head.architecture.curvature
+    c, rules, pipeline = head.architecture.curvature, head.architecture.listing_rules, head.architecture.pipeline
     starts, lengths = torch.from_numpy(candidates.starts), torch.from_numpy(candidates.lengths)
     document = head.document_point(words) if len(words) else torch.zeros(head.architecture.rank)
 
@@ -92,7 +103,8 @@ def rank_mixed(head: Head, candidates: Candidates, cues: Cues | None, words: Ten
         scores=terms.sum(dim=0).numpy(),
         terms={DISTANCE_TERM: terms[0].numpy(), LINEAR_TERM: terms[1].numpy()},
         vectors=directions,
-        fragments=fragments(candidates),
+        fragments=fragments(candidates) if rules and pipeline == 1 else None,
+        listing=("no parts" if pipeline == 1 else "no repeats") if rules else "all",
         curvature=c,
         document=document.double(),
         points=points,

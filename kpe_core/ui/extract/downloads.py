@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from kpe_core.extraction.formats import CSV_HEADER, Record, csv_rows, formatted
+from kpe_core.extraction.formats import Record, csv_header, csv_rows, formatted
 from kpe_core.runtime.tables import csv_bytes
 from kpe_core.ui.widgets import download
 
@@ -11,7 +11,7 @@ def offer_downloads(records: Callable[[], Iterable[Record]], *, key: str, severa
     """CSV and JSON buttons, whose files are made on the click. The JSON of `several` documents has one a line."""
 
     def as_csv() -> bytes:
-        return csv_bytes(CSV_HEADER, (row for record in records() for row in csv_rows(record)))
+        return csv_bytes(csv_header(True), (row for record in records() for row in csv_rows(record, True)))
 
     def as_json() -> bytes:
         return b"".join(formatted(records(), "jsonl"))

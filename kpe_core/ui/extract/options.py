@@ -45,8 +45,11 @@ def rival_picker(method: str) -> str | None:
     return rival if rival in session.offered_methods() and rival != method else None
 
 
-def selection_options() -> Selection:
-    """The number of phrases, and behind a button their length, their diversity and what to exclude."""
+def selection_options(confident: bool) -> Selection:
+    """The number of phrases, and behind a button their length, their diversity and what to leave out.
+
+    Only if the methods are `confident` can the list be cut by confidence.
+    """
     top = st.number_input("Phrases", 1, _MOST_PHRASES, 10, key="extract.top", width=125, persist_state="session")
     with st.popover("Refine", icon=":material/tune:"):
         shortest, longest = st.select_slider(
@@ -66,6 +69,17 @@ def selection_options() -> Selection:
             help="Higher values pass over phrases that resemble one already listed.",
             persist_state="session",
         )
+        least = st.slider(
+            "Least confidence",
+            0,
+            60,
+            step=5,
+            format="%d%%",
+            key="extract.confidence",
+            help="Leave out phrases that an author is less likely to choose. Only HyperMatch models have a confidence.",
+            disabled=not confident,
+            persist_state="session",
+        )
         excluded = st.text_input(
             "Exclude",
             key="extract.exclude",
@@ -79,5 +93,6 @@ def selection_options() -> Selection:
         min_words=shortest,
         max_words=None if longest == _ANY_LENGTH else longest,
         diversity=diversity,
+        min_confidence=least / 100 if confident else 0.0,
         exclude=tuple(filter(None, map(str.strip, re.split("[,;]", excluded)))),
     )

@@ -14,7 +14,7 @@ function row(phrase, position) {
   bar.style.width = `${100 * phrase.bar}%`
   return element(
     "tr",
-    "",
+    phrase.weak ? "weak" : "",
     element("td", "place", String(position + 1)),
     name,
     element("td", "track", bar),
@@ -23,10 +23,18 @@ function row(phrase, position) {
   )
 }
 
-function table(rows) {
-  const titles = [["place", "#"], ["", "Keyphrase"], ["", ""], ["number", "Score"], ["number", "Count"]]
+function weakLine(limit) {
+  const cell = element("td", "", `Weak from here: under ${limit} likely to be an author's choice`)
+  cell.colSpan = 5
+  return element("tr", "turn", cell)
+}
+
+function table({ phrases, weak }, rows) {
+  const titles = [["place", "#"], ["", "Keyphrase"], ["", ""], ["number", phrases[0].measure], ["number", "Count"]]
   const head = element("tr", "", ...titles.map(([className, title]) => element("th", className, title)))
-  return element("table", "", element("thead", "", head), element("tbody", "", ...rows))
+  const turn = phrases.findLastIndex(phrase => !phrase.weak) + 1 // With diversity, weak ones may come earlier too.
+  const body = turn < rows.length ? [...rows.slice(0, turn), weakLine(weak), ...rows.slice(turn)] : rows
+  return element("table", "", element("thead", "", head), element("tbody", "", ...body))
 }
 
 function pane(className, label, ...children) {
@@ -49,7 +57,7 @@ export default function ({ data, parentElement, setStateValue }) {
     if (phrases.length) marks.push({ node: element("mark", "", part), phrases })
     text.append(phrases.length ? marks.at(-1).node : part)
   }
-  root.replaceChildren(pane("list", "Keyphrases", table(rows)), text)
+  root.replaceChildren(pane("list", "Keyphrases", table(data, rows)), text)
 
   function flag(className, position) {
     rows.forEach((node, own) => node.classList.toggle(className, own === position))

@@ -7,7 +7,7 @@ from importlib.resources import files
 import streamlit as st
 
 from kpe_core.extraction.explanation import stretches
-from kpe_core.rankers.selection import Keyphrase
+from kpe_core.rankers.selection import WEAK, Keyphrase
 
 _SHORTEST_BAR = 0.12
 _component = st.components.v2.component(
@@ -24,16 +24,29 @@ def reader(text: str, phrases: Sequence[Keyphrase], *, shared: Set[int], key: st
     picked = next((position for position, phrase in enumerate(phrases) if phrase.text == clicked), 0)
     lowest, highest = min(phrase.score for phrase in phrases), max(phrase.score for phrase in phrases)
     decimals = max(0, 2 - math.floor(math.log10(max(highest, -lowest) or 1)))  # Three digits of the largest score.
+
+    def by_score(score: float) -> dict[str, object]:
+        bar = 1 - (1 - _SHORTEST_BAR) * (highest - score) / (highest - lowest or 1)
+        return {"measure": "Score", "score": f"{score:.{decimals}f}".replace("-", "−"), "bar": bar, "weak": False}
+
     rows = [
         {
             "text": phrase.text,
-            "score": f"{phrase.score:.{decimals}f}".replace("-", "−"),
-            "bar": 1 - (1 - _SHORTEST_BAR) * (highest - phrase.score) / (highest - lowest or 1),
             "count": len(phrase.spans),
             "shared": position in shared,
         }
+        | (by_score(phrase.score) if phrase.confidence is None else _by_confidence(phrase.confidence))
         for position, phrase in enumerate(phrases)
     ]
     parts = [(stretch.text, stretch.phrases) for stretch in stretches(text, phrases)]
-    _component(key=key, data={"phrases": rows, "stretches": parts, "picked": picked}, on_picked_change=lambda: None)
+    _component(
+        key=key,
+        data={"phrases": rows, "stretches": parts, "picked": picked, "weak": f"{WEAK:.0%}"},
+        on_picked_change=lambda: None,
+    )
     return picked
+
+
+def _by_confidence(confidence: float) -> dict[str, object]:
+    shown = f"{confidence:.0%}" if confidence > 0.005 else "<1%"
+    return {"measure": "Confidence", "score": shown, "bar": confidence, "weak": round(confidence, 2) < WEAK}

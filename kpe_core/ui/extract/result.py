@@ -13,6 +13,7 @@ from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose
 from kpe_core.runtime.arrays import Indices
+from kpe_core.text.english.variants import phrase_key
 from kpe_core.ui.disk.small import small_disk
 from kpe_core.ui.extract.downloads import offer_downloads
 from kpe_core.ui.extract.reader import reader
@@ -32,8 +33,7 @@ class _Result:
 
     @property
     def keys(self) -> list[str]:
-        candidates = self.ranking.candidates
-        return [candidates.keys[phrase] for phrase in candidates.phrases[self.listed]]
+        return [phrase_key(phrase.text).replace(" ", "") for phrase in self.extraction]
 
 
 def show_result(document: Document, method: str, rival: str | None, selection: Selection) -> None:

@@ -10,13 +10,13 @@ from torch.testing import assert_close
 from kpe_core.documents.document import Document
 from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.architecture import Architecture
-from kpe_core.rankers.hypermatch.cues import CUE_COUNT, cues_of
+from kpe_core.rankers.hypermatch.cues import CUE_NAMES, cues_of
 from kpe_core.rankers.hypermatch.model import Head
+from kpe_core.rankers.hypermatch.pipelines import as_read, candidates_of
 from kpe_core.rankers.hypermatch.prior import Prior, closing, within
-from kpe_core.text.candidates import ngrams
 from kpe_core.text.words import split_words
 from kpe_core.training import losses
-from kpe_core.training.counting import count_prior
+from kpe_core.training.counting import count_priors
 from kpe_core.training.settings import PRESETS
 
 
@@ -46,6 +46,21 @@ def test_the_score_is_equations_11_to_17():
     assert_close(head(states, torch.tensor(starts), torch.tensor(lengths)).score, torch.stack(expected))
 
 
+@torch.no_grad()
+def test_the_tied_convolution_is_of_the_first_word_the_last_and_the_mean():
+    head = Head(Architecture(rank=6, word_width=0, edges=True, scaled=False, cues=False), layers=1, width=8)
+    words, starts, lengths = torch.randn(7, 8), [0, 2, 6, 5], [3, 5, 1, 2]
+    first, last, inner = head.edges(words).chunk(3, dim=1)
+    expected = [first[a] + last[a + n - 1] + inner[a : a + n].mean(0) for a, n in zip(starts, lengths, strict=True)]
+    points = head.phrase_points(words, torch.tensor(starts), torch.tensor(lengths))
+    assert_close(points, ball.expmap0(torch.stack(expected).relu()))
+
+
+def test_the_mixing_layer_can_start_on_the_last_layer():
+    weights = Head(Architecture(last_layer_lead=4.0, cues=False), layers=6, width=8).mix_layers(torch.randn(4, 6, 8))[1]
+    assert weights[:, -1].tolist() == pytest.approx([math.exp(4) / (math.exp(4) + 5)] * 4)
+
+
 def test_without_mixing_only_the_last_layer_counts():
     head = Head(Architecture(mixing=False, cues=False), layers=3, width=8)
     states = torch.randn(4, 3, 8)
@@ -68,13 +83,13 @@ def test_the_paper_preset_is_table_1():
     assert not (shape.cues or shape.scaled or shape.word_width or paper.distance_loss)
 
 
-def test_the_prior_counts_documents_and_leaves_out_those_trained_on():
+def test_the_prior_counts_documents_and_leaves_out_those_held_out():
     corpus = [
         Document(text=f"Neural networks, neural nets and part {number}.", keyphrases=("neural network",) * (number < 3))
         for number in range(6)
     ]
     entries = ["neural network", "neural net", within("neural"), closing("neural"), closing("network"), "unseen"]
-    assert count_prior(corpus, corpus[:1], 5).look_up(entries).tolist() == [
+    assert count_priors(corpus, corpus[:1], Architecture()).whole.look_up(entries).tolist() == [
         [5, 2],
         [5, 0],
         [5, 2],
@@ -85,8 +100,10 @@ def test_the_prior_counts_documents_and_leaves_out_those_trained_on():
 
 
 @pytest.mark.parametrize("text", ["", "the", "Graphs", "Support vector machines (SVM)", "Big graphs grow. " * 900])
-def test_cues_are_finite_and_bounded_for_any_text(text):
-    candidates = ngrams(split_words(text), 5)
-    values = cues_of(candidates, Prior.count([])).values.numpy()
-    assert values.shape == (len(candidates), CUE_COUNT)
+@pytest.mark.parametrize("pipeline", [1, 2])
+def test_cues_are_finite_and_bounded_for_any_text(text, pipeline):
+    shape = Architecture(pipeline=pipeline)
+    candidates = candidates_of(as_read(split_words(text), shape), shape)
+    values = cues_of(candidates, Prior(), pipeline).values.numpy()
+    assert values.shape == (len(candidates), len(CUE_NAMES[pipeline]))
     assert (np.abs(values) < 7).all()

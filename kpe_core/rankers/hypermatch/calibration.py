@@ -1,0 +1,54 @@
+"""From scores to the chance that an author would choose a phrase."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.arrays import Floats, Indices
+
+_RIVALS = 100
+_LENGTHS = (20, 1_200)  # Words. No labelled documents say what happens beyond these.
+_PULL = 1.0  # Towards the uncalibrated weights. It matters only when there are a few documents.
+
+
+def evidence(ranking: Ranking, occurrences: Indices, rank: int) -> Floats:
+    """[occurrences, 3]: 1, the log of a phrase's softmax share among the best phrases, and the text's log length.
+
+    The losses only compare phrases of one document, so a score says nothing until it is set against its rivals.
+    `rank` is d_h, by whose root Eq. 17 shrinks the scores.
+    """
+    rivals = np.logaddexp.reduce(ranking.scores[ranking.best[:_RIVALS]] * math.sqrt(rank))
+    share = ranking.scores[occurrences] * math.sqrt(rank) - rivals
+    length = math.log(np.clip(len(ranking.candidates.words), *_LENGTHS) / 200)
+    return np.stack([np.ones_like(share), share, np.full_like(share, length)], axis=1)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Platt scaling: the weights of a logistic regression on `evidence`. A better score never has less confidence."""
+
+    intercept: float = 1.0
+    share: float = 1.0
+    length: float = 0.0
+
+    def confidence(self, rows: Floats) -> Floats:
+        """The chance, from 0 to 1, for each row of `evidence`."""
+        return np.exp(-np.logaddexp(0, -rows @ (self.intercept, self.share, self.length)))
+
+    @classmethod
+    def fit(cls, rows: Floats, chosen: NDArray[np.bool_]) -> "Calibration":
+        """The weights under which it is likeliest that just the `chosen` ones of `rows` were."""
+        from scipy.optimize import minimize
+
+        start = np.array(list(vars(cls()).values()))
+
+        def cost(weights: Floats) -> float:
+            logits = rows @ weights
+            return float((np.logaddexp(0, logits) - chosen * logits).sum() + _PULL * ((weights - start) ** 2).sum())
+
+        best: Sequence[float] = minimize(cost, start, bounds=[(None, None), (0.01, None), (None, None)]).x
+        return cls(*(round(float(weight), 4) for weight in best))

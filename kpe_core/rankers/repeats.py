@@ -1,0 +1,53 @@
+"""Which phrases say again what a better one has said, although they are no variant of it."""
+
+import re
+
+from kpe_core.text.candidates import Candidates
+from kpe_core.text.english.abbreviations import definitions
+from kpe_core.text.english.stems import stem
+
+_ACTION = re.compile(r"(?:ion|ment|ance|ence)$")
+_VERB = re.compile(r"(?:ing|ed|ate|ize)$")
+
+
+class Repeats:
+    """The phrases of one list so far. An abbreviation that the text defines counts as its long form."""
+
+    def __init__(self, candidates: Candidates) -> None:
+        self._keys = candidates.keys
+        self._long = {self._keys[short]: self._keys[long] for short, long in definitions(candidates).items()}
+        self._listed: set[str] = set()
+        self._shortened: set[str] = set()
+        self._actions: dict[tuple[str, ...], list[str]] = {}
+
+    def said(self, phrase: int) -> bool:
+        """Whether it is a listed phrase in other letters, with a word more or less, or as a verb for its noun."""
+        words = self._words(phrase)
+        if "".join(words) in self._listed or "".join(words) in self._shortened or self._listed & _less_a_word(words):
+            return True
+        others = self._actions.get(_stems(words), [])
+        return any(_noun_and_verb(other, words[-1]) or _noun_and_verb(words[-1], other) for other in others)
+
+    def add(self, phrase: int) -> None:
+        """Note that a phrase is listed."""
+        words = self._words(phrase)
+        self._listed.add("".join(words))
+        self._shortened |= _less_a_word(words)
+        self._actions.setdefault(_stems(words), []).append(words[-1])
+
+    def _words(self, phrase: int) -> list[str]:
+        key = self._keys[phrase]
+        return (self._long.get(key) or " ".join(self._long.get(word, word) for word in key.split())).split()
+
+
+def _less_a_word(words: list[str]) -> set[str]:
+    """One word alone is a broader thing: "sleep" does not say "sleep apnoea"."""
+    return {"".join(words[:-1]), "".join(words[1:])} if len(words) > 2 else set()
+
+
+def _stems(words: list[str]) -> tuple[str, ...]:
+    return *words[:-1], stem(words[-1])
+
+
+def _noun_and_verb(noun: str, verb: str) -> bool:
+    return bool(_ACTION.search(noun) and _VERB.search(verb))
