@@ -10,13 +10,24 @@ MAX_CHARACTERS = 2_000_000
 TaggedSentence = tuple[tuple[str, str], ...]
 
 
+@dataclass(frozen=True)
+class Origin:
+    """All `cells` of a document's row, and for an export its `format` and, if that can be written, its `record`."""
+
+    cells: Mapping[str, str]
+    id_column: str | None = None
+    format: str = ""
+    record: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Document:
     """A text, with its gold `keyphrases` if it is labelled.
 
     `tagged` holds the (word, Penn tag) sentences of a pretagged corpus, whose gold is already stemmed.
     `keep_all` has it ranked as it stands, markup and furniture included.
-    `columns` holds the other fields of the row that it came from.
+    `columns` holds the other short fields of the row that it came from, and `origin` the whole row, if asked for.
+    `warnings` are its reader's.
     `converted` marks a text taken out of a PDF or from markup, whose spans do not count characters of the file.
     """
 
@@ -27,6 +38,10 @@ class Document:
     tagged: tuple[TaggedSentence, ...] | None = None
     keep_all: bool = False
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)
+    year: int | None = field(default=None, compare=False)
+    doi: str = field(default="", compare=False)
+    origin: Origin | None = field(default=None, compare=False, repr=False)
+    warnings: tuple[str, ...] = field(default=(), compare=False)
     converted: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:

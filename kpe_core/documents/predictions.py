@@ -9,7 +9,7 @@ from kpe_core.documents.readers import columns
 from kpe_core.documents.readers.files import File, on_disk, opened, rows_of
 from kpe_core.documents.readers.labels import labels_of, separator_of
 from kpe_core.documents.readers.records import id_of
-from kpe_core.documents.reading import Ambiguous, Problem, ReadOptions, Row
+from kpe_core.documents.reading import Ambiguous, Note, Problem, ReadOptions, Row
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.tables import spreadsheet_safe
 
@@ -31,7 +31,7 @@ def read_predictions(source: str | os.PathLike[str] | File, documents: Sequence[
             if rows is None:
                 predictions = _in_order(stream.text().readlines(), documents)
             else:
-                predictions = _by_id(list(map(_good, rows)), documents)
+                predictions = _by_id([_good(row) for row in rows if not isinstance(row, Note)], documents)
     except Ambiguous as error:
         raise KpeError(f"{file.name} can be read in several ways. {error.question} {_FORM}") from error
     except KpeError as error:

@@ -1,7 +1,7 @@
 """What all readers share: their options, their limits, and how they report trouble."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from kpe_core.documents.document import MAX_CHARACTERS, Document
@@ -10,6 +10,7 @@ from kpe_core.runtime.errors import KpeError
 MAX_UPLOAD_BYTES = 50 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20
 MAX_UPLOAD_ROWS = 200_000
+MAX_COLUMNS = 16_384  # Excel's
 # Room for the longest document with every character escaped, and for the other fields of its row.
 MAX_ROW_CHARACTERS = 16 * MAX_CHARACTERS
 _CHOICES_NAMED = 20
@@ -19,7 +20,8 @@ _CHOICES_NAMED = 20
 class ReadOptions:
     """Answers to what a file leaves open. Each character of `separator` separates labels.
 
-    Without `labelled`, labels are not read, and so never asked about.
+    Without `labelled`, labels are not read, and so never asked about. A column that is chosen as "" is none.
+    With `whole_rows`, each document has its `origin`, in which `keep_columns` must be.
     """
 
     text_column: str | None = None
@@ -27,6 +29,18 @@ class ReadOptions:
     separator: str | None = None
     sheet: str | None = None
     labelled: bool = True
+    id_column: str | None = None
+    title_column: str | None = None
+    year_column: str | None = None
+    keep_columns: tuple[str, ...] = ()
+    whole_rows: bool = False
+    keep_all: bool = False
+    limit: int | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "keep_columns", tuple(self.keep_columns))  # JSON gives it back as a list.
+        if self.limit is not None and (not isinstance(self.limit, int) or self.limit < 1):
+            raise KpeError(f"The limit must be a whole number from 1, not {self.limit!r}.")
 
 
 class Ambiguous(KpeError):
@@ -53,15 +67,51 @@ class Problem:
         return f"{self.where}: {self.message}"
 
 
+@dataclass(frozen=True)
+class Note:
+    """Something that a user should know of how a file was read. Nothing was left out."""
+
+    where: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}"
+
+
+@dataclass(frozen=True)
+class ColumnsRead(Note):
+    """The `columns` of a file, and the one that was `chosen` for each part of a document."""
+
+    columns: tuple[str, ...]
+    chosen: Mapping[str, str | None]
+
+    @classmethod
+    def of(cls, name: str, format: str, columns: tuple[str, ...], chosen: Mapping[str, str | None]) -> "ColumnsRead":
+        """The note for the file `name`, which may be an export in `format`."""
+        parts = ", ".join(
+            f"{part.replace('doi', 'DOI')} from {column[:60]!r}" for part, column in chosen.items() if column
+        )
+        numbered = "" if chosen["id"] else " No column is the id, so the rows are numbered from 1."
+        return cls(name, f"Read {f'as {format}: ' if format else ''}{parts}.{numbered}", columns, chosen)
+
+
 Item = Document | Problem
 
 
 @dataclass(frozen=True)
 class Row:
-    """A record of a corpus file, and its place there as an editor or a spreadsheet shows it ("row 7")."""
+    """A record of a corpus file, and its place there as an editor or a spreadsheet shows it ("row 7").
+
+    `format` names the kind of export that it is from, and `record` is its text there.
+    """
 
     place: str
     fields: dict[str, object]
+    format: str = ""
+    record: str = ""
+
+
+Rows = Iterator[Row | Problem | Note]
 
 
 def too_long() -> KpeError:

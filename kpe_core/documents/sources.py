@@ -4,19 +4,19 @@ import io
 import logging
 import os
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from pathlib import Path
 
+from kpe_core.documents.checks import Checks
 from kpe_core.documents.corpora.named import corpus_names, find_named, load_named
 from kpe_core.documents.document import Document
 from kpe_core.documents.readers.files import KINDS, File, is_wanted, on_disk, read_files, read_folder
 from kpe_core.documents.readers.streams import Allowance
-from kpe_core.documents.reading import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, Item, Problem, ReadOptions
+from kpe_core.documents.reading import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, ColumnsRead, Item, Note, Problem, ReadOptions
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import Progress, silent
 
@@ -33,11 +33,17 @@ class Gathered:
 
     documents: list[Document]
     problems: list[Problem]
+    notes: list[Note]
 
 
 def report(problem: Problem) -> None:
     """Warn of a row or a file that was left out."""
     _log.warning("Skipped %s", problem)
+
+
+def tell(note: Note) -> None:
+    """Log a note. Which columns were read is no cause for a warning."""
+    _log.log(logging.INFO if isinstance(note, ColumnsRead) else logging.WARNING, "%s", note)
 
 
 def load_corpus(
@@ -48,7 +54,7 @@ def load_corpus(
     progress: Progress = silent,
 ) -> list[Document]:
     """All documents of a named corpus, a file or a folder. A bad row is skipped; a file that breaks off is refused."""
-    corpus = _gathered(read_paths([source], options, progress))
+    corpus = _gathered(read_paths([source], options, progress), [])
     for problem in corpus.problems:
         if problem.fatal:
             raise KpeError(str(problem))
@@ -70,7 +76,7 @@ def read_paths(
     names = [os.fspath(source) for source in sources]
     kinds = [_kind_of_source(name) for name in names]
 
-    def read(kind: str, group: list[str]) -> Iterable[Item]:
+    def read(kind: str, group: list[str]) -> Iterable[Item | Note]:
         if kind == "file":
             return read_files(list(map(_named_file, group)), options)
         if kind == "named":
@@ -81,7 +87,7 @@ def read_paths(
 
     groups = groupby(zip(kinds, names, strict=True), key=lambda pair: pair[0])
     items = chain.from_iterable(read(kind, [name for _, name in group]) for kind, group in groups)
-    return _checked(items, ", ".join(names[:3]))
+    return _checked(items, ", ".join(names[:3]), options, tell)
 
 
 def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadOptions = _DEFAULTS) -> Gathered:
@@ -95,10 +101,19 @@ def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadOptions = _DEF
         else:
             taken.append(File(name, partial(io.BytesIO, content), allowance))
     where = ", ".join(file.name for file in taken[:3]) or "The upload"
-    items = list(islice(chain(refused, read_files(taken, options)), MAX_UPLOAD_ROWS + 1))
-    if len(items) > MAX_UPLOAD_ROWS:
-        raise KpeError(f"{where} has more than the limit of {MAX_UPLOAD_ROWS:,} rows. Split it, or use `kpe extract`.")
-    return _gathered(_checked(items, where))
+    items = _few_enough(chain(refused, read_files(taken, options)), where)
+    notes: list[Note] = []
+    return _gathered(_checked(items, where, options, notes.append), notes)
+
+
+def _few_enough(items: Iterable[Item | Note], where: str) -> Iterator[Item | Note]:
+    rows = 0
+    for item in items:
+        if (rows := rows + (not isinstance(item, Note))) > MAX_UPLOAD_ROWS:
+            raise KpeError(
+                f"{where} has more than the limit of {MAX_UPLOAD_ROWS:,} rows. Split it, or use `kpe extract`."
+            )
+        yield item
 
 
 def _kind_of_source(name: str) -> str:
@@ -127,33 +142,38 @@ def _walk(folder: Path, in_full: bool, ignore: Path | None) -> Iterator[File]:
                 yield on_disk(path, (path if in_full else path.relative_to(folder)).as_posix())
 
 
-def _checked(items: Iterable[Item], where: str) -> Iterator[Item]:
-    """Give an id that repeats a number (``7#2``), and refuse input that has no document."""
-    uses: Counter[str] = Counter()
+def _checked(
+    items: Iterable[Item | Note], where: str, options: ReadOptions, on_note: Callable[[Note], None]
+) -> Iterator[Item]:
+    """The documents up to the limit, and the problems among them. Input that has no document is refused."""
+    checks = Checks()
     held: list[Problem] = []  # Until there is a document, a problem may turn out to be the one error to show.
+    waiting: list[Note] = []
     for item in items:
-        if isinstance(item, Problem):
-            if uses:
-                yield item
-            else:
-                held.append(item)
-            continue
-        yield from held
-        held.clear()
-        id = item.id
-        while id in uses:
-            uses[item.id] += 1
-            id = f"{item.id}#{uses[item.id]}"
-        uses[id] = 1
-        yield item if id == item.id else replace(item, id=id)
+        if isinstance(item, Note):
+            waiting.append(item)
+        elif isinstance(item, Document):
+            while waiting:
+                on_note(waiting.pop(0))
+            yield from held
+            held.clear()
+            yield checks.passed(replace(item, keep_all=True) if options.keep_all else item)
+            if checks.documents == options.limit:
+                break
+        elif checks.documents:
+            yield item
+        else:
+            held.append(item)
     if held:
         raise KpeError(str(held[0]) + (f" Nor could {len(held) - 1:,} more be read." if held[1:] else ""))
-    if not uses:
+    if not checks.documents:
         raise KpeError(f"{where} holds no documents. Give a text file, or a table with a text column and some rows.")
+    for note in chain(waiting, checks.notes(where)):
+        on_note(note)
 
 
-def _gathered(items: Iterable[Item]) -> Gathered:
-    corpus = Gathered([], [])
+def _gathered(items: Iterable[Item], notes: list[Note]) -> Gathered:
+    corpus = Gathered([], [], notes)
     for item in items:
         if isinstance(item, Problem):
             corpus.problems.append(item)

@@ -33,7 +33,8 @@ def _corpus_file(paths: Sequence[Path]) -> Iterator[Document]:
     for item in read_files([on_disk(paths[0])], ReadOptions()):
         if isinstance(item, Problem):
             raise KpeError(str(item))
-        yield item
+        if isinstance(item, Document):
+            yield item
 
 
 @dataclass(frozen=True)

@@ -8,22 +8,25 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, TypeVar
 
 from kpe_core.documents.document import MAX_CHARACTERS, Document
+from kpe_core.documents.readers.docx import docx_text
+from kpe_core.documents.readers.exports.recognition import export_reader
+from kpe_core.documents.readers.headers import header_score
 from kpe_core.documents.readers.json_files import json_rows
 from kpe_core.documents.readers.labels import labels_of, separator_of
 from kpe_core.documents.readers.markup import html_text, markdown_text
-from kpe_core.documents.readers.office import docx_text, xlsx_rows
 from kpe_core.documents.readers.pdf import pdf_text
 from kpe_core.documents.readers.records import documents_of
 from kpe_core.documents.readers.streams import Allowance, Peeked
-from kpe_core.documents.readers.tables import delimited_rows, header_score
-from kpe_core.documents.reading import Ambiguous, Item, Problem, ReadOptions, Row, too_long
+from kpe_core.documents.readers.tables import delimited_rows
+from kpe_core.documents.readers.xlsx import xlsx_rows
+from kpe_core.documents.reading import Ambiguous, Item, Note, Problem, ReadOptions, Rows, too_long
 from kpe_core.runtime.errors import KpeError
 
 Packed = TypeVar("Packed")
@@ -33,6 +36,9 @@ KINDS = {
     "txt": "text", "text": "text", "md": "markdown", "markdown": "markdown", "html": "html", "htm": "html",
     "xhtml": "html", "pdf": "pdf", "docx": "docx", "csv": "csv", "tsv": "tsv", "tab": "tsv", "xlsx": "xlsx",
     "xlsm": "xlsx", "json": "json", "jsonl": "jsonl", "ndjson": "jsonl", "key": "key", "zip": "zip",
+    "docm": "docx", "dotx": "docx", "dotm": "docx", "xltx": "xlsx", "ris": "export", "bib": "export",
+    "bibtex": "export", "nbib": "export", "medline": "export", "ciw": "export", "isi": "export", "enw": "export",
+    "xml": "text", "nxml": "text",
 }  # fmt: skip
 _SAVE_AS = {
     "doc": "DOCX", "rtf": "DOCX", "odt": "DOCX", "pages": "DOCX", "xls": "XLSX", "ods": "XLSX", "numbers": "XLSX",
@@ -73,12 +79,21 @@ def is_wanted(name: str) -> bool:
     return not any(part.startswith((".", "~$", "__MACOSX")) or part in ("Thumbs.db", "desktop.ini") for part in parts)
 
 
-def read_folder(files: Iterable[File], name: str, options: ReadOptions) -> Iterator[Item]:
+def _is_known(file: File) -> bool:
+    """Most XML that lies in a folder is some program's own."""
+    if file.extension != "xml":
+        return file.extension in KINDS
+    with suppress(KpeError), opened(file) as stream:
+        return export_reader(stream.sample, named_so=False) is not None
+    return False
+
+
+def read_folder(files: Iterable[File], name: str, options: ReadOptions) -> Iterator[Item | Note]:
     """Files that were found and not named: those of other kinds are counted, and one that fails is not fatal."""
     known: list[File] = []
     others: list[File] = []
     for file in files:
-        (known if file.extension in KINDS else others).append(file)
+        (known if _is_known(file) else others).append(file)
     if not known:  # Corpora of bare text files often have no extensions.
         known, others = [file for file in others if not file.extension], [file for file in others if file.extension]
     for item in read_files(known, options, ask=False):
@@ -88,7 +103,7 @@ def read_folder(files: Iterable[File], name: str, options: ReadOptions) -> Itera
         yield Problem(name, f"Files of other kinds are not read: {names}. Save them as text, PDF or DOCX.")
 
 
-def read_files(files: Sequence[File], options: ReadOptions, *, ask: bool = True) -> Iterator[Item]:
+def read_files(files: Sequence[File], options: ReadOptions, *, ask: bool = True) -> Iterator[Item | Note]:
     """The documents of `files`. A ``.key`` file labels the document of the same name, beside it or elsewhere.
 
     Among several files, an ambiguous one stops the others only to `ask` what has not been answered yet.
@@ -108,9 +123,16 @@ def read_files(files: Sequence[File], options: ReadOptions, *, ask: bool = True)
             for item in _read(file, options, f"{file.name}:" if len(texts) > 1 else ""):
                 yield replace(item, keyphrases=labels) if labels and isinstance(item, Document) else item
         except KpeError as error:
-            if isinstance(error, Ambiguous) and (len(texts) == 1 or (ask and getattr(options, error.option) is None)):
+            if isinstance(error, Ambiguous) and (
+                len(texts) == 1 or (ask and getattr(options, error.option, None) is None)
+            ):
                 raise
             yield Problem(file.name, str(error), fatal=True)
+        except MemoryError:
+            yield Problem(file.name, "There is not enough memory to read it. Split it.", fatal=True)
+        except Exception as error:  # A library's fault, or ours, must not cost the other files.
+            cause = f"Its reader failed ({type(error).__name__}: {str(error)[:100]})."
+            yield Problem(file.name, f"{cause} Save it again, or in another format.", fatal=True)
 
 
 def _key_labels(keys: Sequence[File], options: ReadOptions) -> tuple[str, ...]:
@@ -147,9 +169,13 @@ def _spend_unpacked(file: File, allowance: Allowance) -> None:
             allowance.spend(len(chunk))
 
 
-def rows_of(file: File, stream: Peeked, options: ReadOptions) -> Iterator[Row | Problem] | None:
+def rows_of(file: File, stream: Peeked, options: ReadOptions) -> Rows | None:
     """The rows of a corpus file; None for any other kind."""
     kind = _kind(file, stream)
+    if kind == "export":
+        if reader := export_reader(stream.sample, named_so=True):
+            return reader(stream.text())
+        raise KpeError("It holds no record of RIS, BibTeX, PubMed, EndNote or Web of Science. Export it again.")
     if kind in ("csv", "tsv"):
         return delimited_rows(stream, options, "," if kind == "csv" else "\t")
     if kind in ("json", "jsonl"):
@@ -157,12 +183,15 @@ def rows_of(file: File, stream: Peeked, options: ReadOptions) -> Iterator[Row | 
     return xlsx_rows(stream.whole(), file.name, options, file.allowance) if kind == "xlsx" else None
 
 
-def _read(file: File, options: ReadOptions, id_prefix: str) -> Iterator[Item]:
+def _read(file: File, options: ReadOptions, id_prefix: str) -> Iterator[Item | Note]:
     with opened(file) as stream:
         if (rows := rows_of(file, stream, options)) is not None:
             yield from documents_of(rows, file.name, options, id_prefix)
         elif (kind := _kind(file, stream)) == "zip":
             yield from _archive(file, stream.whole(), options)
+        elif kind == "pdf":
+            text, warnings = pdf_text(stream.whole())
+            yield Document(id=file.name, text=text, warnings=warnings, converted=True)
         else:
             yield Document(id=file.name, text=_text(kind, file, stream), converted=kind != "text")
 
@@ -180,13 +209,20 @@ def _kind(file: File, stream: Peeked) -> str:
         return "docx" if b"word/" in head else "xlsx" if b"xl/" in head else "zip"
     if not head and kind in ("pdf", "docx", "xlsx", "zip"):
         raise KpeError("The file is empty. Export or copy it again.")
-    if kind not in (None, "text"):
+    if kind in ("pdf", "docx", "xlsx", "zip", "markdown", "html"):
+        return kind
+    if export_reader(stream.sample, named_so=kind == "export"):
+        return "export"
+    if kind not in (None, "text", "export"):
         return kind
     sample = stream.sample.lstrip()
-    first = sample.partition("\n")[0][:2_000]
+    first = re.split("[\r\n]", sample[:2_000])[0]
+    scopus = "Title" in first and "Abstract" in first and len(first.split()) < 2 * len(re.split("[,;]", first))
     # Excel saves "Unicode text" as a .txt with tabs.
-    if any(header_score(first.split(mark), ReadOptions()) > 2 for mark in ("\t" if kind else "\t,;")):
+    if any(header_score(first.split(mark), ReadOptions()) > 2 for mark in ("\t" if kind and not scopus else "\t,;")):
         return "tsv"
+    if re.match(r'\[\s*\{\s*"', sample) and re.search(r'"(?:issued|container-title)"\s*:', sample):
+        return "json"  # CSL-JSON
     return kind or _unnamed_kind(sample)
 
 
@@ -202,8 +238,6 @@ def _unnamed_kind(sample: str) -> str:
 
 
 def _text(kind: str, file: File, stream: Peeked) -> str:
-    if kind == "pdf":
-        return pdf_text(stream.whole())
     if kind == "docx":
         return docx_text(stream.whole(), file.allowance)
     if kind == "html":
@@ -226,7 +260,7 @@ def _unzip(step: Callable[[Packed], Unpacked], packed: Packed) -> Unpacked:
         raise zipfile.BadZipFile from error
 
 
-def _archive(file: File, content: IO[bytes], options: ReadOptions) -> Iterator[Item]:
+def _archive(file: File, content: IO[bytes], options: ReadOptions) -> Iterator[Item | Note]:
     """A ZIP archive is read as the folder that it holds, and never written to disk."""
     if file.packed:
         raise KpeError("An archive inside an archive is not read. Unpack it first.")

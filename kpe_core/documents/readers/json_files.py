@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import count
-from typing import TextIO
+from itertools import chain, count
+from typing import NamedTuple, TextIO
 
 from kpe_core.documents.readers import columns
+from kpe_core.documents.readers.exports.csl import csl_row, is_item
 from kpe_core.documents.readers.streams import Peeked
 from kpe_core.documents.readers.tables import bounded_line, overlong
-from kpe_core.documents.reading import MAX_ROW_CHARACTERS, Problem, ReadOptions, Row
+from kpe_core.documents.readers.wrapped_json import unwrapped
+from kpe_core.documents.reading import MAX_ROW_CHARACTERS, Note, Problem, ReadOptions, Row, Rows
 from kpe_core.runtime.errors import KpeError
 
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab or line end inside a string does no harm.
@@ -18,7 +20,13 @@ _RECORD_A_LINE = re.compile(r'^\ufeff?\{\s*".*\}[ \t,]*\r?$', re.MULTILINE)
 _CHUNK = 2**16
 
 
-def json_rows(stream: Peeked, options: ReadOptions, *, lines: bool) -> Iterator[Row | Problem]:
+class _Value(NamedTuple):
+    content: object
+    place: str
+    in_list: bool
+
+
+def json_rows(stream: Peeked, options: ReadOptions, *, lines: bool) -> Rows:
     """The records of a list, of an object that wraps one, or one to a line. `lines` is what the file's name says."""
     sample = stream.sample.strip()
     first = sample.partition("\n")[0].strip()
@@ -28,10 +36,10 @@ def json_rows(stream: Peeked, options: ReadOptions, *, lines: bool) -> Iterator[
         by_line = lines
     else:
         by_line = first != "{" and (lines or (bool(_RECORD_A_LINE.search(sample)) and not first.endswith(("[", "{"))))
-    return _by_line(stream.text(), options) if by_line else _by_value(stream.text(), options)
+    return _rows(_by_line(stream.text()) if by_line else _by_value(stream.text()), options)
 
 
-def _by_line(text: TextIO, options: ReadOptions) -> Iterator[Row | Problem]:
+def _by_line(text: TextIO) -> Iterator[_Value | Problem]:
     for number, line in enumerate(iter(lambda: bounded_line(text), ""), 1):
         place = f"line {number}"
         if len(line) > MAX_ROW_CHARACTERS:
@@ -44,11 +52,11 @@ def _by_line(text: TextIO, options: ReadOptions) -> Iterator[Row | Problem]:
             except (ValueError, RecursionError) as error:
                 yield Problem(place, f"It is not valid JSON ({_reason(error)}). Write one JSON object a line.")
                 break
-            yield from _rows(value, place, options)
+            yield _Value(value, place, False)
             position = _skip(line, end)
 
 
-def _by_value(text: TextIO, options: ReadOptions) -> Iterator[Row | Problem]:
+def _by_value(text: TextIO) -> Iterator[_Value]:
     """The items of a list that need not fit in memory, or values that simply follow each other."""
     buffer, position, lines_before = "", 0, 0
 
@@ -85,7 +93,7 @@ def _by_value(text: TextIO, options: ReadOptions) -> Iterator[Row | Problem]:
                 if not read_on():
                     line = lines_before + getattr(error, "lineno", 1)
                     raise KpeError(f"Line {line} is not valid JSON ({_reason(error)}). Mend it.") from error
-        yield from _rows(value, f"record {number}", options)
+        yield _Value(value, f"record {number}", in_list)
 
 
 def _skip(text: str, position: int) -> int:
@@ -97,31 +105,28 @@ def _reason(error: Exception) -> str:
     return error.msg.removesuffix(" at").lower() if isinstance(error, json.JSONDecodeError) else "it nests too deeply"
 
 
-def _rows(value: object, place: str, options: ReadOptions) -> Iterator[Row | Problem]:
-    inner = _unwrapped(value, options) if isinstance(value, dict) and place.endswith(" 1") else None
-    places = [place] if inner is None else (f"record {number}" for number in count(1))
-    for own, record in zip(places, [value] if inner is None else inner, strict=False):
-        if isinstance(record, str):
-            yield Row(own, {"text": record})
-        elif isinstance(record, dict):
-            yield Row(own, record)
-        else:
-            yield Problem(own, 'It is not a JSON object. Write it as {"text": "..."}.')
+def _rows(values: Iterator[_Value | Problem], options: ReadOptions) -> Rows:
+    """An object is a corpus only if it is all that the file holds: among others, it is a document."""
+    first = next(values, None)
+    if isinstance(first, _Value) and isinstance(first.content, dict) and not first.in_list:
+        second = next(values, None)
+        if second is None and not is_item(first.content) and (records := unwrapped(first.content, options)):
+            yield from (_row(record, f"record {number}") for number, record in enumerate(records, 1))
+            return
+        if second is None and any(isinstance(item, list) and len(item) > 1 for item in _texts(first.content, options)):
+            yield Note("", "Its list of texts is read as one document's parts. For a document each, write a bare list.")
+        values = chain([second] if second else [], values)
+    for value in chain([first] if first else [], values):
+        yield value if isinstance(value, Problem) else _row(value.content, value.place)
 
 
-def _unwrapped(value: dict[str, object], options: ReadOptions) -> list[object] | None:
-    """The records of an object that is a whole corpus: pandas's columns, records by their ids, or a wrapped list."""
-    values = list(value.values())
-    if named := columns.matching(value, columns.TEXT, options.text_column):
-        keys = value[named[0]]
-        tables = {name: cells for name, cells in value.items() if isinstance(cells, dict)}
-        if isinstance(keys, dict) and len(tables) == len(value):
-            return [{name: cells.get(key) for name, cells in tables.items()} for key in keys]
-        return None
-    if columns.matching(value, columns.KEYPHRASES):
-        return None
-    lists = [item for item in values if isinstance(item, list) and item and isinstance(item[0], dict)]
-    if len(lists) == 1:
-        return lists[0]
-    records: list[object] = [{"id": key} | item for key, item in value.items() if isinstance(item, dict)]
-    return records if records and len(records) == len(values) else None
+def _texts(record: dict[str, object], options: ReadOptions) -> list[object]:
+    return [record[name] for name in columns.matching(record, columns.TEXT, options.text_column)]
+
+
+def _row(record: object, place: str) -> Row | Problem:
+    if isinstance(record, dict):
+        return csl_row(record, place) if is_item(record) else Row(place, record)
+    if isinstance(record, str):
+        return Row(place, {"text": record})
+    return Problem(place, 'It is not a JSON object. Write it as {"text": "..."}.')

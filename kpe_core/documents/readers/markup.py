@@ -35,9 +35,10 @@ class _Collector:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         zone = self._zone(tag, attributes)
-        if tag in _BLOCKS or zone not in (self._zones[-1], "unseen"):
+        seen = self._zones[-1] != "unseen"
+        if seen and (tag in _BLOCKS or zone not in (self._zones[-1], "unseen")):
             self._end_paragraph()
-        elif tag == "br":
+        elif seen and tag == "br":
             self._pieces.append("\n")
         self._zones.append(zone)
 
@@ -53,7 +54,7 @@ class _Collector:
         return "main" if tag in ("main", "article") or role == "main" else outer
 
     def end(self, tag: str) -> None:
-        if tag in _BLOCKS or self._zones[-1] not in (*self._zones[-2:-1], "unseen"):
+        if self._zones[-1] != "unseen" and (tag in _BLOCKS or self._zones[-1] not in self._zones[-2:-1]):
             self._end_paragraph()
         if len(self._zones) > 1:
             self._zones.pop()
@@ -73,6 +74,7 @@ class _Collector:
         self._pieces.clear()
 
     def close(self) -> str:
+        self._zones = [zone for zone in self._zones if zone != "unseen"]
         self._end_paragraph()
         size = dict.fromkeys(("main", "body", "pre", "title"), 0)
         for zone, paragraph in self._paragraphs:

@@ -3,54 +3,115 @@
 import re
 import threading
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
-from typing import IO
+from itertools import groupby
+from typing import IO, Any
 
 from kpe_core.documents.document import MAX_CHARACTERS
+from kpe_core.documents.readers.pdf_columns import Piece, in_reading_order
 from kpe_core.documents.reading import too_long
 from kpe_core.runtime.errors import KpeError
 
 _pdfium = threading.Lock()  # The library must not be called from two threads at once.
 _BROKEN_WORD = re.compile("[\x02\ufffe]")  # What it puts for a hyphen at a line's end, and the line end with it.
 _DIGITS = re.compile(r"\d+")
+_WORD = re.compile("[^\\s\x02\ufffe]+[\x02\ufffe]?")
 _MARGIN_LINES = 2
+_STAMP = 150  # Letters, such as a library puts on the picture of a page.
+_PAGES_NOT_COUNTED = 50
+_MOST_LAID_OUT = 40_000  # Characters on a page.
 _FEWEST_LETTERS_A_SCAN = 20
 
 
-def pdf_text(file: IO[bytes]) -> str:
-    """The pages' text, line by line, without running heads and page numbers."""
+def pdf_text(file: IO[bytes]) -> tuple[str, tuple[str, ...]]:
+    """The pages' text, line by line, without running heads and page numbers; and a warning of pages that are scans."""
     pages, pictured = _pages(file)
-    text = "\n".join(line for page in _without_running_lines(pages) for line in page)
+    pages = _without_running_lines(pages)
+    text = "\n".join(line for page in pages for line in page)
+    letters = [sum(map(str.isalpha, "".join(page))) for page in pages]
     # A scanner may stamp a few words on each page.
-    if sum(map(str.isalpha, text)) <= _FEWEST_LETTERS_A_SCAN * pictured:
+    if sum(letters) <= _FEWEST_LETTERS_A_SCAN * len(pictured):
         kind = (
             "a scanned PDF: its pages are pictures, with no text" if pictured else "a PDF with no text, as if scanned"
         )
         raise KpeError(f"It is {kind}. Run OCR on it first.")
-    return text
+    scans = [index + 1 for index, share in pictured.items() if letters[index] <= (_STAMP if share > 0.6 else 0)]
+    if not scans:
+        return text, ()
+    which = f"pages {_ranges(scans)} are pictures" if scans[1:] else f"page {scans[0]} is a picture"
+    return text, (f"{len(scans)} of {len(pages)} pages could not be read: {which} with no text. Run OCR on the file.",)
 
 
-def _pages(file: IO[bytes]) -> tuple[list[list[str]], int]:
-    """The lines of each page, and how many pages have a picture."""
+def _ranges(numbers: list[int]) -> str:
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+
+
+def _pages(file: IO[bytes]) -> tuple[list[list[str]], dict[int, float]]:
+    """The lines of each page, and for each page that has pictures the share of it that they cover."""
     import pypdfium2 as pdfium
 
     pages: list[list[str]] = []
-    length = pictured = 0
+    pictured = {}
     try:
         with _pdfium, closing(pdfium.PdfDocument(file)) as document:
-            for page in document:
+            _check_length(document)
+            for index, page in enumerate(document):
                 with closing(page), closing(page.get_textpage()) as characters:
-                    length += characters.count_chars()
-                    if length > MAX_CHARACTERS:
-                        raise too_long()
-                    lines = _BROKEN_WORD.sub("-\n", characters.get_text_range()).splitlines()
-                    pages.append([line.strip() for line in lines if line.strip()])
-                    pictured += next(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]), None) is not None
+                    pages.append(_lines(characters))
+                    if boxes := [image.get_bounds() for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])]:
+                        covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+                        pictured[index] = covered / max(1, page.get_width() * page.get_height())
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise KpeError("It is an encrypted PDF. Open it with its password and save a copy without one.") from error
         raise KpeError("It is a damaged PDF, or no PDF at all. Download or export it again.") from error
     return pages, pictured
+
+
+def _check_length(document: Any) -> None:
+    """Counting is far quicker than laying out, so a long file is counted first."""
+    length = 0
+    for page in document if len(document) > _PAGES_NOT_COUNTED else ():
+        with closing(page), closing(page.get_textpage()) as characters:
+            if (length := length + characters.count_chars()) > MAX_CHARACTERS:
+                raise too_long()
+
+
+def _lines(characters: Any) -> list[str]:
+    if characters.count_chars() > MAX_CHARACTERS:
+        raise too_long()
+    text = characters.get_text_range()
+    ordered = in_reading_order(list(_pieces(characters, text))) if len(text) < _MOST_LAID_OUT else None
+    lines = _BROKEN_WORD.sub("-\n", text if ordered is None else "\n".join(ordered)).splitlines()
+    return [line.strip() for line in lines if line.strip()]
+
+
+def _pieces(characters: Any, text: str) -> Iterator[Piece]:
+    """The page's lines, cut wherever two words are further apart than their letters are high."""
+    from pypdfium2 import raw
+
+    box = raw.FS_RECTF()
+    words: list[str] = []
+    left = right = height = 0.0
+    position = offset = 0  # The library counts in UTF-16.
+    for word in _WORD.finditer(text):
+        offset += len(text[position : word.start()].encode("utf-16-le", "surrogatepass")) // 2
+        position = word.start()
+        raw.FPDFText_GetLooseCharBox(characters, raw.FPDFText_GetCharIndexFromTextIndex(characters, offset), box)
+        size = box.top - box.bottom
+        if words and (not -size < box.left - right < 0.9 * size or abs(box.bottom - height) > 0.7 * size):
+            yield Piece(" ".join(words), left, right, height)
+            words = []
+        if not words:
+            left, height = box.left, box.bottom
+        last = raw.FPDFText_GetCharIndexFromTextIndex(characters, offset + len(word[0]) - 1)
+        raw.FPDFText_GetLooseCharBox(characters, last, box)
+        words.append(word[0])
+        right = box.right
+    if words:
+        yield Piece(" ".join(words), left, right, height)
 
 
 def _without_running_lines(pages: list[list[str]]) -> list[list[str]]:

@@ -1,47 +1,48 @@
-"""CSV and TSV, and the search for a table's header, which workbooks share."""
+"""CSV and TSV, and the naming of a table's cells, which workbooks share."""
 
 import csv
 import io
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import TextIO
 
-from kpe_core.documents.readers import columns
+from kpe_core.documents.readers.headers import Line, header_of, header_score
 from kpe_core.documents.readers.streams import Peeked
-from kpe_core.documents.reading import MAX_ROW_CHARACTERS, Problem, ReadOptions, Row, too_long
+from kpe_core.documents.reading import MAX_COLUMNS, MAX_ROW_CHARACTERS, Note, Problem, ReadOptions, Row, Rows, too_long
 from kpe_core.runtime.errors import KpeError
 
 HEADER_SEARCH = 30
-Line = tuple[int, list[str]]  # A row's number as a spreadsheet shows it, and its cells.
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 _MOST_LINES_REREAD = 200_000
-_LONGEST_NAME = 60
-_LONGEST_NAME_IN_WORDS = 5
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
 
 
-def header_score(cells: Sequence[str], options: ReadOptions) -> int:
-    """How many kinds of column a row names, if one of them is the text or they are several."""
-    text = bool(columns.matching(cells, columns.TEXT, options.text_column))
-    others = sum(bool(columns.matching(cells, names)) for names in (columns.ID, columns.TITLE, columns.KEYPHRASES))
-    return 2 * text + others if text or others > 1 else 0
-
-
-def table_rows(lines: Iterator[Line | Problem], options: ReadOptions) -> Iterator[Row | Problem]:
+def table_rows(lines: Iterator[Line | Problem], options: ReadOptions) -> Rows:
     """The rows under the header. What stands above it is a title or a note."""
-    head = list(islice(lines, HEADER_SEARCH))
-    start, header = _header([line for line in head if not isinstance(line, Problem)], options)
+    head: list[Line | Problem] = []
+    size = 0
+    for line in islice(lines, HEADER_SEARCH):
+        head.append(line)
+        if not isinstance(line, Problem) and (size := size + sum(map(len, line[1]))) > MAX_ROW_CHARACTERS:
+            break
+    good = [line for line in head if not isinstance(line, Problem)]
+    found = header_of(good, options) if good else None
+    start, header = found or (0, [""] * max((len(cells) for _, cells in good), default=0))
+    if good and not found:
+        yield Note("", "No row looks like a header, so all are read. If one is, give its name for the text's column.")
+    elif good and start > good[0][0] and not good[0][1][0].startswith("sep"):
+        yield Note("", f"The header is row {start}. What stands above it is not read.")
     names = _distinct(header)
     for line in chain(head, lines):
         if isinstance(line, Problem):
             yield line
             continue
         number, cells = line
-        if number <= start or cells == header:  # Files that were joined repeat their header.
+        if number <= start or cells == header:  # Joined files repeat their header.
             continue
         if any(map(str.strip, cells[len(names) :])):
             yield Problem(
@@ -51,21 +52,6 @@ def table_rows(lines: Iterator[Line | Problem], options: ReadOptions) -> Iterato
             )
         else:
             yield Row(f"row {number}", dict(zip(names, chain(cells, [""] * len(names)), strict=False)))
-
-
-def _header(head: list[Line], options: ReadOptions) -> Line:
-    """The row that names most known columns; else the first of full width, if it is made of names; else none."""
-    if not head:
-        return 0, []
-    best = max(head, key=lambda line: (header_score(line[1], options), -line[0]))
-    if header_score(best[1], options):
-        return best
-    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
-    usual = max(Counter(filled).most_common(), key=lambda pair: (pair[1], pair[0]))[0]
-    number, cells = next(line for line, count in zip(head, filled, strict=True) if count >= usual)
-    if all(len(cell) <= _LONGEST_NAME and len(cell.split()) <= _LONGEST_NAME_IN_WORDS for cell in cells):
-        return number, cells
-    return 0, [""] * max(len(cells) for _, cells in head)
 
 
 def _distinct(header: list[str]) -> list[str]:
@@ -79,7 +65,7 @@ def _distinct(header: list[str]) -> list[str]:
     return list(names)
 
 
-def delimited_rows(stream: Peeked, options: ReadOptions, usual: str) -> Iterator[Row | Problem]:
+def delimited_rows(stream: Peeked, options: ReadOptions, usual: str) -> Rows:
     """The rows of a CSV or TSV file. The delimiter is found from the content; `usual` wins a tie."""
     delimiter, width = _dialect(stream.sample, options, usual)
     return table_rows(_lines(stream.text(), delimiter, width), options)
@@ -109,7 +95,7 @@ def _lines(text: TextIO, delimiter: str, width: int) -> Iterator[Line | Problem]
     def feed() -> Iterator[str]:
         while line := again.popleft() if again else bounded_line(text):
             taken.append(line)
-            yield line
+            yield line.lstrip("\ufeff")  # Files that were joined each bring their mark.
 
     number = reread = 0
     while True:
@@ -133,6 +119,8 @@ def _lines(text: TextIO, delimiter: str, width: int) -> Iterator[Line | Problem]
             cells = _leniently(taken[0].rstrip("\r\n"), delimiter, width)
         if cells is None:
             yield Problem(f"row {number}", "A quote is not closed. Close it, and double any quote inside the text.")
+        elif len(cells) > MAX_COLUMNS:
+            yield Problem(f"row {number}", f"It has more than the limit of {MAX_COLUMNS:,} cells. Delete some columns.")
         elif any(cell.strip(" \t\r\n\xa0\x1a\0") for cell in cells):
             yield number, cells
 
@@ -141,7 +129,7 @@ def _leniently(line: str, delimiter: str, width: int) -> list[str] | None:
     """A line whose quotes are not CSV's: the text's own, or not doubled, or followed by a space."""
     paired = line.count('"') % 2 == 0
     literal = line.split(delimiter)
-    if len(literal) == width and delimiter in ("\t", _NO_DELIMITER):
+    if len(literal) >= width > 0 and not any(literal[width:]) and delimiter in ("\t", _NO_DELIMITER):
         return literal
     if not paired:
         return None

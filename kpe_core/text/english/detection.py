@@ -9,6 +9,7 @@ _FEWEST_LETTERS = 20
 # Also common words of other European languages.
 _AMBIGUOUS = frozenset(
     {"a", "an", "in", "is", "i", "me", "no", "as", "do", "on", "so", "was", "her", "per", "al", "et", "to"}
+    | {"at", "for", "have", "over", "under", "we", "of", "had", "also", "am", "will", "by", "my", "be", "i.e.", "nor"}
 )
 
 
@@ -22,4 +23,5 @@ def looks_english(words: Words) -> bool:
         return True
     lower = [form.lower() for form in sample]
     function_words = sum(word in FUNCTION_WORDS and word not in _AMBIGUOUS for word in lower)
-    return function_words > 0.08 * len(lower) or sum(word in lexicon() for word in lower) > 0.5 * len(lower)
+    known = sum(word in lexicon() for word in lower)
+    return known > 0.5 * len(lower) or (function_words > 0.08 * len(lower) and known > 0.3 * len(lower))

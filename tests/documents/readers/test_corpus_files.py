@@ -231,3 +231,80 @@ def test_a_long_corpus_streams_and_one_that_breaks_off_is_not_scored(name, tmp_p
     assert problem.fatal
     with pytest.raises(KpeError, match=r"not valid JSON|cut short"):
         load_corpus(tmp_path / name)
+
+
+REEFS, DUST = "Marine heat waves bleach coral reefs.", "Solar panels lose power as dust builds up."
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "first"),
+    [
+        (f"Great battery life\n{REEFS}\n{DUST}\n", None, "Great battery life"),
+        (f"Too slow\nArticle\n{DUST}\n", None, "Too slow"),
+        (f"Customer comments\n{REEFS}\n{DUST}\n{DUST}\n", None, REEFS),
+        (f"What did you like about the course this year?\n{REEFS}\n{DUST}\n{DUST}\n", None, REEFS),
+        ("a1,Coral reefs\na2,Solar panels\na3,Sleep\n", "column 2", "Coral reefs"),
+        (f"7,Article,Reefs\n8,Letter,{REEFS}\n9,Review,{DUST}\n", "column 3", "Reefs"),
+        (f"Ref,Type,Notes\nr1,Review,{REEFS}\nr2,Article,Dust\nr3,Letter,{DUST}\n", "Notes", REEFS),
+    ],
+)
+def test_a_row_of_data_is_never_taken_for_the_header(content, column, first):
+    if column:
+        with pytest.raises(Ambiguous) as asked:
+            read("a.csv", content)
+        assert asked.value.choices[0] == column
+    documents = read("a.csv", content, text_column=column).documents
+    assert (len(documents), documents[0].text) == (3, first)
+
+
+@pytest.mark.parametrize(
+    "name", ["Submission ID", "No.", "#", "ticket_id", "ResponseId", "Record Number", "Ref", "Key"]
+)
+def test_an_id_column_by_another_name(name):
+    corpus = read("a.csv", f"Group ID,{name},Title,Abstract\n1,104,A,x\n1,87,B,y\n1,230,C,z\n")
+    assert [document.id for document in corpus.documents] == ["104", "87", "230"]
+    assert f"id from {name!r}" in corpus.notes[0].message
+
+
+def test_columns_can_be_chosen_and_numbering_is_never_silent():
+    content = "Paper,Name,When,Title,text\n104,Reefs,May 2019,Dr,x\n,Dust,,Ms,y\n104,Nap,2021,Mr,z\n"
+    assert "numbered from 1" in read("a.csv", content).notes[0].message
+    corpus = read("a.csv", content, id_column="paper", title_column="Name", year_column="When")
+    found = [(document.id, document.title, document.year) for document in corpus.documents]
+    assert found == [("104", "Reefs", 2019), ("2", "Dust", None), ("104#2", "Nap", 2021)]
+    assert [("row 3" in str(note), "104#2" in str(note)) for note in corpus.notes[1:]] == [(True, False), (False, True)]
+    assert read("a.csv", content, title_column="").documents[0].title == ""
+    with pytest.raises(Ambiguous, match=r"no column 'nr'.*--id-column"):
+        read("a.csv", content, id_column="nr")
+
+
+@pytest.mark.parametrize(
+    "corpus",
+    [
+        {"id": ["a", "b"], "text": [REEFS, DUST]},
+        {"text": [REEFS, DUST], "keywords": [["reefs"], ["dust"]]},
+        {"documents": [REEFS, DUST]},
+        {"name": "Mine", "texts": [REEFS, DUST]},
+        {"description": "Mine", "keywords": ["sea"], "studies": [{"text": REEFS}, {"text": DUST}]},
+        {"train": [{"text": REEFS}], "test": [{"text": DUST}]},
+        {"header": {"status": 0}, "response": {"found": 2, "docs": [{"abstract": REEFS}, {"abstract": DUST}]}},
+        {"columns": ["id", "text"], "index": [0, 1], "data": [["a", REEFS], ["b", DUST]]},
+    ],
+)
+def test_a_corpus_in_an_object(corpus):
+    assert [document.text for document in read("a.json", json.dumps(corpus)).documents] == [REEFS, DUST]
+
+
+def test_a_document_with_lists_stays_one():
+    record = {"text": [REEFS, DUST], "keywords": ["reefs", "dust"]}
+    corpus = read("a.json", json.dumps(record))
+    assert [document.text for document in corpus.documents] == [f"{REEFS}\n\n{DUST}"]
+    assert "one document's parts" in corpus.notes[1].message
+    assert read("a.json", json.dumps({"text": REEFS, "entities": [{"text": "reefs"}]})).documents[0].text == REEFS
+
+
+def test_a_file_that_mixes_encodings_gets_a_warning():
+    content = ("text\n" + "a naïve row of the table\n" * 12_000).encode() + "café\n".encode("cp1252")
+    *_, before, last = read("a.csv", content).documents
+    assert (before.text, before.warnings) == ("a naïve row of the table", ())
+    assert "could not be decoded" in last.warnings[0]

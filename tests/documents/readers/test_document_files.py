@@ -25,7 +25,7 @@ def text_of(name, content):
 
 
 def pdf(*pages, trailer=""):
-    """A PDF with the given lines on each page."""
+    """A PDF with the given lines on each page, or with the given content."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -33,7 +33,8 @@ def pdf(*pages, trailer=""):
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ]
     for lines in pages:
-        content = "BT /F 12 Tf 14 TL 50 750 Td " + " ".join(f"({line}) '" for line in lines) + " ET"
+        written = " ".join(f"({line}) '" for line in lines)
+        content = lines if isinstance(lines, str) else f"BT /F 12 Tf 14 TL 50 750 Td {written} ET"
         resources = "/Resources << /Font << /F 3 0 R >> >>"
         objects.append(f"<< /Type /Page /Parent 2 0 R {resources} /Contents {len(objects) + 2} 0 R >>")
         objects.append(f"<< /Length {len(content)} >>\nstream\n{content}\nendstream")
@@ -131,6 +132,64 @@ def test_a_pdf_loses_its_running_heads_and_its_hyphenation():
         "network that was trained on hourly weather data and tested in Spain.",
         "Nothing else was measured in that particular year.",
     ]
+
+
+@pytest.mark.parametrize("count", [2, 3])
+@pytest.mark.parametrize("order", ["by row", "by column", "in one object"])
+def test_a_pdf_in_columns_is_read_in_order(order, count):
+    columns = [[f"{side} column has line {row}" for row in "abcde"] for side in ("left", "next", "last")[:count]]
+    title, foot = (
+        "A title that runs right across all of the columns that the page has got",
+        "So does a note " * 5 + "too",
+    )
+    cells = [(50 + 180 * x, 700 - 14 * y, line) for x, lines in enumerate(columns) for y, line in enumerate(lines)]
+    cells = [(50, 750, title), *sorted(cells, key=lambda cell: -cell[1] * (order != "by column")), (50, 600, foot)]
+    shown = [f"1 0 0 1 {x} {y} Tm ({line}) Tj" for x, y, line in cells]
+    content = f"BT /F 12 Tf {(' ' if order == 'in one object' else ' ET BT /F 12 Tf ').join(shown)} ET"
+    assert text_of("a.pdf", pdf(content)).splitlines() == [title, *(line for lines in columns for line in lines), foot]
+
+
+def test_scanned_pages_are_named():
+    scan = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID 80> EI Q"
+    stamped = f"{scan} BT /F 8 Tf 50 20 Td (Supplied by the library for private study) Tj ET"
+    cover = ["This copy was supplied by the university library,", "and must not be copied any further."]
+    [document] = read_upload("a.pdf", pdf(cover, scan, stamped, cover, scan)).documents
+    assert document.warnings[0].startswith("3 of 5 pages could not be read: pages 2-3, 5 are pictures")
+
+
+@pytest.mark.parametrize(
+    "unseen", ["<noscript><p>No.</p></noscript>", "<svg><title>No</title></svg>", "<button><div>No</div></button>"]
+)
+def test_a_block_inside_what_is_unseen(unseen):
+    assert text_of("a.html", f"<div>Reefs {unseen}bleach.</div>") == "Reefs bleach."
+
+
+def word_file(body, namespace="http://schemas.openxmlformats.org/wordprocessingml/2006/main", part="word/document.xml"):
+    links = f'<Relationships><Relationship Type="x/officeDocument" Target="/{part}"/></Relationships>'
+    return zipped({"_rels/.rels": links, part: f'<document xmlns="{namespace}"><body>{body}</body></document>'})
+
+
+def test_other_kinds_of_word_file():
+    body = (
+        "<p><r><t>Reefs</t></r><del><r><t>No</t></r></del><r><rPr><vertAlign val='superscript'/></rPr><t>12</t></r></p>"
+    )
+    assert text_of("a.docx", word_file(body, "http://purl.oclc.org/ooxml/wordprocessingml/main")) == "Reefs¹²"
+    assert read_upload("a.zip", zipped({"a.docm": word_file(body, part="word/document2.xml")})).documents[0].text
+
+
+def test_an_office_file_of_empty_tags_is_refused_before_it_is_parsed():
+    with pytest.raises(KpeError, match="5,000,000 XML tags"):
+        read_upload("a.docx", word_file("<p/>" * 5_000_001))
+    for part in ("xl/styles.xml", "xl/worksheets/sheet1.xml"):
+        with pytest.raises(KpeError, match="500,000 XML tags"):
+            read_upload("a.xlsx", zipped({part: "<row>" + "<c/>" * 1_000_000}))
+
+
+def test_a_readers_own_failure_costs_no_other_file(monkeypatch):
+    monkeypatch.setattr("kpe_core.documents.readers.files.html_text", lambda _: {}["unseen"])
+    corpus = read_upload("a.zip", zipped({"a.txt": "First", "b.html": "<p>", "c.txt": "Last"}))
+    assert [document.text for document in corpus.documents] == ["First", "Last"]
+    assert str(corpus.problems[0]).startswith("b.html: Its reader failed (KeyError")
 
 
 PASSWORD = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'ab' * 32}> /U <{'cd' * 32}> >> /ID [<01> <01>]"

@@ -1,11 +1,12 @@
 """Seeded: whatever the bytes, a reader gives documents or a `KpeError`; and what is written is read back."""
 
-import contextlib
 import csv
 import gzip
 import io
 import json
+import re
 import zipfile
+from pathlib import Path
 
 import docx
 import openpyxl
@@ -17,7 +18,11 @@ from kpe_core.runtime.errors import KpeError
 
 seeded = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 SCRAPS = [*",;\t|\"'[]{}:<>\n\r\0é", "text", "id", "keywords", "tokens", "tokens_pos", "<p>", "</p>", "null", "1", " "]
-KEYS = st.sampled_from(["text", "id", "title", "keyphrases", "tokens", "tokens_pos", "data"])
+KEYS = st.sampled_from(
+    ["text", "id", "title", "keyphrases", "tokens", "tokens_pos", "data", "type", "issued", "author", "columns"]
+)
+EXPORTS = sorted(Path(__file__).with_name("exports").iterdir())
+HTML = ["text ", "<br>", *(f"<{end}{tag}>" for end in ("", "/") for tag in ("p", "svg", "title", "pre", "main", "nav"))]
 VALUES = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4),
@@ -42,10 +47,31 @@ SAMPLES = samples()
 
 
 def survives(name, content):
-    with contextlib.suppress(KpeError):
-        documents = read_uploads([(name, content)]).documents
+    try:
+        corpus = read_uploads([(name, content)])
+    except KpeError as error:
+        messages = [str(error)]
+    else:
+        messages, documents = [problem.message for problem in corpus.problems], corpus.documents
         assert len({document.id for document in documents}) == len(documents) > 0
         assert all(isinstance(part, str) for d in documents for part in (d.id, d.title, d.text, *d.keyphrases))
+    assert not [message for message in messages if "reader failed" in message]
+
+
+@seeded
+@given(st.sampled_from(EXPORTS), st.randoms(use_true_random=False), st.booleans())
+def test_a_cut_or_shuffled_export(path, random, shuffled):
+    pieces = re.split(rb"(?<=[\n>{},])", path.read_bytes())
+    for _ in range(5 * shuffled):
+        pieces.insert(random.randrange(len(pieces)), pieces.pop(random.randrange(len(pieces))))
+    content = b"".join(pieces)
+    survives(path.name, content if shuffled else content[: random.randrange(len(content))])
+
+
+@seeded
+@given(st.lists(st.sampled_from(HTML), max_size=12))
+def test_any_nesting_of_html(pieces):
+    survives("a.html", "".join(pieces).encode())
 
 
 @seeded
