@@ -13,12 +13,12 @@ from benchmarks.results import rewrite_manual
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.evaluation.protocols import Protocol
 from kpe_core.evaluation.run import evaluate
-from kpe_core.evaluation.table import Cell, Table
 from kpe_core.rankers import methods
 from kpe_core.rankers.baselines.phrases import by_phrase, by_sum_of_words
 from kpe_core.rankers.baselines.word_graphs import text_rank
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.results import paper_figures, papers, shipped
+from kpe_core.runtime.tables import Cell, Table
 from kpe_core.text.candidates import Candidates, ngrams
 from kpe_core.text.words import Words, words_of
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from kpe_core.evaluation.table import with_interval
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -19,7 +20,6 @@ from kpe_core.documents.sources import load_corpus
 from kpe_core.evaluation.predictions import predict
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.evaluation.statistics import paired_difference
-from kpe_core.evaluation.table import with_interval
 from kpe_core.figures.style import GREY, colour
 from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.progress import progress_bar

@@ -12,14 +12,15 @@ from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The times are those of one thread.
 
+from benchmarks import measuring
 from kpe_core.documents.corpora.downloads import data_folder
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.documents.predictions import read_predictions
-from kpe_core.evaluation.table import Table
 from kpe_core.rankers import methods
-from kpe_core.results import measuring, report, shipped
+from kpe_core.results import report, shipped
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.storage import write_atomically
+from kpe_core.runtime.tables import Table
 
 MANUAL = Path(__file__).parent.parent / "docs" / "results.md"
 
@@ -36,14 +37,14 @@ def regenerate(settings: Sequence[shipped.Condition], results: Path) -> None:
             file = (data_folder() or Path("KPE_DATA")) / "reference" / f"hypermatch-{setting.corpus}.jsonl"
             released = read_predictions(file, documents)
         result = measuring.measure(setting, documents, released)
-        shipped.write_results((shipped.read_results(results) | {setting: result}).items(), results)
+        measuring.write_results((shipped.read_results(results) | {setting: result}).items(), results)
         scores = " / ".join(f"{result.f1[k][0]:.2f}" for k in ("5", "10", "15"))
         print(f"{setting.method}, {setting.corpus}, {setting.protocol}, {result.documents}: {scores}", file=sys.stderr)
 
 
 def rewrite_manual(tables: Mapping[str, list[Table]]) -> None:
     """Replace those sections' tables in the manual."""
-    write_atomically(MANUAL, report.with_tables(MANUAL.read_text(encoding="utf-8"), tables))
+    write_atomically(MANUAL, measuring.with_tables(MANUAL.read_text(encoding="utf-8"), tables))
 
 
 def main() -> None:

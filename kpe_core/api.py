@@ -3,10 +3,8 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
@@ -14,7 +12,7 @@ from kpe_core.probing.curves import curves
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.report import Report, check_choice
 from kpe_core.probing.saved import runs_folder
-from kpe_core.probing.settings import TRANSFORMS, SweepSettings, Transform
+from kpe_core.probing.settings import TRANSFORMS, SweepSettings, Transform, data_name
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.runtime.storage import data_dir
 
@@ -102,12 +100,3 @@ def sweep(
     folder, transformed = runs_folder(data_dir()), None if transform == "none" else True
     run = run_sweep(load_corpus(data), settings, folder=folder, transformed=transformed, device=device)
     return Sweep(Report(run, protocol, transform))
-
-
-def data_name(source: str | os.PathLike[str]) -> str:
-    """What finds a corpus again from anywhere: a path made absolute, or a named corpus's one name."""
-    name = os.fspath(source)
-    if os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a name that is too long.)
-        return str(Path(name).resolve())
-    named = find_named(name)
-    return named.name if named else name

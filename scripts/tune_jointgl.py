@@ -15,13 +15,13 @@ import torch
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder, shared_encoder
-from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS
+from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, measures
 from kpe_core.evaluation.statistics import paired_differences
 from kpe_core.probing.controls import MULTI_WORD, multi_word_first
 from kpe_core.probing.mixes import Weights, sums, written
 from kpe_core.probing.moments import Moments
 from kpe_core.probing.passes import EncodedCorpus, Tally
-from kpe_core.probing.run import Counts, measures
+from kpe_core.probing.run import Counts
 from kpe_core.probing.saved import labelled
 from kpe_core.probing.scoring import term_scores
 from kpe_core.probing.settings import TRANSFORMS

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # Tests import Ray before the code that keeps it on loopback.
+
 
 @pytest.fixture(scope="session", autouse=True)
 def kpe_home(tmp_path_factory):

@@ -13,11 +13,11 @@ from kpe_core.evaluation import error_analysis
 from kpe_core.evaluation.comparison import USUAL_METHODS, Comparison, records_csv
 from kpe_core.evaluation.predictions import collect
 from kpe_core.evaluation.protocols import PROTOCOLS
-from kpe_core.evaluation.table import Table, written
 from kpe_core.rankers import methods
 from kpe_core.results import report
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import progress_bar
+from kpe_core.runtime.tables import Table, written
 
 _ERRORS_AT = 10
 

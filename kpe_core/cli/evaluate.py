@@ -3,27 +3,20 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from kpe_core.cli.method_options import add_method_options, chosen_ranker
+from kpe_core.cli.method_options import add_method_options
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.corpora.named import find_named
-from kpe_core.documents.document import Document
 from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.sources import load_corpus
-from kpe_core.evaluation.protocols import MEASURES, PROTOCOLS, predictions_of
-from kpe_core.evaluation.run import evaluate
-from kpe_core.evaluation.statistics import interval
+from kpe_core.evaluation.protocols import MEASURES, PROTOCOLS
+from kpe_core.evaluation.run import evaluate, predictor
 from kpe_core.rankers.methods import DEFAULT, checkpoint_folder
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import counted, progress_bar
 from kpe_core.runtime.tables import text_table
-from kpe_core.text.words import words_of
-
-Predict = Callable[[Document], Iterable[str]]
 
 _METHOD_FLAGS = ("method", "encoder", "layers", "device", "first_window")
 
@@ -46,11 +39,18 @@ def run(arguments: argparse.Namespace) -> None:
         raise KpeError(f"--predictions are scored as they are, so --{given[0].replace('_', '-')} has no use. Drop one.")
     checkpoint_folder(arguments.method or DEFAULT)  # A wrong name is refused before any download.
     corpus = load_corpus(arguments.data, read_options(arguments))
-    documents, predict = _stored(arguments.predictions, corpus) if arguments.predictions else (corpus, _live(arguments))
+    if arguments.predictions:
+        stored = read_predictions(arguments.predictions, corpus)
+        documents, predict = (
+            [document for document in corpus if document.id in stored],
+            lambda document: stored[document.id],
+        )
+    else:
+        options = {flag: getattr(arguments, flag) for flag in _METHOD_FLAGS[1:]}
+        documents, predict = corpus, predictor(arguments.method or DEFAULT, arguments.protocol, **options)
     with progress_bar() as progress:
         evaluation = evaluate(counted(documents, progress, ""), predict, arguments.protocol)
     named = None if Path(arguments.data).exists() else find_named(arguments.data)
-    lows, highs = interval(evaluation.scores[:, 2])
     result = {
         "data": arguments.data,
         "credit": named and named.credit,
@@ -60,10 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
         "without_predictions": len(corpus) - len(documents),
         "protocol": evaluation.protocol,
         **evaluation.summary(),
-        "f1_interval": {
-            str(k): [round(float(low), 2), round(float(high), 2)]
-            for k, low, high in zip(evaluation.cutoffs, lows, highs, strict=True)
-        },
+        "f1_interval": evaluation.intervals()["f1"],
     }
     if arguments.format == "json":
         print(json.dumps(result))
@@ -71,21 +68,6 @@ def run(arguments: argparse.Namespace) -> None:
             print(note, file=sys.stderr)
     else:
         print(*_table(result), *_notes(result), sep="\n")
-
-
-def _stored(path: str, corpus: Sequence[Document]) -> tuple[list[Document], Predict]:
-    predictions = read_predictions(path, corpus)
-    return [document for document in corpus if document.id in predictions], lambda document: predictions[document.id]
-
-
-def _live(arguments: argparse.Namespace) -> Predict:
-    ranker = cache(partial(chosen_ranker, arguments))  # A corpus without labels is refused before a model loads.
-
-    def predict(document: Document) -> list[str]:
-        ranking = ranker().rank(words_of(document), first_window=arguments.first_window)
-        return predictions_of(ranking, arguments.protocol)
-
-    return predict
 
 
 def _method(arguments: argparse.Namespace) -> dict[str, object]:

@@ -1,14 +1,10 @@
 """The flags that choose a method, shared by the commands that run one."""
 
 import argparse
-from typing import TYPE_CHECKING
 
 from kpe_core.probing.mixes import parse_mix
-from kpe_core.rankers.methods import DEFAULT, available, load_ranker
+from kpe_core.rankers.methods import DEFAULT, available
 from kpe_core.runtime.errors import KpeError
-
-if TYPE_CHECKING:
-    from kpe_core.rankers.ranking import Ranker
 
 
 def add_method_options(parser: argparse.ArgumentParser) -> None:
@@ -19,12 +15,6 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoder", metavar="E", help="jointgl's encoder: a Hugging Face name or a folder")
     parser.add_argument("--layers", type=layer_mix, metavar="MIX", help="jointgl's layers: 8, 1-4 or 12:0.9,3:0.1")
     parser.add_argument("--device", help="cpu, cuda or mps (default: the best one present)")
-
-
-def chosen_ranker(arguments: argparse.Namespace) -> "Ranker":
-    """The method that the flags name."""
-    method = arguments.method or DEFAULT
-    return load_ranker(method, encoder=arguments.encoder, layers=arguments.layers, device=arguments.device)
 
 
 def layer_mix(text: str) -> dict[int, float]:

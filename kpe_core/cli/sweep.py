@@ -3,22 +3,19 @@
 import argparse
 import json
 import sys
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-from kpe_core.api import data_name
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
-from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS
+from kpe_core.evaluation.protocols import PROTOCOLS
 from kpe_core.figures.sweep_file import KINDS, curves_file
 from kpe_core.probing.curves import curves
 from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, parse_mix
 from kpe_core.probing.report import Report
 from kpe_core.probing.saved import runs_folder
-from kpe_core.probing.settings import TRANSFORMS, SweepSettings
+from kpe_core.probing.settings import TRANSFORMS, SweepSettings, data_name
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.runtime import tables
 from kpe_core.runtime.errors import KpeError
@@ -69,74 +66,28 @@ def run(arguments: argparse.Namespace) -> None:
         validation=arguments.validation and data_name(arguments.validation),
         reading=read_options(arguments),
     )
-    report = _swept(settings, arguments)
-    if arguments.format == "json":
-        print(json.dumps(_as_json(report), indent=2))
-    elif arguments.format == "csv":
-        sys.stdout.write(tables.csv_text(*report.per_document()))
-    else:
-        sys.stdout.write(report.latex() if arguments.format == "latex" else _as_table(report))
-    if kind:
-        write_atomically(arguments.figure, curves_file(curves([report], "f1@10"), kind))
-
-
-def _swept(settings: SweepSettings, arguments: argparse.Namespace) -> Report:
     documents = load_corpus(arguments.data, settings.reading)
     if named := find_named(settings.data):
         print(f"{named.label}: {named.credit}.", file=sys.stderr)
     from kpe_core.probing.runner import run_sweep
 
-    remote = None
-    if arguments.ray:
-        from kpe_core.probing.remote import encode_on_ray
-
-        remote = partial(encode_on_ray, arguments.ray, arguments.device)
     with progress_bar() as progress:
-        result = run_sweep(
+        folder, transformed = runs_folder(data_dir()), arguments.transform != "none"
+        swept = run_sweep(
             documents,
             settings,
-            folder=runs_folder(data_dir()),
-            transformed=arguments.transform != "none",
+            folder=folder,
+            transformed=transformed,
             device=arguments.device,
             progress=progress,
-            remote=remote,
+            ray=arguments.ray,
         )
-    return Report(result, arguments.protocol, arguments.transform)
-
-
-def _as_table(report: Report) -> str:
-    header, rows = report.summary()
-    notes = [f"Δ is against layer {report.run.last}; p is corrected for {len(rows) - 1} comparisons."]
-    if skipped := _skipped(report):
-        notes.append(f"Documents left out for having no gold under this protocol: {skipped}.")
-    return "\n".join([report.caption, "", tables.text_table(header, rows), *notes, *report.choices(), ""])
-
-
-def _as_json(report: Report) -> dict[str, Any]:
-    header = report.run.header
-    groups: dict[str, list[dict[str, Any]]] = {"layer": [], "mix": [], "baseline": []}
-    for index, (row, record) in enumerate(zip(header.rows, report.records(), strict=True)):
-        entry: dict[str, Any] = {"layer": index} if row.kind == "layer" else {"name": row.name}
-        entry |= {name: {str(k): round(record[f"{name}@{k}"], 2) for k in CUTOFFS} for name in MEASURES}
-        statistics = ("low", "high", "gain", "gain_low", "gain_high", "p_holm")
-        entry["f1_at_10"] = {name: round(record[name], 4) for name in statistics if name in record}
-        if row.chosen:
-            entry["chosen"] = report.chosen()[row.name]
-        if row.name in report.published:
-            entry["published_f1"] = dict(zip(map(str, CUTOFFS), report.published[row.name], strict=True))
-        groups[row.kind].append(entry)
-    return {
-        "documents": len(report.scores),
-        "skipped": _skipped(report),
-        "protocol": report.protocol,
-        "transform": report.transform,
-        "layers": groups["layer"],
-        "mixes": groups["mix"],
-        "baselines": groups["baseline"],
-        "command": report.command,
-        "versions": header.versions,
-    }
-
-
-def _skipped(report: Report) -> int:
-    return report.run.header.unlabelled + report.run.header.total - len(report.scores)
+    report = Report(swept, arguments.protocol, arguments.transform)
+    if arguments.format == "json":
+        print(json.dumps(report.to_json(), indent=2))
+    elif arguments.format == "csv":
+        sys.stdout.write(tables.csv_text(*report.per_document()))
+    else:
+        sys.stdout.write(report.latex() if arguments.format == "latex" else report.text())
+    if kind:
+        write_atomically(arguments.figure, curves_file(curves([report], "f1@10"), kind))

@@ -172,20 +172,11 @@ class Encoder:
             for window, states in zip(some, self.run(some), strict=True):
                 yield LayerStates(window.pool(states, pooling), states[:1].clone())
 
-    def encode(
-        self, documents: Sequence[Words], *, pooling: Pooling = "mean", first_window: bool = False
-    ) -> list[LayerStates]:
-        """Every layer's states for each document. With `first_window`, only for the words in its first window."""
-        windows = [self.windows(words, first_only=first_window) for words in documents]
-        states = iter(self.run([window for own in windows for window in own]))
-        nothing = torch.empty(0, self.layers + 1, self.width)
-        encoded = []
-        for own in windows:
-            pieces = [next(states) for _ in own]
-            pooled = [window.pool(part, pooling) for window, part in zip(own, pieces, strict=True)]
-            words = pooled[0] if len(pooled) == 1 else torch.cat([nothing, *pooled])
-            encoded.append(LayerStates(words, torch.cat([nothing, *(part[:1] for part in pieces)])))
-        return encoded
+    def encode(self, documents: Sequence[Words], *, pooling: Pooling = "mean") -> list[LayerStates]:
+        """Every layer's states for each document, whole."""
+        nothing = LayerStates(*torch.empty(2, 0, self.layers + 1, self.width))
+        parts = ([nothing, *self.stream(self.windows(words), pooling=pooling)] for words in documents)
+        return [LayerStates(torch.cat([p.words for p in own]), torch.cat([p.cls for p in own])) for own in parts]
 
 
 _shared: "weakref.WeakValueDictionary[tuple[str, torch.device, bool], Encoder]" = weakref.WeakValueDictionary()

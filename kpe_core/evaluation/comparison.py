@@ -10,11 +10,10 @@ import numpy as np
 from kpe_core.evaluation.predictions import Outputs, Prediction
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, Evaluation, Protocol
 from kpe_core.evaluation.run import evaluate
-from kpe_core.evaluation.statistics import Difference, interval, paired_differences
-from kpe_core.evaluation.table import Cell, Table, p_value, with_interval
+from kpe_core.evaluation.statistics import Difference, interval, p_value, paired_differences, with_interval
 from kpe_core.rankers.methods import DEFAULT
 from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.tables import csv_text
+from kpe_core.runtime.tables import Cell, Table, csv_text
 
 USUAL_METHODS = (DEFAULT, "tfidf", "positionrank")
 
@@ -124,17 +123,9 @@ class Comparison:
         against = next(iter(self.systems))
         methods = []
         for name, own in self.systems.items():
-            bounds = own.estimates[..., 1:].round(2).tolist()
-            gaps = {str(k): gap for k in ALL_CUTOFFS if (gap := self.differences(against, k).get(name))}
-            methods.append(
-                {"method": name, **own.evaluation.summary(), "seconds": own.seconds}
-                | {
-                    "intervals": {
-                        m: dict(zip(map(str, ALL_CUTOFFS), bounds[i], strict=True)) for i, m in enumerate(MEASURES)
-                    }
-                }
-                | {"differences": {k: asdict(gap) for k, gap in gaps.items()}}
-            )
+            gaps = {str(k): asdict(gap) for k in ALL_CUTOFFS if (gap := self.differences(against, k).get(name))}
+            scores = {"method": name, **own.evaluation.summary(), "seconds": own.seconds}
+            methods.append(scores | {"intervals": own.evaluation.intervals(), "differences": gaps})
         counts = {"documents": len(self.documents), "skipped": self.skipped, "uncovered": self.outputs.uncovered}
         return {
             "corpus": self.outputs.corpus,

@@ -2,40 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
 from kpe_core.evaluation.comparison import Comparison
 from kpe_core.evaluation.predictions import Prediction
 from kpe_core.evaluation.protocols import Gold, Protocol
-from kpe_core.evaluation.table import Cell, Table
+from kpe_core.runtime.tables import Cell, Table
 
 _LENGTH_GROUPS = 4
 _LONGEST = 4
 FATES = ("Found", "Ranked too low", "Not a candidate", "Absent from the text")
-
-
-@dataclass(frozen=True)
-class Judged:
-    """A predicted phrase, and whether it is gold."""
-
-    phrase: str
-    key: str
-    right: bool
-
-
-def judge(gold: Gold, phrases: Iterable[str], k: int) -> list[Judged]:
-    """The first `k` phrases that the protocol counts."""
-    judged: list[Judged] = []
-    for phrase in phrases:
-        key = gold.key(phrase)
-        if key and (gold.protocol == "jointgl" or all(key != earlier.key for earlier in judged)):
-            judged.append(Judged(phrase, key, key in gold.keys))
-        if len(judged) == k:
-            break
-    return judged
 
 
 def analysis(comparison: Comparison, k: int) -> list[Table]:
@@ -62,9 +40,13 @@ def by_phrase_length(comparison: Comparison, k: int) -> Table:
     lengths = sorted(wanted)
     columns = []
     for predictions in comparison.outputs.systems.values():
-        judged = [item for id, gold in golds.items() for item in judge(gold, predictions[id].under(gold.protocol), k)]
-        listed = Counter(_length(item.key) for item in judged)
-        hits = Counter(_length(item.key) for item in judged if item.right)
+        keys = [
+            (key, gold)
+            for id, gold in golds.items()
+            for _, key in gold.counted(predictions[id].under(gold.protocol), k)
+        ]
+        listed = Counter(_length(key) for key, _ in keys)
+        hits = Counter(_length(key) for key, gold in keys if key in gold.keys)
         columns.append([200 * hits[length] / (listed[length] + wanted[length]) for length in lengths])
     rows: list[list[Cell]] = [
         [f"{length} or more" if length == _LONGEST else str(length), wanted[length], *scores]
@@ -98,8 +80,8 @@ def ceilings(comparison: Comparison, k: int) -> Table:
 
 
 def _fates(gold: Gold, in_text: frozenset[str], prediction: Prediction, k: int) -> list[float]:
-    judged = judge(gold, prediction.phrases, k)
-    found = {item.key for item in judged if item.right}
+    judged = gold.counted(prediction.phrases, k)
+    found = {key for _, key in judged} & gold.keys
     reachable = found | (in_text if prediction.reachable is None else gold.keys.intersection(prediction.reachable))
     nested = [found, reachable, reachable | in_text]
     counts = np.diff([0, *map(len, nested), len(gold.keys)])

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kpe_core.documents.document import Document
+from kpe_core.evaluation.statistics import interval
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose
 from kpe_core.runtime.arrays import Floats
@@ -46,17 +48,27 @@ class Gold:
         """A prediction in the form of `keys`."""
         return _key(phrase, self.stemmed)
 
-    def score(self, predictions: Iterable[str], cutoffs: Sequence[int] = CUTOFFS) -> Floats:
-        """Precision, recall and F1 in percent, [3, cutoffs]. `predictions` are read only as far as needed."""
-        keys: Iterable[str] = filter(None, map(self.key, predictions))
+    def counted(self, predictions: Iterable[str], k: int) -> list[tuple[str, str]]:
+        """The first `k` predictions that the protocol counts, each with its key. They are read only that far."""
+        keyed = ((phrase, key) for phrase in predictions if (key := self.key(phrase)))
         if self.protocol != "jointgl":
             seen: set[str] = set()
-            keys = (key for key in keys if key not in seen and not seen.add(key))  # type: ignore[func-returns-value]
-        right = [key in self.keys for key in islice(keys, max(cutoffs))]
-        hits = np.array([sum(right[:k]) for k in cutoffs])
-        listed = np.array([k if self.protocol == "present" else max(1, min(k, len(right))) for k in cutoffs])
-        shares: Floats = np.stack([hits / listed, hits / len(self.keys), 2 * hits / (listed + len(self.keys))])
-        return shares * 100.0
+            keyed = (pair for pair in keyed if pair[1] not in seen and not seen.add(pair[1]))  # type: ignore[func-returns-value]
+        return list(islice(keyed, k))
+
+    def score(self, predictions: Iterable[str], cutoffs: Sequence[int] = CUTOFFS) -> Floats:
+        """Precision, recall and F1 in percent, [3, cutoffs]."""
+        right = [key in self.keys for _, key in self.counted(predictions, max(cutoffs))]
+        hits = [sum(right[:k]) for k in cutoffs]
+        listed = [k if self.protocol == "present" else max(1, min(k, len(right))) for k in cutoffs]
+        return measures(np.array([hits, listed]), np.array([len(self.keys)]))
+
+
+def measures(counts: NDArray[Any], gold: NDArray[np.int64]) -> Floats:
+    """Hits and phrases listed [..., 2, cutoffs], and `gold` [..., 1] -> precision, recall and F1 [..., 3, cutoffs]."""
+    hits, listed = counts[..., 0, :].astype(np.float64), counts[..., 1, :]
+    shares: Floats = np.stack([hits / listed, hits / np.maximum(gold, 1), 2 * hits / (listed + gold)], axis=-2)
+    return shares * 100.0
 
 
 def _key(phrase: str, stemmed: bool) -> str:
@@ -85,4 +97,11 @@ class Evaluation:
         return {
             measure: {str(k): round(float(value), 2) for k, value in zip(self.cutoffs, means, strict=True)}
             for measure, means in zip(MEASURES, self.scores.mean(axis=0), strict=True)
+        }
+
+    def intervals(self) -> dict[str, dict[str, list[float]]]:
+        """The ends of the averages' 95% intervals, by measure and then by cutoff."""
+        ends = np.stack(interval(self.scores), axis=-1).round(2).tolist()
+        return {
+            name: dict(zip(map(str, self.cutoffs), own, strict=True)) for name, own in zip(MEASURES, ends, strict=True)
         }

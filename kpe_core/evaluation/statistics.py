@@ -59,3 +59,14 @@ def holm(p_values: Sequence[float]) -> list[float]:
     order = np.argsort(p_values)
     corrected = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1)).clip(max=1)
     return [float(p) for p in corrected[np.argsort(order)]]
+
+
+def with_interval(mean: float, low: float, high: float, *, signed: bool = False) -> str:
+    """A mean, followed by its interval."""
+    form = "+.1f" if signed else ".1f"
+    return f"{mean:{form}} ({low:{form}} to {high:{form}})"
+
+
+def p_value(p: float) -> str:
+    """A p-value to the precision that its permutations give."""
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"

@@ -3,13 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from textwrap import indent
-from typing import TYPE_CHECKING, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from kpe_core.documents.document import Document
+from kpe_core.extraction.extractor import Extraction
 from kpe_core.runtime.tables import csv_lines, text_table
-
-if TYPE_CHECKING:
-    from kpe_core.extraction.extractor import Extraction
 
 FORMATS = ("table", "jsonl", "csv")
 _NONE = "(no keyphrases)\n"
@@ -33,7 +31,7 @@ class Record(TypedDict):
     text: NotRequired[str]
 
 
-def record_of(document: Document, extraction: "Extraction") -> Record:
+def record_of(document: Document, extraction: Extraction) -> Record:
     """What one line of JSON Lines holds."""
     phrases = [
         PhraseRecord(text=p.text, score=p.score, spans=[list(span) for span in p.spans], confidence=p.confidence)

@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from kpe_core.evaluation.error_analysis import FATES
-from kpe_core.evaluation.table import Table
 from kpe_core.figures.style import BLUE, GREEN, GREY, ORANGE, PALETTE, SKY, colour, escape_label, styled, translucent
 from kpe_core.results.papers import PaperTable
+from kpe_core.runtime.tables import Table
 
 _LABEL_SPAN = (0.17, 0.055)  # About what a label covers, as a share of the plot's width and height.
 

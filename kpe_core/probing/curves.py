@@ -33,11 +33,11 @@ class Curves:
     published: dict[int, float]
 
 
-def curves(reports: Sequence[Report], measure: str, names: Sequence[str] = ()) -> Curves:
+def curves(reports: Sequence[Report], measure: str) -> Curves:
     """`measure` by layer for the first report, with the others laid over it."""
     runs = []
-    for report, name in zip(reports, names or [report.run.header.settings.title for report in reports], strict=True):
-        values = report.values(measure)[:, : report.run.last + 1]
+    for report in reports:
+        name, values = report.run.header.settings.title, report.values(measure)[:, : report.run.last + 1]
         runs.append(Curve(f"{name} ({len(values)} documents)", values.mean(axis=0), *interval(values)))
     first = reports[0]
     rows, layers = first.run.header.rows, first.run.last + 1

@@ -71,6 +71,11 @@ class Report:
         return [self.run.header.ids[index] for index in self.run.scored(self.protocol)]
 
     @property
+    def skipped(self) -> int:
+        """How many documents have no gold under the protocol."""
+        return self.run.header.unlabelled + self.run.header.total - len(self.scores)
+
+    @property
     def published(self) -> dict[str, Figures]:
         """The paper's F1 by row, where it is comparable."""
         return published(self.run.header.settings, self.protocol, self.transform)
@@ -154,3 +159,37 @@ class Report:
             f"permutation test, corrected for {len(f1) - 1} comparisons."
         )
         return tables.latex_table(*self.summary(measure), caption=caption, bold=best)
+
+    def text(self) -> str:
+        """`summary` for a terminal, under its caption."""
+        header, rows = self.summary()
+        notes = [f"Δ is against layer {self.run.last}; p is corrected for {len(rows) - 1} comparisons."]
+        if self.skipped:
+            notes.append(f"Documents left out for having no gold under this protocol: {self.skipped}.")
+        return "\n".join([self.caption, "", tables.text_table(header, rows), *notes, *self.choices(), ""])
+
+    def to_json(self) -> dict[str, Any]:
+        """Every row's scores, by its kind."""
+        header = self.run.header
+        groups: dict[str, list[dict[str, Any]]] = {"layer": [], "mix": [], "baseline": []}
+        for index, (row, record) in enumerate(zip(header.rows, self.records(), strict=True)):
+            entry: dict[str, Any] = {"layer": index} if row.kind == "layer" else {"name": row.name}
+            entry |= {name: {str(k): round(record[f"{name}@{k}"], 2) for k in CUTOFFS} for name in MEASURES}
+            statistics = ("low", "high", "gain", "gain_low", "gain_high", "p_holm")
+            entry["f1_at_10"] = {name: round(record[name], 4) for name in statistics if name in record}
+            if row.chosen:
+                entry["chosen"] = self.chosen()[row.name]
+            if row.name in self.published:
+                entry["published_f1"] = dict(zip(map(str, CUTOFFS), self.published[row.name], strict=True))
+            groups[row.kind].append(entry)
+        return {
+            "documents": len(self.scores),
+            "skipped": self.skipped,
+            "protocol": self.protocol,
+            "transform": self.transform,
+            "layers": groups["layer"],
+            "mixes": groups["mix"],
+            "baselines": groups["baseline"],
+            "command": self.command,
+            "versions": header.versions,
+        }

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
+from kpe_core.evaluation.protocols import PROTOCOLS, Protocol, measures
 from kpe_core.probing.settings import TERMS, TRANSFORMS, SweepSettings, Term, Transform
 from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
@@ -112,13 +112,6 @@ class Run:
 
 
 _ARRAYS = ("counts", "gold", "mean", "deviation")
-
-
-def measures(counts: Counts, gold: NDArray[np.int64]) -> Floats:
-    """[..., 2, cutoffs] -> [..., 3, cutoffs]: precision, recall and F1 in percent, with `gold` [..., 1] phrases."""
-    hits, listed = counts[..., 0, :].astype(np.float64), counts[..., 1, :]
-    shares: Floats = np.stack([hits / listed, hits / np.maximum(gold, 1), 2 * hits / (listed + gold)], axis=-2)
-    return shares * 100.0
 
 
 def read_header(path: Path) -> Header:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -21,7 +22,8 @@ from kpe_core.probing.controls import BASELINES, baseline_counts
 from kpe_core.probing.diagnostics import gathered
 from kpe_core.probing.mixes import Weights, sums, written
 from kpe_core.probing.moments import Moments
-from kpe_core.probing.passes import EncodedCorpus, Remote, Tally
+from kpe_core.probing.passes import EncodedCorpus, Tally
+from kpe_core.probing.remote import encode_on_ray
 from kpe_core.probing.run import Counts, Header, Run, SweepRow
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings
 from kpe_core.probing.states import StateCache
@@ -46,12 +48,12 @@ def run_sweep(
     device: str | None = None,
     progress: Progress = silent,
     show: Callable[[Run], None] = lambda _: None,
-    remote: Remote | None = None,
+    ray: str | None = None,
 ) -> Run:
     """The complete run, saved in `folder` if one is given. `show` is handed the run so far, about once a second.
 
     `transformed` says whether to score the transforms, which takes a second pass over the states. By default they are
-    scored unless that means encoding again, because the states did not fit in the cache.
+    scored unless that means encoding again, because the states did not fit in the cache. `ray` is where to encode.
     """
     labelled = _labelled(documents, settings.data)
     encoder = shared_encoder(settings.encoder, device=device)
@@ -64,7 +66,7 @@ def run_sweep(
     held_out = _validation(settings, labelled) if any(choice.on == "validation" for choice in choices) else []
     header = _header(settings, labelled, len(documents), encoder)
     keeper = _Keeper(folder, labelled, show)
-    cache = StateCache(encoder)
+    cache, remote = StateCache(encoder), partial(encode_on_ray, ray, device) if ray else None
     try:
         sweep = _Sweep(header, EncodedCorpus(labelled, encoder, settings.first_window, cache, progress, remote), mixes)
         run = sweep.score(keeper, transformed)

@@ -11,7 +11,6 @@ from kpe_core.evaluation.protocols import Gold
 from kpe_core.probing.run import Header, Run, read_header
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress, silent
 from kpe_core.runtime.storage import write_atomically
 
 SHIPPED = Path(__file__).with_name("shipped")
@@ -71,10 +70,10 @@ def delete(path: Path) -> None:
         raise KpeError(f"Cannot delete {path.name}: {error.strerror}. Check the folder's permissions.") from error
 
 
-def documents_of(path: Path, header: Header, progress: Progress = silent) -> list[Document]:
+def documents_of(path: Path, header: Header) -> list[Document]:
     """The labelled documents of the run at `path`. A path in its settings is never opened."""
     if header.settings.data in NAMED_CORPORA:
-        return labelled(load_named(header.settings.data, progress))
+        return labelled(load_named(header.settings.data))
     try:
         rows = [json.loads(line) for line in _copy(path).read_bytes().splitlines()]
         return [

@@ -1,10 +1,12 @@
 """What a sweep is asked to do, and the command that asks for it again."""
 
+import os
 import shlex
 from dataclasses import asdict, dataclass, field
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, Literal, get_args
 
+from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.reading import ReadOptions
 from kpe_core.encoders import hub
 from kpe_core.probing.mixes import Selective, Weights, written
@@ -73,3 +75,12 @@ class SweepSettings:
             validation=stored["validation"],
             reading=ReadOptions(**stored["reading"]),
         )
+
+
+def data_name(source: str | os.PathLike[str]) -> str:
+    """What finds a corpus again from anywhere: a path made absolute, or a named corpus's one name."""
+    name = os.fspath(source)
+    if os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a name that is too long.)
+        return str(Path(name).resolve())
+    named = find_named(name)
+    return named.name if named else name

@@ -10,16 +10,14 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kpe_core.encoders import hub
+from kpe_core.rankers.ranking import Ranker
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.storage import data_dir
 from kpe_core.text.version import PIPELINE_VERSION
-
-if TYPE_CHECKING:
-    from kpe_core.rankers.ranking import Ranker
 
 DEFAULT = "hypermatch"
 _PACKAGE = Path(__file__).parents[1]
@@ -134,7 +132,7 @@ def _config(method: str) -> dict[str, Any]:
 
 def load_ranker(
     method: str, *, encoder: str | None = None, layers: Mapping[int, float] | None = None, device: str | None = None
-) -> "Ranker":
+) -> Ranker:
     """The method called `method`. `layers` are JointGL's; it, EmbedRank and MDERank take any `encoder`."""
     found = find(method)
     for option, given in {"layers": layers is not None, "encoder": encoder}.items():
@@ -152,7 +150,7 @@ def load_ranker(
 
 def _load(
     method: str, stamp: int, encoder: str | None, layers: tuple[tuple[int, float], ...] | None, device: str | None
-) -> "Ranker":
+) -> Ranker:
     found = find(method)
     if folder := found.checkpoint:
         from kpe_core.rankers.hypermatch.checkpoint import Checkpoint

@@ -8,16 +8,15 @@ from kpe_core.documents.corpora.named import NAMED_CORPORA
 from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import CUTOFFS
 from kpe_core.evaluation.statistics import interval
-from kpe_core.evaluation.table import Cell, Table
 from kpe_core.probing import layer_paper as jointgl
 from kpe_core.probing import saved
 from kpe_core.probing.run import Run, read_header
 from kpe_core.probing.settings import SweepSettings
 from kpe_core.rankers import methods
 from kpe_core.results import paper_figures
-from kpe_core.results.measuring import FIRST, MODEL_FREE, YARDSTICK
 from kpe_core.results.paper_figures import Figures
-from kpe_core.results.shipped import AUTHORS, Condition, Result
+from kpe_core.results.shipped import AUTHORS, FIRST, MODEL_FREE, YARDSTICK, Condition, Result
+from kpe_core.runtime.tables import Cell, Table
 
 Results = Mapping[Condition, Result]
 NOT_MEASURED = "Not measured"

@@ -1,15 +1,14 @@
 """All the shipped tables, for the page, the command and the manual."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from kpe_core.evaluation.table import Cell, Table, p_value, with_interval, written
+from kpe_core.evaluation.statistics import p_value, with_interval
 from kpe_core.rankers import methods
 from kpe_core.results import paper_figures, papers, shipped
 from kpe_core.results.papers import NOT_MEASURED, Results, corpus_label
+from kpe_core.runtime.tables import Cell, Table
 
-_MARKED = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _OPENKP_CUTOFFS = (1, 3, 5)
 
 
@@ -27,15 +26,6 @@ def shipped_tables() -> dict[str, list[Table]]:
         "ablations": [ablations_table(shipped.read_ablations())],
         "layer-paper": [papers.layer_paper(name, results).table() for name in paper_figures.LAYER_PAPER_CORPORA],
     }
-
-
-def with_tables(manual: str, tables: Mapping[str, list[Table]]) -> str:
-    """`manual` with new tables between each ``<!-- table: NAME -->`` and the next ``<!-- end -->``."""
-
-    def rewritten(match: re.Match[str]) -> str:
-        return f"{match[1]}{written(tables[match[2]], 'markdown')}\n{match[3]}" if match[2] in tables else match[0]
-
-    return _MARKED.sub(rewritten, manual)
 
 
 def common_results(results: Results) -> dict[str, shipped.Result]:

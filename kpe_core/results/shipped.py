@@ -1,13 +1,12 @@
 """The scores that ship with the package. They hold no text of any corpus."""
 
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import write_atomically
 
 RESULTS = Path(__file__).with_name("results.json")
 ABLATIONS = Path(__file__).with_name("ablations.json")
@@ -16,6 +15,10 @@ FORMAT_VERSION = 1
 AUTHORS = "authors"  # In place of a method: the predictions that HyperMatch's authors released.
 # All methods meet on these documents, which are few enough for the slowest.
 COMMON_CORPUS, COMMON_FIRST = "inspec", 100
+MODEL_FREE = ("tfidf", "textrank", "singlerank", "positionrank", "topicrank", "multipartiterank")
+# A costly method reads only the first documents. The yardstick reads them too, to show how hard they are.
+FIRST = {("embedrank", "duc2001"): 50, ("embedrank", "semeval2010"): 30, ("mderank", COMMON_CORPUS): COMMON_FIRST}
+YARDSTICK = "singlerank"
 
 
 @dataclass(frozen=True)
@@ -59,13 +62,6 @@ def read_results(path: Path = RESULTS) -> dict[Condition, Result]:
     """Every result in the file; none if there is no file."""
     entries = (_read(path) or {}).get("results", [])
     return {Condition(**entry.pop("setting")): Result(**entry) for entry in entries}
-
-
-def write_results(results: Iterable[tuple[Condition, Result]], path: Path = RESULTS) -> None:
-    """Write a result a line in a fixed order, so that a diff shows what moved."""
-    lines = sorted(json.dumps({"setting": asdict(setting), **asdict(result)}) for setting, result in results)
-    opening = f'{{"format_version": {FORMAT_VERSION}, "command": "{COMMAND}", "results": [\n'
-    write_atomically(path, opening + ",\n".join(lines) + "\n]}\n")
 
 
 def read_ablations(path: Path = ABLATIONS) -> dict[str, Any] | None:

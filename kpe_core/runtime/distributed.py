@@ -2,15 +2,18 @@
 
 import logging
 import os
+import secrets
+import site
 import socket
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from importlib.util import find_spec
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, TypeVar
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from kpe_core.runtime.errors import KpeError
@@ -24,10 +27,12 @@ _SMALL_BLOCK, _SMALL_BLOCKS, _LARGE_BLOCK = 4, 128, 32
 _BYTES_A_WORKER = 2 * 2**30
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "",
     "RAY_BACKEND_LOG_LEVEL": "fatal",
     "RAY_DATA_DISABLE_PROGRESS_BARS": "1",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
 }
+_CLUSTERS = "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"  # At 0 when Ray is imported, it keeps to loopback, on Linux too.
 _log = logging.getLogger(__name__)
 
 
@@ -124,40 +129,52 @@ class _Worker:
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
     """Ray, connected to `address`. A connection that the caller has made already is used, and left open."""
-    local = address == "local"
-    if not local:
+    if address != "local":
         _check_reachable(address)
-    # The last keeps a local Ray on loopback, on Linux too.
-    environment = _QUIET | ({"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"} if local else {})
+    elif "ray" not in sys.modules:
+        os.environ[_CLUSTERS] = "0"
+    os.environ.update(_QUIET)
     with ExitStack() as stack:
-        stack.enter_context(patch.dict(os.environ, environment))
         stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints the death of a worker among our results.
         import ray
         import ray.data
 
         if not ray.is_initialized():
+            home = stack.enter_context(tempfile.TemporaryDirectory())
             stack.callback(ray.shutdown)
-            _start(ray, address)
+            try:
+                with _options(address, home) as options, warnings.catch_warnings(action="ignore"):
+                    ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False, **options)
+            except (OSError, ValueError, RuntimeError) as error:
+                reason = str(error).strip().partition("\n")[0]
+                raise KpeError(
+                    f"Cannot use Ray at {address} ({reason}). Check the cluster, or give --ray local."
+                ) from error
         for name in ("ray", "ray.data"):  # What goes wrong comes back as an exception.
             logging.getLogger(name).setLevel(logging.CRITICAL)
         yield ray
 
 
-def _start(ray: Any, address: str) -> None:
-    with ExitStack() as stack:
-        stack.enter_context(warnings.catch_warnings(action="ignore"))
-        if address == "local":
-            stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False, create=True))
-            # Even with the dashboard and usage statistics off, this server asks cloud metadata addresses where it is.
-            stack.enter_context(patch("ray._private.node.Node.start_api_server", create=True))
-        try:
-            options = {"include_dashboard": False} if address == "local" else {}
-            ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False, **options)
-        except (OSError, ValueError, RuntimeError) as error:
-            reason = str(error).strip().partition("\n")[0]
-            raise KpeError(
-                f"Cannot use Ray at {address} ({reason}). Check the cluster, or give --ray local."
-            ) from error
+@contextmanager
+def _options(address: str, home: str) -> Iterator[dict[str, Any]]:
+    """The options of ``ray.init``, for as long as it runs. With them, a local Ray contacts no other host.
+
+    Even with usage statistics off, Ray asks cloud metadata addresses where it runs, unless its home folder describes
+    the cluster. So its own processes get a `home` that does, and the workers get the user's back.
+    """
+    if address != "local":
+        yield {}
+        return
+    if os.environ.get(_CLUSTERS) != "0":
+        raise KpeError(f"Ray is imported already, and would listen on the network. Set {_CLUSTERS}=0 beforehand.")
+    variable, own = "USERPROFILE" if os.name == "nt" else "HOME", str(Path.home())
+    Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))  # Ray would keep it in a home that workers lack.
+    os.environ.update({"PYTHONUSERBASE": site.getuserbase(), variable: home})
+    try:
+        yield {"include_dashboard": False, "runtime_env": {"env_vars": {variable: own}}}
+    finally:
+        os.environ[variable] = own
 
 
 def _check_reachable(address: str) -> None:

@@ -4,10 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
 from numbers import Real
 
 from tabulate import tabulate
 
+Cell = str | int | float | None
 Rows = Iterable[Sequence[object]]
 Cells = Container[tuple[int, int]]
 
@@ -22,6 +24,41 @@ _LATEX = str.maketrans(
     | {"α": r"$\alpha$", "β": r"$\beta$", "γ": r"$\gamma$", "δ": r"$\delta$", "λ": r"$\lambda$", "Δ": r"$\Delta$"}
     | {"±": r"$\pm$", "−": "$-$", "≥": r"$\geq$", "≤": r"$\leq$", "×": r"$\times$"}
 )
+
+
+@dataclass(frozen=True)
+class Table:
+    """`caption` names the data, the protocol and the number of documents, so that it travels with the figures."""
+
+    title: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+    def written(self, format: str) -> str:
+        """The table as ``markdown``, ``latex``, ``csv`` or else as aligned text."""
+        if format == "markdown":
+            heading = f"**{escape_markdown(self.title)}.** {escape_markdown(self.caption)}"
+            return f"{heading}\n\n{markdown_table(self.header, self.rows)}"
+        if format == "latex":
+            return latex_table(self.header, self.rows, caption=f"{self.title}. {self.caption}")
+        if format == "csv":
+            about = f"{self.title}. {self.caption}"
+            return csv_text(
+                [*self.header, "Table"],
+                ([*(round(c, 2) if isinstance(c, float) else c for c in row), about] for row in self.rows),
+            )
+        return f"{self.title}\n{self.caption}\n\n{text_table(self.header, self.rows)}"
+
+
+def written(tables: Sequence[Table], format: str) -> str:
+    """Several tables, with an empty line between them."""
+    return "\n".join(table.written(format) for table in tables)
+
+
+def shown(cell: object) -> str:
+    """A cell as text on one line."""
+    return "" if cell is None else f"{cell:.2f}" if isinstance(cell, float) else " ".join(str(cell).split())
 
 
 def spreadsheet_safe(cell: object) -> object:
@@ -60,7 +97,7 @@ def escape_markdown(text: str) -> str:
 
 def text_table(header: Sequence[str], rows: Rows) -> str:
     """Aligned columns for a terminal, with the numbers to the right. The `header` may be empty."""
-    body, numeric = _body(header, rows, lambda text: " ".join(text.split()), "%s", ())
+    body, numeric = _body(header, rows, str, "%s", ())
     sides = ["right" if right else "left" for right in numeric] if body else None
     return tabulate(body, header, "plain", colalign=sides, disable_numparse=True) + "\n"
 
@@ -77,13 +114,11 @@ def latex_table(header: Sequence[str], rows: Rows, *, caption: str = "", bold: C
 
 def markdown_table(header: Sequence[str], rows: Rows, *, bold: Cells = ()) -> str:
     """A table in GitHub's Markdown. `bold` holds (row, column) pairs."""
-
-    def escape(text: str) -> str:
-        return escape_markdown(" ".join(text.split()))
-
-    body, numeric = _body(header, rows, escape, "**%s**", bold)
+    body, numeric = _body(header, rows, escape_markdown, "**%s**", bold)
     rule = ["---:" if right else "---" for right in numeric]
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in [list(map(escape, header)), rule, *body])
+    return "".join(
+        f"| {' | '.join(cells)} |\n" for cells in [[escape_markdown(shown(name)) for name in header], rule, *body]
+    )
 
 
 def _body(
@@ -94,10 +129,10 @@ def _body(
     rows = list(rows)
     numeric = [True] * len(header or rows[0])
     for row, cells in enumerate(rows):
-        written = []
+        line = []
         for column, cell in enumerate(cells):
-            text = "" if cell is None else f"{cell:.2f}" if isinstance(cell, float) else str(cell)
+            text = shown(cell)
             numeric[column] &= not text or isinstance(cell, Real) or bool(_NUMBER.fullmatch(text))
-            written.append(emphasis % escape(text) if text and (row, column) in bold else escape(text))
-        body.append(written)
+            line.append(emphasis % escape(text) if text and (row, column) in bold else escape(text))
+        body.append(line)
     return body, numeric

@@ -1,18 +1,16 @@
 """Rank a document for a page: with the download's progress, and never twice."""
 
 import threading
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.rankers import methods
+from kpe_core.rankers.ranking import Ranker, Ranking
+from kpe_core.text.words import words_of
 from kpe_core.ui.job_queue import Job
 from kpe_core.ui.messages import escape
-
-if TYPE_CHECKING:
-    from kpe_core.rankers.ranking import Ranker, Ranking
 
 _KEPT_BY_A_TAB = 4
 _LONG = 20_000  # Characters. A ranking holds up to 3 KB a word.
@@ -38,7 +36,7 @@ def fetch_encoder(name: str, revision: str | None = None, *, job: Job | None = N
         bar.empty()
 
 
-def ready_ranker(method: str, *, job: Job | None = None) -> "Ranker":
+def ready_ranker(method: str, *, job: Job | None = None) -> Ranker:
     """The one loaded copy of a method, after its download. Inside a job, pass the `job`."""
     if encoder := methods.encoder_of(method):
         fetch_encoder(*encoder, job=job)
@@ -51,7 +49,7 @@ def ready_ranker(method: str, *, job: Job | None = None) -> "Ranker":
         return methods.load_ranker(method)
 
 
-def rank(document: Document, method: str) -> "Ranking":
+def rank(document: Document, method: str) -> Ranking:
     """The ranking of `document`. A tab keeps its last few, whatever other tabs push out of the shared caches."""
     with st.container(gap=None):  # One slot, so that what follows keeps its place whether or not anything is shown.
         ranker = ready_ranker(method)
@@ -67,24 +65,18 @@ def rank(document: Document, method: str) -> "Ranking":
     return ranking
 
 
-def _ranked(ranker: "Ranker", document: Document) -> tuple["Ranker", "Ranking"]:
+def _ranked(ranker_id: int, text: str, tagged: bool, _ranker: Ranker, _document: Document) -> tuple[Ranker, Ranking]:
     """The ranker is returned too: while a cache holds it, no other object can have its id."""
-    from kpe_core.text.words import words_of
-
-    return ranker, ranker.rank(words_of(document))
+    return _ranker, _ranker.rank(words_of(_document))
 
 
 # The shared caches let a rerun that overlaps an encoding wait for it, and a whole class share one example.
-@st.cache_resource(max_entries=32, show_spinner=False)
-def _ranked_short(
-    ranker_id: int, text: str, tagged: bool, _ranker: "Ranker", _document: Document
-) -> tuple["Ranker", "Ranking"]:
-    return _ranked(_ranker, _document)
+_ranked_short = st.cache_resource(max_entries=32, show_spinner=False)(_ranked)
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
 def _ranked_long(
-    ranker_id: int, text: str, tagged: bool, _ranker: "Ranker", _document: Document
-) -> tuple["Ranker", "Ranking"]:
+    ranker_id: int, text: str, tagged: bool, _ranker: Ranker, _document: Document
+) -> tuple[Ranker, Ranking]:
     with _long_at_once:
-        return _ranked(_ranker, _document)
+        return _ranked(ranker_id, text, tagged, _ranker, _document)

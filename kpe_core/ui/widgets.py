@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -16,6 +16,11 @@ from kpe_core.ui import session
 from kpe_core.ui.examples import example_names, example_text
 from kpe_core.ui.messages import showing_errors
 
+PROTOCOLS_HELP = """
+- **standard**: repeated predictions are removed, and all the gold counts.
+- **jointgl**: each repeat counts as a hit, as in the layer paper, whose figures a sweep of BERT then shows.
+- **present**: only gold that occurs in the text counts and precision divides by k, as in the HyperMatch paper.
+"""
 _ENCODERS = {hub.BERT: "BERT base", hub.ROBERTA: "RoBERTa base", hub.MINILM: "MiniLM-L6"}
 _MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/html", "svg": "image/svg+xml"}
 
@@ -106,13 +111,11 @@ def download(label: str, data: str | bytes | Callable[[], str | bytes], file_nam
     )
 
 
-def chart(
-    figure: go.Figure, *, key: str, image: Literal["png", "svg"] = "png", file_name: str = "figure", **options: Any
-) -> Any:
-    """A Plotly chart whose camera button saves an `image`. `options` go to ``st.plotly_chart``."""
+def chart(figure: go.Figure, *, key: str, file_name: str = "figure", **options: Any) -> Any:
+    """A Plotly chart whose camera button saves a PNG. `options` go to ``st.plotly_chart``."""
     config = {
         "displaylogo": False,
         "modeBarButtonsToRemove": ["lasso2d", "select2d"],
-        "toImageButtonOptions": {"format": image, "filename": file_name, "scale": 3 if image == "png" else 1},
+        "toImageButtonOptions": {"format": "png", "filename": file_name, "scale": 3},
     }
     return st.plotly_chart(figure, key=key, config=config, **options)

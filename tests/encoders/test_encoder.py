@@ -62,7 +62,8 @@ def test_a_long_document_is_read_whole_in_windows_that_end_on_sentences(encoder)
     assert all(len(window.ids) <= 512 and words.forms[window.end - 1] == "." for window in windows)
     states = encoder.encode([words])[0]
     assert (len(states.words), len(states.cls)) == (len(words), len(windows))
-    assert len(encoder.encode([words], first_window=True)[0].cls) == 1
+    read, (only,) = encoder.read(words, first_window=True)
+    assert len(read) == only.end < len(words)
 
 
 def test_one_endless_sentence_an_endless_word_and_no_words_all_fit(encoder):

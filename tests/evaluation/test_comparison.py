@@ -1,11 +1,11 @@
 import pytest
 
+from benchmarks.measuring import against_authors
 from kpe_core.documents.document import Document
 from kpe_core.evaluation import error_analysis
 from kpe_core.evaluation.comparison import Comparison
 from kpe_core.evaluation.predictions import Outputs, Prediction
 from kpe_core.evaluation.protocols import Gold
-from kpe_core.results.measuring import against_authors
 
 TEXT = "Red cats chase mice near old stone barns"
 GOLD = ("red cat", "mice", "old stone barn", "farming")

@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import measuring
 from kpe_core import KpeError
 from kpe_core.documents.sources import load_corpus
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.figures import benchmarks as figures
-from kpe_core.results import measuring, papers, report, shipped
+from kpe_core.results import papers, report, shipped
 from kpe_core.results.shipped import Condition
 
 ROOT = Path(__file__).parents[2]
@@ -17,7 +18,7 @@ FORMATS = ROOT / "tests" / "formats"
 def test_the_manuals_tables_are_the_shipped_ones():
     manual = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
     assert r"Published \@5" in manual
-    assert report.with_tables(manual, report.shipped_tables()) == manual, f"Run {shipped.COMMAND} --tables-only"
+    assert measuring.with_tables(manual, report.shipped_tables()) == manual, f"Run {shipped.COMMAND} --tables-only"
 
 
 def test_every_shipped_result_is_one_that_the_command_regenerates():
@@ -34,7 +35,7 @@ def test_a_models_one_pass_fills_all_its_tables(tmp_path):
     documents = load_corpus("demo")[:3]
     released = {document.id: document.keyphrases for document in documents[:2]}
     setting = Condition("hypermatch-small", "nus", "present")
-    shipped.write_results([(setting, measuring.measure(setting, documents, released))], tmp_path / "results.json")
+    measuring.write_results([(setting, measuring.measure(setting, documents, released))], tmp_path / "results.json")
     results = shipped.read_results(tmp_path / "results.json")
     (authors,), (geometry,) = report.authors_table(results).rows, report.geometry_table(results).rows
     assert [len(Gold.of(document, "present").keys) for document in documents[:2]] == [7, 7]

@@ -1,11 +1,14 @@
 """kpe extract on a real local Ray."""
 
+import asyncio
 import json
 import os
 import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -87,3 +90,34 @@ def test_an_address_where_no_ray_answers_is_refused():
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(KpeError, match="No Ray answers"):
             list(distributed.ray_map(f"127.0.0.1:{silent.getsockname()[1]}", lambda: str, [(1, 1)]))
+
+
+def test_a_local_ray_has_no_cause_to_ask_where_it_runs(monkeypatch, tmp_path):
+    from ray._common.usage import usage_lib
+    from ray.dashboard.modules.usage_stats.usage_stats_head import UsageStatsHead
+
+    asked, home = [], Path.home()
+    monkeypatch.setattr(usage_lib, "get_cloud_from_metadata_requests", lambda: asked.append(Path.home()))
+
+    async def nothing():
+        pass
+
+    head = SimpleNamespace(usage_stats_enabled=False, _report_disabled_usage_async=nothing)
+    with distributed._options("local", str(tmp_path)) as options:
+        asyncio.run(UsageStatsHead.run(head))
+    assert (asked, Path.home(), options["runtime_env"]["env_vars"]) == ([], home, {"HOME": str(home)})
+    asyncio.run(UsageStatsHead.run(head))
+    assert asked == [home]
+
+
+def test_a_ray_that_was_imported_for_a_network_is_not_started(monkeypatch):
+    monkeypatch.delenv(distributed._CLUSTERS)
+    monkeypatch.setattr("ray.init", pytest.fail)
+    with pytest.raises(KpeError, match="would listen on the network"):
+        list(distributed.ray_map("local", lambda: str, [(1, 1)]))
+
+
+def test_workers_and_the_caller_keep_the_user_s_home():
+    results = distributed.ray_map("local", lambda: lambda _: str(Path.home()), [(1, 1)])
+    home = str(Path.home())
+    assert [(there, str(Path.home())) for _, there in results] == [(home, home)]

@@ -43,10 +43,10 @@ def show_document(comparison: Comparison, k: int) -> None:
             session.set_current_document(Document(text=document.full_text))
             st.switch_page(script_of("Extract"))
     for column, name in zip(list_columns, scores, strict=False):
-        judged = error_analysis.judge(gold, comparison.outputs.systems[name][document.id].under(comparison.protocol), k)
+        judged = gold.counted(comparison.outputs.systems[name][document.id].under(comparison.protocol), k)
         column.markdown(f"**{escape(name)}** · F1@{k} {scores[name][index]:.1f}")
         items = (
-            f"{_MARK}{html.escape(item.phrase)}</mark> ✓" if item.right else html.escape(item.phrase) for item in judged
+            f"{_MARK}{html.escape(text)}</mark> ✓" if key in gold.keys else html.escape(text) for text, key in judged
         )
         column.html(f"<ol>{''.join(f'<li>{item}</li>' for item in items)}</ol>" if judged else "<p>No phrases.</p>")
 

@@ -13,13 +13,7 @@ from kpe_core.ui.benchmarks.document import show_document
 from kpe_core.ui.benchmarks.form import Finished
 from kpe_core.ui.benchmarks.tables import exports, show_table
 from kpe_core.ui.messages import escape, show_error
-from kpe_core.ui.widgets import chart
-
-_PROTOCOLS_HELP = (
-    "**standard**: repeats are removed, and all the gold counts.  \n"
-    "**jointgl**: as standard, but each repeat of a right phrase is a hit, as in the layer paper.  \n"
-    "**present**: only gold that occurs in the text counts and precision divides by k, as in the HyperMatch paper."
-)
+from kpe_core.ui.widgets import PROTOCOLS_HELP, chart
 
 
 def show_results(finished: Finished, job_id: object) -> None:
@@ -27,7 +21,7 @@ def show_results(finished: Finished, job_id: object) -> None:
     st.divider()
     with st.container(horizontal=True, gap="medium"):
         protocol = st.segmented_control(
-            "Protocol", PROTOCOLS, default="standard", required=True, help=_PROTOCOLS_HELP, key="benchmarks.protocol",
+            "Protocol", PROTOCOLS, default="standard", required=True, help=PROTOCOLS_HELP, key="benchmarks.protocol",
             persist_state="session",
         )  # fmt: skip
         k = st.segmented_control(

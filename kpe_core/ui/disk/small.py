@@ -1,23 +1,19 @@
 """The small disk of the Extract page."""
 
-from typing import TYPE_CHECKING
-
 import streamlit as st
 
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.arrays import Indices
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.disk.pictures import cached_picture
 from kpe_core.ui.messages import escape
 from kpe_core.ui.page import script_of
 
-if TYPE_CHECKING:
-    from kpe_core.rankers.ranking import Ranking
-    from kpe_core.runtime.arrays import Indices
-
 _MOST_LISTED = 50
 
 
-def small_disk(ranking: "Ranking", shown: "Indices") -> None:
+def small_disk(ranking: Ranking, shown: Indices) -> None:
     """The document and its phrases, with the occurrences `shown` labelled, and a link to the Disk page."""
     try:
         picture = cached_picture(ranking, listed=tuple(shown[:_MOST_LISTED].tolist()))

@@ -16,19 +16,15 @@ from kpe_core.ui import session
 from kpe_core.ui.jobs import Job
 from kpe_core.ui.messages import show_error, showing_errors
 from kpe_core.ui.sweep.launch import resume
+from kpe_core.ui.widgets import PROTOCOLS_HELP
 
-_PROTOCOLS = """
-- **standard**: repeated predictions are removed.
-- **jointgl**: each repeat counts as a hit, as in the layer paper, whose figures then appear beside BERT's.
-- **present**: only keyphrases that occur in the text are gold, and precision divides by k.
-"""
 _TRANSFORMS = f"""
 Applied to each dimension after mixing, with the statistics of the corpus's words.
 **Drop outliers** sets the {OUTLIERS} largest dimensions to 0.
 """
 # Each switch's default, its options with their names, and its help.
 _SWITCHES: dict[str, tuple[str, dict[str, str], str | None]] = {
-    "Protocol": ("standard", {name: name for name in PROTOCOLS}, _PROTOCOLS),
+    "Protocol": ("standard", {name: name for name in PROTOCOLS}, PROTOCOLS_HELP),
     "Transform": ("none", {name: name.replace("-", " ").capitalize() for name in TRANSFORMS}, _TRANSFORMS),
     "Measure": ("f1", dict(zip(MEASURES, ("P", "R", "F1"), strict=True)), None),
     "At": ("10", {str(k): str(k) for k in CUTOFFS}, None),

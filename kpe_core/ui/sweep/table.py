@@ -21,7 +21,7 @@ def show_table(report: Report, measure: str) -> None:
     """Every layer, mix and baseline with its paired test, and then all nine measures by layer."""
     run = report.run
     header, rows = _summary(run.header, report.protocol, report.transform, measure, report)
-    cells = [[f"{cell:.2f}" if isinstance(cell, float) else escape(cell) for cell in row] for row in rows]
+    cells = [[escape(tables.shown(cell)) for cell in row] for row in rows]
     st.table(pd.DataFrame(cells, columns=header), border="horizontal", hide_index=True)  # A long name wraps here.
     st.caption(
         f"Δ is against layer {run.last}, with a bootstrap interval. p is from a paired permutation test, corrected by "

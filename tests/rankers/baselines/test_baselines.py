@@ -10,9 +10,10 @@ from kpe_core.documents.sources import load_corpus
 from kpe_core.rankers import methods
 from kpe_core.rankers.baselines import embedrank, mderank, pagerank, peers, topic_graphs, word_graphs
 from kpe_core.rankers.baselines.phrases import FIRST_WINDOW_WORDS
-from kpe_core.rankers.baselines.tfidf import Frequencies, TfIdf
+from kpe_core.rankers.baselines.tfidf import TfIdf
 from kpe_core.text.candidates import noun_phrases
 from kpe_core.text.words import split_words, words_of
+from scripts.count_frequencies import write_frequencies
 
 MODEL_FREE = ["tfidf", "textrank", "singlerank", "positionrank", "topicrank", "multipartiterank"]
 ENCODED = ["embedrank", "mderank"]
@@ -67,15 +68,12 @@ def test_a_real_document_gives_some_of_its_labels(method):
     assert found & {label.lower() for label in document.keyphrases}
 
 
-def test_tfidf_sums_frequency_times_rarity():
-    ranker = TfIdf(Frequencies(99, {"cat": 9, "red": 49}))
+def test_tfidf_sums_frequency_times_rarity(tmp_path):
+    texts = ["cat Cats"] * 9 + ["red"] * 49 + ["dog"] * 2 + ["other"] * 39  # "dog" is too rare to be kept.
+    write_frequencies(map(split_words, texts), tmp_path / "counts")
+    ranker = TfIdf(tmp_path / "counts")
     expected = {"red cat": math.log(2) + 2 * math.log(10), "dog": math.log(100), "cats": 2 * math.log(10)}
     assert scores(ranker, tagged("red cat and dog and cats")) == pytest.approx(expected)
-
-
-def test_frequencies_count_documents_and_survive_a_file(tmp_path):
-    Frequencies.count(map(split_words, ["cat cat dog", "Cats", "a cat", "dog"])).save(tmp_path / "counts")
-    assert Frequencies.load(tmp_path / "counts") == Frequencies(4, {"cat": 3})
 
 
 def test_textrank_joins_only_neighbours_and_only_once():
@@ -172,9 +170,7 @@ def test_a_peers_phrases_are_found_in_the_text_or_left_out():
 
 
 @pytest.mark.parametrize("peer", ["keybert", "yake"])
-def test_an_installed_peer_is_a_method(peer, monkeypatch):
-    if peer not in methods.available():
-        pytest.skip(f"{peer} is not installed")
+def test_a_peer_is_a_method(peer, monkeypatch):
     extractor = Extractor(peer)
     assert "coral" in extractor.extract("Coral reefs are dying. Warm water bleaches coral reefs.")[0].text.lower()
     assert not extractor.extract("")

@@ -1,7 +1,10 @@
-"""Which results ship, and how each is measured."""
+"""Which results ship, how each is measured, and how they are written into the package and the manual."""
 
-from collections.abc import Mapping, Sequence
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -11,15 +14,26 @@ from kpe_core.evaluation.comparison import Comparison
 from kpe_core.evaluation.predictions import Outputs, Prediction, predict
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, Gold, Protocol
 from kpe_core.results.paper_figures import HYPERMATCH_CORPORA, LAYER_PAPER_CORPORA
-from kpe_core.results.shipped import AUTHORS, COMMON_CORPUS, COMMON_FIRST, Condition, Result
+from kpe_core.results.shipped import (
+    AUTHORS,
+    COMMAND,
+    COMMON_CORPUS,
+    COMMON_FIRST,
+    FIRST,
+    FORMAT_VERSION,
+    MODEL_FREE,
+    RESULTS,
+    YARDSTICK,
+    Condition,
+    Result,
+)
+from kpe_core.runtime.storage import write_atomically
+from kpe_core.runtime.tables import Table, written
 from kpe_core.text.english.stems import match_key
 
-MODEL_FREE = ("tfidf", "textrank", "singlerank", "positionrank", "topicrank", "multipartiterank")
 HYPERMATCH = ("hypermatch-small", "hypermatch")
 AUTHORS_CORPORA = HYPERMATCH_CORPORA[:4]
-# A costly method reads only the first documents. The yardstick reads them too, to show how hard they are.
-FIRST = {("embedrank", "duc2001"): 50, ("embedrank", "semeval2010"): 30, ("mderank", COMMON_CORPUS): COMMON_FIRST}
-YARDSTICK = "singlerank"
+_MARKED = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 Released = Mapping[str, Sequence[str]]
 
@@ -79,3 +93,19 @@ def against_authors(
         figures |= asdict(comparison.differences("theirs", k)["ours"])
         standing[str(k)] = {name: round(value, 4 if name == "p" else 2) for name, value in figures.items()}
     return standing
+
+
+def write_results(results: Iterable[tuple[Condition, Result]], path: Path = RESULTS) -> None:
+    """Write a result a line in a fixed order, so that a diff shows what moved."""
+    lines = sorted(json.dumps({"setting": asdict(setting), **asdict(result)}) for setting, result in results)
+    opening = f'{{"format_version": {FORMAT_VERSION}, "command": "{COMMAND}", "results": [\n'
+    write_atomically(path, opening + ",\n".join(lines) + "\n]}\n")
+
+
+def with_tables(manual: str, tables: Mapping[str, list[Table]]) -> str:
+    """`manual` with new tables between each ``<!-- table: NAME -->`` and the next ``<!-- end -->``."""
+
+    def rewritten(match: re.Match[str]) -> str:
+        return f"{match[1]}{written(tables[match[2]], 'markdown')}\n{match[3]}" if match[2] in tables else match[0]
+
+    return _MARKED.sub(rewritten, manual)
