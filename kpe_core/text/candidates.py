@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kpe_core.runtime.arrays import Indices
-from kpe_core.text.english.function_words import LETTERED, STOP_WORDS, is_function_word
-from kpe_core.text.english.stems import variant_key
+from kpe_core.text.english.function_words import LETTERED, STOP_WORDS
 from kpe_core.text.words import Words
 
 
@@ -31,7 +30,7 @@ class Candidates:
     @classmethod
     def at(cls, words: Words, ranges: Sequence[tuple[int, int]]) -> "Candidates":
         """The candidates at the given (start, end) ranges of words."""
-        word_keys = [variant_key(form) for form in words.forms]
+        word_keys = [words.language.lemma(form) for form in words.forms]
         numbers: dict[str, int] = {}
         phrases = [numbers.setdefault(" ".join(word_keys[start:end]), len(numbers)) for start, end in ranges]
         bounds = np.fromiter(chain.from_iterable(ranges), np.int64, 2 * len(ranges)).reshape(-1, 2)
@@ -139,5 +138,5 @@ def _content_words(words: Words) -> list[bool]:
         elif form in ("A", "I"):  # "vitamin A" and "type I", but not the article or the pronoun.
             content.append(words.continues[index] and words.forms[index - 1].lower() in LETTERED)
         else:
-            content.append(not is_function_word(form))
+            content.append(not words.language.is_function_word(form))
     return content

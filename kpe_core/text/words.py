@@ -10,9 +10,11 @@ from itertools import accumulate, pairwise
 import regex
 
 from kpe_core.documents.document import Document, TaggedSentence
+from kpe_core.runtime.errors import KpeError
 from kpe_core.text.cleaning.edits import Span, merged
 from kpe_core.text.cleaning.steps import clean
 from kpe_core.text.english.function_words import LETTERED, is_function_word
+from kpe_core.text.language import ENGLISH, Language
 from kpe_core.text.wrapping import HYPHEN_AT_LINE_END, Dehyphenator, deliberate_breaks
 
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
@@ -87,6 +89,7 @@ class Words:
     sentence_starts: tuple[int, ...]
     given_tags: tuple[str, ...] | None = None
     left_out: tuple[Span, ...] = ()
+    language: Language = ENGLISH
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -98,12 +101,12 @@ class Words:
 
     @cached_property
     def tags(self) -> tuple[str, ...]:
-        """Penn tags: the corpus's own, or else the shipped tagger's."""
+        """Penn tags: the corpus's own, or else the language's tagger's."""
         if self.given_tags is not None:
             return self.given_tags
-        from kpe_core.text.english.tagger import shipped_tagger
-
-        tags = shipped_tagger().tag([self.forms[start:end] for start, end in self.sentences])
+        if self.language.tag is None:
+            raise KpeError(f"{self.language.name} has no tagger, which this method needs. Choose another method.")
+        tags = self.language.tag([self.forms[start:end] for start, end in self.sentences])
         return tuple(
             "NNP" if not self.forms[index].islower() and tag[:2] != "NN" and self._is_name(index) else tag
             for index, tag in enumerate(tags)
@@ -140,6 +143,7 @@ class Words:
             tuple(start for start in self.sentence_starts if start < count),
             None if self.given_tags is None else self.given_tags[:count],
             self.left_out,
+            self.language,
         )
 
 

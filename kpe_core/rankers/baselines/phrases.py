@@ -5,7 +5,6 @@ import numpy as np
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.text.candidates import Candidates
-from kpe_core.text.english.stems import variant_key
 from kpe_core.text.words import Words
 
 # A method without an encoder has no window of its own; this many words are about what BERT's holds.
@@ -25,8 +24,8 @@ def first_occurrences(candidates: Candidates) -> Indices:
 def vocabulary_of(words: Words) -> tuple[tuple[str, ...], Indices]:
     """The distinct words, with inflections merged, and each word's number among them."""
     numbers: dict[str, int] = {}
-    numbered = np.array([numbers.setdefault(variant_key(form), len(numbers)) for form in words.forms], dtype=np.int64)
-    return tuple(numbers), numbered
+    numbered = [numbers.setdefault(words.language.lemma(form), len(numbers)) for form in words.forms]
+    return tuple(numbers), np.array(numbered, dtype=np.int64)
 
 
 def by_phrase(candidates: Candidates, scores: Floats) -> Ranking:

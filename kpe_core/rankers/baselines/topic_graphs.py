@@ -11,7 +11,6 @@ from kpe_core.rankers.baselines.phrases import by_phrase, first_occurrences, wor
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.text.candidates import Candidates, noun_phrases
-from kpe_core.text.english.stems import stem
 from kpe_core.text.words import Words
 
 # Both graphs are complete, so a long document's is bounded: to its most frequent phrases, of which the
@@ -37,7 +36,9 @@ class Topics:
     def of(cls, candidates: Candidates) -> "Topics":
         """Cluster by average linkage on the Jaccard distance of stems."""
         phrases = np.sort(np.argsort(-np.bincount(candidates.phrases), kind="stable")[:MOST_PHRASES])
-        topics = _cluster([set(map(stem, candidates.keys[phrase].split())) for phrase in phrases])
+        topics = _cluster(
+            [set(map(candidates.words.language.stem, candidates.keys[phrase].split())) for phrase in phrases]
+        )
         return cls(phrases, topics, _closeness(candidates, phrases) * (topics[:, None] != topics))
 
     @property

@@ -15,7 +15,6 @@ from kpe_core.rankers.hypermatch.prior import Prior, closing, within
 from kpe_core.runtime.arrays import Indices
 from kpe_core.text.candidates import Candidates, noun_phrase_ranges
 from kpe_core.text.english.abbreviations import definitions
-from kpe_core.text.english.function_words import is_function_word
 
 _RECURRENCE = (
     *("count", "repeated", "first word", "first place", "place", "spread", "is first", "first in opening"),
@@ -141,7 +140,7 @@ def _noun_phrases(candidates: Candidates, horizon: int) -> dict[str, Column]:
 def _edges(candidates: Candidates, horizon: int) -> dict[str, Column]:
     """An edge is free where a function word, a mark or the end of a line lies beyond it."""
     words, phrases, starts, ends = candidates.words, candidates.phrases, candidates.starts, candidates.ends
-    function = np.array([is_function_word(form) for form in words.forms])
+    function = np.array([words.language.is_function_word(form) for form in words.forms])
     tied = np.append(np.array(words.continues) & ~function & ~np.roll(function, 1), False)  # To the word before.
     counts, times_free = np.bincount(phrases), np.bincount(phrases, weights=~tied[starts] & ~tied[ends])
     meanings = definitions(candidates)

@@ -32,8 +32,8 @@ def show_curve(report: Report, overlaid: Sequence[Entry], measure: str) -> Curve
     notes = ["The band is a bootstrap 95% interval. Click a point for the documents that gain or lose most there."]
     if unlabelled := report.run.header.unlabelled:
         notes.append(f"Left out for having no labels: {unlabelled}.")
-    if benchmark := NAMED_CORPORA.get(report.run.header.settings.data):
-        notes.append(f"{benchmark.credit}.")
+    if named := NAMED_CORPORA.get(report.run.header.settings.data):
+        notes.append(f"{named.credit}.")
     st.caption(escape(f"{report.caption}. {' '.join(notes)}"))
     _explain_collapse(report, measure)
     return drawn
