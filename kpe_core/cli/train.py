@@ -46,6 +46,7 @@ _SETTINGS = {
     "precision": "mixed precision; auto is bf16 where the hardware has it",
     "joined": "the share of the documents that are run together into long ones",
     "averaging": "keep an average of the weights over about this many steps; 0 keeps the latest",
+    "grammar_margin": "the logits by which a label must also beat a phrase that is no noun phrase",
     "distillation": "the share of the loss that follows --teacher",
     "first_step": "with --from, go on with a run whose resume file is lost",
 }

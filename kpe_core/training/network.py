@@ -14,6 +14,7 @@ from kpe_core.rankers.hypermatch.model import Head, Match
 from kpe_core.runtime.errors import KpeError
 from kpe_core.training import losses
 from kpe_core.training.examples import Example
+from kpe_core.training.grammar import ill_formed
 from kpe_core.training.settings import TrainingSettings
 from kpe_core.training.state_cache import StateCache
 
@@ -92,16 +93,19 @@ class Network(nn.Module):
         root = math.sqrt(settings.architecture.rank)
         judged = (example.positive | example.negative).to(device)
         positive = example.positive.to(device)[judged]
+        handicap: Tensor | float = 0.0
+        if settings.grammar_margin:
+            wrong = torch.from_numpy(ill_formed(example.candidates)) & example.negative
+            handicap = settings.grammar_margin * wrong.to(device)
 
         def of(occurrences: Tensor) -> Tensor:
             scores = losses.phrase_scores(occurrences, phrases, len(judged))
-            # Eq. 17 shrinks scores by √d_h, which as logits would leave the softmax flat.
-            logits = scores * root
+            logits = scores * settings.architecture.logit_scale
             if settings.loss == "triplet":
                 loss = losses.triplet_loss(scores[judged], positive, settings.margin / root)
             else:
                 loss = {"softmax": losses.softmax_loss, "classifier": losses.classifier_loss}[settings.loss](
-                    logits[judged], positive
+                    (logits + handicap)[judged], positive
                 )
             if example.taught is None:
                 return loss

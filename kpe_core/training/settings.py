@@ -44,6 +44,7 @@ class TrainingSettings:
     like_lengths: bool = False
     joined: float = 0.0
     averaging: int = 0
+    grammar_margin: float = 0.0
     distillation: float = 0.5
     first_step: int = 0
 
@@ -69,7 +70,7 @@ _TUNED = TrainingSettings(
     encoder=hub.MINILM,
     depth=0,
     tuning="full",
-    architecture=Architecture(longest=6, pipeline=2, edges=True, last_layer_lead=4.0),
+    architecture=Architecture(longest=6, pipeline=2, edges=True, last_layer_lead=4.0, sharpness=2.0),
     epochs=1,
     learning_rate=1e-3,
     encoder_learning_rate=1e-4,
@@ -82,6 +83,7 @@ _TUNED = TrainingSettings(
     like_lengths=True,
     joined=0.12,
     averaging=300,
+    grammar_margin=2.0,
 )
 PRESETS = {
     "default": TrainingSettings(),

@@ -1,6 +1,5 @@
 """A trained model whose scores a smaller one learns from, beside the labels."""
 
-import math
 from dataclasses import replace
 
 import torch
@@ -28,4 +27,4 @@ class Teacher:
         windows = self._ranker.encoder.windows(candidates.words)
         scores = torch.from_numpy(self._ranker.score(windows, candidates, example.cues).scores).float()
         best = phrase_scores(scores, torch.from_numpy(candidates.phrases), len(candidates.keys))
-        return replace(example, taught=best * math.sqrt(self._own.rank))
+        return replace(example, taught=best * self._own.logit_scale)

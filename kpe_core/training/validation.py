@@ -67,7 +67,7 @@ def validate(network: Network, examples: Sequence[Example]) -> Validation:
         by_distance.append(gold.score(predictions_of(by_distance_alone(ranking), "present"), (5,))[2, 0])
         rim.append(rim_share(ranking))
         listed = choose(ranking, _CALIBRATED)
-        rows.append(evidence(ranking, listed, head.architecture.rank))
+        rows.append(evidence(ranking, listed, head.architecture.logit_scale))
         chosen += [gold.key(example.candidates.text(occurrence)) in gold.keys for occurrence in listed]
     network.train()
     return Validation(

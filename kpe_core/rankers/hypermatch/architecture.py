@@ -1,5 +1,6 @@
 """The settings that shape a HyperMatch head, and the paper's variants of them."""
 
+import math
 from dataclasses import dataclass
 
 from kpe_core.runtime.errors import KpeError
@@ -21,6 +22,7 @@ class Architecture:
     pipeline: int = 1  # The version of the text pipeline, which decides the words, the candidates and the cues.
     edges: bool = False  # One convolution for every length: of the first word, the last word and the mean.
     last_layer_lead: float = 0.0  # If above 0, Eq. 11 has a bias for each layer, and the last one's starts here.
+    sharpness: float = 1.0  # Above 1, shorter distances tell phrases apart, so the worst keep off the rim.
     listing_rules: bool = True  # Off, every candidate is listed in the order of the scores.
 
     def __post_init__(self) -> None:
@@ -30,3 +32,8 @@ class Architecture:
             raise KpeError("The curvature must be at least 0, and the relevance weight from 0 to 1.")
         if self.pipeline not in (1, 2):
             raise KpeError(f"This version has no text pipeline {self.pipeline}. Choose 1 or 2, or upgrade.")
+
+    @property
+    def logit_scale(self) -> float:
+        """What makes logits of scores. Eq. 17 shrinks them by √d_h, which would leave a softmax flat."""
+        return self.sharpness * math.sqrt(self.rank)

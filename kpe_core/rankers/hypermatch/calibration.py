@@ -15,14 +15,13 @@ _LENGTHS = (20, 1_200)  # Words. No labelled documents say what happens beyond t
 _PULL = 1.0  # Towards the uncalibrated weights. It matters only when there are a few documents.
 
 
-def evidence(ranking: Ranking, occurrences: Indices, rank: int) -> Floats:
+def evidence(ranking: Ranking, occurrences: Indices, logit_scale: float) -> Floats:
     """[occurrences, 3]: 1, the log of a phrase's softmax share among the best phrases, and the text's log length.
 
     The losses only compare phrases of one document, so a score says nothing until it is set against its rivals.
-    `rank` is d_h, by whose root Eq. 17 shrinks the scores.
     """
-    rivals = np.logaddexp.reduce(ranking.scores[ranking.best[:_RIVALS]] * math.sqrt(rank))
-    share = ranking.scores[occurrences] * math.sqrt(rank) - rivals
+    rivals = np.logaddexp.reduce(ranking.scores[ranking.best[:_RIVALS]] * logit_scale)
+    share = ranking.scores[occurrences] * logit_scale - rivals
     length = math.log(np.clip(len(ranking.candidates.words), *_LENGTHS) / 200)
     return np.stack([np.ones_like(share), share, np.full_like(share, length)], axis=1)
 

@@ -19,6 +19,7 @@ from kpe_core.rankers.ranking import Ranking
 from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import Candidates, fragments
+from kpe_core.text.spans import dated
 from kpe_core.text.words import Words
 
 DISTANCE_TERM = "distance term"
@@ -60,7 +61,7 @@ class HyperMatch:
         candidates = candidates_of(words, architecture)
         cues = cues_of(candidates, self.checkpoint.prior, architecture.pipeline) if architecture.cues else None
         ranking, calibration = self.score(windows, candidates, cues), self.checkpoint.calibration
-        return _calibrated(ranking, calibration, architecture.rank) if calibration else ranking
+        return _calibrated(ranking, calibration, architecture.logit_scale) if calibration else ranking
 
     @torch.no_grad()
     def score(self, windows: Sequence[Window], candidates: Candidates, cues: Cues | None) -> BallRanking:
@@ -72,8 +73,10 @@ class HyperMatch:
         return rank_mixed(head, candidates, cues, mixed, weights)
 
 
-def _calibrated(ranking: BallRanking, calibration: Calibration, rank: int) -> BallRanking:
-    return replace(ranking, confidence=lambda occurrences: calibration.confidence(evidence(ranking, occurrences, rank)))
+def _calibrated(ranking: BallRanking, calibration: Calibration, scale: float) -> BallRanking:
+    return replace(
+        ranking, confidence=lambda occurrences: calibration.confidence(evidence(ranking, occurrences, scale))
+    )
 
 
 @torch.no_grad()
@@ -103,7 +106,7 @@ def rank_mixed(head: Head, candidates: Candidates, cues: Cues | None, words: Ten
         scores=terms.sum(dim=0).numpy(),
         terms={DISTANCE_TERM: terms[0].numpy(), LINEAR_TERM: terms[1].numpy()},
         vectors=directions,
-        fragments=fragments(candidates) if rules and pipeline == 1 else None,
+        fragments=(fragments if pipeline == 1 else dated)(candidates) if rules else None,
         listing=("no parts" if pipeline == 1 else "no repeats") if rules else "all",
         curvature=c,
         document=document.double(),
