@@ -14,12 +14,12 @@ from kpe_core.runtime.progress import Progress, silent
 BERT = "google-bert/bert-base-uncased"
 ROBERTA = "FacebookAI/roberta-base"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-MINILM_12 = "sentence-transformers/all-MiniLM-L12-v2"
+E5 = "intfloat/e5-small-v2"
 REVISIONS = {
     BERT: "86b5e0934494bd15c9632b12f734a8a67f723594",
     ROBERTA: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    MINILM_12: "a50ef00143b4d5391434df20ae11632588ac25be",
+    E5: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
 }
 _SHORT_NAMES = {name.partition("/")[2].lower(): name for name in REVISIONS} | {
     "bert": BERT,

@@ -88,7 +88,7 @@ _TUNED = TrainingSettings(
 PRESETS = {
     "default": TrainingSettings(),
     "small": TrainingSettings(encoder=hub.MINILM, depth=0),
-    "tuned": replace(_TUNED, encoder=hub.MINILM_12, tuned_layers=9),
+    "tuned": replace(_TUNED, encoder=hub.E5, tuned_layers=9),
     "tuned-small": _TUNED,
     # Table 1, and the model as its equations state it. The paper gives no number of epochs.
     "paper": TrainingSettings(
