@@ -34,7 +34,7 @@ FEWEST_DOCUMENTS = 5
 _log = logging.getLogger(__name__)
 _DOCUMENTS_A_PASS = 8  # A larger batch accumulates its gradient over several passes.
 _PREPARED_AT_ONCE = 5_000
-_SECONDS_BETWEEN_SAVES = 60
+_SECONDS_BETWEEN_SAVES = (60, 600)
 _SHARE_SPENT_SAVING = 0.005
 
 Corpora = Mapping[str, Sequence[Document]]
@@ -142,7 +142,7 @@ class Trainer:
             began = time.monotonic()
             if self._accelerator.is_main_process:
                 resume.save(output, run, position, kept, self._optimizer)
-            return began + max(_SECONDS_BETWEEN_SAVES, (time.monotonic() - began) / _SHARE_SPENT_SAVING)
+            return began + float(np.clip((time.monotonic() - began) / _SHARE_SPENT_SAVING, *_SECONDS_BETWEEN_SAVES))
 
         next_save = save()
         if not self._from_scratch and not position.validations:  # The start is the model to beat.
