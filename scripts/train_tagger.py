@@ -14,6 +14,7 @@ from bisect import bisect_left
 from collections import Counter
 from pathlib import Path
 
+import safetensors.torch
 import torch
 
 from kpe_core.runtime.storage import write_atomically
@@ -90,13 +91,20 @@ def accuracy(tagger: Tagger, sentences: list[Sentence]) -> float:
     return 100 * sum(map(str.__eq__, tagger.tag([forms for forms, _ in sentences]), gold)) / len(gold)
 
 
+def save(tagger: Tagger) -> None:
+    """Write the weights in half precision, with the tag set."""
+    tensors = {name: tensor.half() for name, tensor in tagger.state_dict().items()}
+    metadata = {"format_version": "1", "tagset": json.dumps(tagger.tagset)}
+    write_atomically(SHIPPED, safetensors.torch.save(tensors, metadata))
+
+
 def main() -> None:
     folder = Path(sys.argv[1])
     sentences = read_ewt(folder / "ewt.train.jsonl.gz") + read_machine_tagged(Path(sys.argv[2]))
     counts = Counter(form.lower() for forms, _ in sentences for form in forms if form.isascii() and form.isalpha())
     lexicon = sorted(word for word, count in counts.items() if count >= (2 if len(word) > 4 else 12))
     write_atomically(LEXICON, gzip.compress("\n".join(lexicon).encode(), mtime=0))
-    train(sentences).save(SHIPPED)
+    save(train(sentences))
     print(f"Trained on {sum(len(forms) for forms, _ in sentences):,} words")
     for split in ("validation", "test"):
         print(f"EWT {split}: {accuracy(Tagger.load(SHIPPED), read_ewt(folder / f'ewt.{split}.jsonl.gz')):.1f}%")

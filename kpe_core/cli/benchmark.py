@@ -51,11 +51,8 @@ def run(arguments: argparse.Namespace) -> None:
     _check(arguments)
     if not arguments.data:
         tables = [table for section in report.shipped_tables().values() for table in section]
-        as_json = arguments.format == "json"
-        print(
-            json.dumps({"tables": list(map(asdict, tables))}) + "\n" if as_json else written(tables, arguments.format),
-            end="",
-        )
+        as_json = json.dumps({"tables": list(map(asdict, tables))}) + "\n"
+        print(as_json if arguments.format == "json" else written(tables, arguments.format), end="")
         return
     comparisons = _compare(arguments)
     analyses = [

@@ -126,14 +126,9 @@ class Comparison:
             gaps = {str(k): asdict(gap) for k in ALL_CUTOFFS if (gap := self.differences(against, k).get(name))}
             scores = {"method": name, **own.evaluation.summary(), "seconds": own.seconds}
             methods.append(scores | {"intervals": own.evaluation.intervals(), "differences": gaps})
-        counts = {"documents": len(self.documents), "skipped": self.skipped, "uncovered": self.outputs.uncovered}
-        return {
-            "corpus": self.outputs.corpus,
-            "protocol": self.protocol,
-            **counts,
-            "against": against,
-            "methods": methods,
-        }
+        about = {"corpus": self.outputs.corpus, "protocol": self.protocol, "documents": len(self.documents)}
+        left_out = {"skipped": self.skipped, "uncovered": self.outputs.uncovered}
+        return {**about, **left_out, "against": against, "methods": methods}
 
 
 def records_csv(comparisons: Sequence[Comparison]) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from kpe_core.documents.corpora.downloads import MAMMALS, fetch
 from kpe_core.runtime.errors import KpeError
 
 MOST_NODES = 1_500
@@ -88,8 +89,6 @@ def read_pairs(text: str) -> list[tuple[str, str]]:
 
 def mammals() -> Hierarchy:
     """WordNet's mammals, downloaded once. "sea_lion.n.01" is shown as "sea lion"."""
-    from kpe_core.documents.corpora.downloads import MAMMALS, fetch
-
     found = hierarchy_of(read_pairs(fetch([MAMMALS])[0].read_text(encoding="utf-8")))
     return Hierarchy(tuple(re.sub(r"\.n\.\d+$", "", name).replace("_", " ") for name in found.names), found.edges)
 

@@ -15,10 +15,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from kpe_core.runtime.storage import write_atomically
-
 SHIPPED = Path(__file__).with_name("tagger.safetensors")
-_FORMAT_VERSION = 1
 _BUCKETS = {"word": 12_000, "affix": 3_000}
 _FEATURE_WIDTH = 24
 _WIDTH = 96
@@ -80,15 +77,9 @@ class Tagger(nn.Module):
             best += self(rows).argmax(dim=1)[lead : lead + chunk].tolist()
         return tuple(self.tagset[tag] for tag, form in zip(best, stream, strict=True) if form != _SENTENCE_GAP)
 
-    def save(self, path: Path) -> None:
-        """Write the weights in half precision, with the tag set."""
-        tensors = {name: tensor.half() for name, tensor in self.state_dict().items()}
-        metadata = {"format_version": str(_FORMAT_VERSION), "tagset": json.dumps(self.tagset)}
-        write_atomically(path, safetensors.torch.save(tensors, metadata))
-
     @classmethod
     def load(cls, path: Path) -> "Tagger":
-        """Read what `save` wrote."""
+        """Read what ``scripts/train_tagger.py`` wrote."""
         with safetensors.safe_open(path, "pt") as stored:
             tagger = cls(json.loads(stored.metadata()["tagset"]))
         tagger.load_state_dict(safetensors.torch.load_file(path))

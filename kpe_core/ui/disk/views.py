@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from kpe_core.documents.document import Document
 from kpe_core.rankers import methods
@@ -16,8 +17,6 @@ from kpe_core.ui.ranking import rank, ready_ranker
 from kpe_core.ui.widgets import document_editor, download, method_picker
 
 if TYPE_CHECKING:
-    from streamlit.delta_generator import DeltaGenerator
-
     from kpe_core.maps.picture import Picture
 
 ONE, MANY = VIEWS = ("One document", "Many documents")
@@ -36,7 +35,7 @@ def choose_view() -> str:
     return chosen or ONE
 
 
-def one_document(bar: "DeltaGenerator") -> None:
+def one_document(bar: DeltaGenerator) -> None:
     """The current document at the centre of its phrases. Its controls go in `bar`."""
     with bar.popover("Document and model", icon=":material/edit:"), st.container(width=620):
         document = document_editor()
@@ -46,7 +45,7 @@ def one_document(bar: "DeltaGenerator") -> None:
     _show(picture, bar, key="one_document")
 
 
-def many_documents(bar: "DeltaGenerator") -> None:
+def many_documents(bar: DeltaGenerator) -> None:
     """A corpus, encoded in the background. Opening one of its documents switches to the other view."""
     job = current_job(_JOB)
     done = job is not None and job.state == "done"
@@ -75,15 +74,11 @@ def many_documents(bar: "DeltaGenerator") -> None:
 def _draw(job: Job, corpus: CorpusChoice, method: str) -> tuple["Picture", tuple[Document, ...]]:
     from kpe_core.maps.many_documents import corpus_picture
 
-    return corpus_picture(
-        corpus.load(),
-        ready_ranker(method, job=job),
-        title=f"{corpus.name}, by {methods.label(method)}",
-        progress=job.report,
-    )
+    title = f"{corpus.name}, by {methods.label(method)}"
+    return corpus_picture(corpus.load(), ready_ranker(method, job=job), title=title, progress=job.report)
 
 
-def _show(picture: "Picture", bar: "DeltaGenerator", *, key: str) -> int | None:
+def _show(picture: "Picture", bar: DeltaGenerator, *, key: str) -> int | None:
     """The viewer and its downloads. Returns the number of a document that the person has just opened."""
     from kpe_core.maps.files import as_csv, as_html
 
