@@ -1,9 +1,12 @@
 PYTHON ?= python3
 
-.PHONY: run test lint
+.PHONY: run quick test lint
 
 run: .venv/installed
 	.venv/bin/kpe app
+
+quick: .venv/installed-dev
+	.venv/bin/pytest --numprocesses 2 --quick -m "not slow" --ignore tests/browser -rfE
 
 test: .venv/installed-dev
 	.venv/bin/pytest --numprocesses 2 --dist loadgroup

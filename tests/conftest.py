@@ -9,6 +9,26 @@ import pytest
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # Tests import Ray before the code that keeps it on loopback.
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="skip every test that asks for a real encoder")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_encoder_if_quick(request):
+    """A test that loads one in another thread or process cannot be skipped from here, and is marked `slow`."""
+    from kpe_core.encoders import hub
+
+    def fetch(name, *arguments, real=hub.fetch, **options):
+        if hub.full_name(name) in hub.REVISIONS and not os.environ.get("KPE_MODELS"):
+            pytest.skip("needs a real encoder")
+        return real(name, *arguments, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("quick"):
+            patch.setattr(hub, "fetch", fetch)
+        yield
+
+
 @pytest.fixture(scope="session", autouse=True)
 def kpe_home(tmp_path_factory):
     """Keep runs and caches out of the user's folders; only the exported encoders outlive a run."""

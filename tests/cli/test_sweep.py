@@ -108,6 +108,7 @@ def new_home(kpe_home, tmp_path, monkeypatch):
     return move
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_resumes(kpe, encoder, new_home):
     new_home("killed")
     flags, folder = ["sweep", "demo", "--encoder", encoder.name], saved.runs_folder(data_dir())
@@ -126,6 +127,7 @@ def test_a_killed_sweep_resumes(kpe, encoder, new_home):
     assert all(file.samefile(cache_dir() / file.name) for file in kept)
 
 
+@pytest.mark.slow
 def test_ray_gives_the_scores_of_one_process(kpe, corpus, encoder, new_home, monkeypatch):
     pytest.importorskip("ray")
     monkeypatch.setenv("RAY_OVERRIDE_RESOURCES", '{"CPU": 2}')

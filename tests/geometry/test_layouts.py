@@ -46,6 +46,7 @@ def test_fitted_angles_beat_chance_and_shuffled_ones_do_not():
     assert shuffled.recall == pytest.approx(shuffled.chance, abs=0.05)
 
 
+@pytest.mark.slow
 def test_umap_keeps_clusters_apart_inside_the_disk():
     points = ball.mobius_add(cloud(3, 16).repeat_interleave(20, dim=0), cloud(60, 16, seed=1) / 10)
     disk = umap_disk(ball.pairwise_distances(points, points).numpy())

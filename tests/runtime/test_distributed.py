@@ -32,6 +32,7 @@ def workers_of(process):
     return found
 
 
+@pytest.mark.slow
 def test_a_killed_worker_loses_and_doubles_nothing(kpe, tiny_encoder, tmp_path):
     texts = [document.text for document in load_corpus("demo")] * 5
     rows = [json.dumps({"id": f"d{number}", "text": text}) for number, text in enumerate(texts)]
@@ -117,6 +118,7 @@ def test_a_ray_that_was_imported_for_a_network_is_not_started(monkeypatch):
         list(distributed.ray_map("local", lambda: str, [(1, 1)]))
 
 
+@pytest.mark.slow
 def test_workers_and_the_caller_keep_the_user_s_home():
     results = distributed.ray_map("local", lambda: lambda _: str(Path.home()), [(1, 1)])
     home = str(Path.home())

@@ -60,6 +60,7 @@ def test_its_checkpoint_names_what_it_reads_and_stores_the_encoder_in_a_byte_a_w
         Checkpoint.load(other)
 
 
+@pytest.mark.slow
 def test_the_checkpoint_holds_the_average_and_a_kill_does_not_change_it(corpora, recipe, tmp_path):
     settings = replace(recipe, validate_every=12)
     whole = Trainer(*corpora, settings)
@@ -76,6 +77,7 @@ def test_the_checkpoint_holds_the_average_and_a_kill_does_not_change_it(corpora,
     assert_close(again.average.tensors, whole.average.tensors)
 
 
+@pytest.mark.slow
 def test_a_student_learns_its_teachers_choices_against_the_labels(corpora, recipe, trained, tmp_path):
     misleading = [replace(d, keyphrases=("table", "garden", "river")) for d in corpora[0]["training"]]
     held_out, right = corpora[1]["validation"], []

@@ -109,6 +109,7 @@ def command(corpus_files, tiny_encoder):
     return ["train", str(training), "--validation", str(validation), *options]
 
 
+@pytest.mark.slow
 def test_two_processes_train_the_model_that_one_does(kpe, command, tmp_path):
     status, output, _ = kpe(*command, "--output", tmp_path / "one")
     assert (status, json.loads(output)["validation"]["validation.jsonl"]["documents"]) == (0, 10)
