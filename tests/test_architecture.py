@@ -1,11 +1,15 @@
-"""The import rules of docs/architecture.md."""
+"""The rules of docs/architecture.md that import-linter does not hold, and its example."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from kpe_core import Extractor
+from kpe_core.rankers import baselines, methods
 
 ROOT = Path(__file__).parent.parent
 SOURCES = [ROOT / "app.py", *ROOT.glob("pages/*.py"), *ROOT.glob("kpe_core/**/*.py")]
@@ -33,8 +37,6 @@ def importers(module):
     [
         ("transformers", ("kpe_core/encoders/encoder.py",)),
         ("streamlit", PAGES),
-        ("kpe_core.ui", PAGES),
-        ("kpe_core.cli", ("kpe_core/cli/", "kpe_core/__main__.py")),
     ],
 )
 def test_a_module_is_imported_only_where_it_belongs(module, allowed):
@@ -59,3 +61,13 @@ print(sorted({"torch", "umap", "transformers"} & set(sys.modules)))
 """
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert output.splitlines()[-1] == "[]"
+
+
+def test_the_manual_s_new_method_is_one_file_and_one_record(kpe, tmp_path, monkeypatch):
+    manual = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    code, record = (re.search(rf"```{kind}\n(.*?)```", manual, re.DOTALL)[1] for kind in ("python", "text"))
+    (tmp_path / "first.py").write_text(code)
+    monkeypatch.setattr(baselines, "__path__", [*baselines.__path__, str(tmp_path)])
+    monkeypatch.setitem(methods.METHODS, *eval(f"{{{record}}}", vars(methods)).popitem())
+    assert [phrase.text for phrase in Extractor("first").extract("The dog saw a cat and a cat.")] == ["dog", "cat"]
+    assert "First phrases" in kpe("benchmark", "demo", "--method", "first", "--limit", 2)[1]

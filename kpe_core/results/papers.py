@@ -134,7 +134,7 @@ def hypermatch_paper(corpus: str, results: Results) -> PaperTable:
     """Its Table 3, and the other methods that are measured on that corpus."""
     column = paper_figures.HYPERMATCH_CORPORA.index(corpus)
     printed = {method: figures[column] for method, figures in paper_figures.HYPERMATCH_PAPER.items()}
-    ours = "Our model, " + ("trained on other KP20k documents" if corpus == "kp20k-1k" else "zero-shot")
+    ours = "Our model, " + ("trained on other KP20k documents" if corpus == "kp20k-1k" else "no labels of this corpus")
 
     def row(method: str, note: str = "") -> PaperRow:
         result = results.get(Condition(method, corpus, "present"))
@@ -150,6 +150,7 @@ def hypermatch_paper(corpus: str, results: Results) -> PaperTable:
         )
     caption = "Measured under the present protocol."
     if corpus == "kp20k-1k":
-        caption += " Published on all 20,000 test documents; full KP20k was not run here, only a sample of 1,000."
+        caption += " Published on the test split less the documents that the authors' code drops: those of under 20 "
+        caption += "or over 300 tokens, or with no label in the text. Measured on a sample of 1,000 of any length."
     rows += [row("hypermatch", ours), row("hypermatch-small", ours)]
     return PaperTable("HyperMatch paper, Table 3", corpus, caption, (5, 10), rows, decimals=1)

@@ -72,7 +72,8 @@ def authors_table(results: Results) -> Table:
     caption = (
         "F1 under the present protocol, on the documents that their predictions cover, without those of their "
         "predictions that are not in our copy of the text. Paired 95% intervals and uncorrected sign-flip tests. "
-        "Our models saw no split of these corpora, but did see other abstracts of their field."
+        "Our models saw no labels of these corpora, but did see other abstracts of their field, and the tagger was "
+        "trained on the texts of Inspec's training split."
     )
     return _table("Against the authors' predictions", caption, ["Model", "Corpus", "Documents", *sides], rows)
 
