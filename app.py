@@ -1,11 +1,13 @@
 """Extract: the home page."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from kpe_core.rankers.methods import has_confidence
 from kpe_core.ui import session
 from kpe_core.ui.extract.batch import show_batch
-from kpe_core.ui.extract.options import rival_picker, selection_options, source_switch
+from kpe_core.ui.extract.options import keeps_all, rival_picker, selection_options, source_switch
 from kpe_core.ui.extract.result import show_result
 from kpe_core.ui.page import set_up
 from kpe_core.ui.upload import upload_box
@@ -32,6 +34,6 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     clicked = st.button("Extract", type="primary", disabled=not (document or upload))
 
 if document:
-    show_result(document, method, rival, selection)
+    show_result(replace(document, keep_all=keeps_all()), method, rival, selection)
 else:
-    show_batch(upload, method, selection, start=clicked)
+    show_batch(upload.kept_whole if upload and keeps_all() else upload, method, selection, start=clicked)

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kpe_core.api import Sweep, sweep
+    from kpe_core.api import Sweep, read, sweep
     from kpe_core.extraction.extractor import Extraction, Extractor
     from kpe_core.figures.disk import disk_figure
     from kpe_core.rankers.selection import Keyphrase
     from kpe_core.runtime.errors import KpeError
 
-__all__ = ["Extraction", "Extractor", "Keyphrase", "KpeError", "Sweep", "disk_figure", "sweep"]
+__all__ = ["Extraction", "Extractor", "Keyphrase", "KpeError", "Sweep", "disk_figure", "read", "sweep"]
 __version__ = "0.1.0"
 
 # Imported on first use, so that ``kpe --help`` and a page's first paint do not wait for the models' libraries.
@@ -21,6 +21,7 @@ _MODULES = {
     "KpeError": "runtime.errors",
     "Sweep": "api",
     "disk_figure": "figures.disk",
+    "read": "api",
     "sweep": "api",
 }
 

@@ -10,6 +10,7 @@ from importlib import import_module
 
 from kpe_core import __version__
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.tables import printable
 
 _COMMANDS = {
     "app": "open the app in a browser",
@@ -23,6 +24,13 @@ _COMMANDS = {
     "cache": "show how much the cache holds, or clear it",
 }
 _INTERRUPTED = 130
+
+
+class _Harmless(logging.Formatter):
+    """Messages quote files and their names."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return "\n".join(map(printable, super().format(record).split("\n")))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -43,18 +51,34 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(run=module.run)
     logger = logging.getLogger("kpe_core")
     handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_Harmless())
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
         arguments = parser.parse_args(given)
-        return int(arguments.run(arguments) or 0)
+        status = int(arguments.run(arguments) or 0)
+        sys.stdout.flush()
+        return status
     except KpeError as error:
-        print(f"kpe: {error}", file=sys.stderr)
+        logger.error("kpe: %s", error)
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return 0
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        logger.error("kpe: %s%s. Check the path, its permissions and the free space.", error.strerror or error, where)
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _discard_output()
+        return 1
     finally:
         logger.removeHandler(handler)
+
+
+def _discard_output() -> None:
+    """Python would try again to write it on leaving."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,7 +3,7 @@
 import argparse
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from kpe_core.cli.read_options import add_read_options, read_options
@@ -40,7 +40,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--predictions", action="append", metavar="F", help="another system's predictions, to score beside them")
     add("--protocol", choices=PROTOCOLS, help="what counts as right (default standard)")
-    add("--limit", type=int, metavar="N", help="read only the first N documents of each corpus")
     add("--errors", action="store_true", help=f"add the error analysis of the top {_ERRORS_AT}")
     add("--format", choices=("table", "json", "csv", "markdown", "latex"), default="table")
     add_read_options(parser)
@@ -88,7 +87,8 @@ def _check(arguments: argparse.Namespace) -> None:
 
 
 def _compare(arguments: argparse.Namespace) -> list[Comparison]:
-    corpora = {name: load_corpus(name, read_options(arguments)) for name in arguments.data}
+    whole = replace(read_options(arguments), limit=None)  # Predictions without ids are matched to all documents.
+    corpora = {name: load_corpus(name, whole) for name in arguments.data}
     comparisons = []
     with progress_bar() as show:
         for name, documents in corpora.items():

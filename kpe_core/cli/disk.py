@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kpe_core.cli.output_file import check_output, format_of
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.rankers.methods import DEFAULT, load_ranker
 from kpe_core.runtime.progress import progress_bar
@@ -39,11 +40,13 @@ def run(arguments: argparse.Namespace) -> None:
     """Lay the input out, and write the picture."""
     from kpe_core.maps.files import as_csv, as_html, as_json
 
+    if arguments.output:
+        check_output(arguments.output, [arguments.path])
+    format = format_of(arguments.output, arguments.format, {"htm": "html"} | {name: name for name in _FORMATS}, "json")
     picture = _picture(arguments)
     for warning in picture.warnings:
         _log.warning("%s", warning)
-    suffix = arguments.output.suffix[1:].lower() if arguments.output else ""
-    content = {"html": as_html, "csv": as_csv}.get(arguments.format or suffix, as_json)(picture)
+    content = {"html": as_html, "csv": as_csv}.get(format, as_json)(picture)
     if arguments.output:
         write_atomically(arguments.output, content)
     else:
@@ -54,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _picture(arguments: argparse.Namespace) -> "Picture":
     from kpe_core.documents.sources import load_corpus
 
-    documents = load_corpus(arguments.path, read_options(arguments))
+    documents = load_corpus(arguments.path, read_options(arguments), ignore=arguments.output)
 
     from kpe_core.maps.many_documents import corpus_picture
     from kpe_core.maps.one_document import document_picture, require_ball

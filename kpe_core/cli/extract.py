@@ -1,30 +1,41 @@
 """``kpe extract``: the keyphrases of files, folders, corpora or standard input."""
 
 import argparse
+import io
 import os
+import shutil
 import sys
+import tempfile
+import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from tqdm import tqdm
 
 from kpe_core.cli.method_options import add_method_options
+from kpe_core.cli.output_file import check_output, format_of
 from kpe_core.cli.read_options import add_read_options, read_options
+from kpe_core.documents.readers.files import on_disk, opened
 from kpe_core.documents.reading import Problem
 from kpe_core.documents.sources import read_paths
-from kpe_core.extraction.batch import BatchSettings, Outcome, extract_all
-from kpe_core.extraction.formats import FORMATS, Record, formatted, printable
-from kpe_core.extraction.journal import journal_of
+from kpe_core.extraction.batch import BatchSettings, extract_all, paired
+from kpe_core.extraction.formats import FORMATS, Output, formatted
+from kpe_core.extraction.journal import Extract, journal_of
+from kpe_core.extraction.record import Result
 from kpe_core.rankers.methods import DEFAULT, METHODS, checkpoint_folder
 from kpe_core.rankers.selection import Selection
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import Progress, progress_bar, silent
 from kpe_core.runtime.storage import replacing
+from kpe_core.runtime.tables import printable
 
-_FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv"}
+_FORMAT_OF_EXTENSION = {
+    "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl", "csv": "csv", "tsv": "tsv", "xlsx": "xlsx", "ris": "ris",
+    "bib": "bibtex",
+}  # fmt: skip
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,35 +55,66 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--min-confidence", type=float, metavar="P", help="0 to 1: list only phrases as likely to be an author's choice"
     )
-    parser.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
-    parser.add_argument("--output", type=Path, metavar="F", help="write F whole or not at all; a stopped run resumes")
+    parser.add_argument("--keep-all", action="store_true", help="also rank markup, citations, references and the like")
     parser.add_argument("--ray", metavar="ADDRESS", help="run on Ray: local, auto or HOST:PORT")
+    group = parser.add_argument_group("output")
+    group.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
+    group.add_argument("--output", type=Path, metavar="F", help="write F whole or not at all; a stopped run resumes")
+    group.add_argument("--keep-column", action="append", default=[], metavar="NAME", help="copy it; may be repeated")
+    group.add_argument("--wide", action="store_true", help="a row a document: the input's columns, and the keyphrases")
+    group.add_argument("--bom", action="store_true", help="begin with the byte-order mark that Excel needs in a CSV")
     add_read_options(parser, labelled=False)
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Extract. The status is 1 if a file that was named could not be read; a bad row only gets a warning."""
     settings = _settings(arguments)
-    output: Path | None = arguments.output
-    format = arguments.format or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "table")
-    items = read_paths(arguments.paths, read_options(arguments), ignore=output)
+    path: Path | None = arguments.output
+    if path:
+        check_output(path, arguments.paths)
+    output = _output(arguments)
+    options = replace(read_options(arguments), keep_columns=arguments.keep_column, whole_rows=output.needs_rows)
+    items = read_paths(arguments.paths, options, ignore=path)
     extract = partial(extract_all, settings=settings, ray=arguments.ray)
-    tally = _Tally(shows_progress=output is not None or not sys.stdout.isatty())
-    written = partial(formatted, format=format, confidence=arguments.min_confidence is not None)
-    if output is None:
-        _write(sys.stdout.buffer, written(tally.records(extract(items))))
-    elif _is_stream(output, arguments.paths):
-        with output.open("ab") as stream:
-            _write(stream, written(tally.records(extract(items))))
+    tally = _Tally(shows_progress=path is not None or not sys.stdout.isatty())
+
+    def pieces(extract: Extract) -> Iterator[bytes]:
+        written = formatted(tally.results(paired(items, extract)), output)
+        return _gzipped(written) if path and path.suffix.lower() == ".gz" else written
+
+    if path is None:
+        _write(sys.stdout.buffer, pieces(extract))
+    elif _is_stream(path):
+        with path.open("ab") as stream:
+            _write(stream, pieces(extract))
     else:
-        with journal_of(output.resolve(), settings) as journal:
-            for _ in tally.records(journal.resume(items, extract)):
-                pass
-            with replacing(output.resolve()) as scratch, scratch.open("wb") as file:
-                file.writelines(written(journal.records()))
+        target = path.resolve()
+        # The pieces wait in a file without a name, of which a kill leaves nothing behind.
+        with journal_of(target, settings) as journal, tempfile.TemporaryFile(dir=target.parent) as waiting:
+            waiting.writelines(pieces(partial(journal.resume, extract=extract)))
+            if (tally.failed or not tally.extracted) and target.exists():
+                raise KpeError(
+                    f"Not all of the input could be read, so {path} is left as it was. Mend the input and run the "
+                    "same command to go on, or choose a new --output for what could be read."
+                )
+            _save(waiting, target)
+        if output.format in ("csv", "tsv") and not output.bom and not _is_ascii(target):
+            _warn(f"Excel will misread the accents in {path}. For Excel, give --bom or write an .xlsx file.")
     if tally.skipped:
         _warn(f"Documents extracted: {tally.extracted:,}. Rows or files skipped: {tally.skipped:,}.")
     return int(tally.failed or not tally.extracted)
+
+
+def _output(arguments: argparse.Namespace) -> Output:
+    path: Path | None = arguments.output
+    name = path.with_suffix("") if path and path.suffix.lower() == ".gz" else path
+    format = format_of(name, arguments.format, _FORMAT_OF_EXTENSION, "csv" if arguments.wide else "table")
+    if name and name.suffix.lower() == ".json" and not arguments.format:
+        _warn(f"{path} is written as JSON Lines, a document a line. For one JSON list, give --format json.")
+    if format == "xlsx" and path is None and sys.stdout.isatty():
+        raise KpeError("A workbook cannot be shown in a terminal. Give --output keyphrases.xlsx.")
+    keep = tuple(dict.fromkeys([*filter(None, [arguments.year_column]), *arguments.keep_column]))
+    return Output(format, arguments.min_confidence is not None, arguments.wide, keep, arguments.bom)
 
 
 def _settings(arguments: argparse.Namespace) -> BatchSettings:
@@ -96,15 +138,27 @@ def _settings(arguments: argparse.Namespace) -> BatchSettings:
     )
 
 
-def _is_stream(output: Path, inputs: list[str]) -> bool:
-    """Whether `output` is a pipe or a device, which must be written to and not replaced."""
-    if not os.path.exists(output):  # noqa: PTH110 (Path.exists raises where it may not look.)
-        return False
-    if output.is_dir():
-        raise KpeError(f"--output {output} is a folder. Name a file, such as {output / 'keyphrases.jsonl'}.")
-    if any(Path(name).is_file() and output.samefile(name) for name in inputs):
-        raise KpeError(f"--output {output} is also an input, and would be overwritten. Choose another name.")
-    return not output.is_file() or output.parent in (Path("/dev"), Path("/dev/fd"))
+def _is_stream(path: Path) -> bool:
+    """Whether `path` is a pipe or a device, which must be written to and not replaced."""
+    exists = os.path.exists(path)  # noqa: PTH110 (Path.exists raises where it may not look.)
+    return exists and (not path.is_file() or path.parent in (Path("/dev"), Path("/dev/fd")))
+
+
+def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    packer = zlib.compressobj(wbits=31)
+    yield from map(packer.compress, pieces)
+    yield packer.flush()
+
+
+def _save(content: IO[bytes], path: Path) -> None:
+    content.seek(0)
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        shutil.copyfileobj(content, file)
+
+
+def _is_ascii(path: Path) -> bool:
+    with opened(on_disk(path)) as stream:
+        return all(map(bytes.isascii, io.BufferedReader(stream)))
 
 
 def _write(stream: BinaryIO, pieces: Iterable[bytes]) -> None:
@@ -134,11 +188,11 @@ class _Tally:
     skipped: int = 0
     failed: bool = False
 
-    def records(self, outcomes: Iterable[Outcome]) -> Iterator[Record]:
+    def results(self, outcomes: Iterable[Result | Problem]) -> Iterator[Result]:
         with progress_bar() as progress:
             yield from self._counted(outcomes, progress if self.shows_progress else silent)
 
-    def _counted(self, outcomes: Iterable[Outcome], progress: Progress) -> Iterator[Record]:
+    def _counted(self, outcomes: Iterable[Result | Problem], progress: Progress) -> Iterator[Result]:
         for done, outcome in enumerate(outcomes, 1):
             progress(done, 0, "")
             if isinstance(outcome, Problem):
@@ -147,6 +201,6 @@ class _Tally:
                 _warn(f"Skipped {outcome}")
                 continue
             self.extracted += 1
-            for warning in outcome["warnings"]:
-                _warn(f"{outcome['id']}: {warning}")
+            for warning in outcome[1]["warnings"]:
+                _warn(f"{outcome[0].id}: {warning}")
             yield outcome

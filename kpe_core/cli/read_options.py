@@ -6,9 +6,12 @@ from kpe_core.documents.reading import ReadOptions
 
 
 def add_read_options(parser: argparse.ArgumentParser, *, labelled: bool = True) -> None:
-    """Add --text-column and --sheet, and for a command that reads labels --keyphrase-column and --separator."""
-    group = parser.add_argument_group("input", "needed only where a file is ambiguous")
+    """Add the flags for columns, the sheet and the limit; and for a command that reads labels, those for labels."""
+    group = parser.add_argument_group("input", "standard error says which columns were read")
     group.add_argument("--text-column", metavar="NAME", help="the column that holds the text")
+    for part in ("id", "title", "year"):
+        group.add_argument(f"--{part}-column", metavar="NAME", help=f"the column that holds the {part}; '' for none")
+    group.add_argument("--limit", type=int, metavar="N", help="read only the first N documents of the input")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
     if labelled:
         group.add_argument("--keyphrase-column", metavar="NAME", help="the column that holds the labels")
@@ -26,4 +29,9 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
         separator=arguments.separator,
         sheet=arguments.sheet,
         labelled=arguments.labelled,
+        id_column=arguments.id_column,
+        title_column=arguments.title_column,
+        year_column=arguments.year_column,
+        keep_all=getattr(arguments, "keep_all", False),
+        limit=arguments.limit,
     )

@@ -52,9 +52,10 @@ def load_corpus(
     *,
     on_problem: Callable[[Problem], None] = report,
     progress: Progress = silent,
+    ignore: Path | None = None,
 ) -> list[Document]:
     """All documents of a named corpus, a file or a folder. A bad row is skipped; a file that breaks off is refused."""
-    corpus = _gathered(read_paths([source], options, progress), [])
+    corpus = _gathered(read_paths([source], options, progress, ignore=ignore), [])
     for problem in corpus.problems:
         if problem.fatal:
             raise KpeError(str(problem))

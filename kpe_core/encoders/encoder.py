@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import threading
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
@@ -40,7 +41,7 @@ def pick_device(name: str | None = None) -> torch.device:
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     usable = [kind for kind, found in present.items() if found]
     name = name or os.environ.get("KPE_DEVICE") or usable[0]
-    if name.partition(":")[0] not in usable:
+    if name.partition(":")[0] not in usable or not re.fullmatch(r"[a-z]+(?::(?:0|[1-9][0-9]?))?", name):
         raise KpeError(f"The device {name} is not available here. Choose from: {', '.join(usable)}.")
     return torch.device(name)
 

@@ -123,7 +123,10 @@ def _own_copies(name: str, revision: str | None) -> list[Path]:
 
 def _has_weights(folder: Path) -> bool:
     index = folder / _SHARD_INDEX
-    weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.is_file() else {_WEIGHTS}
+    try:
+        weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.is_file() else {_WEIGHTS}
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise KpeError(f"{index} is damaged. Copy the encoder again, or delete it to have it downloaded.") from error
     return all((folder / file).is_file() for file in {"config.json", *weights})
 
 

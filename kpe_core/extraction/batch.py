@@ -1,13 +1,15 @@
 """One result a document, here or on Ray. Each document is ranked alone, so no neighbour changes its phrases."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import cast
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
 from kpe_core.extraction.extractor import extraction_of
-from kpe_core.extraction.formats import Record, record_of
+from kpe_core.extraction.record import Record, Result, record_of
 from kpe_core.rankers.methods import DEFAULT, has_confidence, load_ranker
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import NO_CONFIDENCE, Selection
@@ -44,6 +46,24 @@ def extract_one(ranker: Ranker, selection: Selection, item: Item) -> Outcome:
     except KpeError as error:
         return Problem(f"document {item.id}", str(error))
     return record_of(item, extraction)
+
+
+def paired(items: Iterable[Item], extract: Callable[[Iterable[Item]], Iterable[Outcome]]) -> Iterator[Result | Problem]:
+    """Each record with its document, which waits here meanwhile. It keeps its text only if it has its whole row."""
+    waiting: deque[Item] = deque()
+
+    def sent() -> Iterator[Item]:
+        for item in items:
+            if isinstance(item, Problem):
+                waiting.append(item)
+                yield item
+            else:
+                waiting.append(item if item.origin else replace(item, text="", tagged=None, columns={}))
+                yield replace(item, origin=None)
+
+    for outcome in extract(sent()):
+        item = waiting.popleft()
+        yield outcome if isinstance(outcome, Problem) else (cast(Document, item), outcome)
 
 
 def extract_all(items: Iterable[Item], settings: BatchSettings, ray: str | None = None) -> Iterator[Outcome]:

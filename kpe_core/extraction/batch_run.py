@@ -9,8 +9,8 @@ from functools import partial
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
 from kpe_core.extraction.batch import Outcome, extract_one
-from kpe_core.extraction.formats import Record
 from kpe_core.extraction.journal import Journal
+from kpe_core.extraction.record import Record
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
 from kpe_core.runtime.progress import Progress, counted

@@ -75,20 +75,25 @@ class Extractor:
         text: str,
         top: int = 10,
         *,
-        title: str = "",
+        title: str | None = "",
         min_words: int = 1,
         max_words: int | None = None,
         diversity: float = 0.0,
         exclude: Iterable[str] = (),
         min_confidence: float = 0.0,
+        keep_all: bool = False,
     ) -> Extraction:
         """The `top` keyphrases of `text`, or all there are. With a title, spans count in ``title + "\\n\\n" + text``.
 
         `diversity`, from 0 to 1, trades rank for variety. A phrase that contains one of `exclude` is left out,
-        and so is one below `min_confidence`.
+        and so is one below `min_confidence`. With `keep_all`, markup, citations and the like are ranked too.
         """
         if not isinstance(text, str):
             raise KpeError(f"The text must be one str, not {type(text).__name__}. Call extract once a document.")
+        if not isinstance(title, str) and str(title) in ("None", "nan", "<NA>"):  # As pandas gives an empty cell.
+            title = ""
+        elif not isinstance(title, str):
+            raise KpeError(f"The title must be a str, not {type(title).__name__}. Convert it, or leave it out.")
         excluded = (exclude,) if isinstance(exclude, str) else tuple(exclude)
         selection = Selection(
             top=top,
@@ -98,4 +103,5 @@ class Extractor:
             exclude=excluded,
             min_confidence=min_confidence,
         )
-        return extraction_of(self._ranker.rank(words_of(Document(text=text, title=title))), selection)
+        document = Document(text=text, title=title, keep_all=keep_all)
+        return extraction_of(self._ranker.rank(words_of(document)), selection)

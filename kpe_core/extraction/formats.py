@@ -1,86 +1,88 @@
-"""A document's keyphrases as JSON, CSV or a table: the same for the command and for the app's downloads."""
+"""Results in each output format: the same for the command and for the app's downloads."""
 
+import codecs
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from textwrap import indent
-from typing import NotRequired, TypedDict
 
 from kpe_core.documents.document import Document
-from kpe_core.extraction.extractor import Extraction
-from kpe_core.runtime.tables import csv_lines, text_table
+from kpe_core.extraction import references, sheets
+from kpe_core.extraction.record import Record, Result
+from kpe_core.runtime.tables import csv_lines, printable, text_table
 
-FORMATS = ("table", "jsonl", "csv")
+FORMATS = ("table", "jsonl", "json", "csv", "tsv", "xlsx", "ris", "bibtex")
 _NONE = "(no keyphrases)\n"
 
 
-class PhraseRecord(TypedDict):
-    """A keyphrase, with the [start, end] of each occurrence. Version 0.1's journals have no `confidence`."""
+@dataclass(frozen=True)
+class Output:
+    """How results are written. `keep` names the input's columns that go with them; `wide` takes them all.
 
-    text: str
-    score: float
-    spans: list[list[int]]
-    confidence: NotRequired[float | None]
+    The `confidence` column and the byte-order mark (`bom`) come only on request: programs count on the CSV without.
+    """
 
+    format: str = "table"
+    confidence: bool = False
+    wide: bool = False
+    keep: tuple[str, ...] = ()
+    bom: bool = False
 
-class Record(TypedDict):
-    """A document's result. It has the `text` that spans count in only where that is not the input's own."""
-
-    id: str
-    keyphrases: list[PhraseRecord]
-    warnings: list[str]
-    text: NotRequired[str]
-
-
-def record_of(document: Document, extraction: Extraction) -> Record:
-    """What one line of JSON Lines holds."""
-    phrases = [
-        PhraseRecord(text=p.text, score=p.score, spans=[list(span) for span in p.spans], confidence=p.confidence)
-        for p in extraction
-    ]
-    record = Record(id=document.id, keyphrases=phrases, warnings=list(extraction.warnings))
-    if document.converted:
-        record["text"] = document.full_text
-    return record
+    @property
+    def needs_rows(self) -> bool:
+        """Whether documents must be read with their whole rows."""
+        return self.wide or bool(self.keep) or self.format in ("ris", "bibtex")
 
 
-def csv_header(confidence: bool = False) -> tuple[str, ...]:
-    """The column of confidence is there only on request: programs count on the other five."""
-    return ("id", "rank", "text", "score", "spans", *(["confidence"] if confidence else []))
+def formatted(results: Iterable[Result], output: Output) -> Iterator[bytes]:
+    """The output, a document at a time where the format allows. Text is in UTF-8."""
+    if output.format == "xlsx":
+        yield from sheets.workbook(_rows(results, output))
+        return
+    for index, piece in enumerate(_pieces(results, output)):
+        yield (codecs.BOM_UTF8 if output.bom and not index else b"") + piece.encode(errors="replace")
 
 
-def csv_rows(record: Record, confidence: bool = False) -> list[tuple[object, ...]]:
-    """A row a phrase, under `csv_header`. A document without phrases has one row, of its id alone."""
-    rows: list[tuple[object, ...]] = [
-        (record["id"], rank, phrase["text"], phrase["score"], json.dumps(phrase["spans"]), phrase.get("confidence"))
-        for rank, phrase in enumerate(record["keyphrases"], 1)
-    ]
-    return [row[: len(csv_header(confidence))] for row in rows or [(record["id"], "", "", "", "", "")]]
+def _rows(results: Iterable[Result], output: Output) -> Iterator[list[object]]:
+    return sheets.wide_rows(results) if output.wide else sheets.long_rows(results, output.keep, output.confidence)
 
 
-def formatted(records: Iterable[Record], format: str, confidence: bool = False) -> Iterator[bytes]:
-    """The output in UTF-8, a document at a time."""
-    for index, record in enumerate(records):
-        if format == "jsonl":
-            text = json.dumps(record) + "\n"
-        elif format == "csv":
-            text = csv_lines([*([] if index else [csv_header(confidence)]), *csv_rows(record, confidence)])
+def _pieces(results: Iterable[Result], output: Output) -> Iterator[str]:
+    if output.format in ("csv", "tsv"):
+        yield from (csv_lines([row], "," if output.format == "csv" else "\t") for row in _rows(results, output))
+        return
+    index = -1
+    for index, (document, record) in enumerate(results):
+        if output.format == "jsonl":
+            yield _line(document, record, output) + "\n"
+        elif output.format == "json":
+            yield (",\n" if index else "[\n") + _line(document, record, output)
+        elif output.format == "table":
+            yield ("\n" if index else "") + _table(document, record, output)
         else:
-            text = ("\n" if index else "") + _table(record)
-        yield text.encode(errors="replace")
+            write = references.ris if output.format == "ris" else references.bibtex
+            yield write(document, [phrase["text"] for phrase in record["keyphrases"]])
+    if output.format == "json":
+        yield "\n]\n" if index >= 0 else "[]\n"
 
 
-def _table(record: Record) -> str:
+def _columns(document: Document, output: Output) -> dict[str, str]:
+    return dict(document.origin.cells) if output.wide and document.origin else sheets.kept(document, output.keep)
+
+
+def _line(document: Document, record: Record, output: Output) -> str:
+    known = {"year": document.year, "doi": document.doi, "columns": _columns(document, output)}
+    return json.dumps({**record, **{name: value for name, value in known.items() if value}})
+
+
+def _table(document: Document, record: Record, output: Output) -> str:
     rows = [
         (rank, p["text"], f"{p['score']:#.4g}", *_percent(p.get("confidence")))
         for rank, p in enumerate(record["keyphrases"], 1)
     ]
-    return f"{printable(record['id'])}\n{indent(text_table((), rows) if rows else _NONE, '  ')}"
+    heading = " | ".join([record["id"], *_columns(document, output).values()])
+    return f"{printable(heading)}\n{indent(text_table((), rows) if rows else _NONE, '  ')}"
 
 
 def _percent(confidence: float | None) -> list[str]:
     return [] if confidence is None else [f"{confidence:4.0%}"]
-
-
-def printable(text: str) -> str:
-    """`text` without the characters by which a file could steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -16,10 +16,11 @@ import filelock
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
 from kpe_core.extraction.batch import BatchSettings, Outcome
-from kpe_core.extraction.formats import Record
+from kpe_core.extraction.record import Record
 from kpe_core.rankers.methods import checkpoint_folder, fingerprint
 from kpe_core.runtime.digests import checksum, digest
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.storage import keep_private
 from kpe_core.text.version import PIPELINE_VERSION
 
 FORMAT_VERSION = 2
@@ -35,7 +36,7 @@ class Journal:
     """A line a document, from where `file` stands: its digest, a checksum, and its record or why it was refused."""
 
     def __init__(self, file: BinaryIO) -> None:
-        self._file, self._start = file, file.tell()
+        self._file = file
 
     def resume(self, items: Iterable[Item], extract: Extract) -> Iterator[Outcome]:
         """The outcome of each item: stored for as long as the documents are the same, and from there on extracted."""
@@ -56,12 +57,6 @@ class Journal:
             self._file.truncate()
             yield from self._extend(chain([item], items), extract)
         self._file.truncate(self._file.tell())  # The input may have become shorter.
-
-    def records(self) -> Iterator[Record]:
-        """All records, once `resume` has run to its end."""
-        self._file.seek(self._start)
-        outcomes = (_outcome(line[_RECORD_START:]) for line in self._file)
-        return (outcome for outcome in outcomes if not isinstance(outcome, Problem))
 
     def _extend(self, items: Iterable[Item], extract: Extract) -> Iterator[Outcome]:
         digests: deque[str] = deque()
@@ -91,6 +86,7 @@ def journal_of(output: Path, settings: BatchSettings) -> Iterator[Journal]:
     spent = False
     try:
         with filelock.FileLock(lock, blocking=False), path.open("a+b") as file:
+            keep_private(output, path)
             _open(file, path, settings)
             start = file.tell()
             try:
@@ -157,7 +153,9 @@ def _first_header(settings: BatchSettings) -> object:
 
 
 def _digest(document: Document) -> str:
-    return digest([document.id, document.full_text, document.tagged])[:_DIGEST_LENGTH]
+    return digest([document.id, document.full_text, document.tagged, *["keep all"] * document.keep_all])[
+        :_DIGEST_LENGTH
+    ]
 
 
 def _line(document: str, content: bytes) -> bytes:

@@ -53,7 +53,7 @@ class SweepSettings:
             words += ["--mix", written(mix)]
         for selective in self.selective:
             words += ["--selective", str(selective)]
-        for option in ("text_column", "keyphrase_column", "separator", "sheet"):
+        for option in ("text_column", "keyphrase_column", "separator", "sheet", "id_column", "title_column", "limit"):
             if (answer := getattr(self.reading, option)) is not None:
                 words.append(f"--{option.replace('_', '-')}={answer}")
         return shlex.join(words + (["--validation", self.validation] if self.validation else []))

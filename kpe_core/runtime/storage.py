@@ -1,9 +1,10 @@
 """Where the user's files live, and writes that a kill or a full disk cannot tear."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -25,15 +26,26 @@ def cache_dir() -> Path:
     return Path(home) / "cache" if home else platformdirs.user_cache_path(_APP)
 
 
+def keep_private(original: Path, derived: Path) -> None:
+    """Let only those read `derived` who may read `original`, if that exists."""
+    if original.is_file():
+        with suppress(OSError):  # Some file systems have no permissions.
+            derived.touch(0o600)
+            derived.chmod(original.stat().st_mode & 0o777 | 0o600)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only if the block ends well."""
-    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    scratch = path.parent / (f".{path.name[:200]}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        keep_private(path, scratch)
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
+        with suppress(OSError):
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     except OSError as error:
         raise KpeError(

@@ -13,6 +13,7 @@ Cell = str | int | float | None
 Rows = Iterable[Sequence[object]]
 Cells = Container[tuple[int, int]]
 
+_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>#+!|~$&:@=]|^-|(?<=\d)[.)](?= )|(?<=www)\.|-(?=-)", re.MULTILINE)
@@ -61,17 +62,28 @@ def shown(cell: object) -> str:
     return "" if cell is None else f"{cell:.2f}" if isinstance(cell, float) else " ".join(str(cell).split())
 
 
+def without_controls(text: str) -> str:
+    """`text` without the characters by which a file could steer the terminal. Tabs and line ends stay."""
+    return _CONTROL.sub(" ", text)
+
+
+def printable(text: str) -> str:
+    """`text` as one line that a terminal shows as it is."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def spreadsheet_safe(cell: object) -> object:
     """`cell`, behind an apostrophe if a spreadsheet would run it as a formula. Numbers stay numbers."""
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
-        return f"'{cell}"
-    return cell
+    if not isinstance(cell, str):
+        return cell
+    text = without_controls(cell)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def csv_lines(rows: Rows) -> str:
+def csv_lines(rows: Rows, delimiter: str = ",") -> str:
     """Rows of CSV without a header, for output that is written a piece at a time."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows(map(spreadsheet_safe, row) for row in rows)
+    csv.writer(buffer, delimiter=delimiter).writerows(map(spreadsheet_safe, row) for row in rows)
     return buffer.getvalue()
 
 

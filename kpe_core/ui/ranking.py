@@ -56,16 +56,19 @@ def rank(document: Document, method: str) -> Ranking:
         kept: dict[tuple[Ranker, Document], Ranking] = st.session_state.setdefault("ranking.kept", {})
         ranking = kept.get((ranker, document))
         if ranking is None:
+            manner = document.tagged is not None, document.keep_all
             shared = _ranked_long if len(document.text) > _LONG else _ranked_short
             with st.spinner("Reading the document", show_time=True):
-                _, ranking = shared(id(ranker), document.full_text, document.tagged is not None, ranker, document)
+                _, ranking = shared(id(ranker), document.full_text, manner, ranker, document)
     others = [(key, value) for key, value in kept.items() if value is not ranking]
     small = [(key, value) for key, value in others if key[1] == document or len(key[1].text) <= _LONG]
     st.session_state["ranking.kept"] = dict([*small, ((ranker, document), ranking)][-_KEPT_BY_A_TAB:])
     return ranking
 
 
-def _ranked(ranker_id: int, text: str, tagged: bool, _ranker: Ranker, _document: Document) -> tuple[Ranker, Ranking]:
+def _ranked(
+    ranker_id: int, text: str, manner: tuple[bool, bool], _ranker: Ranker, _document: Document
+) -> tuple[Ranker, Ranking]:
     """The ranker is returned too: while a cache holds it, no other object can have its id."""
     return _ranker, _ranker.rank(words_of(_document))
 
@@ -76,7 +79,7 @@ _ranked_short = st.cache_resource(max_entries=32, show_spinner=False)(_ranked)
 
 @st.cache_resource(max_entries=2, show_spinner=False)
 def _ranked_long(
-    ranker_id: int, text: str, tagged: bool, _ranker: Ranker, _document: Document
+    ranker_id: int, text: str, manner: tuple[bool, bool], _ranker: Ranker, _document: Document
 ) -> tuple[Ranker, Ranking]:
     with _long_at_once:
-        return _ranked(ranker_id, text, tagged, _ranker, _document)
+        return _ranked(ranker_id, text, manner, _ranker, _document)

@@ -124,6 +124,33 @@ def test_a_table_is_asked_about_extracted_row_by_row_and_kept_over_a_reload(visi
     expect(page.get_by_role("region", name="Highlighted text")).to_have_text(ABSTRACT)
 
 
+def test_columns_are_shown_and_chosen_and_the_table_comes_back(visit):
+    table = "Paper,Summary,Full report\n104,Of it.,The dog (Brandvold et al. 2020).\n87,Of them.,The cat.\n"
+    page = visit()
+    choose(page, "Method", "SingleRank")
+    upload(page, ("papers.csv", table.encode()))
+    expect(page.get_by_text("Read text from 'Summary'. No column is the id")).to_be_visible()
+    for part, column in (("Text", "Full report"), ("Id", "Paper")):
+        if not page.get_by_role("combobox", name=part, exact=True).is_visible():
+            page.get_by_role("button", name="Columns").click()
+        choose(page, part, column)
+    expect(page.get_by_text("Read text from 'Full report', id from 'Paper'.")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Extract", exact=True).click()
+    page.get_by_role("button", name="More formats").click()
+    rows = list(csv.reader(downloaded(page, "Your table with keyphrases (CSV)").splitlines()))
+    assert [(row[0], row[-1]) for row in rows] == [("Paper", "keyphrases"), ("104", "dog"), ("87", "cat")]
+
+    page.keyboard.press("Escape")
+    settle(page)
+    page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 53})  # The first row's tick box.
+    expect(page.locator(".left-out")).to_have_text("Brandvold et al.")
+    page.get_by_role("radio", name="Paste").click()
+    page.get_by_role("button", name="Refine").click()
+    page.get_by_text("Keep all the text").click()
+    expect(page.locator("mark", has_text="Brandvold")).to_be_visible()
+
+
 def test_classroom_visitors_see_only_their_own_work_and_cannot_train(visit, classroom_server):
     first = visit(at=classroom_server)
     upload(first, ("a.txt", b"Secret recipes."), ("b.txt", b"Secret plans."))

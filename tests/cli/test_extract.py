@@ -1,6 +1,7 @@
 """kpe extract."""
 
 import csv
+import gzip
 import io
 import json
 import os
@@ -87,11 +88,15 @@ def test_order_and_company_change_no_ranking(kpe, folder, tiny_encoder):
     assert extract("a.txt", "b.txt") == extract("b.txt", "a.txt") == extract("a.txt") | extract("b.txt")
 
 
-def test_output_inside_the_input_folder_is_not_read_back(kpe, folder):
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.tsv", "out.xlsx", "out.txt", "out.jsonl.gz"])
+def test_output_inside_the_input_folder_is_not_read_back(kpe, folder, name):
     for _ in range(2):
-        assert kpe("extract", ".", *METHOD, "--output", "out.jsonl")[0] == 0
-        assert [record["id"] for record in lines((folder / "out.jsonl").read_text())] == ["a.txt"]
-    assert sorted(path.name for path in folder.iterdir()) == ["a.txt", "out.jsonl"]
+        assert kpe("extract", ".", *METHOD, "--output", name)[0] == 0
+        assert kpe("extract", ".", *METHOD, "--output", name, "--format", "jsonl")[0] == 0
+        content = (folder / name).read_bytes()
+        written = gzip.decompress(content) if name.endswith(".gz") else content
+        assert [record["id"] for record in lines(written)] == ["a.txt"]
+    assert sorted(path.name for path in folder.iterdir()) == ["a.txt", name]
 
 
 def test_a_pipe_is_written_to_and_not_replaced(kpe, folder):
@@ -110,7 +115,14 @@ def test_a_pipe_is_written_to_and_not_replaced(kpe, folder):
         (["a.txt", "--top", "0"], "at least 1"),
         (["a.txt", "--method", "best"], "no method 'best'"),
         (["a.txt", "--output", "a.txt"], "also an input"),
+        ([".", "--output", "a.txt"], "also an input"),
+        ([".", "--output", "two.csv", "--text-column", "body"], "also an input"),
         (["a.txt", "--output", "."], "is a folder"),
+        (["a.txt", "--output", "out.pdf"], "writes no .pdf file"),
+        (["a.txt", "--output", "out.xls.gz"], "writes no .xls file"),
+        (["a.txt", "--limit", "0"], "from 1"),
+        (["a.txt", "--method", "m" * 300], "no method"),
+        (["two.csv", "--text-column", "body", "--keep-column", "who"], "--keep-column with one of: abstract, body"),
         (["a.txt", "--output", "a.txt/out"], "Cannot write"),
         (["two.csv", "--output", "out.jsonl"], "--text-column with one of: abstract, body"),
         (["a.txt", "--ray", "ray://head"], "HOST:PORT"),

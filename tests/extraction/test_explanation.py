@@ -61,3 +61,16 @@ def test_layer_weights_are_averaged_over_the_phrase_and_over_the_document():
 
     mix = layer_mix(Mixed(candidates=candidates(), scores=np.zeros(4)), 1)
     assert (mix.phrase.tolist(), mix.document.tolist()) == ([0.5, 0.5], [0.75, 0.25])
+
+
+def test_what_was_left_out_is_marked_outside_the_phrases():
+    assert stretches("AIM: <i>kelp</i> beds", [phrase((8, 21))], [(0, 8), (12, 16)]) == [
+        Stretch("AIM: <i>", (), left_out=True),
+        Stretch("kelp</i> beds", (0,)),
+    ]
+    text = "(Lee) " + "word " * WHOLE_TEXT + "(Kim) kelp"
+    cut = stretches(
+        text, [phrase((len(text) - 4, len(text)))], [(1, 4), (1_000, 1_004), (len(text) - 9, len(text) - 6)]
+    )
+    assert [stretch.text for stretch in cut if stretch.left_out] == ["Lee", "Kim"]
+    assert sum(len(stretch.text) for stretch in cut) < 300

@@ -117,10 +117,9 @@ def test_a_setting_that_an_upgrade_adds_counts_only_when_it_is_used(tmp_path):
 
     def kept(selection):
         settings = engine.BatchSettings(method="singlerank", selection=selection)
-        with suppress(KeyboardInterrupt), journal.journal_of(tmp_path / "out", settings) as opened:
-            records = list(opened.records())
+        with suppress(KeyboardInterrupt), journal.journal_of(tmp_path / "out", settings):
             raise KeyboardInterrupt
-        return len(records)
+        return sum(len(path.read_text().splitlines()[1:]) for path in tmp_path.glob(".out.partial"))
 
     shutil.copy(KEPT, tmp_path / ".out.partial")
     assert [kept(upgraded()), kept(upgraded(new=1))] == [2, 0]

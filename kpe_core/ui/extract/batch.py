@@ -7,7 +7,7 @@ import streamlit as st
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction.batch_run import BatchRun, commonest
-from kpe_core.extraction.formats import Record
+from kpe_core.extraction.record import Record
 from kpe_core.figures.extraction import commonest_figure
 from kpe_core.rankers import methods
 from kpe_core.rankers.selection import Selection
@@ -72,7 +72,7 @@ def _show_finished(name: str, run: BatchRun, top: int, *, key: str) -> None:
         selection_mode="single-row",
     ).selection.rows
     with st.container(horizontal=True, vertical_alignment="center"):
-        offer_downloads(records.copy, key="batch", several=True)
+        offer_downloads(results.copy, key="batch", several=True)
         st.caption("Tick a row to open its document.", text_alignment="right")
     if chosen:
         document, _ = results[chosen[0]]

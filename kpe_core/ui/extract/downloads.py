@@ -2,20 +2,31 @@
 
 from collections.abc import Callable, Iterable
 
-from kpe_core.extraction.formats import Record, csv_header, csv_rows, formatted
-from kpe_core.runtime.tables import csv_bytes
+import streamlit as st
+
+from kpe_core.extraction.formats import Output, formatted
+from kpe_core.extraction.record import Result
 from kpe_core.ui.widgets import download
 
+_OTHERS = {
+    "Your table with keyphrases (Excel)": (Output("xlsx", wide=True), "documents.xlsx"),
+    "Your table with keyphrases (CSV)": (Output("csv", wide=True, bom=True), "documents.csv"),
+    "A row a phrase (Excel)": (Output("xlsx", confidence=True), "keyphrases.xlsx"),
+    "RIS, for Zotero or EndNote": (Output("ris"), "keyphrases.ris"),
+    "BibTeX": (Output("bibtex"), "keyphrases.bib"),
+}
 
-def offer_downloads(records: Callable[[], Iterable[Record]], *, key: str, several: bool = False) -> None:
-    """CSV and JSON buttons, whose files are made on the click. The JSON of `several` documents has one a line."""
 
-    def as_csv() -> bytes:
-        return csv_bytes(csv_header(True), (row for record in records() for row in csv_rows(record, True)))
+def offer_downloads(results: Callable[[], Iterable[Result]], *, key: str, several: bool = False) -> None:
+    """Buttons whose files are made on the click. `several` documents get a line of JSON each, and more formats."""
 
-    def as_json() -> bytes:
-        return b"".join(formatted(records(), "jsonl"))
+    def offer(label: str, output: Output, name: str, part: str) -> None:
+        download(label, lambda: b"".join(formatted(results(), output)), name, key=f"{key}.{part}")
 
     label, suffix = ("JSON Lines", "jsonl") if several else ("JSON", "json")
-    download("CSV", as_csv, "keyphrases.csv", key=f"{key}.csv")
-    download(label, as_json, f"keyphrases.{suffix}", key=f"{key}.json")
+    offer("CSV", Output("csv", confidence=True, bom=True), "keyphrases.csv", "csv")
+    offer(label, Output("jsonl"), f"keyphrases.{suffix}", "json")
+    if several:
+        with st.popover("More formats", icon=":material/download:"):
+            for label, (output, name) in _OTHERS.items():
+                offer(label, output, name, name)

@@ -88,6 +88,12 @@ def selection_options(confident: bool) -> Selection:
             width=320,
             persist_state="session",
         )
+        st.checkbox(
+            "Keep all the text",
+            key="extract.keep_all",
+            help="Also rank what is shown grey: markup, citations, the reference list, labels and notices.",
+            persist_state="session",
+        )
     return Selection(
         top=top,
         min_words=shortest,
@@ -96,3 +102,8 @@ def selection_options(confident: bool) -> Selection:
         min_confidence=least / 100 if confident else 0.0,
         exclude=tuple(filter(None, map(str.strip, re.split("[,;]", excluded)))),
     )
+
+
+def keeps_all() -> bool:
+    """Whether the text is to be ranked as it stands."""
+    return bool(st.session_state.get("extract.keep_all"))

@@ -53,9 +53,9 @@ export default function ({ data, parentElement, setStateValue }) {
   const rows = data.phrases.map(row)
   const marks = []
   const text = pane("text", "Highlighted text")
-  for (const [part, phrases] of data.stretches) {
+  for (const [part, phrases, leftOut] of data.stretches) {
     if (phrases.length) marks.push({ node: element("mark", "", part), phrases })
-    text.append(phrases.length ? marks.at(-1).node : part)
+    text.append(phrases.length ? marks.at(-1).node : leftOut ? element("span", "left-out", part) : part)
   }
   root.replaceChildren(pane("list", "Keyphrases", table(data, rows)), text)
 

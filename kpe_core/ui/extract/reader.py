@@ -8,6 +8,7 @@ import streamlit as st
 
 from kpe_core.extraction.explanation import stretches
 from kpe_core.rankers.selection import WEAK, Keyphrase
+from kpe_core.text.words import Words
 
 _SHORTEST_BAR = 0.12
 _component = st.components.v2.component(
@@ -18,7 +19,7 @@ _component = st.components.v2.component(
 )
 
 
-def reader(text: str, phrases: Sequence[Keyphrase], *, shared: Set[int], key: str) -> int:
+def reader(words: Words, phrases: Sequence[Keyphrase], *, shared: Set[int], key: str) -> int:
     """Draw `phrases`, marking the positions in `shared`. Returns the position of the one clicked, at first 0."""
     clicked = st.session_state.get(key, {}).get("picked")
     picked = next((position for position, phrase in enumerate(phrases) if phrase.text == clicked), 0)
@@ -38,7 +39,7 @@ def reader(text: str, phrases: Sequence[Keyphrase], *, shared: Set[int], key: st
         | (by_score(phrase.score) if phrase.confidence is None else _by_confidence(phrase.confidence))
         for position, phrase in enumerate(phrases)
     ]
-    parts = [(stretch.text, stretch.phrases) for stretch in stretches(text, phrases)]
+    parts = [(part.text, part.phrases, part.left_out) for part in stretches(words.text, phrases, words.left_out)]
     _component(
         key=key,
         data={"phrases": rows, "stretches": parts, "picked": picked, "weak": f"{WEAK:.0%}"},

@@ -2,13 +2,14 @@
 
 from collections.abc import Set
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import streamlit as st
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction.explanation import WHOLE_TEXT
 from kpe_core.extraction.extractor import Extraction, extraction_of
-from kpe_core.extraction.formats import record_of
+from kpe_core.extraction.record import record_of
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose
@@ -46,7 +47,7 @@ def show_result(document: Document, method: str, rival: str | None, selection: S
         for name in filter(None, (method, rival)):
             ranking = rank(document, name)
             results.append(_Result(name, ranking, choose(ranking, selection), extraction_of(ranking, selection)))
-        for warning in dict.fromkeys(warning for result in results for warning in result.extraction.warnings):
+        for warning in dict.fromkeys(chain(document.warnings, *(result.extraction.warnings for result in results))):
             show_warning(warning)
     if rival:
         _show_pair(document, *results)
@@ -75,13 +76,16 @@ def _show_pair(document: Document, first: _Result, second: _Result) -> None:
 
 
 def _show_list(document: Document, result: _Result, shared: Set[int], key: str) -> int:
-    picked = reader(document.full_text, result.extraction, shared=shared, key=f"reader-{key}")
+    words = result.ranking.candidates.words
+    named = replace(document, id=document.id or "pasted")
+    picked = reader(words, result.extraction, shared=shared, key=f"reader-{key}")
     with st.container(horizontal=True, vertical_alignment="center"):
-        offer_downloads(lambda: [record_of(replace(document, id=document.id or "pasted"), result.extraction)], key=key)
+        offer_downloads(lambda: [(named, record_of(named, result.extraction))], key=key)
         with st.popover("Copy", icon=":material/content_copy:"):
             st.code("; ".join(phrase.text for phrase in result.extraction), language=None, wrap_lines=True)
+        grey = " Grey text is left out." if words.left_out else ""
         cut = " This long text is shown in passages." if len(document.full_text) > WHOLE_TEXT else ""
-        st.caption(f"Click a phrase to see why it ranks there.{cut}", text_alignment="right")
+        st.caption(f"Click a phrase to see why it ranks there.{grey}{cut}", text_alignment="right")
     return picked
 
 

@@ -1,0 +1,103 @@
+"""Results as the rows of a spreadsheet, the header first: a row a phrase, or a row a document."""
+
+import json
+import logging
+import re
+import tempfile
+from collections.abc import Container, Iterable, Iterator, Sequence
+
+from kpe_core.documents.document import Document
+from kpe_core.documents.readers import columns
+from kpe_core.extraction.record import Result
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.tables import without_controls
+
+_HEADER = ("id", "rank", "text", "score", "spans")
+
+_EXCELS_ROWS, _EXCELS_CELL = 2**20, 32_767
+_WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
+_NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
+_log = logging.getLogger(__name__)
+
+
+def kept(document: Document, names: Sequence[str]) -> dict[str, str]:
+    """The cells of the document's row that go by `names`; empty where it has none."""
+    cells = document.origin.cells if document.origin else {}
+    return {name: next((cells[found] for found in columns.matching(cells, (), name)), "") for name in names}
+
+
+def _unused(name: str, taken: Container[str], remark: str) -> str:
+    while name.casefold() in taken:
+        name = f"{name} ({remark})"
+    return name
+
+
+def long_rows(results: Iterable[Result], keep: Sequence[str], confidence: bool) -> Iterator[list[object]]:
+    """A row a phrase. A document without phrases has one row, with no phrase in it."""
+    own = [*_HEADER, *["confidence"] * confidence]
+    for index, (document, record) in enumerate(results):
+        cells = kept(document, keep)
+        if not index:
+            yield [*own, *(_unused(name, own, "input") for name in cells)]
+        rows: list[list[object]] = [
+            [record["id"], rank, phrase["text"], phrase["score"], json.dumps(phrase["spans"]), phrase.get("confidence")]
+            for rank, phrase in enumerate(record["keyphrases"], 1)
+        ]
+        for row in rows or [[record["id"], "", "", "", "", ""]]:
+            yield [*row[: len(own)], *cells.values()]
+
+
+def wide_rows(results: Iterable[Result]) -> Iterator[list[object]]:
+    """A row a document: its own columns, after an id if they have none, and its keyphrases.
+
+    The rows wait on disk, since the last of them may bring a new column.
+    """
+    names: dict[str, None] = {}
+    needs_id = False
+    with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
+        for document, record in results:
+            cells = dict(document.origin.cells) if document.origin else {}
+            names |= dict.fromkeys(cells)
+            needs_id |= not (document.origin and document.origin.id_column)
+            phrases = "; ".join(phrase["text"] for phrase in record["keyphrases"])
+            waiting.write(json.dumps([record["id"], cells, phrases]) + "\n")
+        taken = {name.casefold() for name in names}
+        yield [*[_unused("id", taken, "given")] * needs_id, *names, _unused("keyphrases", taken, "extracted")]
+        waiting.seek(0)
+        for id, cells, phrases in map(json.loads, waiting):
+            yield [*[id] * needs_id, *(cells.get(name, "") for name in names), phrases]
+
+
+def workbook(rows: Iterable[list[object]]) -> Iterator[bytes]:
+    """An XLSX file. No text becomes a formula; a plain whole number becomes one, so that it joins to the user's own."""
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("Keyphrases")
+    sheet.freeze_panes = "A2"
+    cut = 0
+
+    def cell(value: object) -> object:
+        nonlocal cut
+        if not isinstance(value, str) or not value:
+            return None if value == "" else value
+        if _WHOLE_NUMBER.fullmatch(value):
+            return int(value)
+        cut += len(value) > _EXCELS_CELL
+        text = WriteOnlyCell(sheet, _NOT_XML.sub(" ", without_controls(value[:_EXCELS_CELL])))
+        text.data_type = "s"
+        return text
+
+    with tempfile.TemporaryFile() as file:
+        try:
+            for number, row in enumerate(rows, 1):
+                if number > _EXCELS_ROWS:
+                    raise KpeError(f"A workbook's limit is {_EXCELS_ROWS:,} rows. Give --wide, or write CSV.")
+                sheet.append(list(map(cell, row)))
+        finally:
+            book.save(file)  # Nothing else removes the library's own scratch file.
+        if cut:
+            _log.warning("Cells that were cut to Excel's %s characters: %s. CSV keeps them whole.", _EXCELS_CELL, cut)
+        file.seek(0)
+        yield from iter(lambda: file.read(2**20), b"")
