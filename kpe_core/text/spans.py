@@ -20,7 +20,6 @@ _JOINERS = frozenset(
     | {"over", "under", "without", "versus", "vs", "vs.", "between", "about", "all", "no", "same", "own", "other"}
     | {"toward", "towards", "into", "through", "after", "among", "across", "'s", "'", "&", "/"}
 )
-_WEEKDAYS = frozenset(f"{day}day" for day in ("Mon", "Tues", "Wednes", "Thurs", "Fri", "Satur", "Sun"))
 _NUMBER = regex.compile(r"\d{1,4}|\d\.\d")
 _DAY = regex.compile(r"\d\d?/\d\d")
 
@@ -50,15 +49,6 @@ def spans(words: Words, longest: int) -> Candidates:
     phrases = np.array([numbers.setdefault("".join(closed[a:b]), len(numbers)) for a, b in ranges], dtype=np.int64)
     first = (ranges[occurrence] for occurrence in np.unique(phrases, return_index=True)[1].tolist())
     return Candidates(words, starts, ends, phrases, tuple(" ".join(filter(None, keys[a:b])) for a, b in first))
-
-
-def dated(candidates: Candidates) -> NDArray[np.bool_]:
-    """[phrases]: those that only once run on into a weekday, as news has it: "fell into the ocean Saturday"."""
-    day = np.array([form in _WEEKDAYS for form in candidates.words.forms], dtype=bool)
-    marked = np.zeros(len(candidates.keys), dtype=bool)
-    days_before = np.concatenate([[0], np.cumsum(day)])
-    marked[candidates.phrases[days_before[candidates.ends] > days_before[candidates.starts + 1]]] = True
-    return marked & (np.bincount(candidates.phrases) == 1)
 
 
 def _roles(words: Words) -> NDArray[np.int64]:

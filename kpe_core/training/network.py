@@ -12,9 +12,9 @@ from kpe_core.encoders.pieces import PieceSplitter
 from kpe_core.rankers.hypermatch.checkpoint import BaseModel, Checkpoint
 from kpe_core.rankers.hypermatch.model import Head, Match
 from kpe_core.runtime.errors import KpeError
+from kpe_core.text.english.grammar import ill_formed
 from kpe_core.training import losses
 from kpe_core.training.examples import Example
-from kpe_core.training.grammar import ill_formed
 from kpe_core.training.settings import TrainingSettings
 from kpe_core.training.state_cache import StateCache
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from kpe_core.text.english.abbreviations import definitions
 from kpe_core.text.english.terms import whole_terms
-from kpe_core.text.spans import dated, spans
+from kpe_core.text.spans import spans
 from kpe_core.text.words import split_words
 
 
@@ -178,8 +178,3 @@ def test_regrouping_loses_no_character_and_spans_always_fit(text):
         start, end = found.span(index)
         assert "".join(found.text(index).split()).replace("-", "") == "".join(text[start:end].split()).replace("-", "")
     definitions(found)
-
-
-def test_a_phrase_that_only_once_runs_on_into_a_weekday_is_marked():
-    found = candidates("Ocean Saturday, then Black Friday. Black Friday, and Sunday school.")
-    assert [key for key, marked in zip(found.keys, dated(found), strict=True) if marked] == ["ocean saturday"]

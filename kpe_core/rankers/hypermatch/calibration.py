@@ -15,13 +15,18 @@ _LENGTHS = (20, 1_200)  # Words. No labelled documents say what happens beyond t
 _PULL = 1.0  # Towards the uncalibrated weights. It matters only when there are a few documents.
 
 
-def evidence(ranking: Ranking, occurrences: Indices, logit_scale: float) -> Floats:
-    """[occurrences, 3]: 1, the log of a phrase's softmax share among the best phrases, and the text's log length.
+def log_shares(ranking: Ranking, occurrences: Indices, logit_scale: float) -> Floats:
+    """The log of each occurrence's softmax share among the best phrases.
 
     The losses only compare phrases of one document, so a score says nothing until it is set against its rivals.
     """
-    rivals = np.logaddexp.reduce(ranking.scores[ranking.best[:_RIVALS]] * logit_scale)
-    share = ranking.scores[occurrences] * logit_scale - rivals
+    rivals = float(np.logaddexp.reduce(ranking.scores[ranking.best[:_RIVALS]] * logit_scale))
+    return ranking.scores[occurrences] * logit_scale - rivals
+
+
+def evidence(ranking: Ranking, occurrences: Indices, logit_scale: float) -> Floats:
+    """[occurrences, 3]: 1, the log share, and the text's log length."""
+    share = log_shares(ranking, occurrences, logit_scale)
     length = math.log(np.clip(len(ranking.candidates.words), *_LENGTHS) / 200)
     return np.stack([np.ones_like(share), share, np.full_like(share, length)], axis=1)
 

@@ -1,6 +1,7 @@
 """How a checkpoint reads a text. A released pipeline never changes what it does to clean prose: heads depend on it.
 
-Pipeline 1 takes n-grams and leans on the tagger. Pipeline 2 keeps terms whole, merges more spellings and needs none.
+Pipeline 1 takes n-grams, with cues from the tagger. Pipeline 2 keeps terms whole, merges more spellings, and scores
+with no tags.
 """
 
 from kpe_core.rankers.hypermatch.architecture import Architecture

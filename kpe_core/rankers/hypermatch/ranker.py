@@ -13,13 +13,13 @@ from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.cues import Cues, cues_of
+from kpe_core.rankers.hypermatch.listing import with_listing_rules
 from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.hypermatch.pipelines import as_read, candidates_of
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
-from kpe_core.text.candidates import Candidates, fragments
-from kpe_core.text.spans import dated
+from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
 
 DISTANCE_TERM = "distance term"
@@ -82,7 +82,7 @@ def _calibrated(ranking: BallRanking, calibration: Calibration, scale: float) ->
 @torch.no_grad()
 def rank_mixed(head: Head, candidates: Candidates, cues: Cues | None, words: Tensor, weights: Tensor) -> BallRanking:
     """Score `candidates` from the output of `Head.mix_layers`. Points are not kept, but made again on demand."""
-    c, rules, pipeline = head.architecture.curvature, head.architecture.listing_rules, head.architecture.pipeline
+    c = head.architecture.curvature
     starts, lengths = torch.from_numpy(candidates.starts), torch.from_numpy(candidates.lengths)
     document = head.document_point(words) if len(words) else torch.zeros(head.architecture.rank)
 
@@ -101,16 +101,15 @@ def rank_mixed(head: Head, candidates: Candidates, cues: Cues | None, words: Ten
     for some in torch.arange(len(candidates)).split(_OCCURRENCES_AT_ONCE):
         match = head.match(embed(some), document)
         terms[:, some] = torch.stack([match.relevance, match.linear]).double()
-    return BallRanking(
+    ranking = BallRanking(
         candidates=candidates,
         scores=terms.sum(dim=0).numpy(),
         terms={DISTANCE_TERM: terms[0].numpy(), LINEAR_TERM: terms[1].numpy()},
         vectors=directions,
-        fragments=(fragments if pipeline == 1 else dated)(candidates) if rules else None,
-        listing=("no parts" if pipeline == 1 else "no repeats") if rules else "all",
         curvature=c,
         document=document.double(),
         points=points,
         word_points=lambda indices: head.word_points(words[torch.tensor(indices)]).detach().double(),
         layer_weights=weights,
     )
+    return with_listing_rules(ranking, head.architecture)

@@ -1,0 +1,28 @@
+"""Which of a HyperMatch model's scored phrases a list passes over."""
+
+import math
+from dataclasses import replace
+from typing import TypeVar
+
+from kpe_core.rankers.hypermatch.architecture import Architecture
+from kpe_core.rankers.hypermatch.calibration import log_shares
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.text.candidates import fragments
+from kpe_core.text.english.grammar import dated, ill_formed
+
+Ranked = TypeVar("Ranked", bound=Ranking)
+_SURE = 0.05  # With this share of the softmax, a phrase is listed whatever the tagger makes of it.
+
+
+def with_listing_rules(ranking: Ranked, architecture: Architecture) -> Ranked:
+    """Labels say little of the end of a list, where verbs would turn up. So there, the tagger has the last word."""
+    candidates, best = ranking.candidates, ranking.best
+    if not architecture.listing_rules:
+        return replace(ranking, listing="all")
+    if architecture.pipeline == 1 or not len(candidates):
+        return replace(ranking, fragments=fragments(candidates))
+    passed_over = ill_formed(candidates)
+    passed_over[candidates.phrases[best[log_shares(ranking, best, architecture.logit_scale) >= math.log(_SURE)]]] = (
+        False
+    )
+    return replace(ranking, fragments=passed_over | dated(candidates), listing="no repeats")
