@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from kpe_core.evaluation.table import with_interval
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -23,7 +22,7 @@ from kpe_core.evaluation.statistics import paired_difference
 from kpe_core.figures.style import GREY, colour
 from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.progress import progress_bar
-from kpe_core.runtime.tables import markdown_table
+from kpe_core.runtime.tables import markdown_table, with_interval
 from kpe_core.training.labels import LabelCount
 
 TO_BEAT = "hypermatch-roberta"
