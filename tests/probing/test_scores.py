@@ -1,11 +1,13 @@
 """The sweep's fast path against the plain one: a ranker, a selection and a protocol, one ranking at a time."""
 
+import hashlib
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
+from kpe_core import KpeError
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import PROTOCOLS, Gold, predictions_of
 from kpe_core.evaluation.run import evaluate
@@ -119,3 +121,14 @@ def test_a_documents_ranks_are_the_rankers_with_gold_marked(run, corpus, encoder
     gold = Gold.of(document, "standard")
     assert ranks.gold.tolist() == [gold.key(phrase) in gold.keys for phrase in ranks.phrases]
     assert set(np.flatnonzero(ranks.gold)) < set(ranks.notable(5))
+
+
+def test_a_run_of_version_0_1_knows_its_encoder_s_folder_and_refuses_another(run, corpus, encoder):
+    def naming(version):
+        return replace(run, header=replace(run.header, versions={"encoder": version}))
+
+    files = (f"{f.name} {f.stat().st_size} {f.stat().st_mtime_ns}" for f in sorted(encoder.folder.iterdir()))
+    stamp = hashlib.sha256(f"{encoder.folder.resolve()} None{''.join(files)}".encode()).hexdigest()[:24]
+    assert ranks_by_layer(naming(stamp), corpus[1], encoder)["none"].phrases
+    with pytest.raises(KpeError, match="has changed"):
+        ranks_by_layer(naming(stamp[::-1]), corpus[1], encoder)
