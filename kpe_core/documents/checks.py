@@ -1,6 +1,7 @@
 """What shows only across all the documents of a run: ids that repeat, records that repeat, abstracts that lack."""
 
 import re
+import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -32,23 +33,34 @@ class _Count:
 
 
 class Checks:
-    """Sees each document once. It keeps a few numbers of each, so that a long export still streams."""
+    """Sees each document once, and must be closed."""
 
     def __init__(self) -> None:
         self.documents = 0
-        self._uses: Counter[str] = Counter()
-        self._by_doi: dict[int, str] = {}
-        self._by_title: dict[int, tuple[str] | str] = {}  # In a tuple if that record has a DOI.
+        self._uses: Counter[str] = Counter()  # Only of the ids that repeat.
+        # A dict would take four times the memory, and that of a long export would grow with it.
+        self._seen = sqlite3.connect(":memory:", check_same_thread=False)
+        self._seen.execute("CREATE TABLE seen (hash INTEGER PRIMARY KEY, id BLOB, has_doi INTEGER)")
         self._renamed, self._untexted, self._repeats = _Count(), _Count(), _Count(_REPEATS_NAMED)
+
+    def close(self) -> None:
+        """Forget the documents."""
+        self._seen.close()
+
+    def _first(self, kind: str, key: str, id: str = "", has_doi: bool = False) -> tuple[bytes, bool] | None:
+        """The id of the first document that had `key`, and whether it had a DOI. None if this is the first."""
+        row = hash((kind, key)), id.encode(errors="replace"), has_doi
+        if self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", row).rowcount:
+            return None
+        return tuple(self._seen.execute("SELECT id, has_doi FROM seen WHERE hash = ?", row[:1]).fetchone())
 
     def passed(self, document: Document) -> Document:
         """`document`, with a number after its id if that repeats (``7#2``)."""
         self.documents += 1
         id = document.id
-        while id in self._uses:
+        while self._first("id", id):
             self._uses[document.id] += 1
-            id = f"{document.id}#{self._uses[document.id]}"
-        self._uses[id] = 1
+            id = f"{document.id}#{self._uses[document.id] + 1}"
         if id != document.id:
             self._renamed.add(id)
             document = replace(document, id=id)
@@ -61,13 +73,12 @@ class Checks:
 
     def _earlier(self, document: Document) -> str | None:
         """The id of a record with the same DOI; or, unless both have a DOI, with the same title."""
-        id, title = document.id, _NOT_LETTERS.sub("", document.title.casefold())
-        first = self._by_doi.setdefault(hash(document.doi.casefold()), id) if document.doi else id
+        title = _NOT_LETTERS.sub("", document.title.casefold())
+        first = self._first("doi", document.doi.casefold(), document.id) if document.doi else None
         if len(title) >= _SHORTEST_TELLING_TITLE:
-            namesake = self._by_title.setdefault(hash(title), (id,) if document.doi else id)
-            if first == id and not (document.doi and isinstance(namesake, tuple)):
-                first = namesake[0] if isinstance(namesake, tuple) else namesake
-        return None if first == id else first
+            namesake = self._first("title", title, document.id, bool(document.doi))
+            first = first or (None if namesake and namesake[1] and document.doi else namesake)
+        return first[0].decode() if first else None
 
     def notes(self, where: str) -> Iterator[Note]:
         """What was found."""

@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, groupby
@@ -147,24 +147,24 @@ def _checked(
     items: Iterable[Item | Note], where: str, options: ReadOptions, on_note: Callable[[Note], None]
 ) -> Iterator[Item]:
     """The documents up to the limit, and the problems among them. Input that has no document is refused."""
-    checks = Checks()
     held: list[Problem] = []  # Until there is a document, a problem may turn out to be the one error to show.
     waiting: list[Note] = []
-    for item in items:
-        if isinstance(item, Note):
-            waiting.append(item)
-        elif isinstance(item, Document):
-            while waiting:
-                on_note(waiting.pop(0))
-            yield from held
-            held.clear()
-            yield checks.passed(replace(item, keep_all=True) if options.keep_all else item)
-            if checks.documents == options.limit:
-                break
-        elif checks.documents:
-            yield item
-        else:
-            held.append(item)
+    with closing(Checks()) as checks:
+        for item in items:
+            if isinstance(item, Note):
+                waiting.append(item)
+            elif isinstance(item, Document):
+                while waiting:
+                    on_note(waiting.pop(0))
+                yield from held
+                held.clear()
+                yield checks.passed(replace(item, keep_all=True) if options.keep_all else item)
+                if checks.documents == options.limit:
+                    break
+            elif checks.documents:
+                yield item
+            else:
+                held.append(item)
     if held:
         raise KpeError(str(held[0]) + (f" Nor could {len(held) - 1:,} more be read." if held[1:] else ""))
     if not checks.documents:

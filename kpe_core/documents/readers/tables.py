@@ -9,7 +9,7 @@ from typing import TextIO
 
 from kpe_core.documents.readers.headers import Line, header_of, header_score
 from kpe_core.documents.readers.streams import Peeked
-from kpe_core.documents.reading import MAX_COLUMNS, MAX_ROW_CHARACTERS, Note, Problem, ReadOptions, Row, Rows, too_long
+from kpe_core.documents.reading import MAX_COLUMNS, MAX_ROW_CHARACTERS, Note, Problem, ReadOptions, Row, Rows
 from kpe_core.runtime.errors import KpeError
 
 HEADER_SEARCH = 30
@@ -146,4 +146,4 @@ def bounded_line(text: TextIO) -> str:
 
 def overlong(place: str) -> Problem:
     """The report of a row that `bounded_line` cut."""
-    return Problem(place, str(too_long()))
+    return Problem(place, f"It is longer than the limit of {MAX_ROW_CHARACTERS:,} characters for a row. Split it.")
