@@ -144,7 +144,7 @@ def test_columns_are_shown_and_chosen_and_the_table_comes_back(visit):
     page.keyboard.press("Escape")
     settle(page)
     page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 53})  # The first row's tick box.
-    expect(page.locator(".left-out")).to_have_text("Brandvold et al.")
+    expect(page.locator(".left-out")).to_have_text("Brandvold et al. 2020")
     page.get_by_role("radio", name="Paste").click()
     page.get_by_role("button", name="Refine").click()
     page.get_by_text("Keep all the text").click()

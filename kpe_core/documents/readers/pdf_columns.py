@@ -1,8 +1,8 @@
 """Put a page that was written across its columns, row by row, into reading order."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +25,13 @@ def in_reading_order(pieces: Sequence[Piece]) -> list[str] | None:
     gutter = _gutter(pieces)
     if gutter is None:
         return None
-    sides = [piece.left >= gutter for piece in pieces if not piece.left < gutter < piece.right]
-    crossings = sum(first != second for first, second in pairwise(sides))
-    if crossings < max(_FEWEST_LINES, min(sides.count(True), sides.count(False)) / 2) and not (
-        crossings == 1 and sides[0]
-    ):
-        return None
-    return [piece.text for piece in _ordered(pieces)]
+    sides = "".join("R" if piece.left >= gutter else "L" if piece.right <= gutter else " " for piece in pieces)
+    # A formula or a loosely set line also has wide gaps, but not row after row.
+    by_rows = (
+        re.search(f"(?:L{{1,2}}R{{1,3}}){{{_FEWEST_LINES}}}", sides) and 2 * sides.count("LR") > sides.count("R") / 2
+    )
+    backwards = re.fullmatch(" *R+L+ *", sides)
+    return [piece.text for piece in _ordered(pieces)] if by_rows or backwards else None
 
 
 def _ordered(pieces: Sequence[Piece]) -> list[Piece]:
@@ -60,9 +60,12 @@ def _gutter(pieces: Sequence[Piece]) -> float | None:
     places = lefts - 0.5
     before, after = np.searchsorted(rights, places), len(pieces) - np.searchsorted(lefts, places)
     gutter = float(places[np.argmax(np.minimum(before, after) + 0.001 * (before + after))])
-    sides = [p for p in pieces if p.right <= gutter], [p for p in pieces if p.left >= gutter]
-    prose = (
-        len(side) >= _FEWEST_LINES and median(len(p.text.split()) for p in side) >= _FEWEST_WORDS_A_LINE
-        for side in sides
-    )
-    return gutter if all(prose) else None
+    left = [piece for piece in pieces if piece.right <= gutter]
+    right = [piece for piece in pieces if piece.left >= gutter]
+    return gutter if _is_column(left) and _is_column(right) else None
+
+
+def _is_column(pieces: Sequence[Piece]) -> bool:
+    """Lines of several words, many of which begin at one margin."""
+    margins = Counter(round(piece.left / 2) for piece in pieces if len(piece.text.split()) >= _FEWEST_WORDS_A_LINE)
+    return max(margins.values(), default=0) >= max(_FEWEST_LINES, len(pieces) / 4)

@@ -18,17 +18,20 @@ _CITES = re.compile(r"(?:[^\W\d]{3}|[^\W\d]-\d\d?|[\w)%][.,;:”\"]|[^\W\d]{3}\)
 _TAKES_POWERS = re.compile(
     r"\b(?:inch|mile|yard|feet|foot|met(?:re|er)|sec|min|sin|cos|tan|chi|eta|mol)s?\Z", re.IGNORECASE
 )
-_FLATTENED = re.compile(r"[0-9](?<=[a-z]{3}\d|[a-z]{2}[.,]\d)\d{0,2}+(?:[,–-]\d{1,3}+)*+(?=[\s,;:)]|\.(?!\w)|\Z)")
+_FLATTENED = re.compile(r"[1-9](?<=[a-z]{3}\d|[a-z]{2}[.,]\d)\d{0,2}+(?:[,–-]\d{1,3}+)*+(?=[\s;)]|[.,:](?!\w)|\Z)")
 _LAST_WORD = re.compile(r"(?<![\w@#/.-])([A-Za-z][a-z]+)[.,]?\Z")
 
 _YEAR = r"(?:1[6-9]|20)\d\d[a-z]?\b"
 _ANCHOR = re.compile(
-    rf"[ \n(\[](?:(?P<others>et\.?\s+al\b\.?|and\s(?:colleagues|co-?workers)\b)|(?P<year>{_YEAR})(?=[,;:)\]]))"
+    rf"[ \n(\[](?:(?P<others>et\.?\s+al\b\.?(?:,?\s{_YEAR})?|and\s(?:colleagues|co-?workers)\b)"
+    rf"|(?P<year>{_YEAR}|n\.d\.|in\spress|forthcoming)(?=[,;:)\]]))"
 )
 _PARTICLE = r"(?:\b(?:[Vv][ao]n|[Dd]e[rnl]?|[Dd][aiu]|[Ll][ae]|dos|ten|ter|El|Al)\s){0,2}"
 _SURNAME = rf"{_PARTICLE}(?<![\w-])\p{{Lu}}[\p{{L}}'’-]{{0,30}}\p{{Ll}}"
 # Matched backwards, from the year or the "et al."
-_AUTHORS = regex.compile(rf"(?r)(?P<more>(?:{_SURNAME},\s){{0,5}}{_SURNAME},?\s(?:and|&)\s)?(?P<last>{_SURNAME}),?\s?")
+_AUTHORS = regex.compile(
+    rf"(?r)(?P<more>(?:{_SURNAME},\s){{0,5}}{_SURNAME},?\s(?:and|&)\s)?(?P<last>{_SURNAME}|\b\p{{Lu}}{{2,7}}(?=,)),?\s?"
+)
 _OPEN_BRACKET = re.compile(r"[(\[][^()\[\]]*\Z")
 _DATES = re.compile(
     r"Jan(?:uary)?|Feb(?:ruary)?|March|April|May|June|July|Aug(?:ust)?|(?:Sept|Nov|Dec)(?:ember)?|Oct(?:ober)?|"
@@ -63,7 +66,12 @@ def flattened_numbers(text: str) -> Iterator[Edit]:
     common = [match for word, match in found if len(word) > 3 and word in lexicon()]
     evidence = len(common) + sum(not match[0].isdigit() for match in common)
     rising = sum(0 < second - first < 12 for first, second in pairwise(firsts))
-    if evidence >= min(3, max(2, len(found))) and len(numbers) > 1 and 2 * rising >= max(1, len(found) - 1):
+    evidence += len(found) > 2 and firsts[0] == 1 and rising == len(found) - 1
+    if (
+        evidence >= min(3, max(2, len(found)))
+        and len(numbers) > 0.6 * len(found)
+        and 2 * rising >= max(1, len(found) - 1)
+    ):
         yield from (Edit(*match.span(), GAP) for word, match in found if len(word) > 3 or word in lexicon())
 
 

@@ -71,7 +71,7 @@ def _decoded_again(run: str) -> str:
     from ftfy import fix_encoding
 
     # The last byte of a closing quote is no character of Windows-1252, so it is often lost.
-    return fix_encoding(re.sub(r"â€(?=[\0-\x7f]|$)", "â€\x9d", run))
+    return fix_encoding(re.sub(r"â€(?=[\0-\x7f]|$)", "â€\x9d", run).replace("Â ", "Â\xa0"))
 
 
 def marked_ligatures(text: str) -> Iterator[Edit]:

@@ -34,6 +34,7 @@ _CANDIDATE = re.compile(
     )""",
     re.VERBOSE,
 )
+_LONGEST_ABSTRACT = 6_000  # Only in an abstract is any word in capitals a label, among known ones.
 _IS_SURE = re.compile(_SURE, re.IGNORECASE)
 _SPACED = re.compile(r" [A-Za-z](?: [A-Za-z]){3,}(?: {1,4}[A-Za-z])*(?![^\s:.])")
 _SPACED_HEADING = re.compile(f"references|{_NAME.replace(' ?', '').replace(' ', '')}", re.IGNORECASE)
@@ -57,12 +58,18 @@ def letter_spacing(text: str) -> Iterator[Edit]:
 
 def labels(text: str) -> Iterator[Edit]:
     """Labels such as "METHODS: We", "Purpose – The" and "ResultsAsthma", and "2. Methods" on a line of its own."""
-    found = [match for match in at_sentence_starts(_CANDIDATE, text) if not _ends_a_wrapped_line(match)]
+    found = [m for m in at_sentence_starts(_CANDIDATE, text) if not _ends_a_wrapped_line(m) and not _opens_a_title(m)]
+    found = [match for match in found if match["name"] or len(text) < _LONGEST_ABSTRACT]
     kinds = {match["name"].lower() for match in found if match["name"]}
-    marked = {match["name"].lower() for match in found if match["name"] and not match["bare"]}
+    marked = {(match["name"] or match["other"]).lower() for match in found if not match["bare"]} if kinds else set()
     for match in found:
         if len(kinds) > 2 or (len(marked) > 1 and not match["bare"]) or _is_label_alone(match):
             yield Edit(*match.span(), PARAGRAPH)
+
+
+def _opens_a_title(match: re.Match[str]) -> bool:
+    """As in "Design: a history" and "SPRINT: A trial"."""
+    return match.start() == 0 and bool(match["other"] or match.string[match.end() : match.end() + 1].islower())
 
 
 def _ends_a_wrapped_line(match: re.Match[str]) -> bool:
@@ -74,6 +81,8 @@ def _is_label_alone(match: re.Match[str]) -> bool:
     name = match["name"] or ""
     if not _IS_SURE.fullmatch(name):
         return False
+    if match["glued"] is not None:  # "AbstractKelp grows", but not "model.AbstractNode".
+        return name == "Abstract" and match.string[match.start() - 1 : match.start()] in "\r\n"
     if not match["bare"]:
         return bool(match["colon"]) or match["line"] is not None or name.isupper() or name == "Abstract"
     following = match.string[match.end() : match.end() + 30].split()[0]

@@ -25,6 +25,7 @@ _PIECE = re.compile(
       )
     | (?P<gap>
           \\begin\{{(?:{_DISPLAYS})\*?\}}(?:(?!\\(?:begin|end)\{{(?:{_DISPLAYS}))[\s\S])*+(?:\\end\{{[a-z]+\*?\}})?
+        | \\documentclass\[\d+pt\]\{{minimal\}}.{{0,1500}}?\\end\{{document\}}  # How some publishers export a formula.
         | \\begin\{{thebibliography\}}(?:(?!\\end\{{thebibliography)[\s\S])*+
         | \\href{_GROUP} | \\(?:{_NO_PROSE}){_OPTIONS}(?:{_GROUP}{_OPTIONS})+
       )
@@ -33,9 +34,9 @@ _PIECE = re.compile(
     | (?P<letter>
           \\["'`^~=.](?:\{{\\?[A-Za-z]\}}|\\[ij]\b[ ]?|[A-Za-z])
         | \\[cvuHkr](?:\{{\\?[A-Za-z]\}}|[ ][A-Za-z](?=[a-z}}]))
-        | \\[&%$\#_,;/ -]
+        | \\(?:AA|aa|AE|ae|OE|oe|[oOlL])[ ](?=[a-z]) | \\[&%$\#_,;/ -]
       )
-    | (?P<command>\\(?P<name>[A-Za-z]{{1,30}})(?:\{{\}}|(?P<opens>{_OPTIONS}\{{))?)
+    | (?P<command>\\(?P<name>[A-Za-z]{{1,30}})(?:\{{\}}|(?P<opens>(?:(?<=text..)[ ]|{_OPTIONS})\{{))?)
     | (?P<brace>[{{}}]) | (?P<tie>(?<=\S)~(?=\S))
     """,
     re.VERBOSE | re.MULTILINE,
@@ -43,6 +44,7 @@ _PIECE = re.compile(
 _SIGNS_OF_MATHS = re.compile(
     r"\\[A-Za-z]|[_^]\{|\w\^|\b[A-Za-z]_\w\b|^.[_^]|^\$(?:[^\s$]{0,2}\w|[A-Za-z][^$]{0,12}[=<>(][^$]*\S)\$$"
 )
+_PROSE = re.compile(r"(?: [a-z]{2,20}+,?){6}")  # What lies between two dollars that are no pair.
 _PROTECTED = re.compile(r"\{[A-Z][\w-]{0,30}\}")  # BibTeX's way to keep capitals: "{B}ayesian".
 _DECLARATIONS = frozenset({"em", "it", "bf", "rm", "sc", "tt", "sl", "sf", "noindent", "centering", "small", "large"})
 
@@ -57,8 +59,8 @@ def latex(text: str) -> Iterator[Edit]:
     position = 0
     while piece := _PIECE.search(text, position):
         kind, position = piece.lastgroup, piece.end()
-        if kind == "maths" and piece[0][0] == "$" and not _SIGNS_OF_MATHS.search(piece[0]):
-            position = piece.start() + 1
+        if kind == "maths" and piece[0][0] == "$" and (_PROSE.search(piece[0]) or not _SIGNS_OF_MATHS.search(piece[0])):
+            position = piece.start() + 1 + piece[0].startswith("$$")
         elif kind == "heading" or piece["opens"] or piece[0] == "{":
             closers.append(PARAGRAPH if kind == "heading" else "")
             markup = kind != "brace" or _PROTECTED.match(text, piece.start())

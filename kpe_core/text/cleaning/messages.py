@@ -31,6 +31,7 @@ _FOOTER = r"""
       [ ](?i:e-?mail|message|communication)
       (?=.{0,200}(?:\n.{0,200})?(?:confidential|intended[ ](?:solely|only|recipient)|privileged))
       .{0,1000}(?:\n[ \t]*+\S.{0,300}){0,12}
+    | --[ ]?\r?\n[A-Z][\w.'’-]{0,25}[ ][A-Z].{0,60}(?:\n[ \t]*+\S.{0,70}(?<![a-z][.?!])$){0,6}
     | (?:CAUTION:[ ]This[ ]e-?mail|Please[ ]consider[ ]the[ ]environment[ ]before|To[ ]unsubscribe).{0,300}"""
 _MAIL = re.compile(rf"^[> \t]{{0,20}}+(?:{_HEADER}|{_GREETING}|{_SIGNATURE}|{_FOOTER})", re.VERBOSE | re.MULTILINE)
 _TIME = r"[\[(]?\d\d?:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?: ?[AP]M)?[\])]?"
@@ -66,7 +67,8 @@ def speakers(text: str) -> Iterator[Edit]:
     """Who speaks, when, and what else is heard. A name is a speaker's if the same few keep opening lines."""
     turns = list(_TURN.finditer(text)) if ":" in text else []
     counts = Counter(turn["who"] for turn in turns)
-    conversation = len(counts) > 1 and len(turns) >= 1.5 * len(counts)
+    by_the_main_three = sum(count for _, count in counts.most_common(3))
+    conversation = len(counts) > 1 and 1.5 * len(counts) <= len(turns) <= 2 * by_the_main_three
     yield from (Edit(*turn.span(), PARAGRAPH) for turn in turns if conversation or _ROLE.fullmatch(turn["who"]))
     yield from (Edit(*match.span(), PARAGRAPH) for match in _NUMBERED_SPEAKER.finditer(text))
     if "-->" in text:

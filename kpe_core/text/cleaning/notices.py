@@ -14,7 +14,7 @@ _MARK = re.compile(
 )
 _SMALL_WORDS = (
     "of|the|and|by|for|on|behalf|part|an?|under|exclusive|licen[cs]e|to|trading|as|authors?|s|et|al|de|la|für|"
-    "und|its|licensors|employer|their|or|in|all|rights|reserved|company|division|journal"
+    "und|its|licensors|employer|their|or|in|all|rights|reserved|company|division|journal|published"
 )
 _HOLDER = regex.compile(rf"(?:[ ,.;:&/()+'’–-]|\r?\n(?![\r\n])|\d++|\p{{Lu}}[\p{{L}}]*+|(?:{_SMALL_WORDS})\b){{1,120}}")
 _WORK = r"(?:work|study|research|project|paper|article|trial|review|material|manuscript|publication)"
@@ -28,6 +28,8 @@ _FORMULAS = (
     rf"(?:This|The present|Our) {_WORK} (?:was|is|has been) (?:\w+ly |in part )?"
     r"(?:funded|financed|sponsored|supported(?=,? in part| by (?:the |an? )?(?:[A-Z]|grant|fund)))",
     rf"(?:This|The present|Our) {_WORK} (?:has )?received (?:no )?(?:\w+ )?(?:funding|grant)",
+    rf"(?:Funding|Financial support) (?:for (?:this|the) {_WORK} )?(?:was|is) provided by",
+    r"Personal use (?:of this material )?is permitted",
     r"(?:Funded|Supported) by (?:the )?(?:[A-Z]|grant)(?=[^.]{0,150}(?:[Gg]rant|Foundation|Council|Institute|Fund\b))",
     r"The authors? (?:declares? (?:no|that)|reports? no|ha(?:ve|s) no (?:con|com|rel)|(?:would like to )?thanks? )",
     r"(?:We|The authors) (?:gratefully acknowledge|acknowledge (?:the )?(?:funding|financial|support))",
@@ -68,8 +70,9 @@ def declarations(text: str) -> Iterator[Edit]:
     for heading in at_sentence_starts(_SECTION, text):
         if heading.start() > done:
             end = _until(_SECTION_END, text, heading.end()) or heading.end()
-            labelled = heading[0][-1] != " " or ":" in heading[0] or heading[0].isupper()
-            if labelled and _DECLARES.search(text, heading.end(), end) and 2 * (end - heading.start()) < len(text):
+            labelled = heading[0][-1] != " " or heading[0].isupper()
+            aside = ":" in heading[0] or (labelled and 2 * (end - heading.start()) < len(text))
+            if aside and _DECLARES.search(text, heading.end(), end):
                 yield Edit(heading.start(), done := end, PARAGRAPH)
     done = 0
     for formula in at_sentence_starts(_FORMULA, text):

@@ -32,7 +32,7 @@ _LONGEST_ENTRY = 450
 _FRONT_LINES = 100
 _INSTITUTION = re.compile(
     r"\b(?:Universi\w+|Univ\.|Department|Dept\b|Institut\w*|Laborator\w+|Labs?\b|School|Faculty|College|Hospital|"
-    r"Cent(?:re|er)\b|Academy|Division|Research\b|Inc\b|Ltd\b)"
+    r"Cent(?:re|er)\b|Academy|Division|Research\b|Inc\b|Ltd\b|Corporation|GmbH)"
 )
 _CORRESPONDENCE = re.compile(
     r"\W{0,3}(?:Correspond(?:ing author|ence)|E-?mail(?: address(?:es)?)?:|ORCID|Author information:|Affiliations?:|"
@@ -97,7 +97,7 @@ def reference_lists(text: str) -> Iterator[Edit]:
         before = text[max(0, heading.start() - 12) : heading.start()].rpartition("\n")[2]
         after = text[heading.end() : heading.end() + 8]
         on_own_line = _NUMBERING.fullmatch(before) and after.lstrip(" \t*")[:1] in ("\r", "\n")
-        if (on_own_line and heading.start() > 20) or _ENTRY.match(text, heading.end()):
+        if (on_own_line and heading.start() > len(before)) or _ENTRY.match(text, heading.end()):
             end = _end_of_entries(text, heading.end())
             if end > heading.end():
                 yield Edit(heading.start() - len(before) * bool(on_own_line), end, PARAGRAPH)

@@ -23,7 +23,8 @@ _MEASURE = re.compile(
     r"(?![\w'’&+-]|\.[A-Z]\.)"
 )
 _STATISTIC = re.compile(
-    r"[ (\[]((?:CI|S[DE]M?|IQR|a?(?:OR|HR|RR)|S?MD|df)(?=[\s,:=]{1,3}[\[(±−-]?\d*\.?\d)|(?<=\d%.)CI\b"
+    r"[ (\[%±]((?:CI|S[DE]M?|IQR|a?(?:OR|HR|RR)|S?MD|df)(?=[\s,:=]{1,3}[\[(±−-]?\d*\.?\d)|(?<=\d%.)CI\b"
+    r"|(?<=%)CI\b|(?<=± )S[DE]M?\b"
     r"|[pPnNrtF](?:[ -]values?)?(?=\s?[=<>≤≥]))"
 )
 
