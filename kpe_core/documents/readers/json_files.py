@@ -62,7 +62,8 @@ def _by_value(text: TextIO) -> Iterator[_Value]:
 
     def read_on() -> bool:
         nonlocal buffer, position, lines_before
-        more = text.read(max(_CHUNK, len(buffer) - position))
+        held = len(buffer) - position
+        more = text.read(max(_CHUNK, min(held, MAX_ROW_CHARACTERS - held)))
         if more:
             lines_before += buffer.count("\n", 0, position)
             buffer, position = buffer[position:] + more, 0
