@@ -17,6 +17,7 @@ import numpy as np
 import kpe_core
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
+from kpe_core.evaluation.protocols import ALL_CUTOFFS
 from kpe_core.evaluation.statistics import interval, paired_difference
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.prior import Prior
@@ -28,7 +29,7 @@ from kpe_core.training.counting import Priors
 from kpe_core.training.labels import LabelCount
 from kpe_core.training.settings import VARIANTS, TrainingSettings
 from kpe_core.training.trainer import Trainer
-from kpe_core.training.validation import CUTOFFS, validate
+from kpe_core.training.validation import validate
 
 OUTPUT = Path(kpe_core.__file__).parent / "results" / "ablations.json"
 TRAINING, SCORED = "kp20k-2k.train", "kp20k-2k.validation"
@@ -93,7 +94,7 @@ def main() -> None:
         settings = [BUDGET.changed(row.changes | {"seed": seed}) for seed in range(SEEDS)]
         runs = [measure(own, prior if row.prior else None, training, scored) for own in settings]
         f1 = np.mean([run["f1"] for run in runs], axis=0)
-        at_5[row.name] = f1[:, CUTOFFS.index(5)]
+        at_5[row.name] = f1[:, ALL_CUTOFFS.index(5)]
         bounds = np.stack([f1.mean(axis=0), *interval(f1)], axis=1).round(2).tolist()
         difference = asdict(paired_difference(at_5[row.name], at_5[row.against])) if row.against else None
         rows.append(
@@ -103,9 +104,9 @@ def main() -> None:
                 "margin": row.changes.get("margin"),
                 "f1": {
                     str(k): dict(zip(("mean", "low", "high"), b, strict=True))
-                    for k, b in zip(CUTOFFS, bounds, strict=True)
+                    for k, b in zip(ALL_CUTOFFS, bounds, strict=True)
                 },
-                "seed_f1_at_5": [round(run["f1"][:, CUTOFFS.index(5)].mean(), 2) for run in runs],
+                "seed_f1_at_5": [round(run["f1"][:, ALL_CUTOFFS.index(5)].mean(), 2) for run in runs],
                 "f1_at_5_by_distance": round(np.mean([run["by_distance"] for run in runs]), 2),
                 "on_rim": round(100 * np.mean([run["rim"] for run in runs]), 1),
                 "difference_at_5": difference and {name: round(value, 4) for name, value in difference.items()},

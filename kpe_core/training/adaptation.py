@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from kpe_core.training.trainer import TrainingStep
 
 FEWEST_DOCUMENTS = 20
-CUTOFFS = (5, 10)
 _SHARE_SET_ASIDE = 0.15
 _MOST_SET_ASIDE = 300
 _NEWER_SETTINGS = re.compile(r", (?:pipeline|encoder_dropout)=[^)]*")
@@ -104,5 +103,5 @@ def _run_name(split: Split, start: str, settings: TrainingSettings, name: str) -
 def _held_out_scores(method: str, split: Split) -> Evaluation:
     ranker = methods.load_ranker(method)
     return evaluate(
-        split.held_out, lambda document: predictions_of(ranker.rank(words_of(document)), "present"), "present", CUTOFFS
+        split.held_out, lambda document: predictions_of(ranker.rank(words_of(document)), "present"), "present"
     )

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from kpe_core.evaluation.protocols import Gold, predictions_of
+from kpe_core.evaluation.protocols import ALL_CUTOFFS, Gold, predictions_of
 from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
 from kpe_core.rankers.hypermatch.ranker import rank_mixed
@@ -17,14 +17,13 @@ from kpe_core.runtime.arrays import Floats
 from kpe_core.training.examples import Example
 from kpe_core.training.network import Network
 
-CUTOFFS = (1, 3, 5, 10)
 _CALIBRATED = Selection(top=15)
-_AT_5 = CUTOFFS.index(5)
+_AT_5 = ALL_CUTOFFS.index(5)
 
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """Under ``present``, a row a document: `f1` at each of `CUTOFFS`, F1@5 by distance alone, and the rim share.
+    """Under ``present``, a row a document: `f1` at each of `ALL_CUTOFFS`, F1@5 by distance alone, and the rim share.
 
     `evidence` has a row for each phrase at the top of a document's list, and `chosen` says which of them are gold.
     """
@@ -40,7 +39,7 @@ class Validation:
         return {
             "documents": len(self.f1),
             "f1_at_5": round(float(self.f1[:, _AT_5].mean()), 2),
-            "f1_at_10": round(float(self.f1[:, CUTOFFS.index(10)].mean()), 2),
+            "f1_at_10": round(float(self.f1[:, ALL_CUTOFFS.index(10)].mean()), 2),
             "f1_at_5_by_distance": round(float(self.by_distance.mean()), 2),
             "on_rim": round(100 * float(self.rim.mean()), 2),
         }
@@ -63,7 +62,7 @@ def validate(network: Network, examples: Sequence[Example]) -> Validation:
             head, example.candidates, example.cues, *head.mix_layers(network.states([example])[0].cpu())
         )
         gold = Gold.of(example.document, "present")
-        f1.append(gold.score(predictions_of(ranking, "present"), CUTOFFS)[2])
+        f1.append(gold.score(predictions_of(ranking, "present"), ALL_CUTOFFS)[2])
         by_distance.append(gold.score(predictions_of(by_distance_alone(ranking), "present"), (5,))[2, 0])
         rim.append(rim_share(ranking))
         listed = choose(ranking, _CALIBRATED)

@@ -1,6 +1,5 @@
 """A checkpoint: ``weights.safetensors`` (the trained tensors only) and ``config.json``, in one folder."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -16,6 +15,7 @@ from kpe_core.rankers.hypermatch.calibration import Calibration
 from kpe_core.rankers.hypermatch.cues import CUE_NAMES
 from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.hypermatch.prior import Prior
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.storage import write_atomically
 
@@ -65,7 +65,7 @@ class Checkpoint:
             "architecture": asdict(self.head.architecture),
             "cues": _cue_names(self.head.architecture),
             "calibration": self.calibration and asdict(self.calibration),
-            "weights_sha256": hashlib.sha256(weights).hexdigest(),
+            "weights_sha256": digest(weights),
             "record": self.record,
         }
         write_atomically(folder / _NEXT_WEIGHTS, weights)
@@ -112,7 +112,7 @@ def _cue_names(architecture: Architecture) -> list[str]:
 
 def _weights(folder: Path, sha256: str) -> bytes:
     for path in (folder / _WEIGHTS, folder / _NEXT_WEIGHTS):
-        if path.is_file() and hashlib.sha256(content := path.read_bytes()).hexdigest() == sha256:
+        if path.is_file() and digest(content := path.read_bytes()) == sha256:
             return content
     raise ValueError(f"{_WEIGHTS} is missing or does not match its checksum")
 

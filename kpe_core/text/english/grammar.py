@@ -24,4 +24,5 @@ def dated(candidates: Candidates) -> NDArray[np.bool_]:
     marked = np.zeros(len(candidates.keys), dtype=bool)
     days_before = np.concatenate([[0], np.cumsum(day)])
     marked[candidates.phrases[days_before[candidates.ends] > days_before[candidates.starts + 1]]] = True
-    return marked & (np.bincount(candidates.phrases) == 1)
+    marked &= np.bincount(candidates.phrases) == 1
+    return marked
