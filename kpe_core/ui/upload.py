@@ -1,6 +1,5 @@
 """Take a user's files, asking about whatever they leave open."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Ambiguous, ColumnsRead, Note, Problem, ReadOptions
 from kpe_core.documents.sources import UPLOAD_TYPES, read_uploads
+from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.messages import escape, show_error, show_warning
 
@@ -127,10 +127,6 @@ def _read(files: Sequence[UploadedFile], options: ReadOptions) -> Upload | KpeEr
         corpus = read_uploads(contents, options)
     except KpeError as error:
         return error.with_traceback(None)
-    digest = hashlib.sha256(repr(options).encode())
-    for name, content in contents:
-        digest.update(f"{name!r} {len(content)}".encode() + content)
+    key = digest([repr(options), *((name, digest(content)) for name, content in contents)])[:16]
     name = files[0].name if len(files) == 1 else f"{len(files)} files"
-    return Upload(
-        name=name, key=digest.hexdigest()[:16], documents=corpus.documents, problems=corpus.problems, notes=corpus.notes
-    )
+    return Upload(name=name, key=key, documents=corpus.documents, problems=corpus.problems, notes=corpus.notes)
