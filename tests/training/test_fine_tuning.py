@@ -31,7 +31,7 @@ def recipe(tiny_encoder):
 @pytest.fixture(scope="module")
 def trained(corpora, recipe, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tuned")
-    Trainer(*corpora, replace(recipe, validate_every=99)).fit(folder)
+    Trainer(*corpora, replace(recipe, epochs=12, validate_every=99)).fit(folder)
     return folder
 
 

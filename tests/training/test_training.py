@@ -75,13 +75,14 @@ def test_an_interrupted_run_ends_with_the_weights_of_an_uninterrupted_one(corpor
         again.fit(tmp_path / "cut")
 
 
-def test_an_unfinished_run_of_format_1_resumes(corpora, tmp_path):
-    folder = shutil.copytree(Path(__file__).parents[1] / "formats" / "unfinished-run-v1", tmp_path / "run")
+@pytest.mark.parametrize(("version", "changes"), [(1, {}), (2, {"pipeline": 2, "edges": True, "averaging": 2})])
+def test_an_unfinished_run_of_each_format_resumes(corpora, tmp_path, version, changes):
+    folder = shutil.copytree(Path(__file__).parents[1] / "formats" / f"unfinished-run-v{version}", tmp_path / "run")
     settings = TrainingSettings(encoder=hub.MINILM, depth=1, epochs=2).changed(
         {"rank": 4, "word_width": 4, "cues": False}
     )
     steps = []
-    Trainer(*corpora, settings).fit(folder, lambda progress: steps.append(progress.step))
+    Trainer(*corpora, settings.changed(changes)).fit(folder, lambda progress: steps.append(progress.step))
     assert steps == [5, 6, 7, 8]
 
 

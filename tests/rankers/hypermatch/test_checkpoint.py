@@ -25,6 +25,18 @@ def test_version_1_gives_the_phrases_and_scores_that_it_gave_when_it_was_written
     assert {phrase.text: phrase.score for phrase in phrases} == pytest.approx(expected["scores"], abs=1e-3)
 
 
+def test_version_1_has_no_confidence():
+    assert Extractor(VERSION_1).extract("Coral reefs bleach.")[0].confidence is None
+
+
+def test_version_2_gives_the_phrases_scores_and_confidences_that_it_gave_when_it_was_written():
+    folder = VERSION_1.with_name("checkpoint-v2")
+    expected = json.loads((folder / "expected.json").read_text())
+    phrases = Extractor(folder).extract(expected["text"], top=len(expected["scores"]))
+    assert {phrase.text: phrase.score for phrase in phrases} == pytest.approx(expected["scores"], abs=1e-3)
+    assert [phrase.confidence for phrase in phrases] == pytest.approx(expected["confidences"], abs=1e-3)
+
+
 def test_a_newer_format_is_refused_by_name(folder):
     config = json.loads((folder / "config.json").read_text())
     (folder / "config.json").write_text(json.dumps(config | {"format_version": 99}))
