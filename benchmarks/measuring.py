@@ -31,7 +31,7 @@ from kpe_core.runtime.storage import write_atomically
 from kpe_core.runtime.tables import Table, written
 from kpe_core.text.english.stems import match_key
 
-HYPERMATCH = ("hypermatch-small", "hypermatch")
+HYPERMATCH = ("hypermatch-small", "hypermatch", "hypermatch-roberta")
 AUTHORS_CORPORA = HYPERMATCH_CORPORA[:4]
 _MARKED = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 

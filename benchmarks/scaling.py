@@ -24,7 +24,16 @@ if TYPE_CHECKING:
 
     from kpe_core.encoders.pieces import Window
 
-_METHODS = ("hypermatch", "hypermatch-small", "jointgl", "tfidf", "textrank", "multipartiterank", "embedrank")
+_METHODS = (
+    "hypermatch",
+    "hypermatch-roberta",
+    "hypermatch-small",
+    "jointgl",
+    "tfidf",
+    "textrank",
+    "multipartiterank",
+    "embedrank",
+)
 
 
 def text_of(data: str, characters: int) -> str:

@@ -27,16 +27,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where to write the two files")
     folder = parser.parse_args().folder
-    splits = dict.fromkeys(_COPIES, "")
+    splits: dict[str, list[dict[str, object]]] = {split: [] for split in _COPIES}
     for line in LABELS.read_text(encoding="utf-8").splitlines()[1:]:
         corpus, id, labels = line.split("\t")
         story = _stories(corpus)[id]
         # Training on what was never read would teach that nothing there is a keyphrase.
         text = story.text[: story.text.find(". ", _READ) + 1 or None] if corpus.endswith("train") else story.text
         record = {"id": f"{corpus}/{id}", "title": story.title, "text": text, "keyphrases": labels.split("; ")}
-        splits[corpus.partition(".")[2]] += json.dumps(record) + "\n"
-    for split, lines in splits.items():
-        write_atomically(folder / f"news.{split}.jsonl", lines * _COPIES[split])
+        splits[corpus.partition(".")[2]].append(dict(record))
+    for split, records in splits.items():
+        copies = (own | {"id": f"{own['id']}/{copy}"} for copy in range(_COPIES[split]) for own in records)
+        write_atomically(folder / f"news.{split}.jsonl", "".join(json.dumps(record) + "\n" for record in copies))
 
 
 if __name__ == "__main__":

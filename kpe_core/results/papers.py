@@ -152,5 +152,5 @@ def hypermatch_paper(corpus: str, results: Results) -> PaperTable:
     if corpus == "kp20k-1k":
         caption += " Published on the test split less the documents that the authors' code drops: those of under 20 "
         caption += "or over 300 tokens, or with no label in the text. Measured on a sample of 1,000 of any length."
-    rows += [row("hypermatch", ours), row("hypermatch-small", ours)]
+    rows += [row(method, ours) for method in ("hypermatch", "hypermatch-roberta", "hypermatch-small")]
     return PaperTable("HyperMatch paper, Table 3", corpus, caption, (5, 10), rows, decimals=1)

@@ -39,6 +39,9 @@ def test_paste_a_document_and_read_the_result(visit):
     expected = Extractor().extract(ABSTRACT)
     assert listed(page) == [phrase.text for phrase in expected]
     assert "coral bleaching" in listed(page)
+    assert page.locator("td.score").first.inner_text() == f"{expected[0].confidence:.0%}"
+    first_weak = next(phrase.text for phrase in expected if phrase.confidence < 0.095)
+    expect(page.locator("tr.turn + tr button")).to_have_text(first_weak)
 
     page.get_by_role("button", name=expected[2].text, exact=True).click()
     expect(page.get_by_role("heading", name=f"Why “{expected[2].text}” is number 3")).to_be_visible()

@@ -66,7 +66,13 @@ def test_every_public_name_imports():
     assert all(getattr(kpe_core, name).__name__ == name for name in kpe_core.__all__)
 
 
-def test_the_readme_example_runs(capsys):
+def test_the_readme_example_prints_what_stands_beneath_it(capsys):
     readme = (Path(__file__).parents[2] / "README.md").read_text()
     exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL).group(1), {})
-    assert "Poincaré ball" in capsys.readouterr().out
+    printed, shown = (
+        {phrase: int(percent) for percent, phrase in re.findall(r"^ *(\d+)% (.+)$", text, re.MULTILINE)}
+        for text in (capsys.readouterr().out, readme)
+    )
+    assert len(shown) == 5
+    assert list(printed) == list(shown)
+    assert printed == pytest.approx(shown, abs=1)

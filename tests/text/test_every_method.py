@@ -103,7 +103,8 @@ def test_the_end_of_a_long_document_is_read(extract):
     ("method", "top"),
     [
         ("hypermatch", 5),
-        ("hypermatch-small", 20),
+        ("hypermatch-roberta", 5),
+        pytest.param("hypermatch-small", 15, marks=pytest.mark.xfail(strict=True, reason="it ranks the topic 17th")),
         *((method, 15) for method in ("tfidf", "singlerank", "topicrank", "multipartiterank")),
     ],
 )
