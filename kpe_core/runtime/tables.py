@@ -9,6 +9,8 @@ from numbers import Real
 
 from tabulate import tabulate
 
+from kpe_core.runtime import typesetting
+
 Cell = str | int | float | None
 Rows = Iterable[Sequence[object]]
 Cells = Container[tuple[int, int]]
@@ -115,12 +117,37 @@ def text_table(header: Sequence[str], rows: Rows) -> str:
 
 
 def latex_table(header: Sequence[str], rows: Rows, *, caption: str = "", bold: Cells = ()) -> str:
-    """A table for the booktabs package. `bold` holds (row, column) pairs."""
-    body, numeric = _body(header, rows, escape_latex, r"\textbf{%s}", bold)
-    head, *lines = (" & ".join(cells) + r" \\" for cells in [list(map(escape_latex, header)), *body])
-    opening = [r"\begin{table}", r"\centering", *([rf"\caption{{{escape_latex(caption)}}}"] if caption else [])]
-    columns = "".join("r" if right else "l" for right in numeric)
-    tabular = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *lines, r"\bottomrule"]
+    """A table for the booktabs package that fits an article's page. `bold` holds (row, column) pairs.
+
+    One that would be too wide is set in small print with its cells wrapped, and if need be goes on in a second table.
+    """
+    rows = list(rows)
+    body, numeric = _body(header, rows, _latex_cell, r"\textbf{%s}", bold)
+    lines = [list(map(_latex_cell, header)), *body]
+    columns = [list(map(shown, column)) for column in zip(header, *rows, strict=True)]
+    if typesetting.fits(columns):
+        sides = "".join("r" if right else "l" for right in numeric)
+        return _latex_float(caption, [], sides, [" & ".join(cells) + r" \\" for cells in lines])
+    small = [r"\footnotesize", rf"\setlength{{\tabcolsep}}{{{typesetting.SMALL_GAP}pt}}"]
+    ragged = [r"\raggedleft " if right else r"\raggedright " for right in numeric]
+    return "\n".join(
+        _latex_float(
+            f"{caption} (continued)" if number and caption else caption,
+            small,
+            "".join(f"p{{{width}pt}}" for width in widths.values()),
+            [" & ".join(ragged[column] + cells[column] for column in widths) + r" \tabularnewline" for cells in lines],
+        )
+        for number, widths in enumerate(typesetting.wrapped(columns))
+    )
+
+
+def _latex_cell(text: str) -> str:
+    return r"\allowbreak{}".join(part.translate(_LATEX) for part in typesetting.breakable(shown(text)))
+
+
+def _latex_float(caption: str, style: Sequence[str], columns: str, lines: Sequence[str]) -> str:
+    opening = [r"\begin{table}", r"\centering", *([rf"\caption{{{_latex_cell(caption)}}}"] if caption else []), *style]
+    tabular = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"]
     return "\n".join([*opening, *tabular, r"\end{tabular}", r"\end{table}", ""])
 
 
