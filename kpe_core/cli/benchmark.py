@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -10,14 +9,14 @@ from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.sources import load_corpus
 from kpe_core.evaluation import error_analysis
-from kpe_core.evaluation.comparison import USUAL_METHODS, Comparison, records_csv
-from kpe_core.evaluation.predictions import collect
-from kpe_core.evaluation.protocols import PROTOCOLS
+from kpe_core.evaluation.comparison import USUAL_METHODS, Comparison, Focus, records_csv
+from kpe_core.evaluation.predictions import collect, system_names
+from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, PROTOCOLS
 from kpe_core.rankers import methods
 from kpe_core.results import report
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import progress_bar
-from kpe_core.runtime.tables import Table, written
+from kpe_core.runtime.tables import written
 
 _ERRORS_AT = 10
 
@@ -40,6 +39,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--predictions", action="append", metavar="F", help="another system's predictions, to score beside them")
     add("--protocol", choices=PROTOCOLS, help="what counts as right (default standard)")
+    add("--together", action="store_true", help="read all of DATA as one corpus")
+    add("--against", metavar="M", help="the method or predictions file to test the others against")
+    add("--measure", choices=MEASURES, help="show and test only this (default: show all, and test f1)")
+    add("--at", type=int, action="append", choices=ALL_CUTOFFS, help="the cutoffs of the tests' table (default 5, 10)")
     add("--errors", action="store_true", help=f"add the error analysis of the top {_ERRORS_AT}")
     add("--format", choices=("table", "json", "csv", "markdown", "latex"), default="table")
     add_read_options(parser)
@@ -53,32 +56,45 @@ def run(arguments: argparse.Namespace) -> None:
         as_json = json.dumps({"tables": list(map(asdict, tables))}) + "\n"
         print(as_json if arguments.format == "json" else written(tables, arguments.format), end="")
         return
+    focus = _focus(arguments)
     comparisons = _compare(arguments)
     analyses = [
         error_analysis.analysis(comparison, _ERRORS_AT) if arguments.errors else [] for comparison in comparisons
     ]
     pairs = list(zip(comparisons, analyses, strict=True))
     if arguments.format == "json":
-        print(json.dumps({"corpora": [own.to_json() | {"errors": list(map(asdict, more))} for own, more in pairs]}))
+        print(
+            json.dumps({"corpora": [own.to_json(focus) | {"errors": list(map(asdict, more))} for own, more in pairs]})
+        )
     elif arguments.format == "csv":
-        print(records_csv(comparisons), end="")
+        print(records_csv(comparisons, focus), end="")
     else:
-        print(written([table for own, more in pairs for table in _tables(own, more)], arguments.format), end="")
+        print(
+            written([table for own, more in pairs for table in (*own.tables(focus), *more)], arguments.format), end=""
+        )
 
 
-def _tables(comparison: Comparison, analysis: Sequence[Table]) -> list[Table]:
-    first, *others = comparison.systems
-    return [comparison.scores_table(), *([comparison.tests_table(first)] if others else []), *analysis]
+def _focus(arguments: argparse.Namespace) -> Focus:
+    """`--against` may be written as its method or file was, or as the tables name it."""
+    names = {method: methods.label(method) for method in arguments.method or USUAL_METHODS}
+    names |= {path: Path(path).name for path in arguments.predictions or ()}
+    against = names.get(arguments.against, arguments.against)
+    focus = Focus(
+        against=against, measure=arguments.measure, cutoffs=tuple(dict.fromkeys(arguments.at or Focus.cutoffs))
+    )
+    focus.base(system_names(names.values()))
+    return focus
 
 
 def _check(arguments: argparse.Namespace) -> None:
     """Refuse what is wrong before anything is downloaded or ranked."""
     if arguments.limit is not None and arguments.limit < 1:
         raise KpeError(f"--limit is {arguments.limit}. Ask for at least 1 document.")
-    given = [flag for flag in ("method", "predictions", "protocol", "limit", "errors") if getattr(arguments, flag)]
+    flags = ("method", "predictions", "protocol", "limit", "errors", "together", "against", "measure", "at")
+    given = [flag for flag in flags if getattr(arguments, flag)]
     if given and not arguments.data:
         raise KpeError(f"--{given[0]} needs a corpus. Name one, as in: kpe benchmark demo --method tfidf")
-    if arguments.predictions and len(arguments.data) > 1:
+    if arguments.predictions and len(arguments.data) > 1 and not arguments.together:
         raise KpeError("A predictions file belongs to one corpus. Name only that corpus.")
     if arguments.errors and arguments.format == "csv":
         raise KpeError("The error analysis does not fit the one table of a CSV file. Choose another --format.")
@@ -88,7 +104,8 @@ def _check(arguments: argparse.Namespace) -> None:
 
 def _compare(arguments: argparse.Namespace) -> list[Comparison]:
     whole = replace(read_options(arguments), limit=None)  # Predictions without ids are matched to all documents.
-    corpora = {name: load_corpus(name, whole) for name in arguments.data}
+    sources = [arguments.data] if arguments.together else [[name] for name in arguments.data]
+    corpora = {f"{len(own)} files" if own[1:] else own[0]: load_corpus(own, whole) for own in sources}
     comparisons = []
     with progress_bar() as show:
         for name, documents in corpora.items():

@@ -47,15 +47,16 @@ def tell(note: Note) -> None:
 
 
 def load_corpus(
-    source: str | os.PathLike[str],
+    source: str | os.PathLike[str] | Sequence[str],
     options: ReadOptions = _DEFAULTS,
     *,
     on_problem: Callable[[Problem], None] = report,
     progress: Progress = silent,
     ignore: Path | None = None,
 ) -> list[Document]:
-    """All documents of a named corpus, a file or a folder. A bad row is skipped; a file that breaks off is refused."""
-    corpus = _gathered(read_paths([source], options, progress, ignore=ignore), [])
+    """All documents of named corpora, files or folders. A bad row is skipped; a file that breaks off is refused."""
+    sources = [source] if isinstance(source, str | os.PathLike) else source
+    corpus = _gathered(read_paths(sources, options, progress, ignore=ignore), [])
     for problem in corpus.problems:
         if problem.fatal:
             raise KpeError(str(problem))
@@ -105,6 +106,11 @@ def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadOptions = _DEF
     items = _few_enough(chain(refused, read_files(taken, options)), where)
     notes: list[Note] = []
     return _gathered(_checked(items, where, options, notes.append), notes)
+
+
+def as_argument(name: str) -> str:
+    """A file's name as a command takes it, which would read a leading dash as a flag."""
+    return f"./{name}" if name.startswith("-") else name
 
 
 def _few_enough(items: Iterable[Item | Note], where: str) -> Iterator[Item | Note]:

@@ -1,6 +1,6 @@
 """Score several systems on the same documents, with intervals and paired tests."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from kpe_core.evaluation.run import evaluate
 from kpe_core.evaluation.statistics import Difference, interval, p_value, paired_differences, with_interval
 from kpe_core.rankers.methods import DEFAULT
 from kpe_core.runtime.arrays import Floats
+from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.tables import Cell, Table, csv_text
 
 USUAL_METHODS = (DEFAULT, "tfidf", "positionrank")
@@ -33,12 +34,39 @@ class Scored:
 
     def f1(self, k: int) -> Floats:
         """Each document's F1@k."""
-        return self.evaluation.scores[:, 2, ALL_CUTOFFS.index(k)]
+        return self.values("f1", k)
+
+    def values(self, measure: str, k: int) -> Floats:
+        """Each document's precision, recall or F1 at `k`."""
+        return self.evaluation.scores[:, list(MEASURES).index(measure), ALL_CUTOFFS.index(k)]
 
     def f1_estimate(self, k: int) -> tuple[float, float, float]:
         """F1@k and the ends of its interval."""
         mean, low, high = self.estimates[2, ALL_CUTOFFS.index(k)].tolist()
         return mean, low, high
+
+
+@dataclass(frozen=True, kw_only=True)
+class Focus:
+    """What is shown of a comparison. By default: every measure, and tests of F1 against the first system."""
+
+    against: str | None = None
+    measure: str | None = None
+    cutoffs: tuple[int, ...] = (5, 10)
+
+    @property
+    def tested(self) -> str:
+        """The measure of the paired tests."""
+        return self.measure or "f1"
+
+    def base(self, systems: Collection[str]) -> str:
+        """The one of `systems` that the others are tested against."""
+        if self.against is not None and self.against not in systems:
+            raise KpeError(f"{self.against!r} is not in the comparison. Test against one of: {', '.join(systems)}.")
+        return self.against or next(iter(systems))
+
+
+_USUAL = Focus()
 
 
 class Comparison:
@@ -52,7 +80,7 @@ class Comparison:
         scored = set(first.ids)
         self.documents = [document for document in outputs.documents if document.id in scored]
         self.skipped = first.skipped
-        self._differences: dict[tuple[str, int], dict[str, Difference]] = {}
+        self._differences: dict[tuple[str, int, str], dict[str, Difference]] = {}
 
     def _score(self, predictions: Mapping[str, Prediction]) -> Scored:
         protocol = self.protocol
@@ -71,13 +99,18 @@ class Comparison:
         parts += [f"Left out as not in the predictions: {self.outputs.uncovered:,}."] if self.outputs.uncovered else []
         return " ".join(parts)
 
-    def differences(self, against: str, k: int) -> dict[str, Difference]:
-        """Each other system's F1@k minus that of `against`, with p corrected by Holm's method over those systems."""
-        if (against, k) not in self._differences:
-            base, others = self.systems[against].f1(k), [name for name in self.systems if name != against]
-            tests = paired_differences((self.systems[name].f1(k), base) for name in others)
-            self._differences[against, k] = dict(zip(others, tests, strict=True))
-        return self._differences[against, k]
+    def differences(self, against: str, k: int, measure: str = "f1") -> dict[str, Difference]:
+        """Each other system's `measure` at `k` minus that of `against`, with p corrected by Holm's method over them."""
+        if (key := (against, k, measure)) not in self._differences:
+            base, others = self.systems[against].values(measure, k), [name for name in self.systems if name != against]
+            tests = paired_differences((self.systems[name].values(measure, k), base) for name in others)
+            self._differences[key] = dict(zip(others, tests, strict=True))
+        return self._differences[key]
+
+    def tables(self, focus: Focus = _USUAL) -> list[Table]:
+        """The scores, and the paired tests if there is more than one system."""
+        scores = self.scores_table([focus.measure] if focus.measure else list(MEASURES))
+        return [scores, *([self.tests_table(focus)] if len(self.systems) > 1 else [])]
 
     def scores_table(self, measures: Sequence[str] = tuple(MEASURES)) -> Table:
         """The `measures` at every cutoff, and the time per document."""
@@ -90,50 +123,52 @@ class Comparison:
         header = ["Method", "Measure", *(f"@{k}" for k in ALL_CUTOFFS), "ms a document"]
         return Table("Scores", f"{self.caption} In percent, with 95% intervals.", header, rows)
 
-    def tests_table(self, against: str, cutoffs: Sequence[int] = (5, 10)) -> Table:
+    def tests_table(self, focus: Focus = _USUAL) -> Table:
         """Paired tests of every other system against one."""
         rows: dict[str, list[Cell]] = {}
-        for k in cutoffs:
-            for name, gap in self.differences(against, k).items():
+        against, measure = focus.base(self.systems), MEASURES[focus.tested]
+        for k in focus.cutoffs:
+            for name, gap in self.differences(against, k, focus.tested).items():
                 cells = [with_interval(gap.mean, gap.low, gap.high, signed=True), p_value(gap.p)]
                 rows.setdefault(name, [name]).extend(cells)
-        header = ["Method", *(title for k in cutoffs for title in (f"Difference in F1@{k}", f"p @{k}"))]
+        header = ["Method", *(title for k in focus.cutoffs for title in (f"Difference in {measure}@{k}", f"p @{k}"))]
         how = "Sign-flip tests over documents; p is Holm-corrected for the number of methods."
         return Table(f"Against {against}", f"{self.caption} {how}", header, list(rows.values()))
 
-    def records(self) -> list[dict[str, Cell]]:
-        """One flat record for each system and cutoff, for a spreadsheet. Differences are from the first system."""
-        records = []
+    def records(self, focus: Focus = _USUAL) -> list[dict[str, Cell]]:
+        """One flat record for each system and cutoff, for a spreadsheet."""
+        records, against = [], focus.base(self.systems)
         for name, own in self.systems.items():
             for column, k in enumerate(ALL_CUTOFFS):
                 record: dict[str, Cell] = {"corpus": self.outputs.corpus, "protocol": self.protocol}
                 record |= {"documents": len(self.documents), "method": name, "k": k}
                 for measure, values in zip(MEASURES, own.estimates[:, column].round(2).tolist(), strict=True):
-                    record |= dict(zip((measure, f"{measure}_low", f"{measure}_high"), values, strict=True))
-                against = next(iter(self.systems))
-                gap = self.differences(against, k).get(name)
+                    if focus.measure in (None, measure):
+                        record |= dict(zip((measure, f"{measure}_low", f"{measure}_high"), values, strict=True))
+                gap = self.differences(against, k, focus.tested).get(name)
                 record["against"] = against if gap else None
                 for part in ("mean", "low", "high", "p"):
                     record[f"difference_{part}"] = round(getattr(gap, part), 4 if part == "p" else 2) if gap else None
                 records.append(record | {"ms_per_document": _milliseconds(own.seconds)})
         return records
 
-    def to_json(self) -> dict[str, Any]:
-        """Every figure. Differences are in F1, from the first system."""
-        against = next(iter(self.systems))
+    def to_json(self, focus: Focus = _USUAL) -> dict[str, Any]:
+        """Every figure."""
+        against = focus.base(self.systems)
+        tests = {str(k): self.differences(against, k, focus.tested) for k in ALL_CUTOFFS}
         methods = []
         for name, own in self.systems.items():
-            gaps = {str(k): asdict(gap) for k in ALL_CUTOFFS if (gap := self.differences(against, k).get(name))}
+            gaps = {k: asdict(found[name]) for k, found in tests.items() if name in found}
             scores = {"method": name, **own.evaluation.summary(), "seconds": own.seconds}
             methods.append(scores | {"intervals": own.evaluation.intervals(), "differences": gaps})
         about = {"corpus": self.outputs.corpus, "protocol": self.protocol, "documents": len(self.documents)}
         left_out = {"skipped": self.skipped, "uncovered": self.outputs.uncovered}
-        return {**about, **left_out, "against": against, "methods": methods}
+        return {**about, **left_out, "against": against, "tested": focus.tested, "methods": methods}
 
 
-def records_csv(comparisons: Sequence[Comparison]) -> str:
+def records_csv(comparisons: Sequence[Comparison], focus: Focus = _USUAL) -> str:
     """All the comparisons' records as one CSV table."""
-    records = [record for comparison in comparisons for record in comparison.records()]
+    records = [record for comparison in comparisons for record in comparison.records(focus)]
     return csv_text(list(records[0]), (list(record.values()) for record in records))
 
 

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from kpe_core.documents.document import Document
@@ -72,16 +72,20 @@ def collect(
         raise KpeError(f"No document of {corpus} has keyphrases. Give a corpus with a keyphrases column.")
     if not any(document.keyphrases for document in covered):
         raise KpeError(f"The predictions cover none of the chosen documents of {corpus}. Choose more documents.")
-    systems: dict[str, Mapping[str, Prediction]] = {}
-    for method in dict.fromkeys(chosen):
-        systems[_unused(methods.label(method), systems)] = predict(method, covered, load=load, progress=progress)
-    for name, given in files:
-        systems[_unused(name, systems)] = {item.id: Prediction(phrases=given[item.id]) for item in covered}
-    return Outputs(corpus, covered, systems, len(documents) - len(covered))
+    distinct = list(dict.fromkeys(chosen))
+    systems = [predict(method, covered, load=load, progress=progress) for method in distinct]
+    systems += [{item.id: Prediction(phrases=given[item.id]) for item in covered} for _, given in files]
+    names = system_names([*map(methods.label, distinct), *(name for name, _ in files)])
+    return Outputs(corpus, covered, dict(zip(names, systems, strict=True)), len(documents) - len(covered))
 
 
-def _unused(name: str, taken: Mapping[str, object]) -> str:
-    return next(each for each in (name, *(f"{name} ({n + 2})" for n in range(len(taken)))) if each not in taken)
+def system_names(labels: Iterable[str]) -> list[str]:
+    """`labels`, with a number after any that is taken."""
+    names: list[str] = []
+    for label in labels:
+        tries = (label, *(f"{label} ({number + 2})" for number in range(len(names))))
+        names.append(next(name for name in tries if name not in names))
+    return names
 
 
 def predict(

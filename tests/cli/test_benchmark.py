@@ -32,10 +32,24 @@ def test_a_predictions_file_is_scored_beside_the_methods(kpe, tmp_path):
     assert all(part in text for part in ("not in the predictions: 34", "Against TF-IDF", "by phrase length", "Ceiling"))
 
 
+def test_every_format_tests_the_chosen_measure_against_the_chosen_method(kpe):
+    command = ("benchmark", "demo", *TWO, "--against", "textrank", "--measure", "recall", "--at", 15, "--format")
+    tfidf, textrank = json.loads(kpe(*command, "json")[1])["corpora"][0]["methods"]
+    gap = tfidf["differences"]["15"]["mean"]
+    assert gap == pytest.approx(tfidf["recall"]["15"] - textrank["recall"]["15"], abs=0.011)
+    row = list(csv.DictReader(kpe(*command, "csv")[1].splitlines()))[4]
+    assert (row["against"], float(row["difference_mean"]), "f1" in row) == ("TextRank", round(gap, 2), False)
+    text = kpe(*command, "table")[1]
+    assert all(part in text for part in ("Against TextRank", "Difference in Recall@15", f"{gap:+.1f} ("))
+    assert "F1" not in text
+
+
 def test_several_corpora_and_a_limit(kpe, tmp_path):
     (tmp_path / "own.csv").write_text("text,keyphrases\nRed cats chase mice.,red cats;mice\n")
     result = json.loads(kpe("benchmark", "demo", tmp_path / "own.csv", *TWO, "--limit", 3, "--format", "json")[1])
     assert [corpus["documents"] for corpus in result["corpora"]] == [3, 1]
+    result = json.loads(kpe("benchmark", "demo", tmp_path / "own.csv", *TWO, "--together", "--format", "json")[1])
+    assert [corpus["documents"] for corpus in result["corpora"]] == [41]
 
 
 @pytest.mark.parametrize("format", ["table", "json", "csv", "markdown", "latex"])
@@ -53,6 +67,7 @@ def test_without_a_corpus_it_prints_the_shipped_results(kpe, format):
         (["--method", "tfidf"], "needs a corpus"),
         (["demo", "nus", "--predictions", "x"], "one corpus"),
         (["demo", "--errors", "--format", "csv"], "another --format"),
+        (["demo", "--against", "textrank"], "not in the comparison"),
         (["nowhere"], "no file, folder or corpus"),
     ],
 )

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from kpe_core.evaluation import error_analysis
-from kpe_core.evaluation.comparison import Comparison, records_csv
+from kpe_core.evaluation.comparison import Comparison, Focus, records_csv
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.figures import benchmarks as figures
 from kpe_core.runtime.errors import KpeError
@@ -78,8 +78,8 @@ def _show_scores(comparison: Comparison, k: int, every_corpus: list[Comparison])
     show_table(table, titled=False)
     tables = [own.scores_table() for own in every_corpus]
     if names[1:]:
-        show_table(comparison.tests_table(against, [k]))
-        tables += [own.tests_table(against, [k]) for own in every_corpus]
+        show_table(comparison.tests_table(Focus(against=against, cutoffs=(k,))))
+        tables += [own.tests_table(Focus(against=against, cutoffs=(k,))) for own in every_corpus]
     exports(tables, "benchmark", partial(records_csv, every_corpus))
     if timed := {n: (own.seconds, own.f1_estimate(k)) for n, own in comparison.systems.items() if own.seconds}:
         st.subheader("Quality against speed", anchor=False)
