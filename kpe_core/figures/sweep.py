@@ -10,6 +10,7 @@ from plotly.subplots import make_subplots
 from kpe_core.evaluation.protocols import CUTOFFS, MEASURES
 from kpe_core.figures.style import BLUE, GREEN, GREY, VERMILION, colour, escape_label, styled, translucent
 from kpe_core.probing.curves import Curves
+from kpe_core.probing.mixes import short_name
 from kpe_core.probing.ranks import Ranks
 from kpe_core.probing.report import Report
 from kpe_core.runtime.arrays import Floats
@@ -19,9 +20,9 @@ _BELOW = {"orientation": "h", "yref": "container", "yanchor": "bottom", "y": 0, 
 
 
 def curves_figure(curves: Curves) -> go.Figure:
-    """A measure by layer. A point of the first run carries its layer as custom data, for a click to read."""
+    """A measure by layer. A click on a point of the first run can read its row of the report from its custom data."""
     figure = go.Figure()
-    last = max(len(curve.mean) for curve in curves.runs) - 1
+    last = max(curves.ticks)
     for index, curve in enumerate(curves.runs):
         layers = list(range(len(curve.mean)))
         figure.add_scatter(
@@ -69,12 +70,32 @@ def curves_figure(curves: Curves) -> go.Figure:
             mode="markers",
             marker={"symbol": "diamond-open", "size": 13, "color": VERMILION, "line_width": 2},
         )
+    if curves.mixes:
+        figure.add_trace(_mixes(curves))
+    ticks = {"tickvals": list(curves.ticks), "ticktext": list(map(escape_label, curves.ticks.values()))}
     return styled(
         figure,
-        height=440,
-        xaxis={"title": "Layer (0 is the embeddings)", "dtick": 1, "range": [-0.3, last + 0.3]},
+        height=520,
+        xaxis={"title": curves.axis, "range": [-0.3, last + 0.3], **ticks},
         yaxis={"title": f"{curves.measure} (%)", "hoverformat": ".2f"},
         legend=_BELOW,
+    )
+
+
+def _mixes(curves: Curves) -> go.Scatter:
+    mean, low, high = np.array(list(curves.mixes.values())).T
+    return go.Scatter(
+        x=curves.mix_places,
+        y=mean.tolist(),
+        error_y={"array": (high - mean).tolist(), "arrayminus": (mean - low).tolist(), "thickness": 1.2, "width": 3},
+        name="mixes of layers",
+        mode="markers",
+        marker={"symbol": "square", "size": 9, "color": colour(0)},
+        unselected_marker_opacity=1,
+        selected_marker_size=14,
+        customdata=[[len(curves.runs[0].mean) + place, 0] for place in range(len(mean))],
+        text=list(map(escape_label, curves.mixes)),
+        hovertemplate="%{text}: %{y:.2f}<extra></extra>",
     )
 
 
@@ -111,7 +132,7 @@ def outliers_figure(dimensions: Any, sizes: Floats, typical: Floats) -> go.Figur
 
 
 def ranks_figure(ranks: Ranks, top: int) -> go.Figure:
-    """A row a phrase and a column a layer, darker for a better rank within the `top`. A star marks gold."""
+    """A row a phrase and a column a layer or mix, darker for a better rank within the `top`. A star marks gold."""
     shown = ranks.notable(top)
     table = ranks.ranks[shown]
     names = [escape_label(ranks.phrases[phrase][:60]) for phrase in shown]
@@ -119,11 +140,13 @@ def ranks_figure(ranks: Ranks, top: int) -> go.Figure:
         f'<span style="color:{GREEN}"><b>★ {name}</b></span>' if ranks.gold[phrase] else name
         for phrase, name in zip(shown, names, strict=True)
     ]
+    labels = [escape_label(short_name(name).removeprefix("layer ")) for name in ranks.columns]
+    columns = {"tickvals": list(range(len(labels))), "ticktext": labels}
     heat = go.Heatmap(
         z=np.maximum(top + 1 - table, 0).tolist(),
         text=table.astype(str).tolist(),
         texttemplate="%{text}",
-        hovertemplate="layer %{x}: rank %{text}<extra></extra>",
+        hovertemplate="%{x}: rank %{text}<extra></extra>",
         colorscale=[[0, "#F1F3F6"], [0.5 / top, "#F1F3F6"], [0.5 / top, "#CFE5F4"], [1, BLUE]],
         zmin=0,
         zmax=top,
@@ -133,7 +156,7 @@ def ranks_figure(ranks: Ranks, top: int) -> go.Figure:
     )
     return styled(
         go.Figure(heat),
-        height=90 + 24 * len(shown),
-        xaxis={"title": "Layer", "dtick": 1, "side": "top", "showgrid": False},
+        height=170 + 24 * len(shown),
+        xaxis={"title": "Layer or mix", "side": "top", "showgrid": False, **columns},
         yaxis={"tickvals": list(range(len(shown))), "ticktext": names, "autorange": "reversed", "showgrid": False},
     )

@@ -4,6 +4,8 @@ import io
 import textwrap
 import threading
 
+import numpy as np
+
 from kpe_core.figures.style import BLUE, VERMILION, colour
 from kpe_core.probing.curves import Curves
 
@@ -17,7 +19,7 @@ def curves_file(curves: Curves, kind: str) -> bytes:
     from matplotlib.figure import Figure
 
     with _drawing, rc_context({"text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}):
-        figure = Figure((6.5, 4), layout="constrained")
+        figure = Figure((6.5, 4.5), layout="constrained")
         axes = figure.subplots()
         lines, names = [], []
         for index, curve in enumerate(curves.runs):
@@ -35,8 +37,13 @@ def curves_file(curves: Curves, kind: str) -> bytes:
                 list(curves.published), list(curves.published.values()), "D", color=VERMILION, mfc="none"
             )
             names.append("published")
-        layers = range(max(len(curve.mean) for curve in curves.runs))
-        axes.set(xlabel="Layer (0 is the embeddings)", ylabel=f"{curves.measure} (%), with 95% band", xticks=layers)
+        if curves.mixes:
+            mean, low, high = np.array(list(curves.mixes.values())).T
+            axes.errorbar(curves.mix_places, mean, abs(np.stack([low, high]) - mean), fmt="s", color=colour(0), ms=4)
+        axes.set(xlabel=curves.axis, ylabel=f"{curves.measure} (%), with 95% interval")
+        axes.set_xticks(list(curves.ticks), curves.ticks.values())
+        for tick in axes.get_xticklabels()[len(curves.ticks) - len(curves.mixes) :]:
+            tick.set(rotation=40, ha="right", rotation_mode="anchor", fontsize=7)
         # Matplotlib's own wrapping reads dollar signs as a formula, whatever `parse_math` says.
         axes.set_title(textwrap.fill(curves.caption, 85), fontsize=9)
         axes.spines[["top", "right"]].set_visible(False)

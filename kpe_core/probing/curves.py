@@ -7,6 +7,7 @@ import numpy as np
 
 from kpe_core.evaluation.protocols import CUTOFFS
 from kpe_core.evaluation.statistics import interval
+from kpe_core.probing.mixes import short_name
 from kpe_core.probing.report import Report, label
 from kpe_core.runtime.arrays import Floats
 
@@ -23,14 +24,32 @@ class Curve:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Curves:
-    """One of `runs` a report. The rest belongs to the first: its means before the transform, and the paper's."""
+    """One of `runs` a report. The rest belongs to the first: its mixes, its untransformed means, the paper's."""
 
     measure: str
     caption: str
     runs: tuple[Curve, ...]
+    mixes: dict[str, tuple[float, float, float]]  # By name: the mean and the ends of its interval.
     untransformed: Floats | None
     baselines: dict[str, float]
     published: dict[int, float]
+
+    @property
+    def ticks(self) -> dict[float, str]:
+        """The places on the horizontal axis, and their labels: the layers, and after a gap the mixes."""
+        layers = max(len(curve.mean) for curve in self.runs)
+        mixes = {layers + 0.5 + place: short_name(name) for place, name in enumerate(self.mixes)}
+        return {**{layer: str(layer) for layer in range(layers)}, **mixes}
+
+    @property
+    def axis(self) -> str:
+        """The horizontal axis's title."""
+        return "Layer (0 is the embeddings)" + ", and mixes of layers" * bool(self.mixes)
+
+    @property
+    def mix_places(self) -> list[float]:
+        """Where the `mixes` stand among the `ticks`."""
+        return list(self.ticks)[len(self.ticks) - len(self.mixes) :]
 
 
 def curves(reports: Sequence[Report], measure: str) -> Curves:
@@ -41,14 +60,14 @@ def curves(reports: Sequence[Report], measure: str) -> Curves:
         runs.append(Curve(f"{name} ({len(values)} documents)", values.mean(axis=0), *interval(values)))
     first = reports[0]
     rows, layers = first.run.header.rows, first.run.last + 1
-    means = first.values(measure).mean(axis=0)
-    kind, _, cutoff = measure.partition("@")
-    paper = first.published if kind == "f1" else {}
+    means, (low, high) = first.values(measure).mean(axis=0), interval(first.values(measure))
+    cutoff, paper = measure.partition("@")[2], first.published_as(measure)
     plain = None if first.transform == "none" else replace(first, transform="none").values(measure)[:, :layers]
     return Curves(
         measure=label(measure),
         caption=first.caption,
         runs=tuple(runs),
+        mixes={row.name: (means[at], low[at], high[at]) for at, row in enumerate(rows) if row.kind == "mix"},
         untransformed=None if plain is None else plain.mean(axis=0),
         baselines={row.name: float(mean) for row, mean in zip(rows, means, strict=True) if row.kind == "baseline"},
         published={

@@ -1,7 +1,8 @@
 """Mixes of layers: the paper's sums, its selective aggregation (Eq. 1), and free weights."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from kpe_core.runtime.errors import KpeError
@@ -58,6 +59,10 @@ class Selective:
         how = {"test": "on the test set", "validation": "on validation"}.get(self.on or "", "by cross-validation")
         return f"selective K={self.k} γ={self.gamma:g} (chosen {how})"
 
+    def resolved(self) -> list["Selective"]:
+        """What it may become, once it is known where its layers are chosen."""
+        return [self] if self.on else [replace(self, on=on) for on in SELECT_ON]
+
     def weights(self, layers: Sequence[int]) -> dict[int, float]:
         """Eq. 1: γ for the best of `layers`, and 1 - γ for each of the others."""
         return {layers[0]: self.gamma} | dict.fromkeys(layers[1:], 1 - self.gamma)
@@ -75,6 +80,17 @@ def sums(last: int) -> dict[str, Weights]:
     """The paper's sums: each third of layers 1 to `last`, and all of them."""
     thirds = [(last * part // 3 + 1, last * (part + 1) // 3) for part in range(3)]
     return {f"sum {a}-{b}": dict.fromkeys(range(a, b + 1), 1.0) for a, b in [*thirds, (1, last)] if b > a}
+
+
+def fixed_mixes(last: int, own: Iterable[Weights], selective: Iterable[Selective]) -> dict[str, Weights]:
+    """By name, the mixes of a sweep whose weights are known before it is run."""
+    mixes = {**sums(last), **{f"mix {written(mix)}": mix for mix in own}}
+    return mixes | {choice.name: choice.weights(choice.layers) for choice in selective if choice.layers}
+
+
+def short_name(name: str) -> str:
+    """A mix's name where there is little room: without the note on where its layers were chosen."""
+    return textwrap.shorten(name.partition(" (")[0].replace(",", ", "), 36, placeholder="…").replace(", ", ",")
 
 
 def written(weights: Weights) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.evaluation.statistics import Difference, interval, paired_differences
 from kpe_core.probing.layer_paper import Figures, published
+from kpe_core.probing.mixes import PRESETS, Weights, fixed_mixes
 from kpe_core.probing.run import Run
 from kpe_core.probing.settings import TRANSFORMS, Term, Transform
 from kpe_core.runtime import tables
@@ -30,6 +31,11 @@ def label(measure: str) -> str:
     """``f1@10`` as ``F1@10``."""
     name, _, cutoff = measure.partition("@")
     return f"{_ABBREVIATED[name]}@{cutoff}"
+
+
+def _at_every_cutoff(measure: str) -> list[int]:
+    check_choice("measure", measure, COLUMNS)
+    return [COLUMNS.index(f"{measure.partition('@')[0]}@{k}") for k in CUTOFFS]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +86,10 @@ class Report:
         """The paper's F1 by row, where it is comparable."""
         return published(self.run.header.settings, self.protocol, self.transform)
 
+    def published_as(self, measure: str) -> dict[str, Figures]:
+        """`published`, if `measure` is an F1: the paper prints no other."""
+        return self.published if measure.startswith("f1") else {}
+
     @property
     def caption(self) -> str:
         """What every figure must name: the data, the protocol and the number of documents."""
@@ -120,6 +130,18 @@ class Report:
         """The layers of each selective mix, best first, for each fold."""
         return {row.name: row.chosen[self.transform][self.protocol] for row in self.run.header.rows if row.chosen}
 
+    def weights(self, row: int, document: str | None = None) -> Weights:
+        """The weight of each layer in a row that is no baseline. Under cross-validation it is that `document`'s."""
+        header = self.run.header
+        name = header.rows[row].name
+        if header.rows[row].kind == "layer":
+            return {row: 1.0}
+        choices = [choice for asked in (*PRESETS.values(), *header.settings.selective) for choice in asked.resolved()]
+        if folds := self.chosen().get(name):
+            fold = header.ids.index(document) % len(folds) if document in header.ids else 0
+            return next(choice for choice in choices if choice.name == name).weights(folds[fold])
+        return fixed_mixes(self.run.last, header.settings.mixes, choices)[name]
+
     def choices(self) -> list[str]:
         """`chosen` in words."""
         return [
@@ -138,25 +160,26 @@ class Report:
         ]
 
     def summary(self, measure: str = "f1@10") -> tuple[list[str], list[list[Any]]]:
-        """A header, and for each row its F1, its paired test on `measure`, and the published F1 if there is any."""
-        header = ["Embedding", *(f"F1@{k}" for k in CUTOFFS), f"Δ {label(measure)}", "95% interval", "p (Holm)"]
-        paper = self.published
-        rows = []
-        for name, means, test in zip(self.names, self.means.tolist(), self.against_last(measure), strict=True):
+        """A header, and for each row `measure` at every cutoff, its paired test, and any published figures."""
+        columns = _at_every_cutoff(measure)
+        header = ["Embedding", *(label(COLUMNS[c]) for c in columns), f"Δ {label(measure)}", "95% interval", "p (Holm)"]
+        paper = self.published_as(measure)
+        tests, rows = self.against_last(measure), []
+        for name, means, test in zip(self.names, self.means[:, columns].tolist(), tests, strict=True):
             tested = (
                 [f"{test.mean:+.2f}", f"{test.low:+.2f} to {test.high:+.2f}", f"{test.p:.3f}"] if test else [""] * 3
             )
             beside = [" / ".join(f"{f1:.2f}" for f1 in paper.get(name, ()))] if paper else []
-            rows.append([name, *means[-len(CUTOFFS) :], *tested, *beside])
+            rows.append([name, *means, *tested, *beside])
         return header + ["Published"] * bool(paper), rows
 
     def latex(self, measure: str = "f1@10") -> str:
-        """`summary`, with the best of each F1 in bold."""
-        f1 = self.means[:, -len(CUTOFFS) :].round(2)
-        best = {(row, column + 1) for row, column in np.argwhere(f1 == f1.max(axis=0)).tolist()}
+        """`summary`, with the best at each cutoff in bold."""
+        means = self.means[:, _at_every_cutoff(measure)].round(2)
+        best = {(row, column + 1) for row, column in np.argwhere(means == means.max(axis=0)).tolist()}
         caption = (
             f"{self.caption}. Δ is against layer {self.run.last}, with a bootstrap interval and a paired "
-            f"permutation test, corrected for {len(f1) - 1} comparisons."
+            f"permutation test, corrected for {len(means) - 1} comparisons."
         )
         return tables.latex_table(*self.summary(measure), caption=caption, bold=best)
 

@@ -17,7 +17,7 @@ from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.storage import write_atomically
 
-FORMAT = 1
+FORMAT = 2
 Counts = NDArray[np.uint8]
 
 
@@ -70,7 +70,8 @@ class Header:
 class Run:
     """`counts` is [documents, transforms, terms, rows, protocols, 2, cutoffs]: hits, and what precision divides by.
 
-    `gold` is [documents, protocols]. `mean` and `deviation` are [layers, width], over the corpus's words.
+    `gold` is [documents, protocols]. `mean` and `deviation` are [layers, width], over the corpus's words. `products`
+    are the means of `Moments.products`, from which a mix's deviation follows; a run of format 1 has none.
     """
 
     header: Header
@@ -78,6 +79,7 @@ class Run:
     gold: NDArray[np.int64]
     mean: NDArray[np.float32]
     deviation: NDArray[np.float32]
+    products: NDArray[np.float32] | None = None
     diagnostics: Diagnostics
 
     @property
@@ -99,6 +101,7 @@ class Run:
         """Write the run as compressed arrays with a JSON header."""
         header = asdict(self.header) | {"format": FORMAT, "settings": self.header.settings.to_json()}
         arrays: dict[str, Any] = {name: getattr(self, name) for name in _ARRAYS} | vars(self.diagnostics)
+        arrays = {name: array for name, array in arrays.items() if array is not None}
         packed = io.BytesIO()
         np.savez_compressed(packed, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
         write_atomically(path, packed.getvalue())
@@ -111,7 +114,7 @@ class Run:
         return cls(header=header, diagnostics=Diagnostics(**arrays), **own)
 
 
-_ARRAYS = ("counts", "gold", "mean", "deviation")
+_ARRAYS = ("counts", "gold", "mean", "deviation", "products")
 
 
 def read_header(path: Path) -> Header:
@@ -134,6 +137,6 @@ def _read(path: Path, names: list[str]) -> tuple[Header, dict[str, Any]]:
                 "rows": tuple(SweepRow(**row) for row in header["rows"]),
                 "transforms": tuple(name for name in TRANSFORMS if name in header["transforms"]),
             }
-            return Header(**header), {name: stored[name] for name in names}
+            return Header(**header), {name: stored.get(name) if name == "products" else stored[name] for name in names}
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise KpeError(f"The run {path.name} is missing or damaged. Delete it and run the sweep again.") from error

@@ -20,7 +20,7 @@ from kpe_core.encoders.encoder import Encoder, shared_encoder
 from kpe_core.probing import saved, selective
 from kpe_core.probing.controls import BASELINES, baseline_counts
 from kpe_core.probing.diagnostics import gathered
-from kpe_core.probing.mixes import Weights, sums, written
+from kpe_core.probing.mixes import Weights, fixed_mixes
 from kpe_core.probing.moments import Moments
 from kpe_core.probing.passes import EncodedCorpus, Tally
 from kpe_core.probing.remote import encode_on_ray
@@ -59,8 +59,7 @@ def run_sweep(
     encoder = shared_encoder(settings.encoder, device=device)
     settings = replace(settings, encoder=encoder.name)
     choices = selective.planned(settings, encoder.layers, len(labelled))
-    mixes = {**sums(encoder.layers), **{f"mix {written(mix)}": mix for mix in settings.mixes}}
-    mixes |= {choice.name: choice.weights(choice.layers) for choice in choices if choice.layers}
+    mixes = fixed_mixes(encoder.layers, settings.mixes, choices)
     for mix in mixes.values():
         layer_weights(mix, encoder.layers)
     held_out = _validation(settings, labelled) if any(choice.on == "validation" for choice in choices) else []
@@ -154,6 +153,7 @@ class _Sweep:
             gold=self.corpus.gold[done],
             mean=mean.numpy(),
             deviation=deviation.numpy(),
+            products=(self.moments.products / max(1, self.moments.count)).float().numpy(),
             diagnostics=gathered([observer for tally in tallies for observer in tally.observers], mean, deviation),
         )
 

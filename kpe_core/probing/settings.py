@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.reading import ReadOptions
+from kpe_core.documents.sources import as_argument
 from kpe_core.encoders import hub
 from kpe_core.probing.mixes import Selective, Weights, written
 from kpe_core.rankers.jointgl.graph import Graph
@@ -22,9 +23,13 @@ _ENCODERS = {hub.BERT: "BERT", hub.ROBERTA: "RoBERTa", hub.MINILM: "MiniLM"}
 
 @dataclass(frozen=True, kw_only=True)
 class SweepSettings:
-    """`data` and `validation` are corpora's names or paths. A sweep scores every protocol and transform."""
+    """`data` and `validation` are corpora's names or paths. A corpus of several `files` has `data` as a label.
+
+    A sweep scores every protocol and transform.
+    """
 
     data: str
+    files: tuple[str, ...] = ()
     encoder: str = hub.BERT
     first_window: bool = False
     graph: Graph = field(default_factory=Graph)
@@ -45,7 +50,8 @@ class SweepSettings:
 
     def command(self, protocol: str = "standard", transform: str = "none") -> str:
         """The command line that repeats the sweep."""
-        words = ["kpe", "sweep", self.data, "--encoder", self.encoder, "--protocol", protocol, "--transform", transform]
+        words = ["kpe", "sweep", *map(as_argument, self.files or [self.data]), "--encoder", self.encoder]
+        words += ["--protocol", protocol, "--transform", transform]
         words += ["--first-window"] * self.first_window
         if self.graph != Graph():
             words += ["--alpha", str(self.graph.alpha), "--beta", str(self.graph.beta), "--lambda", str(self.graph.lam)]
@@ -67,6 +73,7 @@ class SweepSettings:
         """The inverse of `to_json`."""
         return cls(
             data=stored["data"],
+            files=tuple(stored.get("files", ())),
             encoder=stored["encoder"],
             first_window=stored["first_window"],
             graph=Graph(**stored["graph"]),

@@ -25,17 +25,24 @@ def test_format_1_still_opens_with_its_corpus():
     assert saved.corpus_digest(saved.documents_of(FORMAT_1, run.header)) == run.header.corpus
 
 
+def test_format_2_opens_with_its_files_and_the_statistics_of_mixes():
+    run = Run.load(FORMAT_1.with_name("sweep-2.npz"))
+    assert Report(run, "standard", "none").command.startswith("kpe sweep a.csv b.csv --encoder")
+    assert run.products.shape == (28, 384)
+    assert Run.load(FORMAT_1).products is None
+
+
 def test_a_newer_or_damaged_run_is_listed_with_the_reason(tmp_path, monkeypatch):
     run = Run.load(FORMAT_1)
     with monkeypatch.context() as patch:
-        patch.setattr(run_format, "FORMAT", 2)
+        patch.setattr(run_format, "FORMAT", 3)
         run.save(tmp_path / "newer.npz")
     (tmp_path / "cut.npz").write_bytes(FORMAT_1.read_bytes()[:900])
     (tmp_path / "empty.npz").touch()
     shutil.copy(FORMAT_1, tmp_path / "good.npz")
     cut, empty, good, newer = saved.listed(tmp_path).values()
     assert good == run.header
-    assert "format 2" in str(newer)
+    assert "format 3" in str(newer)
     assert "damaged" in str(cut)
     assert "damaged" in str(empty)
 

@@ -11,9 +11,12 @@ from kpe_core import KpeError
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import PROTOCOLS, Gold, predictions_of
 from kpe_core.evaluation.run import evaluate
+from kpe_core.figures.sweep import curves_figure
 from kpe_core.probing.controls import MULTI_WORD, READING_ORDER
+from kpe_core.probing.curves import curves
 from kpe_core.probing.drill import ranks_by_layer
 from kpe_core.probing.judge import Judge
+from kpe_core.probing.mixes import Selective
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import measures
 from kpe_core.probing.runner import run_sweep
@@ -115,7 +118,7 @@ def test_the_diagnostics_are_what_they_say(run, corpus, encoder, all_words):
 
 def test_a_documents_ranks_are_the_rankers_with_gold_marked(run, corpus, encoder):
     document = corpus[1]
-    ranks = ranks_by_layer(run, document, encoder)["none"]
+    ranks = ranks_by_layer(Report(run, "standard", "none"), document, encoder)
     ranking = JointGL(encoder, layers={2: 1}, graph=GRAPH).rank(words_of(document))
     assert np.argsort(ranks.ranks[:, 2]).tolist() == ranking.candidates.phrases[ranking.best].tolist()
     gold = Gold.of(document, "standard")
@@ -123,12 +126,41 @@ def test_a_documents_ranks_are_the_rankers_with_gold_marked(run, corpus, encoder
     assert set(np.flatnonzero(ranks.gold)) < set(ranks.notable(5))
 
 
+@pytest.mark.parametrize("transform", TRANSFORMS)
+def test_the_ranks_under_every_mix_give_the_documents_score(corpus, encoder, transform):
+    settings = SweepSettings(data="some", encoder=encoder.name, mixes=(MIX,), selective=(Selective(k=2, gamma=0.6),))
+    report = Report(run_sweep(corpus[:4], settings, transformed=True), "standard", transform)
+    for place, document in enumerate(corpus[:4]):
+        ranks = ranks_by_layer(report, document, encoder)
+        assert list(ranks.columns) == report.names[:-3]
+        lists = [[ranks.phrases[phrase] for phrase in np.argsort(column)] for column in ranks.ranks.T]
+        scores = [Gold.of(document, "standard").score(phrases).ravel() for phrases in lists]
+        assert np.allclose(scores, report.scores[place, :-3])
+    older = replace(report, run=replace(report.run, products=None))
+    assert (len(ranks_by_layer(older, corpus[0], encoder).columns) > 4) == (transform in ("none", "centre"))
+
+
+def test_the_table_and_the_chart_follow_the_measure_and_have_the_mixes(run):
+    report = Report(run, "standard", "none")
+    header, rows = report.summary("recall@10")
+    assert header[1:5] == ["R@5", "R@10", "R@15", "Δ R@10"]
+    recall = report.values("recall@10").mean(axis=0)
+    assert [row[2] for row in rows] == pytest.approx(recall)
+    assert "F1" not in report.latex("recall@10")
+    drawn = curves([report], "recall@10")
+    assert {name: mean for name, (mean, _, _) in drawn.mixes.items()} == {
+        "sum 1-3": recall[4],
+        report.names[5]: recall[5],
+    }
+    assert [report.names[row] for row, _ in curves_figure(drawn).data[-1].customdata] == list(drawn.mixes)
+
+
 def test_a_run_of_version_0_1_knows_its_encoder_s_folder_and_refuses_another(run, corpus, encoder):
     def naming(version):
-        return replace(run, header=replace(run.header, versions={"encoder": version}))
+        return Report(replace(run, header=replace(run.header, versions={"encoder": version})), "standard", "none")
 
     files = (f"{f.name} {f.stat().st_size} {f.stat().st_mtime_ns}" for f in sorted(encoder.folder.iterdir()))
     stamp = hashlib.sha256(f"{encoder.folder.resolve()} None{''.join(files)}".encode()).hexdigest()[:24]
-    assert ranks_by_layer(naming(stamp), corpus[1], encoder)["none"].phrases
+    assert ranks_by_layer(naming(stamp), corpus[1], encoder).phrases
     with pytest.raises(KpeError, match="has changed"):
         ranks_by_layer(naming(stamp[::-1]), corpus[1], encoder)

@@ -12,8 +12,7 @@ from kpe_core.figures.sweep import ranks_figure
 from kpe_core.probing import saved
 from kpe_core.probing.ranks import Ranks
 from kpe_core.probing.report import Report, label
-from kpe_core.probing.run import Header, Run
-from kpe_core.probing.settings import Transform
+from kpe_core.probing.run import Header
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.ranking import fetch_encoder
@@ -82,8 +81,16 @@ def show_pasted(report: Report, measure: str) -> None:
 def _show_ranks(report: Report, document: Document, measure: str) -> None:
     header, top = report.run.header, int(measure.partition("@")[2])
     fetch_encoder(header.settings.encoder)
-    state = (header.id, header.created, header.transforms, document.full_text, document.keyphrases)
-    ranks = _ranks(state, report.run, document)[report.transform]
+    state = (
+        header.id,
+        header.created,
+        report.protocol,
+        report.transform,
+        document.id,
+        document.full_text,
+        document.keyphrases,
+    )
+    ranks = _ranks(state, report, document)
     chart(ranks_figure(ranks, top), key="sweep.ranks", file_name="ranks-by-layer")
     gold = ", and the gold ones (★) among the candidates" if document.keyphrases else ""
     st.caption(
@@ -101,10 +108,11 @@ def _corpus(path: Path, digest: str, _header: Header) -> dict[str, Document]:
 
 
 @st.cache_resource(max_entries=32, show_spinner="Reading the document")
-def _ranks(state: tuple[object, ...], _run: Run, _document: Document) -> dict[Transform, Ranks]:
+def _ranks(state: tuple[object, ...], _report: Report, _document: Document) -> Ranks:
     from kpe_core.probing.drill import ranks_by_layer
 
-    return ranks_by_layer(_run, _document, _encoder(_run.header.settings.encoder, _run.header.versions["encoder"]))
+    header = _report.run.header
+    return ranks_by_layer(_report, _document, _encoder(header.settings.encoder, header.versions["encoder"]))
 
 
 @st.cache_resource(max_entries=1, show_spinner=False)
