@@ -8,8 +8,9 @@ run: .venv/installed
 quick: .venv/installed-dev
 	.venv/bin/pytest --numprocesses 2 --quick -m "not slow" --ignore tests/browser -rfE
 
+# Three processes keep two cores busy, since one that drives a browser often waits.
 test: .venv/installed-dev
-	.venv/bin/pytest --numprocesses 2 --dist loadgroup
+	.venv/bin/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .

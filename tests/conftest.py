@@ -8,9 +8,25 @@ import pytest
 
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # Tests import Ray before the code that keeps it on loopback.
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # Threads that outnumber the cores spend their time waiting for each other.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+SERVERS = 2
+
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="skip every test that asks for a real encoder")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep a file's tests in one process, for its fixtures, and deal those in a browser among a few, for a server."""
+    in_a_browser = sorted({item.path for item in items if "browser" in item.fixturenames})
+    for item in items:
+        if item.path in in_a_browser:
+            group = f"server-{in_a_browser.index(item.path) % SERVERS}"
+        else:
+            group = f"{item.path.parent.name}-{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -9,14 +9,6 @@ PATIENCE_MS = 180_000  # The first use of a model prepares it for this machine.
 expect.set_options(timeout=PATIENCE_MS / 3)
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Keep the browser tests in one process, so that they share its server."""
-    for item in items:
-        if "browser" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("browser"))
-
-
 @pytest.fixture(scope="session")
 def browser():
     with chromium() as running:
