@@ -7,14 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import partial
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
 _LOOPBACK = "127.0.0.1"
-_START_SECONDS = 120
+_START_SECONDS = 300
 _OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -23,12 +23,40 @@ _OFFLINE = [
 ]
 
 
-@dataclass(frozen=True)
 class Server:
-    """A running ``kpe app``."""
+    """``kpe app`` on a port of its own, run from `folder`. Its log goes to standard error."""
 
-    url: str
-    pid: int
+    def __init__(self, folder: str, flags: Sequence[str], environment: Mapping[str, str]) -> None:
+        self._port = free_port()
+        self.url = f"http://{_LOOPBACK}:{self._port}"
+        command = [sys.executable, "-m", "kpe_core", "app", "--no-browser", "--port", str(self._port), *flags]
+        environment = {**os.environ, **environment}
+        self._launch = partial(subprocess.Popen, command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
+        self._process = self._launch()
+
+    @property
+    def pid(self) -> int:
+        """The server's process."""
+        return self._process.pid
+
+    def wait(self) -> None:
+        """Return once it listens."""
+        deadline = time.monotonic() + _START_SECONDS
+        while not _listening(self._port):
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError("kpe app did not start.")
+            time.sleep(0.2)
+
+    def kill(self) -> None:
+        """End it with no chance to save anything."""
+        self._process.kill()
+        self._process.wait()
+
+    def restart(self) -> None:
+        """Kill it, and start it again at the same address."""
+        self.kill()
+        self._process = self._launch()
+        self.wait()
 
 
 def free_port() -> int:
@@ -40,24 +68,14 @@ def free_port() -> int:
 
 @contextmanager
 def serving(*, classroom: bool = False, environment: Mapping[str, str] | None = None) -> Iterator[Server]:
-    """Run ``kpe app``, from a folder outside the checkout, until the block ends. Its log goes to standard error."""
-    port = free_port()
-    command = [sys.executable, "-m", "kpe_core", "app", "--no-browser", "--port", str(port)]
-    command += ["--classroom", "--address", _LOOPBACK] if classroom else []
+    """Run ``kpe app``, from a folder outside the checkout, until the block ends."""
     with tempfile.TemporaryDirectory() as folder:
-        process = subprocess.Popen(
-            command, cwd=folder, env={**os.environ, **(environment or {})}, stdout=subprocess.DEVNULL
-        )
+        server = Server(folder, ["--classroom", "--address", _LOOPBACK] if classroom else [], environment or {})
         try:
-            deadline = time.monotonic() + _START_SECONDS
-            while not _listening(port):
-                if process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError("kpe app did not start.")
-                time.sleep(0.2)
-            yield Server(f"http://{_LOOPBACK}:{port}", process.pid)
+            server.wait()
+            yield server
         finally:
-            process.kill()
-            process.wait()
+            server.kill()
 
 
 def _listening(port: int) -> bool:
@@ -100,6 +118,23 @@ def choose(page: Page, label: str, option: str, *, exact: bool = True) -> None:
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=exact).first.click()
+    settle(page)
+
+
+def go_to(page: Page, title: str) -> None:
+    """Open another page by the sidebar's link."""
+    page.locator(".st-key-navigation").get_by_role("link", name=title).click()
+    page.get_by_role("heading", level=1, name=title).wait_for()
+    settle(page)
+
+
+def upload(page: Page, *files: tuple[str, bytes]) -> None:
+    """Drop files, each a name and its content, on the page's first upload box, and wait until they are taken."""
+    box = page.locator("input[type=file]").first.element_handle()
+    box.set_input_files(
+        [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files]
+    )
+    page.wait_for_function("box => !box.isConnected", arg=box)
     settle(page)
 
 

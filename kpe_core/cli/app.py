@@ -6,7 +6,7 @@ import socket
 import sys
 
 from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.serving import CLASSROOM_VARIABLE, app_folder
+from kpe_core.runtime.serving import CLASSROOM_HOURS, CLASSROOM_VARIABLE, HOURS_VARIABLE, app_folder
 
 _LOOPBACK = "127.0.0.1"
 _EVERY_INTERFACE = "0.0.0.0"
@@ -21,6 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="serve others: each visitor's work is their own, Train is off, and nobody can name a path or a model",
     )
     parser.add_argument("--address", help="with --classroom, the address to listen on (default: every interface)")
+    parser.add_argument(
+        "--keep-hours",
+        type=float,
+        metavar="H",
+        help=f"with --classroom, how long after a last visit the visitor's work is kept (default: {CLASSROOM_HOURS})",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -35,6 +41,8 @@ def server_command(arguments: argparse.Namespace) -> tuple[list[str], dict[str, 
     """The server's command line and environment. Streamlit reads the other settings from beside ``app.py``."""
     if arguments.address and not arguments.classroom:
         raise KpeError("--address would let others read this computer's files and runs. Add --classroom to serve them.")
+    if arguments.keep_hours is not None and not (arguments.classroom and arguments.keep_hours > 0):
+        raise KpeError("--keep-hours takes a number above 0, and goes with --classroom.")
     address = arguments.address or (_EVERY_INTERFACE if arguments.classroom else _LOOPBACK)
     # Flags outrank a user's STREAMLIT_ variables, which outrank config.toml.
     settings = {"server.address": address, "browser.gatherUsageStats": "false"}
@@ -55,4 +63,5 @@ def server_command(arguments: argparse.Namespace) -> tuple[list[str], dict[str, 
     # -P keeps the working directory off sys.path, where a file such as streamlit.py would be run.
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(script)]
     command += [f"--{name}={value}" for name, value in settings.items()]
-    return command, {**os.environ, CLASSROOM_VARIABLE: "1" if arguments.classroom else ""}
+    ours = {CLASSROOM_VARIABLE: "1" if arguments.classroom else "", HOURS_VARIABLE: str(arguments.keep_hours or "")}
+    return command, {**os.environ, **ours}

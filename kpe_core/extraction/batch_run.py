@@ -1,22 +1,20 @@
-"""A batch that is kept in memory, so that it can be shown while it grows. Nothing of it is written to disk."""
+"""A batch that is kept in memory, so that it can be shown while it grows, and goes on from where it stopped."""
 
-import io
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, cast
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
 from kpe_core.extraction.batch import Outcome, extract_one
-from kpe_core.extraction.journal import Journal
 from kpe_core.extraction.record import Record
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
-from kpe_core.runtime.progress import Progress, counted
+from kpe_core.runtime.progress import Progress
 from kpe_core.text.english.stems import variant_key
 
-_FEWEST_KEPT = 20  # Phrases a document, so that the list can be lengthened without a second run.
+_FEWEST_KEPT = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,27 +25,25 @@ class BatchRun:
     method: str
     selection: Selection
     outcomes: list[Outcome] = field(default_factory=list)
-    journal: io.BytesIO = field(default_factory=io.BytesIO)
 
     @classmethod
-    def of(
-        cls, documents: Sequence[Document], method: str, selection: Selection, earlier: "BatchRun | None"
+    def restored(
+        cls, documents: Sequence[Document], method: str, selection: Selection, stored: Iterable[dict[str, Any]]
     ) -> "BatchRun":
-        """A run that begins with the journal of the `earlier` one, if that one answers the same question."""
-        if earlier and earlier.answers(method, selection):
-            return cls(documents, method, earlier.selection, journal=io.BytesIO(earlier.journal.getvalue()))
-        return cls(documents, method, replace(selection, top=max(selection.top, _FEWEST_KEPT)))
+        """The run that gave this `stored`."""
+        outcomes = [cast(Record, one) if "keyphrases" in one else Problem(**one) for one in stored]
+        return cls(documents, method, selection, outcomes)
 
-    def answers(self, method: str, selection: Selection) -> bool:
-        """Whether its lists, cut short, are those that `method` and `selection` give."""
-        longest = self.selection.top
-        return method == self.method and selection.top <= longest and replace(selection, top=longest) == self.selection
+    @property
+    def stored(self) -> list[Any]:
+        """The outcomes as JSON."""
+        return [asdict(outcome) if isinstance(outcome, Problem) else outcome for outcome in self.outcomes.copy()]
 
     def finish(self, ranker: Ranker, progress: Progress) -> None:
-        """Extract from the documents that the journal lacks."""
-        extract = partial(map, partial(extract_one, ranker, self.selection))
-        for outcome in Journal(self.journal).resume(counted(self.documents, progress, ""), extract):
-            self.outcomes.append(outcome)
+        """Extract from the documents that have no outcome yet."""
+        for document in self.documents[len(self.outcomes) :]:
+            progress(len(self.outcomes), len(self.documents), "")
+            self.outcomes.append(extract_one(ranker, self.selection, document))
 
     def results(self, top: int) -> list[tuple[Document, Record]]:
         """Each finished document with its `top` phrases."""
@@ -61,6 +57,16 @@ class BatchRun:
     def problems(self) -> list[Problem]:
         """The documents that the method refused."""
         return [outcome for outcome in self.outcomes.copy() if isinstance(outcome, Problem)]
+
+
+def with_room(selection: Selection) -> Selection:
+    """`selection` with enough phrases that the list can be lengthened without a second run."""
+    return replace(selection, top=max(selection.top, _FEWEST_KEPT))
+
+
+def answers(made: Selection, asked: Selection) -> bool:
+    """Whether the lists that were `made`, cut short, are those that are `asked` for."""
+    return asked.top <= made.top and replace(asked, top=made.top) == made
 
 
 def commonest(records: Iterable[Record], count: int) -> list[tuple[str, int]]:

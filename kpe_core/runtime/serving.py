@@ -3,6 +3,8 @@
 from pathlib import Path
 
 CLASSROOM_VARIABLE = "KPE_CLASSROOM"
+HOURS_VARIABLE = "KPE_CLASSROOM_HOURS"
+CLASSROOM_HOURS = 24
 
 
 def app_folder() -> Path:

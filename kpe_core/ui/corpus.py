@@ -1,65 +1,92 @@
-"""Choose a corpus: one by name, or the user's own files."""
+"""Choose a corpus: one by name, or one of the user's own collections."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+import shlex
+from collections.abc import Sequence
 
 import streamlit as st
 
-from kpe_core.documents.corpora.named import corpus_names, find_named, is_local, load_named
-from kpe_core.documents.document import Document
+from kpe_core.documents.corpora.named import corpus_names, find_named, is_local
+from kpe_core.runtime.errors import KpeError
+from kpe_core.ui import session, state
 from kpe_core.ui.messages import escape, show_error
-from kpe_core.ui.upload import upload_box
+from kpe_core.ui.upload import read_upload, upload_box
+from kpe_core.ui.widgets import download
+from kpe_core.ui.workspace import library
+from kpe_core.ui.workspace.collections import CorpusChoice
 
-_OWN = "Your own files…"
+__all__ = ["CorpusChoice", "corpus_picker", "follow_opened", "show_command"]
 
-
-@dataclass(frozen=True, kw_only=True)
-class CorpusChoice:
-    """`name` is what a command takes as DATA: a corpus's name or, if `uploaded`, the file's name.
-
-    `key` differs whenever the documents do. `load` may download, may raise KpeError, and is safe inside a job.
-    """
-
-    name: str
-    key: str
-    uploaded: bool
-    load: Callable[[], list[Document]]
+_NEW = "upload"
 
 
 def corpus_picker(
-    label: str = "Corpus", *, key: str, default: str = "demo", labelled: bool = True
+    label: str = "Corpus",
+    *,
+    key: str,
+    default: str = "demo",
+    labelled: bool = True,
+    url: str | None = None,
+    follow: bool = True,
 ) -> CorpusChoice | None:
-    """A corpus with its credit. None while an upload is missing, unreadable or waits for its columns to be named."""
-    names = list(dict.fromkeys([*corpus_names(), default]))
+    """A corpus with its credit. None while an upload is missing, unreadable or waits for its columns to be named.
+
+    If it is to `follow`, it turns to a collection that the user brings or opens on any page.
+    """
+    workspace = session.workspace()
+    own = {item.id: item for item in library.recent(workspace, "collection")}
+    labels = {_NEW: "Your own files…"} | {id: f"{item.name} · yours" for id, item in own.items()}
+    labels |= {name: named.label if (named := find_named(name)) else name for name in (*corpus_names(), default)}
+    if follow:
+        follow_opened(key, labelled=labelled)
     name = st.selectbox(
-        label, [*names, _OWN], index=names.index(default), format_func=_label, key=key, persist_state="session"
+        label, labels, format_func=labels.__getitem__, **state.kept(key, default, among=labels, url=url)
     )
-    if name == _OWN:
-        return _own_corpus(f"{key}.files", labelled)
-    named = find_named(name)
-    if named is None:
+    if name in own:
+        return _own_corpus(own[name], key, labelled)
+    if name == _NEW:
+        upload_box("Labelled documents" if labelled else "Documents", key=key, labelled=labelled)
+    elif name in labels and (named := find_named(name)):
+        size = f"{named.documents:,} documents. " if named.documents else ""
+        st.caption(escape(f"{size}{named.credit}." + ("" if is_local(name) else " It is downloaded on first use.")))
+        return CorpusChoice(workspace=workspace, name=name)
+    return None
+
+
+def follow_opened(key: str, *, labelled: bool) -> None:
+    """Once for each time that a collection is brought or opened, remember it under `key`, if it is of use there."""
+    opened = state.recall("collection.opened", None)
+    if opened and opened != state.recall(f"{key}.followed", None):
+        state.remember(f"{key}.followed", opened)
+        if (item := library.find(session.workspace(), opened[0])) and (not labelled or _has_labels(item)):
+            state.remember(key, item.id)
+
+
+def _has_labels(item: library.Item) -> bool:
+    try:
+        corpus = CorpusChoice.of_item(session.workspace(), item, labelled=True)
+        return any(document.keyphrases for document in corpus.reading().documents)
+    except KpeError:
+        return False
+
+
+def _own_corpus(item: library.Item, key: str, labelled: bool) -> CorpusChoice | None:
+    if not (corpus := read_upload(item, key=key, labelled=labelled)):
         return None
-    size = f"{named.documents:,} documents. " if named.documents else ""
-    st.caption(escape(f"{size}{named.credit}." + ("" if is_local(name) else " It is downloaded on first use.")))
-    return CorpusChoice(name=name, key=name, uploaded=False, load=partial(load_named, name))
-
-
-def _label(name: str) -> str:
-    named = find_named(name)
-    return named.label if named else name
-
-
-def _own_corpus(key: str, labelled: bool) -> CorpusChoice | None:
-    upload = upload_box("Labelled documents" if labelled else "Documents", key=key, labelled=labelled)
-    if upload is None:
-        return None
-    with_labels = sum(bool(document.keyphrases) for document in upload.documents)
+    documents = corpus.reading().documents
+    with_labels = sum(bool(document.keyphrases) for document in documents)
     if labelled and not with_labels:
         show_error(
-            f"No document of {upload.name} has keyphrases. Put them in a column called keyphrases, "
+            f"No document of {item.name} has keyphrases. Put them in a column called keyphrases, "
             "or in a .key file beside each .txt file."
         )
         return None
-    st.caption(f"Documents: {len(upload.documents):,}." + (f" With keyphrases: {with_labels:,}." if labelled else ""))
-    return CorpusChoice(name=upload.name, key=upload.key, uploaded=True, load=upload.documents.copy)
+    st.caption(f"Documents: {len(documents):,}." + (f" With keyphrases: {with_labels:,}." if labelled else ""))
+    return corpus
+
+
+def show_command(words: Sequence[str], *corpora: CorpusChoice) -> None:
+    """A command to paste, and for each of the `corpora` that is several files, the archive that the command reads."""
+    st.code(shlex.join(words), language="bash", wrap_lines=True)
+    for corpus in corpora:
+        if (item := library.find(corpus.workspace, corpus.item or "")) and item.file_names[1:]:
+            download(escape(f"{item.name} as {corpus.data}"), corpus.archive, corpus.data, key=f"archive.{item.id}")

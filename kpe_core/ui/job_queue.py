@@ -4,35 +4,56 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pkgutil import resolve_name
 from typing import Any, Literal
+from weakref import WeakSet
 
 from kpe_core.runtime.errors import KpeError
+from kpe_core.ui.workspace import results
+from kpe_core.ui.workspace.store import Workspace
 
 _log = logging.getLogger(__name__)
 
-State = Literal["waiting", "running", "done", "failed", "cancelled"]
+State = Literal["waiting", "running", "done", "failed", "cancelled", "interrupted"]
+Work = Callable[..., Any]
+_RECORDED = ("kind", "title", "page", "arguments", "state", "done", "total", "error", "started")
 
 
 class Cancelled(BaseException):
     """Unwinds a cancelled job. It is no Exception, so that a handler for one bad row does not swallow it."""
 
 
+@dataclass(eq=False, kw_only=True)
 class Job:
-    """One piece of work. The worker calls `report`; pages read the attributes."""
+    """``work(job, **arguments)``, begun on `page`. The work calls `report` and `keep`; pages read the attributes.
 
-    def __init__(self, owner: str, kind: str, title: str) -> None:
-        self.id = uuid.uuid4().hex
-        self.owner, self.kind, self.title = owner, kind, title
-        self.state: State = "waiting"
-        self.done = self.total = 0
-        self.note = ""
-        self.partial: Any = None
-        self.result: Any = None
-        self.error = ""
-        self.cancelled = False
-        self._began = (0.0, 0)
-        self._pace: float | None = None
+    Until it is done the workspace has a record of it, from which it can be resumed after a restart.
+    `result` is what the work returned, and `partial` what it has so far: both last only as long as the process.
+    """
+
+    workspace: Workspace = field(repr=False)
+    kind: str
+    title: str
+    work: Work | None
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    page: str = ""
+    id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
+    started: float = field(default_factory=time.time)
+    state: State = "waiting"
+    done: int = 0
+    total: int = 0
+    note: str = ""
+    partial: Any = field(default=None, repr=False)
+    result: Any = field(default=None, repr=False)
+    error: str = ""
+    cancelled: bool = False
+    seen: bool = False
+    _began: tuple[float, int] = (0.0, 0)
+    _pace: float | None = None
+    _reported: float = 0.0
 
     @property
     def active(self) -> bool:
@@ -41,15 +62,21 @@ class Job:
 
     @property
     def seconds_left(self) -> float | None:
-        """At the pace since the stage's first report, so that loading and resumed work do not count."""
-        return None if self._pace is None else self._pace * max(0, self.total - self.done)
+        """At the pace since the stage's first report, so that loading and resumed work do not count.
+
+        None once the stage is over or the estimate has run out, for what follows is not known.
+        """
+        if self._pace is None or self.done >= self.total:
+            return None
+        left = self._pace * (self.total - self.done)
+        return left if time.monotonic() - self._reported < left + 2 else None
 
     def report(self, done: int, total: int, note: str | None = None, *, partial: Any = None) -> None:
         """A `Progress` that also takes what the work has so far. If the job is cancelled, the work ends here.
 
         Another `total`, or a smaller `done`, begins a new stage.
         """
-        now = time.monotonic()
+        now = self._reported = time.monotonic()
         if total != self.total or done < self.done or done == 0:
             self._began, self._pace = (now, done), None
         elif done > self._began[1]:
@@ -59,89 +86,133 @@ class Job:
             self.note = note
         if partial is not None:
             self.partial = partial
-        if self.cancelled:
+        if self.cancelled or self.workspace.erased:
             raise Cancelled
 
+    def keep(self, value: Any, title: str = "", *, finished: bool = True) -> None:
+        """Store the JSON `value` as this job's result, which `result_picker` then offers.
 
-Work = Callable[[Job], Any]
+        One that is not `finished` is what the job has so far, and displaces no other from the page.
+        """
+        about = {"kind": self.kind, "title": title or self.title, "arguments": self.arguments, "finished": finished}
+        with self.workspace.lock:
+            if self.workspace.jobs.get(self.id):  # Otherwise it was deleted while it ran.
+                results.keep(self.workspace, self.id, value, **about)
+
+    def kept(self) -> Any:
+        """What it kept before it was stopped; None if nothing."""
+        return next((r.value for r in results.of_kind(self.workspace, self.kind) if r.id == self.id), None)
+
+    def record(self) -> None:
+        """Write down how it stands."""
+        if self.state == "done":
+            self.workspace.jobs.remove(self.id)
+        else:
+            name = f"{getattr(self.work, '__module__', '')}:{getattr(self.work, '__qualname__', '')}"
+            self.workspace.jobs.put(self.id, {"work": name} | {part: getattr(self, part) for part in _RECORDED})
+
+    @classmethod
+    def recorded(cls, workspace: Workspace, id: str) -> "Job":
+        """A job of an earlier process. It has its `work` only if that is a function of a page's module."""
+        record = workspace.jobs.get(id)
+        job = cls(workspace=workspace, id=id, work=_work_called(record["work"]), **{p: record[p] for p in _RECORDED})
+        job.state = "interrupted" if job.active else job.state
+        return job
+
+
+@cache
+def _work_called(name: str) -> Work | None:
+    try:
+        return resolve_name(name) if name.startswith("kpe_core.ui.") else None
+    except (ValueError, ImportError, AttributeError):
+        return None
 
 
 class JobQueue:
-    """Runs `workers` jobs at a time, in order of arrival.
+    """Runs `workers` jobs at a time in order of arrival, but a workspace's jobs of one kind one after another.
 
-    At most `most_waiting` wait, an owner has at most `most_each` unfinished, and `most_kept` finished ones are kept.
+    At most `most_waiting` wait, a workspace has at most `most_each` unfinished, and `most_kept` done ones are kept.
     """
 
     def __init__(self, *, workers: int = 3, most_waiting: int = 30, most_each: int = 30, most_kept: int = 60) -> None:
         self._workers, self._most_waiting = workers, most_waiting
         self._most_each, self._most_kept = most_each, most_kept
         self._jobs: list[Job] = []
-        self._waiting: dict[Job, Work] = {}
-        self._running = 0
+        self._running: set[Job] = set()
+        self._known: WeakSet[Workspace] = WeakSet()
         self._lock = threading.RLock()
 
-    def submit(
-        self, owner: str, kind: str, title: str, work: Work, *, partial: Any = None, replacing: Job | None = None
-    ) -> Job:
-        """Queue ``work(job)``, whose value becomes the job's result. If that is refused, `replacing` goes on."""
+    def submit(self, job: Job) -> Job:
+        """Queue `job`, in place of a stopped one of its id. If the very same work is unfinished, return that job."""
         with self._lock:
-            own = [job for job in self._jobs if job.owner == owner and job.active and not job.cancelled]
-            own = [job for job in own if job is not replacing]
+            own = [other for other in self.jobs(job.workspace) if other.active and not other.cancelled]
+            for other in own:
+                if (other.work, other.arguments) == (job.work, job.arguments):
+                    return other
             if len(own) >= self._most_each:
-                titles = "; ".join(job.title for job in own)
+                titles = "; ".join(other.title for other in own)
                 raise KpeError(f"You have {len(own)} unfinished jobs ({titles}). Wait for one, or cancel it.")
-            if len(self._waiting.keys() - {replacing}) >= self._most_waiting:
+            if len(self._waiting()) >= self._most_waiting:
                 raise KpeError(f"The queue is full: {self._most_waiting} jobs are waiting. Try again in a few minutes.")
-            if replacing:
-                self.forget(replacing)
-            job = Job(owner, kind, title)
-            job.partial = partial
-            self._jobs.append(job)
-            self._waiting[job] = work
-            self._forget_oldest()
+            done = [other for other in self._jobs if other.state == "done"]
+            dropped = done[: max(0, len(done) - self._most_kept)]
+            self._jobs = [*(other for other in self._jobs if other not in dropped and other.id != job.id), job]
+            job.record()
             self._start_next()
             return job
 
-    def jobs(self, owner: str, kind: str) -> list[Job]:
-        """An owner's jobs of one kind, oldest first."""
+    def resume(self, job: Job) -> Job:
+        """Run a stopped job again, with its partial result. The work itself passes over what it had finished."""
+        same = {part: getattr(job, part) for part in ("workspace", "kind", "title", "work", "arguments", "page", "id")}
+        return job if job.active else self.submit(Job(**same, partial=job.partial))
+
+    def jobs(self, workspace: Workspace, kind: str | None = None) -> list[Job]:
+        """A workspace's jobs, oldest first, with those that an earlier process left unfinished."""
         with self._lock:
-            return [job for job in self._jobs if (job.owner, job.kind) == (owner, kind)]
+            if workspace not in self._known:
+                self._jobs = [job for job in self._jobs if not job.workspace.erased]
+                self._known.add(workspace)
+                left = [Job.recorded(workspace, id) for id in workspace.jobs.all()]
+                self._jobs += sorted(left, key=lambda job: job.started)
+            own = (job for job in self._jobs if job.workspace is workspace and kind in (None, job.kind))
+            return [job for job in own if job.active or job.state == "done" or workspace.jobs.get(job.id)]
 
     def ahead_of(self, job: Job) -> int:
-        """How many waiting jobs will start before `job`."""
+        """How many waiting jobs came before `job`."""
         with self._lock:
-            return list(self._waiting).index(job) if job in self._waiting else 0
+            return self._waiting().index(job) if job in self._waiting() else 0
 
     def cancel(self, job: Job) -> None:
         """A waiting job gives up its place at once; a running one ends at its next report."""
         with self._lock:
             job.cancelled = True
-            if self._waiting.pop(job, None):
+            if job.state == "waiting":
                 job.state = "cancelled"
+                job.record()
 
     def forget(self, job: Job) -> None:
-        """Cancel `job`, and let go of what it holds."""
-        self.cancel(job)
+        """Cancel `job`, and let go of its record and of what it holds."""
         with self._lock:
+            self.cancel(job)
             self._jobs = [other for other in self._jobs if other is not job]
+            job.workspace.jobs.remove(job.id)
 
-    def _forget_oldest(self) -> None:
-        finished = [job for job in self._jobs if not job.active]
-        for job in finished[: max(0, len(finished) - self._most_kept)]:
-            self._jobs.remove(job)
+    def _waiting(self) -> list[Job]:
+        return [job for job in self._jobs if job.state == "waiting"]
 
     def _start_next(self) -> None:
-        if self._waiting and self._running < self._workers:
-            job = next(iter(self._waiting))
-            job.state = "running"
-            self._running += 1
-            # A daemon, so that Ctrl+C stops the server without waiting for an hour's work.
-            threading.Thread(target=self._run, args=(job, self._waiting.pop(job)), name="job", daemon=True).start()
+        for job in self._waiting():
+            behind = any((other.workspace, other.kind) == (job.workspace, job.kind) for other in self._running)
+            if len(self._running) < self._workers and not behind:
+                job.state = "running"
+                self._running.add(job)
+                # A daemon, so that Ctrl+C stops the server without waiting for an hour's work.
+                threading.Thread(target=self._run, args=(job,), name="job", daemon=True).start()
 
-    def _run(self, job: Job, work: Work) -> None:
+    def _run(self, job: Job) -> None:
         state: State = "failed"
         try:
-            job.result = work(job)
+            job.result = job.work and job.work(job, **job.arguments)
             state = "done"
         except Cancelled:
             state = "cancelled"
@@ -153,5 +224,7 @@ class JobQueue:
         finally:
             with self._lock:
                 job.state = state
-                self._running -= 1
+                if job in self._jobs:
+                    job.record()
+                self._running.remove(job)
                 self._start_next()

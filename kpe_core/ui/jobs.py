@@ -1,76 +1,114 @@
-"""Background jobs as a page sees them: start one, find it again after a reload, and watch it."""
+"""Background jobs as a page sees them: start one, find it again after a reload, and watch, cancel or resume it."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
-from kpe_core.ui import session
+from kpe_core.runtime.errors import KpeError
+from kpe_core.ui import session, state
 from kpe_core.ui.job_queue import Job, JobQueue, Work
 from kpe_core.ui.messages import escape, show_error
 
-__all__ = ["Job", "current_job", "forget_job", "show_job", "start_job"]
+__all__ = ["Job", "current_job", "forget_jobs", "own_jobs", "show_job", "show_jobs", "start_job"]
 
 _MOST_FOR_A_VISITOR = 2
 _queue = JobQueue(most_each=_MOST_FOR_A_VISITOR) if session.classroom() else JobQueue()
 
 
-def start_job(kind: str, title: str, work: Work, *, partial: Any = None) -> Job:
-    """Run ``work(job)`` in the background, in place of this tab's last job of that `kind`.
+def start_job(
+    kind: str, title: str, work: Work, arguments: Mapping[str, Any] | None = None, *, partial: Any = None
+) -> Job:
+    """Run ``work(job, **arguments)`` in the background, after the visitor's other jobs of that `kind`.
 
-    `work` must not call Streamlit or the session. `partial` is the job's first partial result.
+    `work` is a function of a module in ``kpe_core.ui``, and calls neither Streamlit nor the session. `arguments` are
+    JSON. `partial` is the job's first partial result. Asking again for a job that was stopped resumes it.
     A full queue raises KpeError.
     """
-    job = _queue.submit(session.visitor(), kind, title, work, partial=partial, replacing=_own_job(kind))
-    st.session_state[f"job.{kind}"] = job
-    return job
+    job = Job(
+        workspace=session.workspace(),
+        kind=kind,
+        title=title,
+        work=work,
+        arguments=json.loads(json.dumps(arguments or {})),
+        page=state.current_page(),
+        partial=partial,
+    )
+    for other in own_jobs(kind):
+        if (other.work, other.arguments) == (work, job.arguments) and other.state != "done" and not other.active:
+            return _queue.resume(other)
+    return _queue.submit(job)
+
+
+def own_jobs(kind: str | None = None) -> list[Job]:
+    """The visitor's jobs, oldest first."""
+    return _queue.jobs(session.workspace(), kind)
 
 
 def current_job(kind: str) -> Job | None:
-    """This tab's job of that `kind`; in a new or reloaded tab, the visitor's latest."""
-    return _own_job(kind) or next(reversed(_queue.jobs(session.visitor(), kind)), None)
+    """The visitor's job of that `kind` that is running or next to run; if none is, their latest."""
+    jobs = own_jobs(kind)
+    return next((job for job in jobs if job.active), jobs[-1] if jobs else None)
 
 
-def forget_job(kind: str) -> None:
-    """Cancel and drop the job that `current_job` gives."""
-    if job := current_job(kind):
+def forget_jobs(jobs: Sequence[Job]) -> None:
+    """Cancel and drop these jobs."""
+    for job in jobs:
         _queue.forget(job)
-    st.session_state.pop(f"job.{kind}", None)
-
-
-def _own_job(kind: str) -> Job | None:
-    job: Job | None = st.session_state.get(f"job.{kind}")
-    return job
 
 
 def show_job(job: Job, live: Callable[[Job], None] | None = None, *, every: float = 1.0) -> None:
-    """Progress, time left and a cancel button, with ``live(job)`` redrawn below; once over, why it ended early.
+    """Each unfinished job of the kind of `job`: its progress and Cancel, or why it stopped and Resume.
 
-    When the job ends, the whole page runs again.
+    ``live(job)`` is redrawn below a job that has a partial result. When one ends, the whole page runs again.
     """
+    jobs = own_jobs(job.kind)
+    for other in jobs:
+        other.seen = other.state == "done"
+    show_jobs([other for other in jobs if other.state != "done"], live, every=every)
+
+
+def show_jobs(
+    jobs: Sequence[Job], live: Callable[[Job], None] | None = None, *, every: float = 1.0, narrow: bool = False
+) -> None:
+    """These jobs, as `show_job` draws them. If the place is `narrow`, the buttons go below."""
+    active = [job for job in jobs if job.active]
 
     @st.fragment(run_every=every)
     def watch() -> None:
-        if not job.active:
+        if not all(job.active for job in active):
             st.rerun()
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.progress(min(1.0, job.done / job.total) if job.total else 0.0, escape(_status(job)))
-            st.button("Cancel", key=f"cancel.{job.id}", on_click=_queue.cancel, args=(job,), disabled=job.cancelled)
-        if live and job.partial is not None:
-            live(job)
+        for job in active:
+            with st.container(horizontal=not narrow, vertical_alignment="bottom", gap="xsmall" if narrow else "small"):
+                st.progress(min(1.0, job.done / job.total) if job.total else 0.0, escape(_status(job)))
+                st.button("Cancel", key=f"cancel.{job.id}", on_click=_queue.cancel, args=(job,), disabled=job.cancelled)
+            if live and job.partial is not None:
+                live(job)
 
-    if job.active:
+    if active:
         watch()
-    elif job.state == "failed":
-        show_error(job.error)
-    elif job.state == "cancelled":
-        reached = f" after {job.done:,} of {job.total:,}" if job.total else ""
-        st.info(escape(f"{job.title}: cancelled{reached}."))
-    for other in _queue.jobs(job.owner, job.kind):
-        if other is not job and other.active and not other.cancelled:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.caption(escape(f"Begun in another tab, and not finished: {other.title}"), width="content")
-                st.button("Stop it", key=f"stop.{other.id}", type="tertiary", on_click=_queue.cancel, args=(other,))
+    for job in jobs:
+        if job not in active:
+            _show_stopped(job, narrow)
+
+
+def _show_stopped(job: Job, narrow: bool) -> None:
+    reached = f" after {job.done:,} of {job.total:,}" if job.total and job.state == "cancelled" else ""
+    why = "stopped when the app did" if job.state == "interrupted" else f"{job.state}{reached}"
+    with st.container(border=not narrow, gap="xsmall"):
+        if job.state == "failed" and not narrow:
+            show_error(job.error)
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(escape(f"{job.title}: {why}."), width="content" if narrow else "stretch")
+            again = job.work and st.button("Try again" if job.state == "failed" else "Resume", key=f"resume.{job.id}")
+            st.button("Dismiss", key=f"dismiss.{job.id}", on_click=_queue.forget, args=(job,))
+        if again:
+            try:
+                _queue.resume(job)
+                st.rerun()
+            except KpeError as error:
+                show_error(error)
 
 
 def _status(job: Job) -> str:

@@ -1,40 +1,56 @@
 """The frame around every page."""
 
+from importlib.resources import files
+
 import streamlit as st
 
 from kpe_core.runtime.serving import app_folder
-from kpe_core.ui import session
+from kpe_core.ui import session, sidebar, state
+from kpe_core.ui.messages import show_warning
+from kpe_core.ui.workspace.library import Item
 
+# Each page's script, its icon, and what of the workspace it can show.
 _PAGES = {
-    "Extract": ("app.py", "format_ink_highlighter"),
-    "Layer sweep": ("pages/1_Layer_sweep.py", "stacked_line_chart"),
-    "Poincaré disk": ("pages/2_Poincare_disk.py", "target"),
-    "Learn": ("pages/3_Learn.py", "school"),
-    "Benchmarks": ("pages/4_Benchmarks.py", "leaderboard"),
-    "Train": ("pages/5_Train.py", "model_training"),
+    "Extract": ("app.py", "format_ink_highlighter", ("document", "collection")),
+    "Layer sweep": ("pages/1_Layer_sweep.py", "stacked_line_chart", ()),
+    "Poincaré disk": ("pages/2_Poincare_disk.py", "target", ("document",)),
+    "Learn": ("pages/3_Learn.py", "school", ()),
+    "Benchmarks": ("pages/4_Benchmarks.py", "leaderboard", ()),
+    "Train": ("pages/5_Train.py", "model_training", ()),
 }
 _HOST_ONLY = "Train"
 _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="none" stroke="#2B87C8" stroke-width="2">
 <circle cx="16" cy="16" r="14"/><path d="M8 4.5Q18 17 3 21M14 29.8Q16 15 30 15" stroke-width="1.5"/>
 <circle cx="19" cy="11" r="3.2" fill="#E69F00" stroke="none"/></svg>"""
+_SCRIPT, _STYLES = (files(__package__).joinpath(f"frame.{kind}").read_text(encoding="utf-8") for kind in ("js", "css"))
 
 
 def set_up(title: str, tagline: str = "") -> None:
-    """Begin a page: the tab's title, the navigation, the heading, and a line that says what the page is for."""
+    """Begin a page: the tab's title, the navigation and the workspace, the heading, and what the page is for."""
     st.set_page_config(f"{title} · Keyphrase Lab", _ICON, layout="wide", initial_sidebar_state=250)
+    with st.container(key="scripts", gap=None):
+        st.html(f"<style>{_STYLES}</style>")
+        st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+        with st.container():
+            session.arrive()
+        state.begin(title)
     with st.sidebar:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.image(_ICON, width=28)
             st.markdown("**Keyphrase Lab**")
         with st.container(gap="xsmall", key="navigation"):
-            for name, (script, icon) in _PAGES.items():
+            for name, (script, icon, _) in _PAGES.items():
                 if (app_folder() / script).is_file() and not (name == _HOST_ONLY and session.classroom()):
                     st.page_link(script, label=name, icon=f":material/{icon}:", width="stretch")
-            session.remember_visitor()
+        sidebar.show_other_jobs(_link_to)
+        sidebar.show_recent(_go_to)
     with st.container(gap=None):
         st.title(title, anchor=False)
         if tagline:
             st.caption(tagline)
+        for trouble in session.workspace().troubles.values():
+            show_warning(trouble)
+    sidebar.show_dialog()
     if title == _HOST_ONLY and session.classroom():
         st.info("Training is off in a classroom. To train a model, run `kpe app` on your own computer.")
         st.stop()
@@ -43,3 +59,12 @@ def set_up(title: str, tagline: str = "") -> None:
 def script_of(title: str) -> str:
     """A page's script, for ``st.page_link`` and ``st.switch_page``."""
     return _PAGES[title][0]
+
+
+def _link_to(title: str, label: str) -> None:
+    st.page_link(script_of(title), label=label, icon=":material/check_circle:")
+
+
+def _go_to(item: Item) -> None:
+    if item.kind not in _PAGES[state.current_page()][2]:
+        st.switch_page(script_of("Extract"))

@@ -12,7 +12,7 @@ from kpe_core.training import adaptation
 from kpe_core.training.adaptation import Adapted, Split
 from kpe_core.training.labels import LabelCount
 from kpe_core.training.settings import TrainingSettings
-from kpe_core.ui import session
+from kpe_core.ui import current, session
 from kpe_core.ui.corpus import CorpusChoice
 from kpe_core.ui.jobs import Job, start_job
 from kpe_core.ui.messages import escape
@@ -113,7 +113,7 @@ def show_comparison(result: Adapted) -> None:
         f"{gain.high:+z.1f}; {len(result.after.ids)} documents, `present` protocol)."
     )
     if st.button("Use it on the Extract page", type="primary"):
-        session.set_current_method(str(result.folder))
+        current.set_method(str(result.folder))
         st.switch_page(script_of("Extract"))
     st.caption("It is now in the method list of every page. On the command line:")
     st.code(f'kpe extract FILE --method "{result.folder}"', language="bash", wrap_lines=True)

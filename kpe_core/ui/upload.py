@@ -1,18 +1,16 @@
-"""Take a user's files, asking about whatever they leave open."""
+"""Take a user's files into the workspace, asking about whatever they leave open."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from kpe_core.documents.document import Document
-from kpe_core.documents.reading import Ambiguous, ColumnsRead, Note, Problem, ReadOptions
-from kpe_core.documents.sources import UPLOAD_TYPES, read_uploads
-from kpe_core.runtime.digests import digest
+from kpe_core.documents.reading import Ambiguous, ColumnsRead, Note, Problem
+from kpe_core.documents.sources import UPLOAD_TYPES
 from kpe_core.runtime.errors import KpeError
+from kpe_core.ui import current, session, state
 from kpe_core.ui.messages import escape, show_error, show_warning
+from kpe_core.ui.workspace import library
+from kpe_core.ui.workspace.collections import CorpusChoice
 
 _FORMATS = (
     "Documents: text, Markdown, HTML, PDF or DOCX. Tables: CSV, TSV, XLSX, JSON or JSON Lines. Exports: RIS, BibTeX, "
@@ -22,69 +20,60 @@ _LABELS = " Keyphrases go in a column called keyphrases, or in a .key file besid
 _SPELT_OUT = 3
 
 
-@dataclass(frozen=True, kw_only=True)
-class Upload:
-    """What some files hold. `key` differs whenever the documents do."""
+def upload_box(label: str, *, key: str, labelled: bool) -> None:
+    """A box whose files become a collection of the workspace, and the value that is remembered under `key`."""
+    box = f"{key}.files.{st.session_state.setdefault(f'{key}.uploads', 0)}"
 
-    name: str
-    key: str
-    documents: list[Document]
-    problems: list[Problem]
-    notes: Sequence[Note] = ()
+    def take() -> None:
+        if files := [(file.name, file.getvalue()) for file in st.session_state[box]]:
+            st.session_state[f"{key}.uploads"] += 1  # A new box, which is empty.
+            try:
+                id = library.add_collection(session.workspace(), files).id
+            except KpeError as error:
+                st.session_state[f"{key}.refusal"] = str(error)
+                return
+            current.open_collection(id)
+            state.remember(f"{key}.followed", state.recall("collection.opened", None))
+            state.remember(key, id)
 
-    @cached_property
-    def kept_whole(self) -> "Upload":
-        """The same documents, to be ranked as they stand."""
-        return replace(self, key=f"{self.key}+", documents=[replace(one, keep_all=True) for one in self.documents])
-
-
-def upload_box(label: str = "Files", *, key: str, labelled: bool) -> Upload | None:
-    """The documents of the uploaded files. None while there are none, or a question about them is open."""
-    files = st.file_uploader(
-        label, UPLOAD_TYPES, accept_multiple_files=True, key=key, help=_FORMATS + (_LABELS if labelled else "")
+    st.file_uploader(
+        label, UPLOAD_TYPES, accept_multiple_files=True, key=box, help=_FORMATS + _LABELS * labelled, on_change=take
     )
-    # Each reading of these files is kept, so that no click parses them again.
-    identity = "".join(file.file_id for file in files)
-    if st.session_state.get(f"{key}.readings", ("",))[0] != identity or not files:
-        st.session_state[f"{key}.readings"] = (identity, {}, {})
-    readings: dict[ReadOptions, Upload | KpeError] = st.session_state[f"{key}.readings"][1]
-    chosen: dict[str, str] = st.session_state[f"{key}.readings"][2]
-    options = ReadOptions(labelled=labelled, whole_rows=not labelled, **chosen)  # type: ignore[arg-type]
-    asked = set()
-    while files:
-        if options not in readings:
-            with st.spinner("Reading the files"):
-                readings[options] = _read(files, options)
-        outcome = readings[options]
-        if isinstance(outcome, Upload):
-            for other in [other for other, kept in readings.items() if isinstance(kept, Upload) and other != options]:
-                del readings[other]
-            _show_notes(outcome.notes, chosen, labelled=labelled, key=f"{key}.{outcome.key}")
-            show_problems(outcome.problems)
-            return outcome
-        if not isinstance(outcome, Ambiguous):
-            show_error(outcome)
-            if chosen:
-                st.button("Undo the choice of columns", key=f"{key}.undo", on_click=chosen.clear)
-            return None
-        if outcome.option in asked:
-            show_error(f"{outcome.question} It differs from the other files. Upload files with the same columns.")
-            return None
-        asked.add(outcome.option)
-        answer = st.selectbox(escape(outcome.question), outcome.choices, index=None, key=f"{key}.{outcome.option}")
-        if answer is None:
-            return None
-        options = replace(options, **{outcome.option: answer})  # type: ignore[arg-type]
-    return None
+    if refusal := st.session_state.pop(f"{key}.refusal", None):
+        show_error(refusal)
 
 
-def _show_notes(notes: Sequence[Note], chosen: dict[str, str], *, labelled: bool, key: str) -> None:
-    """Which columns were read, with a way to put others into `chosen`; and whatever else the readers noted."""
+def read_upload(item: library.Item, *, key: str, labelled: bool) -> CorpusChoice | None:
+    """A collection, with the columns that were read. None while it is unreadable, or a question about it is open."""
+    corpus = CorpusChoice.of_item(session.workspace(), item, labelled=labelled)
+    try:
+        with st.container(gap=None), st.spinner("Reading the files"):
+            reading = corpus.reading()
+    except KpeError as error:
+        if not isinstance(error, Ambiguous):
+            show_error(error)
+        elif error.option in item.options:
+            show_error(f"{error.question} It differs from the other files. Upload files with the same columns.")
+        else:
+            _option_picker(item, error.option, escape(error.question), error.choices, None, key)
+        _undo_button(item, key)
+        return None
+    _show_notes(item, reading.notes, labelled=labelled, key=key)
+    show_problems(reading.problems)
+    return corpus
+
+
+def _show_notes(item: library.Item, notes: Sequence[Note], *, labelled: bool, key: str) -> None:
+    """Which columns were read, with a way to choose others; and whatever else the readers noted."""
     if tables := [note for note in notes if isinstance(note, ColumnsRead)]:
+        columns = list(dict.fromkeys(column for table in tables for column in table.columns))
         with st.container(horizontal=True, vertical_alignment="center"):
-            with st.popover("Columns", icon=":material/view_column:"):
+            with st.popover("Columns", icon=":material/view_column:"), st.container(width=260):
                 for part in ("text", "title", "id", "year", *["keyphrases"] * labelled):
-                    _column_picker(part, tables, chosen, f"{key}.{part}")
+                    option, names = f"{part.removesuffix('s')}_column", [*[""] * (part != "text"), *columns]
+                    chosen = item.options.get(option, tables[0].chosen[part] or "")
+                    _option_picker(item, option, part.capitalize(), names, chosen, key)
+                _undo_button(item, key)
             said = list(map(str, tables)) if tables[1:] else [tables[0].message]
             more = f" And {len(said) - _SPELT_OUT} more files." if said[_SPELT_OUT:] else ""
             st.caption("  \n".join(map(escape, said[:_SPELT_OUT])) + more)
@@ -96,19 +85,26 @@ def _show_notes(notes: Sequence[Note], chosen: dict[str, str], *, labelled: bool
             st.dataframe([{"Where": note.where, "Note": note.message} for note in others[_SPELT_OUT:]], hide_index=True)
 
 
-def _column_picker(part: str, tables: Sequence[ColumnsRead], chosen: dict[str, str], key: str) -> None:
-    names = [*[""] * (part != "text"), *dict.fromkeys(column for table in tables for column in table.columns)]
-    option = f"{part.removesuffix('s')}_column"
-    current = chosen.get(option, tables[0].chosen[part] or "")
-    st.selectbox(
-        part.capitalize(),
-        names,
-        names.index(current) if current in names else None,
-        format_func=lambda name: name or ("(number the rows)" if part == "id" else "(none)"),
-        key=key,
-        on_change=lambda: chosen.update({option: st.session_state[key] or ""}),
-        width=260,
-    )
+def _option_picker(
+    item: library.Item, option: str, label: str, choices: Sequence[str], chosen: str | None, key: str
+) -> None:
+    key = f"{key}.{item.id}.{option}"
+
+    def choose() -> None:
+        if (answer := st.session_state[key]) in choices and (now := library.find(session.workspace(), item.id)):
+            library.save(session.workspace(), now, options={**now.options, option: answer})
+
+    state.show_in(key, chosen if chosen in choices else None, options=list(choices))
+    nothing = "(number the rows)" if option == "id_column" else "(none)"
+    st.selectbox(label, choices, format_func=lambda name: name or nothing, key=key, on_change=choose)
+
+
+def _undo_button(item: library.Item, key: str) -> None:
+    def undo() -> None:
+        library.save(session.workspace(), item, options={})
+
+    if item.options:
+        st.button("Undo my choices", key=f"{key}.undo", on_click=undo)
 
 
 def show_problems(problems: Sequence[Problem]) -> None:
@@ -119,14 +115,3 @@ def show_problems(problems: Sequence[Problem]) -> None:
         return
     with st.expander(f"{len(problems):,} rows or files were left out", icon=":material/warning:"):
         st.dataframe([{"Where": problem.where, "Why": problem.message} for problem in problems], hide_index=True)
-
-
-def _read(files: Sequence[UploadedFile], options: ReadOptions) -> Upload | KpeError:
-    contents = [(file.name, file.getvalue()) for file in files]
-    try:
-        corpus = read_uploads(contents, options)
-    except KpeError as error:
-        return error.with_traceback(None)
-    key = digest([repr(options), *((name, digest(content)) for name, content in contents)])[:16]
-    name = files[0].name if len(files) == 1 else f"{len(files)} files"
-    return Upload(name=name, key=key, documents=corpus.documents, problems=corpus.problems, notes=corpus.notes)

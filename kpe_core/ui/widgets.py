@@ -1,20 +1,19 @@
 """The widgets that pages share."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kpe_core.documents.document import MAX_CHARACTERS, Document
+from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.rankers import methods
 from kpe_core.runtime.errors import KpeError
-from kpe_core.ui import session
-from kpe_core.ui.examples import example_names, example_text
-from kpe_core.ui.messages import showing_errors
+from kpe_core.ui import current, session, state
+from kpe_core.ui.examples import example_names
+from kpe_core.ui.messages import show_error, showing_errors
 
 PROTOCOLS_HELP = """
 - **standard**: repeated predictions are removed, and all the gold counts.
@@ -28,14 +27,9 @@ _MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/htm
 def method_picker(label: str = "Method", *, key: str = "method", hyperbolic: bool = False) -> str:
     """Choose the current method, which all pages share. With `hyperbolic`, only from the HyperMatch models."""
     options = [method for method in session.offered_methods() if not hyperbolic or methods.checkpoint_folder(method)]
-    current = session.current_method()
-    st.session_state[key] = method = current if current in options else options[0]
+    state.show_in(key, method := now if (now := current.method()) in options else options[0], options=options)
     st.selectbox(
-        label,
-        options,
-        format_func=methods.label,
-        key=key,
-        on_change=lambda: session.set_current_method(st.session_state[key]),
+        label, options, format_func=methods.label, key=key, on_change=lambda: current.set_method(st.session_state[key])
     )
     return method
 
@@ -46,12 +40,10 @@ def encoder_picker(label: str = "Encoder", *, key: str, default: str = hub.BERT)
     name = st.selectbox(
         label,
         list(_ENCODERS),
-        index=list(_ENCODERS).index(default),
         format_func=lambda name: _ENCODERS.get(name, name),
-        key=key,
         help="Or type a Hugging Face name, or the path of a folder." if free else None,
         accept_new_options=free,
-        persist_state="session",
+        **state.kept(key, default, among=None if free else _ENCODERS),
     )
     # A browser can send any value, whatever the options were.
     return name.strip() if name and (free or name in _ENCODERS) else default
@@ -59,42 +51,43 @@ def encoder_picker(label: str = "Encoder", *, key: str, default: str = hub.BERT)
 
 def document_editor(*, key: str = "document", height: int = 200, examples_in: DeltaGenerator | None = None) -> Document:
     """The current document, which all pages share, in a box to edit or paste over, with the examples above it."""
-    example_key = f"{key}.example"
+    example_key, refusal_key = f"{key}.example", f"{key}.refusal"
 
-    def adopt(text: str) -> None:
-        with suppress(KpeError):  # The box keeps the text, and the refusal is shown below it.
-            session.set_current_document(Document(text=text))
+    def adopt() -> None:
+        st.session_state.pop(refusal_key, None)
+        try:
+            current.set_text(st.session_state[key])
+        except KpeError as error:
+            st.session_state[refusal_key] = (current.document_id(), str(error))
 
     def open_example() -> None:
+        st.session_state.pop(refusal_key, None)
         if st.session_state[example_key] in example_names():
-            st.session_state[key] = example_text(st.session_state[example_key])
-            adopt(st.session_state[key])
+            current.open_document(st.session_state[example_key])
 
-    document = session.current_document()
-    if len(st.session_state.get(key, "")) <= MAX_CHARACTERS:
-        _show_in(key, document.full_text)
-    example = next((name for name in example_names() if example_text(name) == st.session_state[key]), None)
-    st.session_state[example_key] = example
+    id, document = current.document_id(), Document(text="")
+    with st.container(gap=None), showing_errors(stop=False):
+        document = current.document()
+    refused_over, refusal = st.session_state.get(refusal_key, (None, ""))
+    refused = refused_over == id and key in st.session_state  # The box then keeps the text.
+    if not refused:
+        state.show_in(key, document.full_text)
+    state.show_in(example_key, id if id in example_names() and not refused else None)
     (examples_in or st).pills(
         "Examples", example_names(), key=example_key, on_change=open_example, label_visibility="collapsed"
     )
-    text = st.text_area(
+    st.text_area(
         "Document",
         height=height,
         key=key,
-        on_change=lambda: adopt(st.session_state[key]),
+        on_change=adopt,
         placeholder="Paste a document in English, with its title on the first line.",
         label_visibility="collapsed",
-        persist_state="session",
     )
-    with showing_errors():
-        return document if text == document.full_text else Document(text=text)
-
-
-def _show_in(key: str, value: object) -> None:
-    """Give a widget a value only if it has another, since a new value wipes what is being typed."""
-    if st.session_state.get(key, ...) != value:
-        st.session_state[key] = value
+    if refused:
+        show_error(refusal)
+        st.stop()
+    return document
 
 
 def download(label: str, data: str | bytes | Callable[[], str | bytes], file_name: str, key: str | None = None) -> None:

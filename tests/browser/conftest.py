@@ -1,12 +1,16 @@
 """One server and one Chromium for all browser tests, and a classroom server for those that ask."""
 
+import shutil
+
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from benchmarks.live_app import chromium, serving, settle
+from benchmarks.live_app import chromium, go_to, serving, settle
+from kpe_core.runtime.storage import data_dir
 
 PATIENCE_MS = 180_000  # The first use of a model prepares it for this machine.
-expect.set_options(timeout=PATIENCE_MS / 3)
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +35,7 @@ def classroom_server(kpe_home):
 def visit(browser, request):
     """visit("Learn") -> the page, drawn, in a browser profile of its own. `at` names another server than `server`.
 
-    The test fails if a page asks another host for anything, or is left showing a traceback.
+    Each test begins with an empty workspace, and fails if a page asks another host for anything, or shows a traceback.
     """
     contexts, strays = [], []
 
@@ -53,5 +57,40 @@ def visit(browser, request):
     tracebacks = [text for page in pages for text in page.get_by_test_id("stException").all_inner_texts()]
     for context in contexts:
         context.close()
+    shutil.rmtree(data_dir() / "workspace", ignore_errors=True)
     assert not tracebacks
     assert not strays
+
+
+@pytest.fixture
+def survives():
+    """survives(page, check): ``check()`` holds after another page and the sidebar's link back, a reload, and Back.
+
+    For a restart of the server, add the page's work to ``test_restart.py``.
+    """
+
+    def run(page, check):
+        title = page.get_by_role("heading", level=1).first.inner_text()
+        other = "Learn" if title == "Benchmarks" else "Benchmarks"
+        for step in ("link", "reload", "back"):
+            if step != "reload":
+                go_to(page, other)
+            {"link": lambda: go_to(page, title), "reload": page.reload, "back": page.go_back}[step]()
+            expect(page.get_by_role("heading", level=1).first).to_have_text(title)
+            settle(page)
+            check()
+
+    return run
+
+
+@pytest.fixture
+def axe():
+    """axe(page) -> axe-core's serious and critical findings in our own components, each as "rule: element"."""
+
+    def findings(page):
+        ours = "[data-testid^=stBidiComponent], [data-testid=stHtml]"
+        found = Axe().run(page, context=ours, options={"resultTypes": ["violations"]}).response["violations"]
+        grave = [rule for rule in found if rule["impact"] in ("serious", "critical")]
+        return [f"{rule['id']}: {node['html'][:150]}" for rule in grave for node in rule["nodes"]]
+
+    return findings

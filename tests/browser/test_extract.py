@@ -5,6 +5,7 @@ import socket
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks import live_app
 from benchmarks.live_app import choose, listed, paste, serving, settle
 from kpe_core import Extractor
 from kpe_core.ui.examples import example_text
@@ -22,8 +23,7 @@ HOSTILE = (
 
 def upload(page, *files):
     page.get_by_role("radio", name="Upload").click()
-    given = [{"name": name, "mimeType": "application/octet-stream", "buffer": content} for name, content in files]
-    page.locator("input[type=file]").set_input_files(given)
+    live_app.upload(page, *files)
 
 
 def downloaded(page, label):

@@ -101,6 +101,6 @@ def test_a_running_sweep_survives_a_reload_can_be_cancelled_and_is_its_visitors_
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("cancelled after")).to_be_visible()
     choose(page, "Run", "BERT on demo", exact=False)
-    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    expect(page.get_by_role("button", name="Resume").first).to_be_visible()
     other = visit(f"{PAGE}?{page.url.partition('?')[2]}", at=classroom_server)
     expect(other.get_by_text("BERT on inspec-pretagged, first window: 500 documents")).to_be_visible()

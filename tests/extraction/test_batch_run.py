@@ -1,8 +1,10 @@
+import json
+
 import numpy as np
 import pytest
 
 from kpe_core.documents.document import Document
-from kpe_core.extraction.batch_run import BatchRun, commonest
+from kpe_core.extraction.batch_run import BatchRun, answers, commonest, with_room
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection
 from kpe_core.runtime.errors import KpeError
@@ -30,10 +32,10 @@ def test_a_cancelled_batch_goes_on_where_it_stopped_and_a_bad_row_costs_no_other
         if done == 3:
             raise KeyboardInterrupt
 
-    ranker, first = InOrder(), BatchRun.of(DOCUMENTS, "m", Selection(), None)
+    ranker, first = InOrder(), BatchRun(DOCUMENTS, "m", Selection())
     with pytest.raises(KeyboardInterrupt):
         first.finish(ranker, cancel_at_three)
-    run = BatchRun.of(DOCUMENTS, "m", Selection(top=2), first)
+    run = BatchRun.restored(DOCUMENTS, "m", Selection(), json.loads(json.dumps(first.stored)))
     run.finish(ranker, silent)
     assert ranker.texts == TEXTS
     assert [str(problem) for problem in run.problems] == ["document refused: Not this one."]
@@ -45,11 +47,6 @@ def test_a_cancelled_batch_goes_on_where_it_stopped_and_a_bad_row_costs_no_other
     assert commonest([record for _, record in run.results(2)], 2) == [("Cats", 3), ("dogs", 2)]
 
 
-@pytest.mark.parametrize(
-    ("method", "selection"), [("other", Selection()), ("m", Selection(top=21)), ("m", Selection(exclude=("cat",)))]
-)
-def test_another_question_starts_afresh(method, selection):
-    first = BatchRun.of(DOCUMENTS, "m", Selection(), None)
-    first.finish(InOrder(), silent)
-    BatchRun.of(DOCUMENTS, method, selection, first).finish(ranker := InOrder(), silent)
-    assert ranker.texts == TEXTS
+def test_a_run_answers_for_a_somewhat_longer_list_but_for_no_other_option():
+    asked = [Selection(top=2), Selection(top=20), Selection(top=21), Selection(exclude=("cat",))]
+    assert [answers(with_room(Selection()), selection) for selection in asked] == [True, True, False, False]

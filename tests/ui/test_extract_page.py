@@ -33,7 +33,8 @@ class Counting:
 
 
 @pytest.fixture
-def ranker(monkeypatch):
+def ranker(monkeypatch, tmp_path):
+    monkeypatch.setenv("KPE_HOME", str(tmp_path))
     ranker = Counting()
     monkeypatch.setattr(methods, "load_ranker", lambda method: ranker)
     monkeypatch.setattr(methods, "encoder_of", lambda method: None)
@@ -126,6 +127,7 @@ def test_a_typed_encoder_counts_only_outside_a_classroom(monkeypatch, classroom,
     from kpe_core.ui import widgets
 
     monkeypatch.setenv(CLASSROOM_VARIABLE, classroom)
+    monkeypatch.setattr(widgets.state, "kept", lambda *arguments, **options: {})
     monkeypatch.setattr(widgets.st, "selectbox", lambda *arguments, **options: "/models/mine")
     assert widgets.encoder_picker(key="encoder") == expected
 

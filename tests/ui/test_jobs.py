@@ -13,17 +13,18 @@ def page(work):
     from kpe_core.ui.jobs import current_job, show_job, start_job
 
     if st.button("Run"):
-        start_job("count", "Counting", work)
+        start_job("count", "Counting", work, {"tab": id(st.session_state.setdefault("own", []))})
     if job := current_job("count"):
         show_job(job, live=lambda job: st.text(job.partial))
 
 
 @pytest.fixture
-def tab(monkeypatch):
+def tab(monkeypatch, tmp_path):
     """tab() -> a new tab of one visitor. A job stops at 2 of 3 until `tab.gate` is set."""
+    monkeypatch.setenv("KPE_HOME", str(tmp_path))
     monkeypatch.setattr(jobs, "_queue", JobQueue())
 
-    def work(job):
+    def work(job, tab):
         job.report(0, 3, note="reading")
         job.report(2, 3, partial="two so far")
         new.reached.set()
@@ -31,7 +32,7 @@ def tab(monkeypatch):
         job.report(2, 3)
 
     def new():
-        return AppTest.from_function(page, args=(work,), default_timeout=60).run()
+        return AppTest.from_function(page, args=(work,), default_timeout=300).run()
 
     new.gate, new.reached = threading.Event(), threading.Event()
     yield new
@@ -44,21 +45,22 @@ def press(app, label):
 
 def test_a_reloaded_tab_finds_the_job_with_its_progress_and_can_cancel_it(tab):
     press(tab(), "Run")
-    assert tab.reached.wait(30)
+    assert tab.reached.wait(300)
     reloaded = tab()
-    assert reloaded.get("progress")[0].proto.text.startswith("Counting · reading · 2 of 3 · about ")
+    assert reloaded.get("progress")[0].proto.text.startswith("Counting · reading · 2 of 3")
     assert reloaded.text[0].value == "two so far"
     press(reloaded, "Cancel")
     tab.gate.set()
     for thread in threading.enumerate():
         if thread.name == "job":
-            thread.join(30)
-    assert reloaded.run().info[0].value == r"Counting\: cancelled after 2 of 3."
+            thread.join(300)
+    assert reloaded.run().markdown[0].value == r"Counting\: cancelled after 2 of 3."
+    tab.gate.clear()
+    assert press(reloaded, "Resume").get("progress")
 
 
-def test_a_second_tab_s_job_leaves_the_first_running_and_within_reach(tab):
-    press(tab(), "Run")
-    second = press(tab(), "Run")
-    assert [job.cancelled for job in jobs._queue.jobs("local", "count")] == [False, False]
-    press(second, "Stop it")
-    assert [job.cancelled for job in jobs._queue.jobs("local", "count")] == [True, False]
+def test_a_second_job_is_shown_waiting_behind_the_first(tab):
+    first = press(tab(), "Run")
+    bars = press(tab(), "Run").get("progress")
+    assert ["waiting in the queue" in bar.proto.text for bar in bars] == [False, True]
+    assert len(first.run().get("progress")) == 2

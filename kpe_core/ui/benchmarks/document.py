@@ -10,7 +10,7 @@ from kpe_core.evaluation import error_analysis
 from kpe_core.evaluation.comparison import Comparison
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.figures.style import GREEN, translucent
-from kpe_core.ui import session
+from kpe_core.ui import current
 from kpe_core.ui.messages import escape
 from kpe_core.ui.page import script_of
 
@@ -40,7 +40,7 @@ def show_document(comparison: Comparison, k: int) -> None:
             st.html(_marked(document, gold))
         st.caption(escape(_gold_list(document)))
         if st.button("Open on the Extract page", type="tertiary", icon=":material/arrow_forward:"):
-            session.set_current_document(Document(text=document.full_text))
+            current.set_document(Document(text=document.full_text))
             st.switch_page(script_of("Extract"))
     for column, name in zip(list_columns, scores, strict=False):
         judged = gold.counted(comparison.outputs.systems[name][document.id].under(comparison.protocol), k)

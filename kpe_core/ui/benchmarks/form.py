@@ -100,6 +100,7 @@ def _corpora() -> list[CorpusChoice | None]:
             f"Corpus {index + 1}" if index else "Corpus",
             key=f"benchmarks.corpus.{index}",
             default="inspec" if index else "demo",
+            follow=not index,
         )
         for index in range(count)
     ]
@@ -124,7 +125,7 @@ def _work(
         given = [(name, _read(name, content, documents)) for name, content in files]
         load, progress = partial(ready_ranker, job=job), partial(report, corpus.name)
         outputs.append(collect(corpus.name, documents[:limit], chosen, given, load=load, progress=progress))
-    words = ["kpe", "benchmark", *(corpus.name for corpus in corpora)]
+    words = ["kpe", "benchmark", *(corpus.data for corpus in corpora)]
     words += [word for method in chosen for word in ("--method", method)]
     words += [word for name, _ in files for word in ("--predictions", name)]
     return Finished(outputs, shlex.join(words + (["--limit", str(limit)] if limit else [])))

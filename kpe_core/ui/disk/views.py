@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from kpe_core.documents.document import Document
 from kpe_core.rankers import methods
-from kpe_core.ui import session
+from kpe_core.ui import current
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.disk.pictures import cached_picture
@@ -66,7 +66,7 @@ def many_documents(bar: DeltaGenerator) -> None:
         picture, documents = job.result
         opened = _show(picture, bar, key="many_documents")
         if opened is not None and opened in range(len(documents)):
-            session.set_current_document(documents[int(opened)])
+            current.set_document(documents[int(opened)])
             st.session_state["disk.opened"] = True
             st.rerun()
 

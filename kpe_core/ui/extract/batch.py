@@ -1,73 +1,121 @@
 """Extraction from many documents, in the background."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
 
 import streamlit as st
 
 from kpe_core.documents.document import Document
-from kpe_core.extraction.batch_run import BatchRun, commonest
+from kpe_core.extraction.batch_run import BatchRun, answers, commonest, with_room
 from kpe_core.extraction.record import Record
 from kpe_core.figures.extraction import commonest_figure
 from kpe_core.rankers import methods
 from kpe_core.rankers.selection import Selection
-from kpe_core.ui import session
+from kpe_core.ui import current
+from kpe_core.ui.corpus import CorpusChoice
 from kpe_core.ui.extract.downloads import offer_downloads
 from kpe_core.ui.extract.result import show_result
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.ranking import ready_ranker
-from kpe_core.ui.upload import Upload, show_problems
+from kpe_core.ui.results import Result, open_result, result_picker, stored_results
+from kpe_core.ui.upload import show_problems
 from kpe_core.ui.widgets import chart
+from kpe_core.ui.workspace.store import Workspace
 
-BATCH = "batch"
+_KIND = "batch"
 _COMMONEST = 15
 _LATEST = 8
+_KEEP_EVERY_SECONDS = 15
 
 
-def show_batch(upload: Upload | None, method: str, selection: Selection, *, start: bool) -> None:
-    """The batch of `upload`, begun now if `start` is set. Without an upload, as after a reload, the last batch."""
-    job = current_job(BATCH)
-    if upload and start:
+def show_batch(corpus: CorpusChoice, method: str, selection: Selection, *, keep_all: bool, start: bool) -> None:
+    """The batches of `corpus`; with `start`, also one for these choices, unless there is one."""
+
+    def is_wanted(arguments: Mapping[str, Any]) -> bool:
+        made = (CorpusChoice.of(corpus.workspace, arguments["corpus"]).key, arguments["method"], arguments["keep_all"])
+        return made == (corpus.key, method, keep_all) and answers(_selection(arguments["selection"]), selection)
+
+    own = [result for result in stored_results(_KIND) if result.arguments["corpus"]["item"] == corpus.item]
+    if start and (ready := next((result for result in own if result.finished and is_wanted(result.arguments)), None)):
+        open_result(ready)
+    elif start:
+        choices = {"method": method, "selection": asdict(with_room(selection)), "keep_all": keep_all}
+        with showing_errors(stop=False):
+            start_job(_KIND, f"Extracting from {corpus.name}", _extract, {"corpus": corpus.reference, **choices})
+    job = show_batch_jobs(live=True, top=selection.top)
+    running = job and job.active
+    if result := result_picker([result for result in own if result.finished or not running], "Run"):
+        if not running and not is_wanted(result.arguments):
+            st.info("This run had another method, other options or other columns. Press Extract to apply the new ones.")
         with showing_errors():
-            job = _start(upload, BatchRun.of(upload.documents, method, selection, job.partial[1] if job else None))
-    if job is None or (upload and upload.key != job.partial[0].key):
-        if upload:
-            st.info(f"{len(upload.documents):,} documents are ready. Press Extract.")
-        return
-    source, run = job.partial
-    show_job(job, live=lambda _: _show_latest(run, selection.top))
-    if job.active or not run.outcomes:
-        return
-    if not run.answers(method, selection):
-        st.info("The method or the options have changed since this run. Press Extract to apply them.")
-    elif len(run.outcomes) < len(run.documents):
-        st.caption("Press Extract to go on from here.")
-    _show_finished(source.name, run, selection.top, key=job.id)
+            _show_finished(corpus, result, selection.top)
+    elif not running:
+        st.info(f"{len(corpus.reading().documents):,} documents are ready. Press Extract.")
 
 
-def _start(upload: Upload, run: BatchRun) -> Job:
-    def work(job: Job) -> None:
-        run.finish(ready_ranker(run.method, job=job), job.report)
+def show_batch_jobs(*, live: bool, top: int = 0) -> Job | None:
+    """The batches that are unfinished; if `live`, with the `top` phrases of their latest documents."""
 
-    return start_job(BATCH, f"Extracting from {upload.name}", work, partial=(upload, run))
+    def show_latest(job: Job) -> None:
+        if latest := job.partial.results(top)[-_LATEST:]:
+            st.dataframe(_rows(latest), hide_index=True)
+
+    with st.container():
+        if job := current_job(_KIND):
+            show_job(job, show_latest if live else None)
+    return job
 
 
-def _show_latest(run: BatchRun, top: int) -> None:
-    if latest := run.results(top)[-_LATEST:]:
-        st.dataframe(_rows(latest), hide_index=True)
+def _extract(job: Job, **arguments: Any) -> None:
+    ranker = ready_ranker(arguments["method"], job=job)
+    model, before = methods.fingerprint(arguments["method"]), job.kept()
+    run = _run(job.workspace, arguments, before["outcomes"] if before and before["model"] == model else [])
+    last_kept = time.monotonic()
+
+    def keep() -> None:
+        nonlocal last_kept
+        if run.outcomes:
+            finished = len(run.outcomes) == len(run.documents)
+            job.keep({"model": model, "outcomes": run.stored}, methods.label(run.method), finished=finished)
+        last_kept = time.monotonic()
+
+    def report(done: int, total: int, stage: str) -> None:
+        if time.monotonic() - last_kept > _KEEP_EVERY_SECONDS + done / 500:  # A long run takes longer to write.
+            keep()
+        job.report(done, total, stage, partial=run)
+
+    try:
+        run.finish(ranker, report)
+    finally:
+        keep()
+        job.partial = None
 
 
-def _show_finished(name: str, run: BatchRun, top: int, *, key: str) -> None:
+def _selection(stored: Mapping[str, Any]) -> Selection:
+    return Selection(**{**stored, "exclude": tuple(stored["exclude"])})
+
+
+def _run(workspace: Workspace, arguments: Mapping[str, Any], outcomes: list[dict[str, Any]]) -> BatchRun:
+    documents = CorpusChoice.of(workspace, arguments["corpus"]).load()
+    if arguments["keep_all"]:
+        documents = [replace(document, keep_all=True) for document in documents]
+    return BatchRun.restored(documents, arguments["method"], _selection(arguments["selection"]), outcomes)
+
+
+def _show_finished(corpus: CorpusChoice, result: Result, top: int) -> None:
+    run = _run(corpus.workspace, result.arguments, result.value["outcomes"])
     results = run.results(top)
     records = [record for _, record in results]
-    st.subheader(escape(f"{name}: {len(results):,} documents by {methods.label(run.method)}"), anchor=False)
+    st.subheader(escape(f"{corpus.name}: {len(results):,} documents by {result.title}"), anchor=False)
     show_problems(run.problems)
     chosen = st.dataframe(
         _rows(results),
         hide_index=True,
         column_config={"Title": st.column_config.TextColumn(width="medium")},
-        key=f"batch.{key}",
+        key=f"batch.{result.id}",
         on_select="rerun",
         selection_mode="single-row",
     ).selection.rows
@@ -76,9 +124,9 @@ def _show_finished(name: str, run: BatchRun, top: int, *, key: str) -> None:
         st.caption("Tick a row to open its document.", text_alignment="right")
     if chosen:
         document, _ = results[chosen[0]]
-        session.set_current_document(document)
+        current.set_document(document, part_of=corpus)
         st.subheader(escape(document.title or document.id), anchor=False)
-        show_result(document, run.method, None, replace(run.selection, top=top))
+        show_result(document, run.method, None, replace(run.selection, top=min(top, run.selection.top)))
     st.subheader("Commonest phrases", anchor=False)
     if shared := [(phrase, count) for phrase, count in commonest(records, _COMMONEST) if count > 1]:
         chart(commonest_figure(shared), key="batch.commonest", file_name="commonest-phrases")

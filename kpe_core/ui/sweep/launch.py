@@ -71,7 +71,7 @@ def new_sweep() -> None:
         if clicked and corpus:
             with showing_errors(stop=False):
                 settings = SweepSettings(
-                    data=corpus.name,
+                    data=corpus.data,
                     encoder=hub.full_name(encoder),
                     first_window=first_window,
                     graph=graph,

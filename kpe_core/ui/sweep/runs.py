@@ -15,6 +15,7 @@ from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import session
 from kpe_core.ui.jobs import Job
 from kpe_core.ui.messages import show_error, showing_errors
+from kpe_core.ui.state import kept, recall, remember
 from kpe_core.ui.sweep.launch import resume
 from kpe_core.ui.widgets import PROTOCOLS_HELP
 
@@ -56,20 +57,16 @@ def _loaded(path: Path, *state: object) -> Run:
 def pick_runs(job: Job | None) -> tuple[Entry, list[Entry]]:
     """The run to show, and those to lay over it. The address keeps the first, and a sweep that ends takes its place."""
     entries = _entries()
-    if job and job.state == "done" and st.session_state.get("sweep.opened") != job.id:
-        if "sweep.run" in st.session_state or "run" not in st.query_params:
-            st.session_state["sweep.run"] = job.result
-        st.session_state["sweep.opened"] = job.id
-    wanted = st.session_state.get("sweep.run", st.query_params.get("run"))
     if not entries:
         st.info("There is no run yet. Start one under New sweep.")
         st.stop()
-    st.session_state["sweep.run"] = st.query_params["run"] = wanted if wanted in entries else next(iter(entries))
+    if job and job.state == "done" and recall("sweep.opened", None) != job.id:
+        remember("sweep.run", job.result)
+        remember("sweep.opened", job.id)
     labels = {name: entry.label for name, entry in entries.items()}
     left, right = st.columns(2)
-    name = left.selectbox(
-        "Run", list(entries), format_func=labels.__getitem__, key="sweep.run", persist_state="session"
-    )
+    run = kept("sweep.run", next(iter(entries)), among=entries, url="run")
+    name = left.selectbox("Run", list(entries), format_func=labels.__getitem__, **run)
     others = right.multiselect(
         "Overlay",
         list(entries),

@@ -1,0 +1,57 @@
+"""The stored results of a kind of job, as a page sees them."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+import streamlit as st
+
+from kpe_core.ui import session, state
+from kpe_core.ui.workspace import results
+from kpe_core.ui.workspace.results import Result
+
+__all__ = ["Result", "open_result", "result_picker", "stored_results", "when"]
+
+
+def stored_results(kind: str) -> list[Result]:
+    """The results that the visitor's jobs of this `kind` have kept, newest first."""
+    return results.of_kind(session.workspace(), kind)
+
+
+def open_result(result: Result) -> None:
+    """Have `result_picker` turn to this result."""
+    state.remember(f"{result.kind}.result", result.id)
+
+
+def result_picker(offered: Sequence[Result], label: str = "Result", *, url: str | None = "result") -> Result | None:
+    """One of these results of a kind, from a menu with a way to delete it; None if there is none.
+
+    It turns to a new result when that is finished, and until then stays on the old one.
+    """
+    if not offered:
+        return None
+    found = {result.id: result for result in offered}
+    newest = next((result for result in offered if result.finished), offered[0])
+    key = f"{newest.kind}.result"
+    if state.recall(f"{key}.seen", 0.0) < newest.made:
+        state.remember(f"{key}.seen", newest.made)
+        open_result(newest)
+    labels = {
+        id: f"{result.title} · {when(result.made)} · {id[:4]}" + " · unfinished" * (not result.finished)
+        for id, result in found.items()
+    }
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        id = st.selectbox(
+            label, found, format_func=labels.__getitem__, **state.kept(key, newest.id, among=found, url=url)
+        )
+        with st.popover("Delete", icon=":material/delete:", key=f"{key}.menu.{id}"):
+            st.button("Delete this result for good", key=f"{key}.delete", on_click=_delete, args=(id,))
+    return found.get(id, newest)
+
+
+def when(seconds: float) -> str:
+    """A time by the visitor's clock."""
+    return f"{datetime.fromtimestamp(seconds, UTC) - timedelta(minutes=st.context.timezone_offset or 0):%d %b %H:%M}"
+
+
+def _delete(id: str) -> None:
+    session.workspace().results.remove(id)

@@ -1,0 +1,44 @@
+"""Work on each page outlives a killed server. A start is dear, so all pages share one.
+
+Each function of `WORK` is given a fresh browser at the home page, does its work and yields. After the restart it is
+sent another fresh browser at the address that the first had, in which it looks for that work.
+"""
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.live_app import choose, listed, paste, upload
+
+TEXT = "Coral bleaching\n\nMarine heat waves drive coral bleaching across the tropics."
+
+
+def extract(page):
+    choose(page, "Method", "PositionRank")
+    paste(page, TEXT)
+    phrases = listed(page)
+    page.get_by_role("radio", name="Upload").click()
+    upload(page, ("reefs.csv", b"No.,text\n3,Coral reefs.\n1,Heat pumps.\n"))
+    page.get_by_role("button", name="Extract", exact=True).click()
+    expect(page.get_by_role("heading", name="reefs.csv: 2 documents by PositionRank")).to_be_visible()
+    page = yield
+    expect(page.get_by_role("heading", name="reefs.csv: 2 documents by PositionRank")).to_be_visible()
+    page.get_by_role("radio", name="Paste").click()
+    expect(page.get_by_role("textbox", name="Document")).to_have_value(TEXT)
+    assert listed(page) == phrases
+
+
+WORK = [extract]
+
+
+def test_every_page_s_work_outlives_the_server(visit, server):
+    begun = {}
+    for work in WORK:
+        page = visit()
+        next(steps := work(page))
+        begun[steps] = page.url.removeprefix(f"{server.url}/")
+        page.close()
+    server.restart()
+    for steps, address in begun.items():
+        with pytest.raises(StopIteration):
+            steps.send(page := visit(address))
+        page.close()
