@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, FilePayload, Page, sync_playwright
 
 _LOOPBACK = "127.0.0.1"
 _START_SECONDS = 300
@@ -131,9 +131,7 @@ def go_to(page: Page, title: str) -> None:
 def upload(page: Page, *files: tuple[str, bytes]) -> None:
     """Drop files, each a name and its content, on the page's first upload box, and wait until they are taken."""
     box = page.locator("input[type=file]").first.element_handle()
-    box.set_input_files(
-        [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files]
-    )
+    box.set_input_files([FilePayload(name=name, mimeType="text/plain", buffer=data) for name, data in files])
     page.wait_for_function("box => !box.isConnected", arg=box)
     settle(page)
 
