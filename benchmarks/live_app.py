@@ -15,6 +15,13 @@ from playwright.sync_api import Browser, FilePayload, Page, sync_playwright
 
 _LOOPBACK = "127.0.0.1"
 _START_SECONDS = 300
+# A script for a context. With no GPU, one turning spinner takes half a core from the work that it waits for.
+STILL = """{
+    const sheet = new CSSStyleSheet()
+    sheet.replaceSync(`*, ::before, ::after { animation-iteration-count: 1 !important;
+        animation-duration: 1ms !important; transition-duration: 0s !important; caret-animation: manual }`)
+    document.adoptedStyleSheets = [sheet]
+}"""
 _OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",

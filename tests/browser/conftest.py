@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from benchmarks.live_app import chromium, go_to, serving, settle
+from benchmarks.live_app import STILL, chromium, go_to, serving, settle
 from kpe_core.runtime.storage import data_dir
 
 PATIENCE_MS = 180_000  # The first use of a model prepares it for this machine.
@@ -42,6 +42,7 @@ def visit(browser, request):
     def open_page(path="", *, at=None, wait=True, **options):
         url = (at or request.getfixturevalue("server")).url
         context = browser.new_context(**{"viewport": {"width": 1400, "height": 1000}, **options})
+        context.add_init_script(STILL)
         context.set_default_timeout(PATIENCE_MS)
         context.on("request", lambda sent: sent.url.startswith((url, "data:", "blob:")) or strays.append(sent.url))
         contexts.append(context)
