@@ -150,6 +150,13 @@ def paste(page: Page, text: str) -> None:
     settle(page)
 
 
+def downloaded(page: Page, label: str) -> str:
+    """The text of the file that the first download button called `label` gives."""
+    with page.expect_download() as download:
+        page.get_by_test_id("stDownloadButton").get_by_role("button", name=label).first.click()
+    return download.value.path().read_text(encoding="utf-8-sig")
+
+
 def listed(page: Page, side: int = 0) -> list[str]:
     """The phrases in the Extract page's table; with two methods, in the table on that `side`."""
     table = page.get_by_role("region", name="Keyphrases").nth(side)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ REVISIONS = {
     MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     E5: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
 }
+MEGABYTES = {BERT: 420, ROBERTA: 475, MINILM: 87, E5: 127}
 _SHORT_NAMES = {name.partition("/")[2].lower(): name for name in REVISIONS} | {
     "bert": BERT,
     "roberta": ROBERTA,
@@ -135,6 +137,7 @@ def _download(name: str, revision: str | None, progress: Progress) -> Path:
     from tqdm.auto import tqdm
 
     bars: list[Any] = []
+    unwanted = threading.Event()
 
     class Bar(tqdm):  # type: ignore[misc]
         def __init__(self, *args: Any, **options: Any) -> None:
@@ -143,6 +146,11 @@ def _download(name: str, revision: str | None, progress: Progress) -> Path:
             if self.unit == "B":
                 bars.append(self)
 
+        def update(self, count: float | None = 1) -> None:
+            if unwanted.is_set():
+                raise InterruptedError
+            super().update(count)
+
     def download() -> str:
         # The weights come last, so that a folder which has them is whole.
         snapshot_download(name, revision=revision, allow_patterns=_SMALL_FILES, tqdm_class=Bar)
@@ -150,9 +158,13 @@ def _download(name: str, revision: str | None, progress: Progress) -> Path:
         patterns = [_WEIGHTS, _SHARD_INDEX, "model-*.safetensors"]
         return str(snapshot_download(name, revision=revision, allow_patterns=patterns, tqdm_class=Bar))
 
-    with ThreadPoolExecutor(1) as pool:
+    pool = ThreadPoolExecutor(1)
+    try:
         job = pool.submit(download)
         while not wait([job], timeout=0.25).done:
             sizes = [(int(bar.n) >> 20, int(bar.total) >> 20) for bar in bars if bar.total]
             progress(*max(sizes, default=(0, 0)), f"Downloading {name}, needed only once (MB)")
         return Path(job.result())
+    finally:
+        unwanted.set()  # If `progress` has stopped the work, the download ends at its next block.
+        pool.shutdown(wait=False)

@@ -19,7 +19,8 @@ _NONE = "(no keyphrases)\n"
 class Output:
     """How results are written. `keep` names the input's columns that go with them; `wide` takes them all.
 
-    The `confidence` column and the byte-order mark (`bom`) come only on request: programs count on the CSV without.
+    The `confidence` and `choice` columns and the byte-order mark (`bom`) come only on request: programs count on the
+    CSV without.
     """
 
     format: str = "table"
@@ -27,6 +28,7 @@ class Output:
     wide: bool = False
     keep: tuple[str, ...] = ()
     bom: bool = False
+    choice: bool = False
 
     @property
     def needs_rows(self) -> bool:
@@ -44,7 +46,8 @@ def formatted(results: Iterable[Result], output: Output) -> Iterator[bytes]:
 
 
 def _rows(results: Iterable[Result], output: Output) -> Iterator[list[object]]:
-    return sheets.wide_rows(results) if output.wide else sheets.long_rows(results, output.keep, output.confidence)
+    extra = [*["confidence"] * output.confidence, *["choice"] * output.choice]
+    return sheets.wide_rows(results) if output.wide else sheets.long_rows(results, output.keep, extra)
 
 
 def _pieces(results: Iterable[Result], output: Output) -> Iterator[str]:

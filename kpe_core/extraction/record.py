@@ -7,12 +7,16 @@ from kpe_core.extraction.extractor import Extraction
 
 
 class PhraseRecord(TypedDict):
-    """A keyphrase, with the [start, end] of each occurrence. Version 0.1's journals have no `confidence`."""
+    """A keyphrase, with the [start, end] of each occurrence. Version 0.1's journals have no `confidence`.
+
+    Only a result that a user has corrected has their `choice`.
+    """
 
     text: str
     score: float
     spans: list[list[int]]
     confidence: NotRequired[float | None]
+    choice: NotRequired[str | None]
 
 
 class Record(TypedDict):
@@ -22,6 +26,7 @@ class Record(TypedDict):
     keyphrases: list[PhraseRecord]
     warnings: list[str]
     text: NotRequired[str]
+    rejected: NotRequired[list[str]]
 
 
 Result = tuple[Document, Record]

@@ -32,19 +32,19 @@ def _unused(name: str, taken: Container[str], remark: str) -> str:
     return name
 
 
-def long_rows(results: Iterable[Result], keep: Sequence[str], confidence: bool) -> Iterator[list[object]]:
-    """A row a phrase. A document without phrases has one row, with no phrase in it."""
-    own = [*_HEADER, *["confidence"] * confidence]
+def long_rows(results: Iterable[Result], keep: Sequence[str], extra: Sequence[str]) -> Iterator[list[object]]:
+    """A row a phrase, with its `extra` fields. A document without phrases has one row, with no phrase in it."""
+    own = [*_HEADER, *extra]
     for index, (document, record) in enumerate(results):
         cells = kept(document, keep)
         if not index:
             yield [*own, *(_unused(name, own, "input") for name in cells)]
         rows: list[list[object]] = [
-            [record["id"], rank, phrase["text"], phrase["score"], json.dumps(phrase["spans"]), phrase.get("confidence")]
+            [record["id"], rank, phrase["text"], phrase["score"], json.dumps(phrase["spans"]), *map(phrase.get, extra)]
             for rank, phrase in enumerate(record["keyphrases"], 1)
         ]
-        for row in rows or [[record["id"], "", "", "", "", ""]]:
-            yield [*row[: len(own)], *cells.values()]
+        for row in rows or [[record["id"], *[""] * (len(own) - 1)]]:
+            yield [*row, *cells.values()]
 
 
 def wide_rows(results: Iterable[Result]) -> Iterator[list[object]]:

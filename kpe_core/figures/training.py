@@ -1,19 +1,16 @@
 """A training run's curves."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from kpe_core.figures.style import BLUE, ORANGE, styled, translucent
-
-if TYPE_CHECKING:
-    from kpe_core.training.trainer import TrainingStep
+from kpe_core.training.report import Point
 
 
-def training_curves(history: Sequence["TrainingStep"]) -> go.Figure:
+def training_curves(history: Sequence[Point]) -> go.Figure:
     """The loss with its running mean, beside the validation F1@5."""
     losses = pd.Series({point.step: point.loss for point in history if point.loss is not None}, dtype=float)
     scores = {point.step: point.f1 for point in history if point.f1 is not None}

@@ -91,8 +91,17 @@ def trained_models() -> list[str]:
 
 
 def label(method: str) -> str:
-    """A method's name for people."""
-    return METHODS[method].label if method in METHODS else Path(method).name
+    """A method's name for people. Version 0.1 let a trained model take a built-in method's, so that one is marked."""
+    if method in METHODS:
+        return METHODS[method].label
+    return Path(method).name + " (trained)" * is_built_in(Path(method).name)
+
+
+def is_built_in(name: str) -> bool:
+    """Whether `name` reads as that of one of the `METHODS`, whatever its case, spaces and punctuation."""
+    names = [name, *METHODS, *(method.label for method in METHODS.values())]
+    own, *others = ("".join(filter(str.isalnum, each.casefold())) for each in names)
+    return own in others
 
 
 def checkpoint_folder(method: str) -> Path | None:

@@ -1,103 +1,93 @@
 """Adapt a trained model to one labelled corpus, and say on held-out documents whether that helped."""
 
-import random
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import Evaluation, predictions_of
 from kpe_core.evaluation.run import evaluate
-from kpe_core.evaluation.statistics import Difference, paired_difference
+from kpe_core.evaluation.statistics import paired_difference
 from kpe_core.rankers import methods
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.text.words import words_of
+from kpe_core.training.own_models import model_folder
+from kpe_core.training.report import Point, Report
 from kpe_core.training.settings import TrainingSettings
+from kpe_core.training.split import Split
 
 if TYPE_CHECKING:
     from kpe_core.training.trainer import TrainingStep
 
-FEWEST_DOCUMENTS = 20
-_SHARE_SET_ASIDE = 0.15
-_MOST_SET_ASIDE = 300
 _NEWER_SETTINGS = re.compile(r", (?:pipeline|encoder_dropout)=[^)]*")
-_NAME = re.compile(r"\w[\w .-]{0,58}\w|\w")
-
-
-@dataclass(frozen=True)
-class Split:
-    """Documents to learn from, to choose the weights on, and to report on."""
-
-    training: tuple[Document, ...]
-    validation: tuple[Document, ...]
-    held_out: tuple[Document, ...]
-
-    @classmethod
-    def of(cls, documents: Sequence[Document]) -> "Split":
-        """Shuffle, always the same way, and set 15% aside twice. A repeated text is used once, so it cannot leak."""
-        distinct = list({document.full_text: document for document in documents}.values())
-        if len(distinct) < FEWEST_DOCUMENTS:
-            raise KpeError(
-                f"Only {len(distinct)} of the texts differ. Give at least {FEWEST_DOCUMENTS} different ones."
-            )
-        random.Random(0).shuffle(distinct)
-        size = min(_MOST_SET_ASIDE, round(_SHARE_SET_ASIDE * len(distinct)))
-        return cls(tuple(distinct[2 * size :]), tuple(distinct[:size]), tuple(distinct[size : 2 * size]))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Adapted:
-    """The model in `folder`, and it and its `start` on the held-out documents. It is `unchanged` if no step won."""
-
-    folder: Path
-    start: str
-    before: Evaluation
-    after: Evaluation
-    unchanged: bool
-
-    @property
-    def gain(self) -> Difference:
-        """F1@5 after, less F1@5 before."""
-        return paired_difference(self.after.scores[:, 2, 0], self.before.scores[:, 2, 0])
-
-
-def model_folder(name: str) -> Path:
-    """Where a new model called `name` will live."""
-    if not _NAME.fullmatch(name):
-        raise KpeError("Name the model with 1 to 60 letters and digits, and spaces, dots or hyphens between them.")
-    if (folder := methods.models_dir() / name).exists():
-        raise KpeError(f"There is already a model called {name}. Choose another name.")
-    return folder
 
 
 def adapt(
-    split: Split, start: str, settings: TrainingSettings, name: str, on_progress: Callable[["TrainingStep"], None]
-) -> Adapted:
-    """Train on from the HyperMatch method `start`. A run that was cut short resumes when it is asked for again."""
+    documents: Sequence[Document],
+    start: str,
+    settings: TrainingSettings,
+    *,
+    name: str,
+    corpus: str,
+    on_progress: Callable[[Sequence[Point]], None],
+) -> Path:
+    """Train on from the HyperMatch method `start`, and return the new model's folder, which has its `Report`.
+
+    A run that was cut short resumes when it is asked for again. `on_progress` is given the steps so far.
+    """
+    from kpe_core.rankers.hypermatch.checkpoint import CONFIG, Checkpoint
+    from kpe_core.training import resume
     from kpe_core.training.starts import starting_point
     from kpe_core.training.trainer import Trainer
 
-    folder = model_folder(name)
-    # Unfinished, it stays out of the models' folder, so that no page offers it as a method.
-    unfinished = methods.models_dir().with_name("unfinished-models") / _run_name(split, start, settings, name)
-    checkpoint = starting_point(start, unfinished)
-    trainer = Trainer({"training": split.training}, {"validation": split.validation}, settings, start=checkpoint)
-    trained = trainer.fit(unfinished, on_progress)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    unfinished.rename(model_folder(name))
-    before, after = (_held_out_scores(method, split) for method in (start, str(folder)))
-    return Adapted(folder=folder, start=start, before=before, after=after, unchanged=not trained.record["step"])
+    model_folder(name)
+    old = Split.shuffled(documents)
+    split = old if _unfinished(old, start, settings, name).is_dir() else Split.of(documents)
+    unfinished = _unfinished(split, start, settings, name)
+    report, history = Report(start=methods.label(start), corpus=corpus), []
+    with suppress(KpeError):
+        history = list((Report.load(unfinished) or report).history)
+
+    def note(step: "TrainingStep") -> None:
+        while history and history[-1].step >= step.step:  # Those after the last save are taken again.
+            history.pop()
+        history.append(Point(step.step, step.steps, step.loss, step.f1))
+        if step.f1 is not None:
+            replace(report, history=history).save(unfinished)
+        on_progress(tuple(history))
+
+    if (unfinished / resume.FILE).exists() or not (unfinished / CONFIG).exists():
+        checkpoint = starting_point(start, unfinished)
+        trainer = Trainer({"training": split.training}, {"validation": split.validation}, settings, start=checkpoint)
+        trainer.fit(unfinished, note)
+    before, after = (_held_out_scores(method, split) for method in (start, str(unfinished)))
+    replace(
+        report,
+        history=history,
+        held_out=len(after.ids),
+        before=before.summary()["f1"],
+        after=after.summary()["f1"],
+        gain=paired_difference(after.scores[:, 2, 0], before.scores[:, 2, 0]),
+        unchanged=not Checkpoint.load(unfinished).record["step"],
+    ).save(unfinished)
+    methods.models_dir().mkdir(parents=True, exist_ok=True)
+    return unfinished.rename(model_folder(name))
 
 
-def _run_name(split: Split, start: str, settings: TrainingSettings, name: str) -> str:
-    """As version 0.1 made it, without the settings added since, so that its runs are found again."""
+def _unfinished(split: Split, start: str, settings: TrainingSettings, name: str) -> Path:
+    """A run's folder, away from the models so that no page offers it as a method.
+
+    Its name is as version 0.1 made it, without the settings added since, so that its runs are found again.
+    """
     from kpe_core.training.counting import digest_of
 
     described = _NEWER_SETTINGS.sub("", ascii(settings).removeprefix("Training"))
-    return digest(f"({name!a}, {start!a}, {described}, {digest_of(split.training + split.validation)!a})")[:16]
+    run = digest(f"({name!a}, {start!a}, {described}, {digest_of(split.training + split.validation)!a})")[:16]
+    return methods.models_dir().with_name("unfinished-models") / run
 
 
 def _held_out_scores(method: str, split: Split) -> Evaluation:

@@ -8,9 +8,10 @@ import streamlit as st
 from kpe_core.documents.corpora.named import corpus_names, find_named, is_local
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import session, state
-from kpe_core.ui.messages import escape, show_error
+from kpe_core.ui.messages import escape, show_error, showing_errors
 from kpe_core.ui.upload import read_upload, upload_box
 from kpe_core.ui.widgets import download
+from kpe_core.ui.workspace import labels as corrections
 from kpe_core.ui.workspace import library
 from kpe_core.ui.workspace.collections import CorpusChoice
 
@@ -35,6 +36,8 @@ def corpus_picker(
     workspace = session.workspace()
     own = {item.id: item for item in library.recent(workspace, "collection")}
     labels = {_NEW: "Your own files…"} | {id: f"{item.name} · yours" for id, item in own.items()}
+    if labelled and (corrected := corrections.count(workspace)):
+        labels[library.CORRECTIONS] = f"Your corrections ({corrected:,})"
     labels |= {name: named.label if (named := find_named(name)) else name for name in (*corpus_names(), default)}
     if follow:
         follow_opened(key, labelled=labelled)
@@ -43,6 +46,8 @@ def corpus_picker(
     )
     if name in own:
         return _own_corpus(own[name], key, labelled)
+    if name == library.CORRECTIONS and name in labels:
+        return _corrected(key)
     if name == _NEW:
         upload_box("Labelled documents" if labelled else "Documents", key=key, labelled=labelled)
     elif name in labels and (named := find_named(name)):
@@ -67,6 +72,20 @@ def _has_labels(item: library.Item) -> bool:
         return any(document.keyphrases for document in corpus.reading().documents)
     except KpeError:
         return False
+
+
+def _corrected(key: str) -> CorpusChoice | None:
+    with showing_errors(stop=False):
+        corpus = CorpusChoice.of_item(
+            session.workspace(), corrections.as_collection(session.workspace()), labelled=True
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                "The documents that you corrected on the Extract page, with the phrases that you accepted or added."
+            )
+            download("JSON Lines", corpus.archive, corpus.data, key=f"corrections.{key}")
+        return corpus
+    return None
 
 
 def _own_corpus(item: library.Item, key: str, labelled: bool) -> CorpusChoice | None:

@@ -2,6 +2,7 @@
 
 import secrets
 from contextlib import suppress
+from pathlib import Path
 
 import streamlit as st
 
@@ -10,7 +11,7 @@ from kpe_core.rankers import methods
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import session, state
 from kpe_core.ui.examples import example_names, example_text
-from kpe_core.ui.workspace import library
+from kpe_core.ui.workspace import labels, library
 from kpe_core.ui.workspace.collections import CorpusChoice
 
 _EMPTY = "none"
@@ -65,6 +66,7 @@ def set_text(text: str) -> None:
     with suppress(KpeError):
         if document_id() == st.session_state.get("current.typed") and library.is_small_edit(document().full_text, text):
             edited = document_item()
+            labels.move(session.workspace(), document(), typed, document_id())
     known = session.workspace().items.all()
     item = library.add_document(session.workspace(), typed, edit_of=edited)
     st.session_state["current.typed"] = item.id if edited or item.id not in known else None
@@ -96,4 +98,4 @@ def _open(id: str) -> None:
 
 
 def _short(method: str) -> str:
-    return method if method in methods.METHODS else f"trained-{methods.label(method)}"
+    return method if method in methods.METHODS else f"trained-{Path(method).name}"

@@ -4,7 +4,8 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from pkgutil import resolve_name
@@ -19,11 +20,38 @@ _log = logging.getLogger(__name__)
 
 State = Literal["waiting", "running", "done", "failed", "cancelled", "interrupted"]
 Work = Callable[..., Any]
+_LONGEST_PAUSE_SECONDS = 5
 _RECORDED = ("kind", "title", "page", "arguments", "state", "done", "total", "error", "started")
 
 
 class Cancelled(BaseException):
     """Unwinds a cancelled job. It is no Exception, so that a handler for one bad row does not swallow it."""
+
+
+class _Foreground:
+    """The work that someone is waiting for at a page. Jobs pause for it, but get every so often their own turn."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._waiting = 0
+
+    @contextmanager
+    def waited_for(self) -> Iterator[None]:
+        with self._changed:
+            self._waiting += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._waiting -= 1
+                self._changed.notify_all()
+
+    def give_way(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._waiting, _LONGEST_PAUSE_SECONDS)
+
+
+foreground = _Foreground()
 
 
 @dataclass(eq=False, kw_only=True)
@@ -88,6 +116,7 @@ class Job:
             self.partial = partial
         if self.cancelled or self.workspace.erased:
             raise Cancelled
+        foreground.give_way()
 
     def keep(self, value: Any, title: str = "", *, finished: bool = True) -> None:
         """Store the JSON `value` as this job's result, which `result_picker` then offers.

@@ -18,13 +18,19 @@ _queue = JobQueue(most_each=_MOST_FOR_A_VISITOR) if session.classroom() else Job
 
 
 def start_job(
-    kind: str, title: str, work: Work, arguments: Mapping[str, Any] | None = None, *, partial: Any = None
+    kind: str,
+    title: str,
+    work: Work,
+    arguments: Mapping[str, Any] | None = None,
+    *,
+    partial: Any = None,
+    page: str | None = None,
 ) -> Job:
     """Run ``work(job, **arguments)`` in the background, after the visitor's other jobs of that `kind`.
 
     `work` is a function of a module in ``kpe_core.ui``, and calls neither Streamlit nor the session. `arguments` are
     JSON. `partial` is the job's first partial result. Asking again for a job that was stopped resumes it.
-    A full queue raises KpeError.
+    The sidebar shows it on every `page` but its own, which by default is this one. A full queue raises KpeError.
     """
     job = Job(
         workspace=session.workspace(),
@@ -32,7 +38,7 @@ def start_job(
         title=title,
         work=work,
         arguments=json.loads(json.dumps(arguments or {})),
-        page=state.current_page(),
+        page=state.current_page() if page is None else page,
         partial=partial,
     )
     for other in own_jobs(kind):
@@ -82,7 +88,13 @@ def show_jobs(
         for job in active:
             with st.container(horizontal=not narrow, vertical_alignment="bottom", gap="xsmall" if narrow else "small"):
                 st.progress(min(1.0, job.done / job.total) if job.total else 0.0, escape(_status(job)))
-                st.button("Cancel", key=f"cancel.{job.id}", on_click=_queue.cancel, args=(job,), disabled=job.cancelled)
+                st.button(
+                    "Cancel",
+                    key=f"cancel.{job.id}.{narrow}",
+                    on_click=_queue.cancel,
+                    args=(job,),
+                    disabled=job.cancelled,
+                )
             if live and job.partial is not None:
                 live(job)
 
@@ -101,8 +113,10 @@ def _show_stopped(job: Job, narrow: bool) -> None:
             show_error(job.error)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.markdown(escape(f"{job.title}: {why}."), width="content" if narrow else "stretch")
-            again = job.work and st.button("Try again" if job.state == "failed" else "Resume", key=f"resume.{job.id}")
-            st.button("Dismiss", key=f"dismiss.{job.id}", on_click=_queue.forget, args=(job,))
+            again = job.work and st.button(
+                "Try again" if job.state == "failed" else "Resume", key=f"resume.{job.id}.{narrow}"
+            )
+            st.button("Dismiss", key=f"dismiss.{job.id}.{narrow}", on_click=_queue.forget, args=(job,))
         if again:
             try:
                 _queue.resume(job)

@@ -21,6 +21,7 @@ _MANAGING = "sidebar.managing"
 def show_other_jobs(link_to: Callable[[str, str], None]) -> None:
     """The jobs that were begun on another page. ``link_to(page, label)`` draws a link."""
     jobs = [job for job in own_jobs() if job.page != state.current_page() and not job.seen]
+    jobs = [job for job in jobs if job.page or job.state != "done"]
     with st.container(key="jobs", gap="xsmall"):
         if jobs:
             st.caption("Jobs")

@@ -1,18 +1,57 @@
-"""The Train page, with a real model."""
+"""The Train page, with a real model and the least that it will train on."""
+
+import json
+import shlex
 
 from playwright.sync_api import expect
 
-from benchmarks.live_app import choose
+from benchmarks.live_app import choose, listed, settle, upload
+from kpe_core.documents.corpora.named import load_named
+from kpe_core.rankers import methods
+
+TRAINING_MS = 900_000  # Seconds of work, but it imports transformers, and other tests share the cores.
 
 
-def test_a_model_is_trained_compared_and_then_used_for_extraction(visit):
+def test_a_model_is_trained_on_an_upload_judged_renamed_used_and_deleted(visit, kpe, tmp_path, monkeypatch):
+    rows = [{"text": own.text[:200], "keyphrases": own.text.split()[1:4]} for own in load_named("demo")[:22]]
     page = visit("Train")
     expect(page.get_by_test_id("stMetric").first).to_contain_text("40")
-    choose(page, "Start from", "HyperMatch small", exact=False)
-    page.get_by_role("textbox", name="Name").fill("Kitchen and sky")
-    page.get_by_role("button", name="Train", exact=True).click()
-    expect(page.get_by_text("F1@5 changed by")).to_contain_text("6 documents")
+    choose(page, "Labelled documents", "Your own files…")
+    upload(page, ("papers (1).json", json.dumps(rows).encode()))
+    page.get_by_role("button", name="Settings").click()
+    choose(page, "Start from", "HyperMatch small")
+    page.get_by_role("spinbutton", name="Epochs").fill("1")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    name, train = page.get_by_role("textbox", name="Name"), page.get_by_role("button", name="Train", exact=True)
+    name.fill("HyperMatch")
+    train.click()
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("comes with Keyphrase Lab")
+    name.clear()
+    train.click()
+    verdict = page.get_by_text("too few to tell").or_(page.get_by_text("Training never beat"))
+    expect(verdict).to_be_visible(timeout=TRAINING_MS)
+
+    page.reload()
+    expect(page.get_by_role("combobox", name="Labelled documents")).to_have_value("papers (1).json · yours")
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("My papers 1 model")
+    expect(verdict).to_be_visible()
     expect(page.get_by_text("Validation F1@5")).to_be_visible()
+    page.get_by_role("button", name="Rename").click()
+    page.get_by_role("textbox", name="New name").fill("Kitchen and sky")
+    page.get_by_role("button", name="Rename it").click()
+    expect(page.get_by_test_id("stCode")).to_contain_text("Kitchen and sky")
+    monkeypatch.chdir(tmp_path)
+    status, output, _ = kpe(*shlex.split(page.get_by_test_id("stCode").inner_text())[1:], "--format=jsonl")
+    assert (status, load_named("demo")[0].id in output) == (0, True)
+
     page.get_by_role("button", name="Use it on the Extract page").click()
-    expect(page.get_by_role("heading", level=1).first).not_to_have_text("Train")
-    expect(page.get_by_role("combobox", name="Method").first).to_have_value("Kitchen and sky")
+    expect(page.get_by_role("combobox", name="Method")).to_have_value("Kitchen and sky")
+    assert len(listed(page)) == 10
+    page.go_back()
+    expect(page.get_by_role("heading", name="Your models")).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete this model for good").click()
+    expect(page.get_by_role("heading", name="Your models")).to_be_hidden()
+    assert methods.trained_models() == []

@@ -51,3 +51,9 @@ def test_a_wheel_s_app_is_inside_the_package(tmp_path, monkeypatch):
     (tmp_path / "kpe_core" / "webapp").mkdir(parents=True)
     monkeypatch.setattr(serving, "__file__", str(tmp_path / "kpe_core" / "runtime" / "serving.py"))
     assert serving.app_folder() == tmp_path / "kpe_core" / "webapp"
+
+
+def test_a_classroom_keeps_work_for_the_hours_that_its_host_gives(launch, kpe):
+    assert launch("--classroom", "--keep-hours", "1.5")[1][serving.HOURS_VARIABLE] == "1.5"
+    for flags in (["--keep-hours", "2"], ["--classroom", "--keep-hours", "0"]):
+        assert "--keep-hours takes a number above 0" in kpe("app", *flags)[2]

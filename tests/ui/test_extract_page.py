@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -36,14 +37,15 @@ class Counting:
 def ranker(monkeypatch, tmp_path):
     monkeypatch.setenv("KPE_HOME", str(tmp_path))
     ranker = Counting()
-    monkeypatch.setattr(methods, "load_ranker", lambda method: ranker)
+    for loader in ("_load_named", "_load_variant"):  # Modules that are first imported now keep `load_ranker` for good.
+        monkeypatch.setattr(methods, loader, lambda *arguments: ranker)
     monkeypatch.setattr(methods, "encoder_of", lambda method: None)
     monkeypatch.setattr(result, "small_disk", lambda *arguments: None)
     return ranker
 
 
 def opened():
-    app = AppTest.from_file(app_folder() / "app.py", default_timeout=120).run()
+    app = AppTest.from_file(app_folder() / "app.py", default_timeout=300).run()
     assert not app.exception
     return app
 
@@ -94,25 +96,28 @@ def test_unusable_text_gets_a_plain_message_and_stays_in_the_box(ranker, text, k
     assert app.text_area(key="document").value == text
 
 
-def test_a_download_shows_its_progress(ranker, monkeypatch):
-    shown = []
-
-    class Bar:
-        def progress(self, share, text):
-            shown.append((share, text.replace("\\", "")))
-
-        def empty(self):
-            pass
+def test_a_download_is_a_job_with_its_size_and_progress_above_a_preview(ranker, monkeypatch):
+    begun, refused = threading.Event(), threading.Event()
 
     def fetch(name, revision, *, progress):
-        progress(100, 400, f"Downloading {name} (MB)")
+        progress(100, 127, "MB")
+        begun.set()
+        refused.wait()
         raise KpeError("Use a local folder.")
 
-    monkeypatch.setattr(methods, "encoder_of", lambda method: ("some/encoder", None))
+    monkeypatch.setattr(methods, "encoder_of", lambda method: (hub.E5, None) if method == "hypermatch" else None)
+    monkeypatch.setattr(hub, "locate", lambda *arguments: None)
     monkeypatch.setattr(hub, "fetch", fetch)
-    monkeypatch.setattr(ranking.st, "progress", lambda *arguments: Bar())
-    assert "Use a local folder" in opened().error[0].value
-    assert shown == [(0.25, "Downloading some/encoder (MB): 100 of 400")]
+    monkeypatch.setattr(ranking, "_loaded", set())
+    app = opened()
+    assert "e5-small-v2 (127 MB)" in app.info[0].value.replace("\\", "")
+    assert any("preview by PositionRank" in text.value for text in app.markdown)
+    assert begun.wait(300)
+    assert app.run().main.get("progress")[0].proto.text == "Model · MB · 100 of 127"
+    refused.set()
+    while not app.run().error:
+        assert not app.exception
+    assert "Use a local folder" in app.run().error[0].value
 
 
 def test_a_model_trained_on_the_host_is_offered_except_in_a_classroom(ranker, monkeypatch, tmp_path):

@@ -23,6 +23,7 @@ from kpe_core.ui.ranking import ready_ranker
 from kpe_core.ui.results import Result, open_result, result_picker, stored_results
 from kpe_core.ui.upload import show_problems
 from kpe_core.ui.widgets import chart
+from kpe_core.ui.workspace.labels import corrections_of
 from kpe_core.ui.workspace.store import Workspace
 
 _KIND = "batch"
@@ -108,6 +109,8 @@ def _run(workspace: Workspace, arguments: Mapping[str, Any], outcomes: list[dict
 def _show_finished(corpus: CorpusChoice, result: Result, top: int) -> None:
     run = _run(corpus.workspace, result.arguments, result.value["outcomes"])
     results = run.results(top)
+    if corpus.workspace.labels.all():
+        results = [(one, corrections_of(corpus.workspace, one).applied(own, one.full_text)) for one, own in results]
     records = [record for _, record in results]
     st.subheader(escape(f"{corpus.name}: {len(results):,} documents by {result.title}"), anchor=False)
     show_problems(run.problems)
@@ -120,8 +123,8 @@ def _show_finished(corpus: CorpusChoice, result: Result, top: int) -> None:
         selection_mode="single-row",
     ).selection.rows
     with st.container(horizontal=True, vertical_alignment="center"):
-        offer_downloads(results.copy, key="batch", several=True)
-        st.caption("Tick a row to open its document.", text_alignment="right")
+        offer_downloads(results, key="batch", several=True)
+        st.caption("Tick a row to open its document, and correct it.", text_alignment="right")
     if chosen:
         document, _ = results[chosen[0]]
         current.set_document(document, part_of=corpus)

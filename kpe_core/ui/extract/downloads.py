@@ -1,6 +1,7 @@
 """Downloads, in the formats of ``kpe extract``."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -17,11 +18,15 @@ _OTHERS = {
 }
 
 
-def offer_downloads(results: Callable[[], Iterable[Result]], *, key: str, several: bool = False) -> None:
+def offer_downloads(results: Sequence[Result], *, key: str, several: bool = False) -> None:
     """Buttons whose files are made on the click. `several` documents get a line of JSON each, and more formats."""
 
     def offer(label: str, output: Output, name: str, part: str) -> None:
-        download(label, lambda: b"".join(formatted(results(), output)), name, key=f"{key}.{part}")
+        def content() -> bytes:
+            corrected = any("rejected" in record for _, record in results)
+            return b"".join(formatted(results, replace(output, choice=corrected)))
+
+        download(label, content, name, key=f"{key}.{part}")
 
     label, suffix = ("JSON Lines", "jsonl") if several else ("JSON", "json")
     offer("CSV", Output("csv", confidence=True, bom=True), "keyphrases.csv", "csv")

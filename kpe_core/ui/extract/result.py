@@ -15,12 +15,19 @@ from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose
 from kpe_core.runtime.arrays import Indices
 from kpe_core.text.english.variants import phrase_key
+from kpe_core.ui import session
 from kpe_core.ui.disk.small import small_disk
 from kpe_core.ui.extract.downloads import offer_downloads
-from kpe_core.ui.extract.reader import reader
+from kpe_core.ui.extract.reader import preview, reader
 from kpe_core.ui.extract.why import show_why
 from kpe_core.ui.messages import escape, show_warning, showing_errors
+from kpe_core.ui.page import script_of
 from kpe_core.ui.ranking import rank
+from kpe_core.ui.workspace import labels
+
+_STAND_IN = "positionrank"
+_CONFIDENCE = "Confidence is the chance that an author would choose the phrase."
+_SCORE = "A score only orders this document's phrases: it has no fixed scale."
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +52,7 @@ def show_result(document: Document, method: str, rival: str | None, selection: S
     results = []
     with st.container(gap=None), showing_errors():
         for name in filter(None, (method, rival)):
-            ranking = rank(document, name)
+            ranking = rank(document, name, meanwhile=lambda: _show_preview(document, selection))
             results.append(_Result(name, ranking, choose(ranking, selection), extraction_of(ranking, selection)))
         for warning in dict.fromkeys(chain(document.warnings, *(result.extraction.warnings for result in results))):
             show_warning(warning)
@@ -55,11 +62,17 @@ def show_result(document: Document, method: str, rival: str | None, selection: S
         _show_alone(document, results[0])
 
 
+def _show_preview(document: Document, selection: Selection) -> None:
+    st.markdown(f"**Meanwhile, a preview by {methods.label(_STAND_IN)}**, a simpler method that needs no model.")
+    ranking = rank(document, _STAND_IN)
+    preview(ranking.candidates.words, extraction_of(ranking, replace(selection, min_confidence=0)))
+
+
 def _show_alone(document: Document, result: _Result) -> None:
     picked = _show_list(document, result, set(), "first")
     why, disk = st.columns(2)
     with why:
-        _show_why(result, picked, "first")
+        _show_why(document, result, picked, "first")
     if methods.checkpoint_folder(result.method):
         with disk:
             small_disk(result.ranking, result.listed)
@@ -72,23 +85,37 @@ def _show_pair(document: Document, first: _Result, second: _Result) -> None:
             st.subheader(escape(methods.label(result.method)), anchor=False)
             if result.extraction:
                 shared = {position for position, phrase in enumerate(result.keys) if phrase in common}
-                _show_why(result, _show_list(document, result, shared, key), key)
+                _show_why(document, result, _show_list(document, result, shared, key), key)
 
 
 def _show_list(document: Document, result: _Result, shared: Set[int], key: str) -> int:
     words = result.ranking.candidates.words
     named = replace(document, id=document.id or "pasted")
-    picked = reader(words, result.extraction, shared=shared, key=f"reader-{key}")
+    with st.container():
+        picked = reader(document, words, result.extraction, shared=shared, key=f"reader-{key}")
+    corrections = labels.corrections_of(session.workspace(), document)
+    record = corrections.applied(record_of(named, result.extraction), words.text)
     with st.container(horizontal=True, vertical_alignment="center"):
-        offer_downloads(lambda: [(named, record_of(named, result.extraction))], key=key)
+        offer_downloads([(named, record)], key=key)
         with st.popover("Copy", icon=":material/content_copy:"):
-            st.code("; ".join(phrase.text for phrase in result.extraction), language=None, wrap_lines=True)
-        grey = " Grey text is left out." if words.left_out else ""
-        cut = " This long text is shown in passages." if len(document.full_text) > WHOLE_TEXT else ""
-        st.caption(f"Click a phrase to see why it ranks there.{grey}{cut}", text_alignment="right")
+            st.code("; ".join(phrase["text"] for phrase in record["keyphrases"]), language=None, wrap_lines=True)
+        if corrections.accepted and not session.classroom():
+            count = labels.count(session.workspace())
+            label = f"Train on your {count:,} corrected document{'s' * (count > 1)}"
+            asked = {"corpus": "corrections"}
+            st.page_link(script_of("Train"), label=label, icon=":material/model_training:", query_params=asked)
+    notes = [
+        _SCORE if result.extraction[0].confidence is None else _CONFIDENCE,
+        "Click a phrase to see why it ranks there. What you accept, reject and add goes into the downloads.",
+        *["Grey text is left out."] * bool(words.left_out),
+        *["This long text is shown in passages."] * (len(document.full_text) > WHOLE_TEXT),
+    ]
+    st.caption(" ".join(notes))
     return picked
 
 
-def _show_why(result: _Result, position: int, key: str) -> None:
-    phrase = result.extraction[position].text
-    show_why(result.ranking, int(result.listed[position]), phrase=phrase, place=position + 1, key=f"why.{key}")
+def _show_why(document: Document, result: _Result, position: int, key: str) -> None:
+    corrections = labels.corrections_of(session.workspace(), document)
+    standing = [corrections.of(phrase.text) != "rejected" for phrase in result.extraction[: position + 1]]
+    phrase, place = result.extraction[position].text, sum(standing) if standing[-1] else None
+    show_why(result.ranking, int(result.listed[position]), phrase=phrase, place=place, key=f"why.{key}")

@@ -17,9 +17,9 @@ _MEANINGS = {
 }
 
 
-def show_why(ranking: Ranking, occurrence: int, *, phrase: str, place: int, key: str) -> None:
+def show_why(ranking: Ranking, occurrence: int, *, phrase: str, place: int | None, key: str) -> None:
     """The terms of the score at `occurrence`, the best of the phrase listed at `place`, and its layer weights."""
-    st.subheader(escape(f"Why “{phrase}” is number {place}"), anchor=False)
+    st.subheader(escape(f"Why “{phrase}” " + (f"is number {place}" if place else "was listed")), anchor=False)
     candidates = len(ranking.candidates.keys)
     terms = terms_of(ranking, occurrence)
     with st.container(horizontal=True):

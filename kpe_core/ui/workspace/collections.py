@@ -9,7 +9,7 @@ from typing import Any
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import ReadOptions
-from kpe_core.documents.sources import Gathered
+from kpe_core.documents.sources import Gathered, as_argument
 from kpe_core.runtime.digests import digest
 from kpe_core.ui.workspace import library
 from kpe_core.ui.workspace.store import Workspace
@@ -69,8 +69,7 @@ class CorpusChoice:
     def data(self) -> str:
         """What a command takes as DATA: a corpus's name, the uploaded file's, or that of the `archive` of several."""
         item = library.find(self.workspace, self.item or "")
-        name = self.name if not item else "documents.zip" if item.file_names[1:] else item.file_names[0]
-        return f"./{name}" if name.startswith("-") else name
+        return as_argument(self.name if not item else "documents.zip" if item.file_names[1:] else item.file_names[0])
 
     @property
     def flags(self) -> list[str]:
@@ -78,9 +77,12 @@ class CorpusChoice:
         return [f"--{name.replace('_', '-')}={value}" for name, value in self.options.items()]
 
     def archive(self) -> bytes:
-        """An upload's files in one zip."""
+        """The content of `data`: an upload's one file, or its several in a zip."""
         item = library.find(self.workspace, self.item or "")
+        files = library.files_of(self.workspace, item) if item else []
+        if len(files) == 1:
+            return files[0][1]
         with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, file in library.files_of(self.workspace, item) if item else ():
+            for name, file in files:
                 archive.writestr(name, file)
         return content.getvalue()

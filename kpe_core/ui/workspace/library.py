@@ -14,9 +14,10 @@ from kpe_core.documents.reading import ReadOptions
 from kpe_core.documents.sources import Gathered, read_uploads
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
-from kpe_core.ui.workspace.store import Workspace
+from kpe_core.ui.workspace.store import Shelf, Workspace
 
 Kind = Literal["document", "collection"]
+CORRECTIONS = "corrections"  # What each copy of the corrected documents is part of.
 LONGEST_NAME = 120
 _TITLE_LENGTH = 60
 _STORED_FIELDS = ("text", "id", "title", "keyphrases", "tagged", "warnings", "converted")
@@ -117,16 +118,26 @@ def rename(workspace: Workspace, item: Item, name: str) -> None:
 def delete(workspace: Workspace, item: Item) -> None:
     """Remove `item`, with its corrections and with the results and stopped jobs whose arguments name it."""
     with workspace.lock:
-        for shelf in (workspace.results, workspace.jobs):
-            for key, record in shelf.all().items():
-                if item.id in json.dumps(record["arguments"]):
-                    shelf.remove(key)
-        for key, record in workspace.labels.all().items():
-            if record["item"] == item.id:
-                workspace.labels.remove(key)
-        workspace.items.remove(f"{item.id}-open")
+        for shelf, key in made_from(workspace, item):
+            shelf.remove(key)
+        corrected = [key for key, record in workspace.labels.all().items() if record["item"] == item.id]
+        for key in corrected:
+            workspace.labels.remove(key)
+        for part in (*parts_of(workspace, item.id), *(parts_of(workspace, CORRECTIONS) if corrected else ())):
+            delete(workspace, part)
         workspace.items.remove(item.id)
     forget_readings()
+
+
+def made_from(workspace: Workspace, item: Item) -> list[tuple[Shelf, str]]:
+    """Where the results and jobs are whose arguments name `item`."""
+    records = ((shelf, *pair) for shelf in (workspace.results, workspace.jobs) for pair in shelf.all().items())
+    return [(shelf, key) for shelf, key, record in records if item.id in json.dumps(record["arguments"])]
+
+
+def parts_of(workspace: Workspace, whole: str) -> list[Item]:
+    """The items that are not listed because they are `part_of` this."""
+    return [Item(id=id, **record) for id, record in workspace.items.all().items() if record["part_of"] == whole]
 
 
 def document_bytes(document: Document) -> bytes:
