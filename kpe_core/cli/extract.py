@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -24,7 +24,7 @@ from kpe_core.documents.sources import read_paths
 from kpe_core.extraction.batch import BatchSettings, extract_all, paired
 from kpe_core.extraction.formats import FORMATS, Output, formatted
 from kpe_core.extraction.journal import Extract, journal_of
-from kpe_core.extraction.record import Result
+from kpe_core.extraction.record import Result, with_terms
 from kpe_core.rankers.methods import DEFAULT, METHODS, checkpoint_folder
 from kpe_core.rankers.selection import Selection
 from kpe_core.runtime.errors import KpeError
@@ -55,6 +55,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--min-confidence", type=float, metavar="P", help="0 to 1: list only phrases as likely to be an author's choice"
     )
+    parser.add_argument(
+        "--vocabulary",
+        metavar="F",
+        help="add each phrase's term in F: a list, a table of term and preferred term, or SKOS",
+    )
     parser.add_argument("--keep-all", action="store_true", help="also rank markup, citations, references and the like")
     parser.add_argument("--ray", metavar="ADDRESS", help="run on Ray: local, auto or HOST:PORT")
     group = parser.add_argument_group("output")
@@ -71,15 +76,16 @@ def run(arguments: argparse.Namespace) -> int:
     settings = _settings(arguments)
     path: Path | None = arguments.output
     if path:
-        check_output(path, arguments.paths)
+        check_output(path, [*arguments.paths, *filter(None, [arguments.vocabulary])])
     output = _output(arguments)
     options = replace(read_options(arguments), keep_columns=arguments.keep_column, whole_rows=output.needs_rows)
     items = read_paths(arguments.paths, options, ignore=path)
     extract = partial(extract_all, settings=settings, ray=arguments.ray)
+    controlled = _controlled(arguments.vocabulary)
     tally = _Tally(shows_progress=path is not None or not sys.stdout.isatty())
 
     def pieces(extract: Extract) -> Iterator[bytes]:
-        written = formatted(tally.results(paired(items, extract)), output)
+        written = formatted(map(controlled, tally.results(paired(items, extract))), output)
         return _gzipped(written) if path and path.suffix.lower() == ".gz" else written
 
     if path is None:
@@ -114,7 +120,17 @@ def _output(arguments: argparse.Namespace) -> Output:
     if format == "xlsx" and path is None and sys.stdout.isatty():
         raise KpeError("A workbook cannot be shown in a terminal. Give --output keyphrases.xlsx.")
     keep = tuple(dict.fromkeys([*filter(None, [arguments.year_column]), *arguments.keep_column]))
-    return Output(format, arguments.min_confidence is not None, arguments.wide, keep, arguments.bom)
+    confidence, vocabulary = arguments.min_confidence is not None, arguments.vocabulary is not None
+    return Output(format, confidence, arguments.wide, keep, arguments.bom, vocabulary=vocabulary)
+
+
+def _controlled(vocabulary: str | None) -> Callable[[Result], Result]:
+    if vocabulary is None:
+        return lambda result: result
+    from kpe_core.terms.vocabulary.vocabulary import load_vocabulary
+
+    with progress_bar("terms") as progress:
+        return partial(with_terms, vocabulary=load_vocabulary(vocabulary, progress=progress))
 
 
 def _settings(arguments: argparse.Namespace) -> BatchSettings:

@@ -21,7 +21,7 @@ _OTHER_FORMATS = re.compile(
 # How the files of `kpe extract` and `kpe disk` begin.
 _EARLIER_OUTPUT = re.compile(
     r'\Z|(?:\[\n)?\{"id": ".*", "keyphrases": \[.*\], "warnings": |id[,\t]rank[,\t]text[,\t]score[,\t]spans'
-    r"|.*\n  +(?:1  \S.*  -?\d+\.\d*(?:e[+-]\d+)?(?:  +\d+%)?|\(no keyphrases\))\n"
+    r"|.*\n  +(?:1  \S.*  -?\d+\.\d*(?:e[+-]\d+)?(?:  +\d+%)?(?:  +→ .*)?|\(no keyphrases\))\n"
     r'|\{"format_version": \d+, "curvature"|kind,text,.*,ball_0|<!doctype html>(?s:.*)json" id="scene">'
 )
 _log = logging.getLogger(__name__)

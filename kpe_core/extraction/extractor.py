@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import overload
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, overload
 
 from kpe_core.documents.document import Document
 from kpe_core.rankers.methods import DEFAULT, load_ranker
@@ -12,6 +12,9 @@ from kpe_core.rankers.selection import Keyphrase, Selection, choose, keyphrases
 from kpe_core.runtime.errors import KpeError
 from kpe_core.text.english.detection import looks_english
 from kpe_core.text.words import words_of
+
+if TYPE_CHECKING:
+    from kpe_core.terms.vocabulary.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,17 @@ def extraction_of(ranking: Ranking, selection: Selection) -> Extraction:
     return Extraction(phrases, tuple(warnings))
 
 
+def with_vocabulary(extraction: Extraction, vocabulary: "Vocabulary") -> Extraction:
+    """The same keyphrases, each with its term."""
+    return replace(extraction, keyphrases=tuple(replace(p, vocabulary=vocabulary.match(p.text)) for p in extraction))
+
+
 class Extractor:
     """Extracts keyphrases with one method. Threads may share it.
 
     `method` is a method's name or a checkpoint's folder. For ``jointgl``, `encoder` is a Hugging Face name or a
     folder, and `layers` maps layers to their weights. `device` is ``cpu``, ``cuda`` or ``mps``; by default the best.
+    `vocabulary` is the file of a controlled vocabulary, whose terms the keyphrases then get.
     """
 
     def __init__(
@@ -67,7 +76,15 @@ class Extractor:
         encoder: str | None = None,
         layers: Mapping[int, float] | None = None,
         device: str | None = None,
+        vocabulary: str | os.PathLike[str] | None = None,
     ) -> None:
+        self._vocabulary = None
+        if vocabulary is not None:
+            from kpe_core.terms.vocabulary.vocabulary import load_vocabulary
+
+            if not isinstance(vocabulary, str | os.PathLike):
+                raise KpeError("The vocabulary must be a file's path. Write the terms to a file, a term a line.")
+            self._vocabulary = load_vocabulary(vocabulary)
         self._ranker = load_ranker(os.fspath(method), encoder=encoder, layers=layers, device=device)
 
     def extract(
@@ -104,4 +121,5 @@ class Extractor:
             min_confidence=min_confidence,
         )
         document = Document(text=text, title=title, keep_all=keep_all)
-        return extraction_of(self._ranker.rank(words_of(document)), selection)
+        extraction = extraction_of(self._ranker.rank(words_of(document)), selection)
+        return with_vocabulary(extraction, self._vocabulary) if self._vocabulary else extraction

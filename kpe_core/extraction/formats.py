@@ -8,7 +8,7 @@ from textwrap import indent
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction import references, sheets
-from kpe_core.extraction.record import Record, Result
+from kpe_core.extraction.record import PhraseRecord, Record, Result, terms_of
 from kpe_core.runtime.tables import csv_lines, printable, text_table
 
 FORMATS = ("table", "jsonl", "json", "csv", "tsv", "xlsx", "ris", "bibtex")
@@ -19,8 +19,8 @@ _NONE = "(no keyphrases)\n"
 class Output:
     """How results are written. `keep` names the input's columns that go with them; `wide` takes them all.
 
-    The `confidence` and `choice` columns and the byte-order mark (`bom`) come only on request: programs count on the
-    CSV without.
+    The `confidence` and `choice` columns, those of a `vocabulary` and the byte-order mark (`bom`) come only on
+    request: programs count on the CSV without.
     """
 
     format: str = "table"
@@ -29,6 +29,7 @@ class Output:
     keep: tuple[str, ...] = ()
     bom: bool = False
     choice: bool = False
+    vocabulary: bool = False
 
     @property
     def needs_rows(self) -> bool:
@@ -46,8 +47,10 @@ def formatted(results: Iterable[Result], output: Output) -> Iterator[bytes]:
 
 
 def _rows(results: Iterable[Result], output: Output) -> Iterator[list[object]]:
+    if output.wide:
+        return sheets.wide_rows(results, output.vocabulary)
     extra = [*["confidence"] * output.confidence, *["choice"] * output.choice]
-    return sheets.wide_rows(results) if output.wide else sheets.long_rows(results, output.keep, extra)
+    return sheets.long_rows(results, output.keep, extra, output.vocabulary)
 
 
 def _pieces(results: Iterable[Result], output: Output) -> Iterator[str]:
@@ -64,9 +67,15 @@ def _pieces(results: Iterable[Result], output: Output) -> Iterator[str]:
             yield ("\n" if index else "") + _table(document, record, output)
         else:
             write = references.ris if output.format == "ris" else references.bibtex
-            yield write(document, [phrase["text"] for phrase in record["keyphrases"]])
+            yield write(document, _keywords(record))
     if output.format == "json":
         yield "\n]\n" if index >= 0 else "[]\n"
+
+
+def _keywords(record: Record) -> list[str]:
+    """Where a keyphrase and a term differ only in case, the vocabulary's spelling stands."""
+    texts = [*(phrase["text"] for phrase in record["keyphrases"]), *terms_of(record)]
+    return list({text.casefold(): text for text in texts}.values()) if terms_of(record) else texts
 
 
 def _columns(document: Document, output: Output) -> dict[str, str]:
@@ -80,7 +89,7 @@ def _line(document: Document, record: Record, output: Output) -> str:
 
 def _table(document: Document, record: Record, output: Output) -> str:
     rows = [
-        (rank, p["text"], f"{p['score']:#.4g}", *_percent(p.get("confidence")))
+        (rank, p["text"], f"{p['score']:#.4g}", *_percent(p.get("confidence")), *[_term(p)] * output.vocabulary)
         for rank, p in enumerate(record["keyphrases"], 1)
     ]
     heading = " | ".join([record["id"], *_columns(document, output).values()])
@@ -89,3 +98,10 @@ def _table(document: Document, record: Record, output: Output) -> str:
 
 def _percent(confidence: float | None) -> list[str]:
     return [] if confidence is None else [f"{confidence:4.0%}"]
+
+
+def _term(phrase: PhraseRecord) -> str:
+    if not (match := phrase.get("vocabulary")):
+        return ""
+    sureness = f", {match['confidence']:.0%}" if match["match"] == "meaning" else ""
+    return printable(f"→ {match['term']} (by {match['match']}{sureness})")

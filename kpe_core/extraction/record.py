@@ -1,15 +1,20 @@
 """A document's result, as a line of JSON Lines holds it."""
 
-from typing import NotRequired, TypedDict
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction.extractor import Extraction
+
+if TYPE_CHECKING:
+    from kpe_core.terms.vocabulary.vocabulary import Vocabulary
 
 
 class PhraseRecord(TypedDict):
     """A keyphrase, with the [start, end] of each occurrence. Version 0.1's journals have no `confidence`.
 
     Only a result that a user has corrected has their `choice`.
+    It has `vocabulary` only if one was given: the fields of a `Match`, or None.
     """
 
     text: str
@@ -17,6 +22,7 @@ class PhraseRecord(TypedDict):
     spans: list[list[int]]
     confidence: NotRequired[float | None]
     choice: NotRequired[str | None]
+    vocabulary: NotRequired[dict[str, Any] | None]
 
 
 class Record(TypedDict):
@@ -42,3 +48,19 @@ def record_of(document: Document, extraction: Extraction) -> Record:
     if document.converted:
         record["text"] = document.full_text
     return record
+
+
+def with_terms(result: Result, vocabulary: "Vocabulary") -> Result:
+    """The result, with each keyphrase's term. Journals and workers know nothing of a vocabulary."""
+    document, record = result
+    matches = [vocabulary.match(phrase["text"]) for phrase in record["keyphrases"]]
+    phrases: list[PhraseRecord] = [
+        {**phrase, "vocabulary": asdict(match) if match else None}
+        for phrase, match in zip(record["keyphrases"], matches, strict=True)
+    ]
+    return document, {**record, "keyphrases": phrases}
+
+
+def terms_of(record: Record) -> list[str]:
+    """The vocabulary's terms for a document, each once."""
+    return list(dict.fromkeys(match["term"] for p in record["keyphrases"] if (match := p.get("vocabulary"))))

@@ -8,11 +8,12 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.readers import columns
-from kpe_core.extraction.record import Result
+from kpe_core.extraction.record import Result, terms_of
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.tables import without_controls
 
 _HEADER = ("id", "rank", "text", "score", "spans")
+_TERM_COLUMNS = {"term": "term", "term_match": "match", "term_confidence": "confidence", "term_id": "id"}
 
 _EXCELS_ROWS, _EXCELS_CELL = 2**20, 32_767
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
@@ -32,23 +33,27 @@ def _unused(name: str, taken: Container[str], remark: str) -> str:
     return name
 
 
-def long_rows(results: Iterable[Result], keep: Sequence[str], extra: Sequence[str]) -> Iterator[list[object]]:
+def long_rows(
+    results: Iterable[Result], keep: Sequence[str], extra: Sequence[str], vocabulary: bool
+) -> Iterator[list[object]]:
     """A row a phrase, with its `extra` fields. A document without phrases has one row, with no phrase in it."""
-    own = [*_HEADER, *extra]
+    term_columns = _TERM_COLUMNS if vocabulary else {}
+    own = [*_HEADER, *extra, *term_columns]
     for index, (document, record) in enumerate(results):
         cells = kept(document, keep)
         if not index:
             yield [*own, *(_unused(name, own, "input") for name in cells)]
         rows: list[list[object]] = [
             [record["id"], rank, phrase["text"], phrase["score"], json.dumps(phrase["spans"]), *map(phrase.get, extra)]
+            + [(phrase.get("vocabulary") or {}).get(name) for name in term_columns.values()]
             for rank, phrase in enumerate(record["keyphrases"], 1)
         ]
         for row in rows or [[record["id"], *[""] * (len(own) - 1)]]:
             yield [*row, *cells.values()]
 
 
-def wide_rows(results: Iterable[Result]) -> Iterator[list[object]]:
-    """A row a document: its own columns, after an id if they have none, and its keyphrases.
+def wide_rows(results: Iterable[Result], vocabulary: bool = False) -> Iterator[list[object]]:
+    """A row a document: its own columns, after an id if they have none, its keyphrases, and any vocabulary's terms.
 
     The rows wait on disk, since the last of them may bring a new column.
     """
@@ -60,12 +65,15 @@ def wide_rows(results: Iterable[Result]) -> Iterator[list[object]]:
             names |= dict.fromkeys(cells)
             needs_id |= not (document.origin and document.origin.id_column)
             phrases = "; ".join(phrase["text"] for phrase in record["keyphrases"])
-            waiting.write(json.dumps([record["id"], cells, phrases]) + "\n")
+            waiting.write(
+                json.dumps([record["id"], cells, [phrases, *["; ".join(terms_of(record))] * vocabulary]]) + "\n"
+            )
         taken = {name.casefold() for name in names}
-        yield [*[_unused("id", taken, "given")] * needs_id, *names, _unused("keyphrases", taken, "extracted")]
+        added = [_unused(name, taken, "extracted") for name in ["keyphrases", *["terms"] * vocabulary]]
+        yield [*[_unused("id", taken, "given")] * needs_id, *names, *added]
         waiting.seek(0)
         for id, cells, phrases in map(json.loads, waiting):
-            yield [*[id] * needs_id, *(cells.get(name, "") for name in names), phrases]
+            yield [*[id] * needs_id, *(cells.get(name, "") for name in names), *phrases]
 
 
 def workbook(rows: Iterable[list[object]]) -> Iterator[bytes]:

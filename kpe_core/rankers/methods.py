@@ -16,13 +16,10 @@ from kpe_core.encoders import hub
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import data_dir
+from kpe_core.runtime.storage import SHIPPED, data_dir
 from kpe_core.text.version import PIPELINE_VERSION
 
 DEFAULT = "hypermatch"
-_PACKAGE = Path(__file__).parents[1]
-# A wheel carries the checkpoints inside the package; a checkout has them beside it.
-_SHIPPED = _PACKAGE / "checkpoints" if (_PACKAGE / "checkpoints").is_dir() else _PACKAGE.parent / "checkpoints"
 _VARIANTS_AT_ONCE = 4
 _loading: dict[str, threading.Lock] = {}
 
@@ -45,9 +42,9 @@ class Method:
 
 
 METHODS = {
-    "hypermatch": Method("HyperMatch", checkpoint=_SHIPPED / "hypermatch"),
-    "hypermatch-small": Method("HyperMatch small", checkpoint=_SHIPPED / "hypermatch-small"),
-    "hypermatch-roberta": Method("HyperMatch RoBERTa", checkpoint=_SHIPPED / "hypermatch-roberta"),
+    "hypermatch": Method("HyperMatch", checkpoint=SHIPPED / "hypermatch"),
+    "hypermatch-small": Method("HyperMatch small", checkpoint=SHIPPED / "hypermatch-small"),
+    "hypermatch-roberta": Method("HyperMatch RoBERTa", checkpoint=SHIPPED / "hypermatch-roberta"),
     "jointgl": Method("JointGL", "jointgl.ranker:JointGL", hub.BERT, ("encoder", "layers")),
     "jointgl-tuned": Method("JointGL tuned", "jointgl.ranker:tuned_jointgl", hub.BERT, ("device",)),
     "tfidf": Method("TF-IDF", "baselines.tfidf:TfIdf"),

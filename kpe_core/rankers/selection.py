@@ -11,6 +11,7 @@ from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.repeats import Repeats
 from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
+from kpe_core.terms.vocabulary.match import Match
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.english.spelling import Spelling
 from kpe_core.text.english.variants import phrase_key
@@ -28,6 +29,7 @@ class Keyphrase:
     """A phrase as written, its score, the characters of all its occurrences, and the `terms` of its score.
 
     `confidence` is the calibrated chance, from 0 to 1, that an author would choose it; None if the method has none.
+    `vocabulary` is its term in a controlled vocabulary, if one was given and has such a term.
     """
 
     text: str
@@ -35,6 +37,7 @@ class Keyphrase:
     spans: tuple[tuple[int, int], ...]
     terms: Mapping[str, float] = field(default_factory=dict, compare=False)
     confidence: float | None = None
+    vocabulary: Match | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

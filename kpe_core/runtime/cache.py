@@ -16,6 +16,7 @@ KINDS = {
     "training-states": "a frozen encoder's states, for training",
     "priors": "phrase counts of training corpora",
     "predictions": "what methods predicted in comparisons",
+    "vocabularies": "controlled vocabularies, prepared for matching",
     "sources": "downloaded corpora",
 }
 _CHECKSUM_LENGTH = len(checksum())

@@ -12,6 +12,9 @@ import platformdirs
 from kpe_core.runtime.errors import KpeError
 
 _APP = "keyphrase-lab"
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the checkpoints inside the package; a checkout has them beside it.
+SHIPPED = _PACKAGE / "checkpoints" if (_PACKAGE / "checkpoints").is_dir() else _PACKAGE.parent / "checkpoints"
 
 
 def data_dir() -> Path:

@@ -44,6 +44,11 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 
 def xlsx_rows(file: IO[bytes], name: str, options: ReadOptions, allowance: Allowance | None) -> Rows:
     """The rows of the one sheet that holds documents."""
+    return table_rows(xlsx_lines(file, name, options, allowance), options)
+
+
+def xlsx_lines(file: IO[bytes], name: str, options: ReadOptions, allowance: Allowance | None) -> Iterator[Line]:
+    """The same sheet's cells, with its header among them."""
     import openpyxl
 
     # Its warnings are about styles and validation rules, which are not read.
@@ -51,7 +56,7 @@ def xlsx_rows(file: IO[bytes], name: str, options: ReadOptions, allowance: Allow
     with opening(file, "XLSX", allowance) as archive:
         _check_size(archive)
         with closing(openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)) as workbook:
-            yield from table_rows(_lines(_sheet(workbook, name, options)), options)
+            yield from _lines(_sheet(workbook, name, options))
 
 
 def _lines(sheet: Any) -> Iterator[Line]:

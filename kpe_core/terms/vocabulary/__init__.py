@@ -1,0 +1,1 @@
+"""Matching phrases to a controlled vocabulary."""

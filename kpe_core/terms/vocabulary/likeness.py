@@ -1,0 +1,60 @@
+"""The chance that a phrase and a label name the same concept. Related is not enough: "type 1" is near "type 2"."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from kpe_core.runtime.arrays import Floats, Indices
+from kpe_core.terms.keys import term_words
+
+# A logistic regression on MeSH. `python benchmarks/vocabulary.py --fit` prints it.
+WEIGHTS = {
+    "constant": -6.0, "cosine": 4.08, "lead": 10.58, "letters": -0.5, "same_words": 0.57, "narrower": -0.72,
+    "broader": -1.13, "other_mark": -1.26, "one_word": -1.62, "covered": 0.86, "other_words": 1.93,
+    "near_spelling": 4.19,
+}  # fmt: skip
+_LEAST_COSINE = 0.75  # Below it lie "cats" and "dogs", or "lung cancer" and "cancer".
+_MARK = re.compile(r"\d+|\b(?:[a-z]|i{2,3}|iv|vi{1,3}|ix|alpha|beta|gamma|delta|non|anti)\b")
+_GLUE = {"of", "the", "and", "in", "for", "to"}
+
+
+def possible(phrase: str, labels: Sequence[str], cosines: Floats) -> NDArray[np.bool_]:
+    """Which labels are near enough to be judged, and have no other number than the phrase has."""
+    own, *numbers = (set(re.findall(r"\d+", text)) for text in (phrase, *labels))
+    return (cosines >= _LEAST_COSINE) & np.array([not own or other in (own, set()) for other in numbers], dtype=bool)
+
+
+def cues(phrase: str, labels: Sequence[str], concepts: Indices, cosines: Floats) -> Floats:
+    """[labels, `WEIGHTS`], for a phrase's nearest labels."""
+    words = [set(term_words(text.lower())) - _GLUE for text in (phrase, *labels)]
+    own, *texts = (" ".join(sorted(each)) for each in words)
+    rows = []
+    for other, text, concept, cosine in zip(words[1:], texts, concepts, cosines, strict=True):
+        known = set().union(*(each for each, its in zip(words[1:], concepts, strict=True) if its == concept))
+        letters = SequenceMatcher(None, own, text).ratio()
+        rows.append(
+            [
+                1.0,
+                cosine,
+                min(0.3, cosine - cosines[concepts != concept].max(initial=0.0)),
+                letters,
+                words[0] == other,
+                words[0] > other,
+                words[0] < other,
+                set(_MARK.findall(own)) != set(_MARK.findall(text)),
+                len(words[0]) == 1,
+                len(words[0] & known) / max(1, len(words[0])),
+                not words[0] & known,
+                max(0.0, letters - 0.6),
+            ]
+        )
+    return np.array(rows, dtype=np.float64).reshape(-1, len(WEIGHTS))
+
+
+def chances(rows: Floats) -> Floats:
+    """From `cues` to a probability for each label."""
+    return np.asarray(expit(rows @ np.array(list(WEIGHTS.values()))))
