@@ -13,9 +13,9 @@ from kpe_core.terms.keys import term_words
 
 # A logistic regression on MeSH. `python benchmarks/vocabulary.py --fit` prints it.
 WEIGHTS = {
-    "constant": -6.0, "cosine": 4.08, "lead": 10.58, "letters": -0.5, "same_words": 0.57, "narrower": -0.72,
-    "broader": -1.13, "other_mark": -1.26, "one_word": -1.62, "covered": 0.86, "other_words": 1.93,
-    "near_spelling": 4.19,
+    "constant": -5.79, "cosine": 4.15, "lead": 10.06, "letters": -0.77, "same_words": 0.64, "narrower": -0.67,
+    "broader": -1.13, "other_mark": -1.25, "one_word": -1.68, "covered": 0.91, "other_words": 2.01,
+    "near_spelling": 4.07,
 }  # fmt: skip
 _LEAST_COSINE = 0.75  # Below it lie "cats" and "dogs", or "lung cancer" and "cancer".
 _MARK = re.compile(r"\d+|\b(?:[a-z]|i{2,3}|iv|vi{1,3}|ix|alpha|beta|gamma|delta|non|anti)\b")
