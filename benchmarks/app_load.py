@@ -1,8 +1,7 @@
-"""The app under load, on loopback: ``python -m benchmarks.app_load click|paint|tabs|memory|train``.
+"""The app under load, on loopback: ``python -m benchmarks.app_load click|paint|memory|train``.
 
 click: from a click on Extract to the result drawn in Chromium, beside the engine's own time for the same text.
 paint: each page's first paint on a fresh server.
-tabs: Chromium tabs that extract different texts at once while a sweep runs.
 memory: the server's memory over many requests, each for a new text.
 train: from a click on Train, with uploaded abstracts, to the comparison on held-out documents.
 """
@@ -20,8 +19,8 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import BrowserContext, Page
 
-from benchmarks.headless_tab import HeadlessTab, headless_tab
-from benchmarks.live_app import Server, choose, chromium, listed, serving, settle
+from benchmarks.headless_tab import headless_tab
+from benchmarks.live_app import Server, choose, chromium, listed, serving, settle, upload
 from kpe_core import Extractor
 from kpe_core.documents.corpora.named import NAMED_CORPORA, load_named
 from kpe_core.rankers import methods
@@ -30,8 +29,8 @@ from kpe_core.runtime.storage import cache_dir
 
 _PATIENCE_MS = 300_000
 _REQUESTS_A_TAB = 25
-# Presses Extract, or has that done at a set time, and resolves to the milliseconds until a frame shows the new text.
-_EXTRACT = """([text, at]) => {
+# Presses Extract, and resolves to the milliseconds until a frame shows the new text.
+_EXTRACT = """text => {
     const shown = () => document.querySelector('.st-key-reader-first [data-testid=stBidiComponentIsolated]')
         ?.shadowRoot?.querySelector('.text')?.textContent
     window.took = new Promise(resolve => setTimeout(() => {
@@ -43,9 +42,9 @@ _EXTRACT = """([text, at]) => {
             if (shown() !== text) return
             clearInterval(poll)
             requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)))
-        }, at ? 50 : 5)
+        }, 5)
         setTimeout(() => resolve(Infinity), 300000)
-    }, at ? at - Date.now() : 0))
+    }))
 }"""
 
 
@@ -56,14 +55,15 @@ def texts(count: int) -> list[str]:
 
 
 @contextmanager
-def fresh_server() -> Iterator[Server]:
+def fresh_server(*, classroom: bool = False, checkout: Path | None = None) -> Iterator[Server]:
     """A server with no saved run and no cached state, but with this user's prepared encoders."""
     encoders = cache_dir() / "encoders"
     encoders.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
         Path(home, "cache").mkdir()
         Path(home, "cache", "encoders").symlink_to(encoders)
-        with serving(environment={"KPE_HOME": home}) as server:
+        environment = {"KPE_HOME": home, "PYTHONPATH": str((checkout or app_folder()).resolve())}
+        with serving(classroom=classroom, environment=environment) as server:
             yield server
 
 
@@ -94,7 +94,7 @@ def click(arguments: argparse.Namespace) -> None:
             start = time.perf_counter()
             extractor.extract(text)
             engine.append(time.perf_counter() - start)
-            page.evaluate(_EXTRACT, [text, 0])
+            page.evaluate(_EXTRACT, text)
             whole.append(page.evaluate("window.took") / 1000)
             settle(page)
     engine, whole = engine[2:], whole[2:]  # The first two warm both sides.
@@ -116,39 +116,6 @@ def paint(arguments: argparse.Namespace) -> None:
                 print(f"{heading:<14} {time.perf_counter() - start:.2f} s")
 
 
-def tabs(arguments: argparse.Namespace) -> None:
-    own = texts(arguments.size or 20)
-    extractor = Extractor(arguments.method)
-    expected = [[phrase.text for phrase in extractor.extract(text)] for text in own]
-    with fresh_server() as server, chromium() as browser, headless_tab(server, "Layer_sweep") as sweep:
-        context = browser.new_context(viewport={"width": 900, "height": 700})
-        pages = [extract_page(context, server, arguments.method)]
-        one_tab = megabytes(server)
-        pages += [extract_page(context, server, arguments.method) for _ in own[1:]]
-        for page, text in zip(pages, own, strict=True):
-            page.get_by_role("textbox", name="Document").fill(text)
-        print(f"server memory: {one_tab} MB with one tab, {megabytes(server)} MB with {len(pages)}")
-        sweep.run({"Corpus": NAMED_CORPORA[arguments.corpus].label}, press="Run the sweep")
-        while (before := _progress(sweep)) and " left" not in before:
-            time.sleep(1)
-        together = 1000 * time.time() + 2000
-        for page, text in zip(pages, own, strict=True):
-            page.evaluate(_EXTRACT, [text, together])
-        waits = [page.evaluate("window.took") / 1000 for page in pages]
-        after = _progress(sweep)
-        right = sum(listed(page) == phrases for page, phrases in zip(pages, expected, strict=True))
-        print(f"{arguments.method}: {right} of {len(pages)} tabs got their own right answer")
-        print(f"wait: median {statistics.median(waits):.1f} s, longest {max(waits):.1f} s; {megabytes(server)} MB")
-        print(f"sweep before: {before}\nsweep after:  {after}")
-    if right < len(pages) or not after:
-        raise SystemExit("A tab got a wrong answer, or the sweep was not running throughout.")
-
-
-def _progress(sweep: HeadlessTab) -> str:
-    sweep.run()
-    return "".join(bar.text for bar in sweep.drawn("progress")).replace("\\", "")
-
-
 def memory(arguments: argparse.Namespace) -> None:
     own = texts(arguments.size or 500)
     with fresh_server() as server:
@@ -168,26 +135,25 @@ def train(arguments: argparse.Namespace) -> None:
         page.set_default_timeout(3 * _PATIENCE_MS)
         page.goto(f"{server.url}/Train")
         choose(page, "Labelled documents", "Your own files…")
-        upload = page.locator("input[type=file]")
-        upload.set_input_files({"name": "mine.jsonl", "mimeType": "application/json", "buffer": lines.encode()})
+        upload(page, ("mine.jsonl", lines.encode()))
+        page.get_by_role("button", name="Settings").click()
         choose(page, "Start from", methods.label(arguments.method))
+        page.keyboard.press("Escape")
         start = time.perf_counter()
         page.get_by_role("button", name="Train", exact=True).click()
-        verdict = page.get_by_text("F1@5 changed by").inner_text()
+        verdict = page.get_by_text("F1@5 changed by").or_(page.get_by_text("Training never beat")).inner_text()
         print(f"{len(documents)} documents, {time.perf_counter() - start:.0f} s. {verdict}")
 
 
 def main() -> None:
     parts: dict[str, Callable[[argparse.Namespace], None]] = {
-        part.__name__: part for part in (click, paint, tabs, memory, train)
+        part.__name__: part for part in (click, paint, memory, train)
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)
-    parser.add_argument(
-        "--size", type=int, help="clicks (15), pages (all), tabs (20), requests (500) or abstracts (200)"
-    )
+    parser.add_argument("--size", type=int, help="clicks (15), pages (all), requests (500) or abstracts (200)")
     parser.add_argument("--method", default=methods.DEFAULT, choices=methods.available())
-    parser.add_argument("--corpus", default="inspec", choices=NAMED_CORPORA, help="to sweep or train on (inspec)")
+    parser.add_argument("--corpus", default="inspec", choices=NAMED_CORPORA, help="to train on (inspec)")
     arguments = parser.parse_args()
     print(f"{os.cpu_count()} cores")
     parts[arguments.part](arguments)

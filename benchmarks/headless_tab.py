@@ -1,6 +1,7 @@
 """A tab without a browser. It speaks Streamlit's protocol, so the server does all that it does for a real one."""
 
 import json
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -15,12 +16,14 @@ _PATIENCE_SECONDS = 300
 
 
 class HeadlessTab:
-    """One session on one page. `elements` holds the (kind, message) of all that its last run drew."""
+    """One session on one page. `elements` holds the (kind, message) of all that its last run drew, and `waits`
+    the seconds until the first element of each kind came, and until the ``end``."""
 
     def __init__(self, connection: ClientConnection, page: str) -> None:
         self._connection, self._page = connection, page
         self._values: dict[str, str] = {}
         self.elements: list[tuple[str, Any]] = []
+        self.waits: dict[str, float] = {}
 
     def run(self, values: Mapping[str, str] | None = None, *, press: str | None = None) -> None:
         """Type or choose `values` in the widgets with those labels, `press` a button, and wait for the page."""
@@ -47,6 +50,7 @@ class HeadlessTab:
         return [phrase["text"] for phrase in json.loads(self.drawn("bidi_component")[0].json)["phrases"]]
 
     def _read(self) -> None:
+        start, self.waits = time.perf_counter(), {}
         while True:
             message = ForwardMsg.FromString(self._connection.recv(_PATIENCE_SECONDS, decode=False))
             kind = message.WhichOneof("type")
@@ -54,7 +58,9 @@ class HeadlessTab:
                 self.elements = []
             elif kind == "delta" and (drawn := message.delta.new_element.WhichOneof("type")):
                 self.elements.append((drawn, getattr(message.delta.new_element, drawn)))
+                self.waits.setdefault(drawn, time.perf_counter() - start)
             elif kind == "script_finished" and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                self.waits["end"] = time.perf_counter() - start
                 return
 
 

@@ -34,6 +34,7 @@ class _Foreground:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._waiting = 0
+        self._line: list[object] = []
 
     @contextmanager
     def waited_for(self) -> Iterator[None]:
@@ -45,6 +46,21 @@ class _Foreground:
             with self._changed:
                 self._waiting -= 1
                 self._changed.notify_all()
+
+    @contextmanager
+    def in_turn(self) -> Iterator[None]:
+        """Brief work, one piece at a time. Twenty pieces that share the processor all end last; in turn, half end by
+        half time. Behind a piece that proves slow, the others go ahead after a while."""
+        with self.waited_for():
+            with self._changed:
+                self._line.append(ticket := object())
+                while self._line[0] is not ticket and self._changed.wait(_LONGEST_PAUSE_SECONDS):
+                    pass
+            try:
+                yield
+            finally:
+                with self._changed:
+                    self._line.remove(ticket)
 
     def give_way(self) -> None:
         with self._changed:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import streamlit as st
 
@@ -17,6 +18,7 @@ from kpe_core.ui.messages import escape
 
 _DOWNLOAD = "download"
 _KEPT_BY_A_TAB = 4
+_BRIEF = 5_000
 _LONG = 20_000  # Characters. A ranking holds up to 3 KB a word.
 _long_at_once = threading.Semaphore(2)
 _loaded: set[str] = set()
@@ -110,7 +112,8 @@ def _ranked(
     ranker_id: int, text: str, manner: tuple[bool, bool], _ranker: Ranker, _document: Document
 ) -> tuple[Ranker, Ranking]:
     """The ranker is returned too: while a cache holds it, no other object can have its id."""
-    return _ranker, _ranker.rank(words_of(_document))
+    with foreground.in_turn() if len(text) <= _BRIEF else nullcontext():
+        return _ranker, _ranker.rank(words_of(_document))
 
 
 # The shared caches let a rerun that overlaps an encoding wait for it, and a whole class share one example.

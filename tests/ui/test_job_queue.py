@@ -139,6 +139,24 @@ def test_a_failure_is_reported_and_frees_the_worker(error, message, job):
     assert "secret" not in failed.error
 
 
+def test_brief_work_takes_turns_but_does_not_wait_for_ever_behind_a_slow_piece(monkeypatch):
+    def piece():
+        with job_queue.foreground.in_turn():
+            done.append(True)
+
+    done, patient = [], threading.Thread(target=piece)
+    monkeypatch.setattr(job_queue, "_LONGEST_PAUSE_SECONDS", 300)
+    with job_queue.foreground.in_turn():
+        patient.start()
+        patient.join(0.2)
+        assert not done
+    patient.join()
+    monkeypatch.setattr(job_queue, "_LONGEST_PAUSE_SECONDS", 0.01)
+    with job_queue.foreground.in_turn():
+        piece()
+    assert done == [True, True]
+
+
 def test_only_the_newest_finished_jobs_are_kept(job):
     queue = JobQueue(most_kept=2)
     jobs = [finished(queue.submit(job("a", lambda job: None))) for _ in range(6)]

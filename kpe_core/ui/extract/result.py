@@ -20,6 +20,7 @@ from kpe_core.ui.disk.small import small_disk
 from kpe_core.ui.extract.downloads import offer_downloads
 from kpe_core.ui.extract.reader import preview, reader
 from kpe_core.ui.extract.why import show_why
+from kpe_core.ui.job_queue import foreground
 from kpe_core.ui.messages import escape, show_warning, showing_errors
 from kpe_core.ui.page import script_of
 from kpe_core.ui.ranking import rank
@@ -71,11 +72,12 @@ def _show_preview(document: Document, selection: Selection) -> None:
 def _show_alone(document: Document, result: _Result) -> None:
     picked = _show_list(document, result, set(), "first")
     why, disk = st.columns(2)
-    with why:
-        _show_why(document, result, picked, "first")
-    if methods.checkpoint_folder(result.method):
-        with disk:
-            small_disk(result.ranking, result.listed)
+    with foreground.in_turn():  # After the other tabs that still wait for their lists.
+        with why:
+            _show_why(document, result, picked, "first")
+        if methods.checkpoint_folder(result.method):
+            with disk:
+                small_disk(result.ranking, result.listed)
 
 
 def _show_pair(document: Document, first: _Result, second: _Result) -> None:
