@@ -24,7 +24,8 @@ class _Visit:
     """A tab's stay on one page.
 
     `asked` is what the address gave and no value has taken yet; `address` is what it should now say, and `names` has
-    the name there of each key. `drawn` has the options of each widget that the browser has been given a value for.
+    the name there of each key. `stepped` has the names whose change was a step in the history.
+    `drawn` has the options of each widget that the browser has been given a value for.
     """
 
     page: str = ""
@@ -32,6 +33,7 @@ class _Visit:
     asked: dict[str, str] = field(default_factory=dict)
     address: dict[str, str] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
+    stepped: set[str] = field(default_factory=set)
     drawn: dict[str, object] = field(default_factory=dict)
 
 
@@ -41,7 +43,10 @@ def begin(page: str) -> None:
     if _visit().page != page or (context and context.is_history_navigation):
         given = st.query_params.to_dict()
         st.session_state["state.visit"] = _Visit(page, asked=given, address=given.copy())
-    _visit().slot = st.empty()
+    visit = _visit()
+    if any(st.query_params.get(name) != visit.address[name] for name in visit.stepped):
+        st.query_params.from_dict(visit.address)  # A run that a quick second click cut short never sent its step.
+    visit.slot = st.empty()
     _complete_address()
 
 
@@ -74,6 +79,7 @@ def remember(key: str, value: Any) -> None:
     visit = _visit()
     if (name := visit.names.get(key)) and visit.address.get(name) != _text(value):
         visit.address[name] = _text(value)
+        visit.stepped.add(name)
         st.query_params.from_dict(visit.address)
 
 
