@@ -2,12 +2,15 @@
 
 import logging
 import math
+import os
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from kpe_core.runtime.digests import checksum, digest
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.serving import CLASSROOM_VARIABLE
 from kpe_core.runtime.storage import cache_dir
 
 KINDS = {
@@ -19,6 +22,8 @@ KINDS = {
     "vocabularies": "controlled vocabularies, prepared for matching",
     "sources": "downloaded corpora",
 }
+OF_DOCUMENTS = ("states", "training-states", "priors", "predictions")
+_OF_VISITORS = "classroom"
 _CHECKSUM_LENGTH = len(checksum())
 _log = logging.getLogger(__name__)
 
@@ -35,7 +40,8 @@ class Cache:
     """
 
     def __init__(self, kind: str, *depends_on: object, gigabytes: float = math.inf, remedy: str = "") -> None:
-        self._folder = cache_dir() / kind
+        apart = kind in OF_DOCUMENTS and os.environ.get(CLASSROOM_VARIABLE)
+        self._folder = cache_dir() / kind / (_OF_VISITORS if apart else "")
         self._shared = digest(depends_on)
         self._cap, self._remedy = gigabytes * 1e9, remedy
         self._own: set[Path] = set()
@@ -107,6 +113,14 @@ def clear(kind: str) -> None:
             path.unlink(missing_ok=True)
     except OSError as error:
         raise KpeError(f"Cannot remove {error.filename}: {error.strerror}. Check its permissions.") from error
+
+
+def expire(seconds: float) -> None:
+    """Remove what a classroom made from its visitors' documents, and has not used for so long."""
+    for kind in OF_DOCUMENTS:
+        for used, _, path in _files(cache_dir() / kind / _OF_VISITORS):
+            if time.time() - used / 1e9 > seconds:
+                path.unlink(missing_ok=True)
 
 
 def _held(kind: str) -> list[tuple[int, int, Path]]:

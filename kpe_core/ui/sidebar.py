@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 
 import streamlit as st
 
-from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime import cache
 from kpe_core.ui import current, session, state
 from kpe_core.ui.jobs import forget_jobs, own_jobs, show_jobs
 from kpe_core.ui.messages import escape, showing_errors
@@ -95,7 +94,7 @@ def _manage_item(item: library.Item) -> None:
     with st.container(horizontal=True):
         opened, renamed = st.button("Open", type="primary"), st.button("Rename")
         with st.popover("Delete", icon=":material/delete:", key=f"sidebar.delete.{item.id}"):
-            st.caption("Its corrections, and the results that were made from it, go with it.")
+            st.caption("Its corrections and results go with it. A saved layer sweep stays: its page deletes that.")
             deleted = st.button("Delete it for good")
     with showing_errors(stop=False):
         if opened:
@@ -120,10 +119,14 @@ def _offer_to_forget() -> None:
         models = "" if session.classroom() else " Trained models stay: the Train page deletes those."
         st.caption(f"This stops your jobs, and deletes every text, file, correction, option and result.{models}")
         sweeps = bool(runs) and st.checkbox(f"And the saved layer sweeps ({len(runs)})", True)
+        size = 0 if session.classroom() else sum(map(cache.size_of, cache.OF_DOCUMENTS))
+        cached = bool(size) and st.checkbox(f"And what the cache holds of documents ({size / 1e6:,.1f} MB)", True)
         if st.button("Forget it all for good", type="primary"):
             forget_jobs(own_jobs())
             visitors.erase(session.visitor_dir())
-            for run in runs if sweeps else ():
-                with suppress(KpeError):
+            with showing_errors():
+                for run in runs if sweeps else ():
                     saved.delete(run)
+                for kind in cache.OF_DOCUMENTS if cached else ():
+                    cache.clear(kind)
             st.rerun()

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from kpe_core.runtime.cache import expire
 from kpe_core.runtime.serving import CLASSROOM_HOURS, HOURS_VARIABLE
 from kpe_core.runtime.storage import data_dir
 from kpe_core.ui.workspace import library
@@ -60,10 +61,12 @@ def erase(home: Path) -> None:
 
 
 def erase_expired() -> None:
-    """Remove all of each classroom visitor whose time is over."""
+    """Remove all of each classroom visitor whose time is over, and what the cache holds of their documents."""
     for home in visitors_dir().glob("*/"):
         with _lock, suppress(OSError):
             _erase_if_over(home)
+    with suppress(OSError):
+        expire(3600 * hours_kept())
 
 
 def _erase_if_over(home: Path) -> None:

@@ -3,7 +3,8 @@ import time
 
 import pytest
 
-from kpe_core.runtime.serving import HOURS_VARIABLE
+from kpe_core.runtime.cache import Cache
+from kpe_core.runtime.serving import CLASSROOM_VARIABLE, HOURS_VARIABLE
 from kpe_core.ui.workspace import visitors
 
 
@@ -31,6 +32,17 @@ def test_nothing_of_a_visitor_outlives_the_stated_time(visitor):
     assert [visitors.workspace_in(home).values.get("own") for home in (recent, returning, gone)] == ["a", None, None]
     assert [path.parent for path in visitors.visitors_dir().glob("*/sweeps")] == [recent]
     assert not gone.exists()
+
+
+def test_what_a_classroom_cached_expires_too_and_the_host_s_own_stays(visitor, monkeypatch):
+    host = Cache("predictions")
+    monkeypatch.setenv(CLASSROOM_VARIABLE, "1")
+    entries = [(host, "old"), (Cache("encoders"), "old"), (Cache("predictions"), "new"), (Cache("predictions"), "old")]
+    for cache, key in entries:
+        cache.put(key, b"phrases")
+        os.utime(cache.path(key), (time.time() - 3600 * (3 if key == "old" else 1),) * 2)
+    visitors.erase_expired()
+    assert [cache.path(key).exists() for cache, key in entries] == [True, True, True, False]
 
 
 def test_what_version_0_1_kept_gets_the_whole_time_from_when_it_is_first_seen(visitor):
