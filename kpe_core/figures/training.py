@@ -22,4 +22,5 @@ def training_curves(history: Sequence[Point]) -> go.Figure:
     )
     steps = history[-1].steps
     figure.update_xaxes(title="Step", range=[-0.03 * steps, 1.03 * steps])
+    figure.update_yaxes(rangemode="nonnegative")
     return styled(figure, showlegend=False, height=300)

@@ -48,7 +48,7 @@ class Report:
         if not (gain := self.gain):
             return ""
         if self.unchanged:
-            return f"Training never beat {self.start} on the validation documents, so its weights were kept."
+            return f"Training never beat {self.start} on the validation documents, so {name} ranks as that does."
         if gain.p < _SIGNIFICANT and (gain.low > 0 or gain.high < 0):
             verdict = f"{name} is {'better' if gain.low > 0 else 'worse'} than {self.start} here."
         else:

@@ -81,7 +81,8 @@ def _corrected(key: str) -> CorpusChoice | None:
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
-                "The documents that you corrected on the Extract page, with the phrases that you accepted or added."
+                "The documents that you corrected on the Extract page, with the phrases that you accepted or added. "
+                "Every other phrase counts as wrong."
             )
             download("JSON Lines", corpus.archive, corpus.data, key=f"corrections.{key}")
         return corpus

@@ -36,7 +36,7 @@ def set_up(title: str, tagline: str = "") -> None:
         state.begin(title)
     with st.sidebar:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.image(_ICON, width=28)
+            st.image(_ICON, width=28, alt="")
             st.markdown("**Keyphrase Lab**")
         with st.container(gap="xsmall", key="navigation"):
             for name, (script, icon, _) in _PAGES.items():
@@ -44,7 +44,7 @@ def set_up(title: str, tagline: str = "") -> None:
                     st.page_link(script, label=name, icon=f":material/{icon}:", width="stretch")
         sidebar.show_other_jobs(_link_to)
         sidebar.show_recent(_go_to)
-    with st.container(gap=None):
+    with st.container(gap=None, key="heading"):
         st.title(title, anchor=False)
         if tagline:
             st.caption(tagline)

@@ -74,7 +74,7 @@ def document_editor(*, key: str = "document", height: int = 200, examples_in: De
         state.show_in(key, document.full_text)
     state.show_in(example_key, id if id in example_names() and not refused else None)
     (examples_in or st).pills(
-        "Examples", example_names(), key=example_key, on_change=open_example, label_visibility="collapsed"
+        "Examples", example_names(), key=example_key, on_change=open_example, label_visibility="collapsed", wrap=True
     )
     st.text_area(
         "Document",

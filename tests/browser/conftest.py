@@ -72,7 +72,7 @@ def survives():
 
     def run(page, check):
         title = page.get_by_role("heading", level=1).first.inner_text()
-        other = "Learn" if title == "Benchmarks" else "Benchmarks"
+        other = "Learn" if title == "Train" else "Train"  # The cheapest to draw.
         for step in ("link", "reload", "back"):
             if step != "reload":
                 go_to(page, other)

@@ -1,5 +1,6 @@
 import csv
 import json
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
@@ -115,7 +116,8 @@ def test_corrections_by_mouse_and_keyboard_reach_the_downloads_and_the_train_pag
 
 
 def test_a_user_s_text_stays_text(visit):
-    page = visit(QUICK)
+    breakout = quote("');document.title='run'</script><img src=x>")
+    page = visit(f"{QUICK}&document={breakout}&{breakout}={breakout}")
     main = page.get_by_test_id("stMain")
     paste(page, HOSTILE)
     assert page.get_by_role("region", name="Highlighted text").inner_text() == HOSTILE
@@ -128,7 +130,9 @@ def test_a_user_s_text_stays_text(visit):
     expect(page.get_by_role("heading", name="Commonest phrases")).to_be_visible()
     for shown in (main.get_by_role("heading", name="2 documents by"), main.get_by_test_id("stAlertContentWarning")):
         assert name in shown.inner_text().replace("\u2060", "")
-    assert main.locator("a[href], img, strong, .katex").count() == 0
+    recent = page.locator(".st-key-recent")
+    assert name in recent.inner_text().replace("\u2060", "")
+    assert main.or_(recent).locator("a[href], img, b, strong, .katex").count() == 0
     assert page.title() == "Extract · Keyphrase Lab"
     assert downloaded(page, "CSV").splitlines()[1].startswith("'=1+1,1,")
 

@@ -7,7 +7,7 @@ sent another fresh browser at the address that the first had, in which it looks 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.live_app import choose, listed, paste, upload
+from benchmarks.live_app import choose, go_to, listed, paste, settle, upload
 
 TEXT = "Coral bleaching\n\nMarine heat waves drive coral bleaching across the tropics."
 
@@ -27,7 +27,20 @@ def extract(page):
     assert listed(page) == phrases
 
 
-WORK = [extract]
+def train(page):
+    go_to(page, "Train")
+    choose(page, "Labelled documents", "Your own files…")
+    rows = "".join(f"Heat pumps of type {number}.,heat pumps\n" for number in range(20))
+    upload(page, ("pumps.csv", f"text,keyphrases\n{rows}".encode()))
+    page.get_by_role("textbox", name="Name").fill("Pumps")
+    page.keyboard.press("Enter")
+    settle(page)
+    page = yield
+    expect(page.get_by_test_id("stMetric").last).to_contain_text("20 of 20")
+    expect(page.get_by_role("textbox", name="Name")).to_have_value("Pumps")
+
+
+WORK = [train, extract]
 
 
 def test_every_page_s_work_outlives_the_server(visit, server):

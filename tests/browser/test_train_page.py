@@ -15,7 +15,7 @@ TRAINING_MS = 900_000  # Seconds of work, but it imports transformers, and other
 def test_a_model_is_trained_on_an_upload_judged_renamed_used_and_deleted(visit, kpe, tmp_path, monkeypatch):
     rows = [{"text": own.text[:200], "keyphrases": own.text.split()[1:4]} for own in load_named("demo")[:22]]
     page = visit("Train")
-    expect(page.get_by_test_id("stMetric").first).to_contain_text("40")
+    expect(page.get_by_test_id("stMetric").last).to_contain_text("of 40")
     choose(page, "Labelled documents", "Your own files…")
     upload(page, ("papers (1).json", json.dumps(rows).encode()))
     page.get_by_role("button", name="Settings").click()

@@ -65,10 +65,9 @@ def _unclaimed(corpus: CorpusChoice, choices: dict[str, Any]) -> str:
 def _show_labels(corpus: CorpusChoice) -> None:
     with st.container(gap=None):
         documents, labels, present, usable = _counts(corpus.key, corpus)
-    with st.container(horizontal=True, gap="large"):
-        st.metric("Documents", f"{documents:,}", width="content")
+    with st.container(horizontal=True, gap="medium"):
         st.metric("Labels found in their text", f"{present:,} of {labels:,}", width="content")
-        st.metric("Documents with such a label", f"{usable:,}", width="content")
+        st.metric("Documents with such a label", f"{usable:,} of {documents:,}", width="content")
     training, validation, held_out = _sizes(corpus.key, corpus)
     st.caption(
         f"{training:,} documents to train on, {validation:,} to choose the best weights, and {held_out:,} held out for "
