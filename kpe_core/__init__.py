@@ -4,22 +4,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kpe_core.api import Sweep, read, sweep
+    from kpe_core.api import CollectionMap, Sweep, collection_map, read, sweep
     from kpe_core.extraction.extractor import Extraction, Extractor
     from kpe_core.figures.disk import disk_figure
     from kpe_core.rankers.selection import Keyphrase
     from kpe_core.runtime.errors import KpeError
 
-__all__ = ["Extraction", "Extractor", "Keyphrase", "KpeError", "Sweep", "disk_figure", "read", "sweep"]
+__all__ = [
+    "CollectionMap",
+    "Extraction",
+    "Extractor",
+    "Keyphrase",
+    "KpeError",
+    "Sweep",
+    "collection_map",
+    "disk_figure",
+    "read",
+    "sweep",
+]
 __version__ = "0.1.0"
 
 # Imported on first use, so that ``kpe --help`` and a page's first paint do not wait for the models' libraries.
 _MODULES = {
+    "CollectionMap": "api",
     "Extraction": "extraction.extractor",
     "Extractor": "extraction.extractor",
     "Keyphrase": "rankers.selection",
     "KpeError": "runtime.errors",
     "Sweep": "api",
+    "collection_map": "api",
     "disk_figure": "figures.disk",
     "read": "api",
     "sweep": "api",

@@ -18,6 +18,7 @@ _COMMANDS = {
     "evaluate": "score a method, or a file of predictions, on a labelled corpus",
     "sweep": "score JointGL on every layer of an encoder",
     "disk": "lay a document's phrases out on the Poincaré disk",
+    "map": "find a collection's themes, vocabulary and trends",
     "train": "train HyperMatch on labelled documents",
     "benchmark": "compare methods on labelled corpora",
     "download": "fetch the encoders now, to work offline later",
@@ -30,7 +31,7 @@ class _Harmless(logging.Formatter):
     """Messages quote files and their names."""
 
     def format(self, record: logging.LogRecord) -> str:
-        return "\n".join(map(printable, super().format(record).split("\n")))
+        return "\n".join(printable(line) for line in super().format(record).split("\n"))  # Here, map is a command.
 
 
 def main(argv: Sequence[str] | None = None) -> int:

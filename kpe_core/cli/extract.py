@@ -79,7 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
         check_output(path, [*arguments.paths, *filter(None, [arguments.vocabulary])])
     output = _output(arguments)
     options = replace(read_options(arguments), keep_columns=arguments.keep_column, whole_rows=output.needs_rows)
-    items = read_paths(arguments.paths, options, ignore=path)
+    items = read_paths(arguments.paths, options, ignore=[path] if path else [])
     extract = partial(extract_all, settings=settings, ray=arguments.ray)
     controlled = _controlled(arguments.vocabulary)
     tally = _Tally(shows_progress=path is not None or not sys.stdout.isatty())

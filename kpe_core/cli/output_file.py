@@ -18,11 +18,11 @@ _OTHER_FORMATS = re.compile(
     r"png|jpe?g|gif|svg|pdf|docx?|od[st]|rtf|xls[xmb]?|[ct]sv|html?|n?xml|json|jsonl|ndjson|ya?ml|ris|bib|nbib|enw|"
     r"parquet|feather|npz|pkl|db|sqlite3?|zip|gz|bz2|xz|zst|tar"
 )
-# How the files of `kpe extract` and `kpe disk` begin.
+# How the files of `kpe extract`, `kpe disk` and `kpe map` begin.
 _EARLIER_OUTPUT = re.compile(
     r'\Z|(?:\[\n)?\{"id": ".*", "keyphrases": \[.*\], "warnings": |id[,\t]rank[,\t]text[,\t]score[,\t]spans'
     r"|.*\n  +(?:1  \S.*  -?\d+\.\d*(?:e[+-]\d+)?(?:  +\d+%)?(?:  +→ .*)?|\(no keyphrases\))\n"
-    r'|\{"format_version": \d+, "curvature"|kind,text,.*,ball_0|<!doctype html>(?s:.*)json" id="scene">'
+    r'|\{"format_version": \d+, "(?:curvature|themes)"|kind,text,.*,ball_0|<!doctype html>(?s:.*)json" id="scene">'
 )
 _log = logging.getLogger(__name__)
 

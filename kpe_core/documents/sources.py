@@ -52,7 +52,7 @@ def load_corpus(
     *,
     on_problem: Callable[[Problem], None] = report,
     progress: Progress = silent,
-    ignore: Path | None = None,
+    ignore: Sequence[Path] = (),
 ) -> list[Document]:
     """All documents of named corpora, files or folders. A bad row is skipped; a file that breaks off is refused."""
     sources = [source] if isinstance(source, str | os.PathLike) else source
@@ -69,11 +69,11 @@ def read_paths(
     options: ReadOptions = _DEFAULTS,
     progress: Progress = silent,
     *,
-    ignore: Path | None = None,
+    ignore: Sequence[Path] = (),
 ) -> Iterator[Item]:
     """The documents of named corpora, files, folders and ``-``, a row at a time. A missing path is refused at once.
 
-    `ignore` is the caller's own output, which may lie in one of the folders.
+    `ignore` are the caller's own outputs, which may lie in one of the folders.
     """
     names = [os.fspath(source) for source in sources]
     kinds = [_kind_of_source(name) for name in names]
@@ -139,13 +139,13 @@ def _named_file(name: str) -> File:
     return File(name, lambda: nullcontext(sys.stdin.buffer)) if name == STANDARD_INPUT else on_disk(Path(name), name)
 
 
-def _walk(folder: Path, in_full: bool, ignore: Path | None) -> Iterator[File]:
+def _walk(folder: Path, in_full: bool, ignore: Sequence[Path]) -> Iterator[File]:
     """The files under `folder` in a fixed order, named from there unless it is one of several."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(filter(is_wanted, folders))
         for name in sorted(filter(is_wanted, names)):
             path = Path(parent, name)
-            if path.is_file() and not (ignore and name == ignore.name and path.resolve() == ignore.resolve()):
+            if path.is_file() and not any(name == own.name and path.resolve() == own.resolve() for own in ignore):
                 yield on_disk(path, (path if in_full else path.relative_to(folder)).as_posix())
 
 

@@ -27,7 +27,8 @@ def kept(document: Document, names: Sequence[str]) -> dict[str, str]:
     return {name: next((cells[found] for found in columns.matching(cells, (), name)), "") for name in names}
 
 
-def _unused(name: str, taken: Container[str], remark: str) -> str:
+def unused(name: str, taken: Container[str], remark: str) -> str:
+    """`name`, with `remark` after it if a column has it already. `taken` are in lower case."""
     while name.casefold() in taken:
         name = f"{name} ({remark})"
     return name
@@ -42,7 +43,7 @@ def long_rows(
     for index, (document, record) in enumerate(results):
         cells = kept(document, keep)
         if not index:
-            yield [*own, *(_unused(name, own, "input") for name in cells)]
+            yield [*own, *(unused(name, own, "input") for name in cells)]
         rows: list[list[object]] = [
             [record["id"], rank, phrase["text"], phrase["score"], json.dumps(phrase["spans"]), *map(phrase.get, extra)]
             + [(phrase.get("vocabulary") or {}).get(name) for name in term_columns.values()]
@@ -69,8 +70,8 @@ def wide_rows(results: Iterable[Result], vocabulary: bool = False) -> Iterator[l
                 json.dumps([record["id"], cells, [phrases, *["; ".join(terms_of(record))] * vocabulary]]) + "\n"
             )
         taken = {name.casefold() for name in names}
-        added = [_unused(name, taken, "extracted") for name in ["keyphrases", *["terms"] * vocabulary]]
-        yield [*[_unused("id", taken, "given")] * needs_id, *names, *added]
+        added = [unused(name, taken, "extracted") for name in ["keyphrases", *["terms"] * vocabulary]]
+        yield [*[unused("id", taken, "given")] * needs_id, *names, *added]
         waiting.seek(0)
         for id, cells, phrases in map(json.loads, waiting):
             yield [*[id] * needs_id, *(cells.get(name, "") for name in names), *phrases]

@@ -1,6 +1,7 @@
 """The look that all figures share. Its colours stay distinct for colour-blind viewers, on white and on black."""
 
 import html
+import threading
 from typing import Any
 
 import plotly.graph_objects as go
@@ -11,6 +12,7 @@ BLUE, ORANGE, GREEN, PINK, VERMILION, SKY, PURPLE, OLIVE = PALETTE
 GREY = "#8A94A3"
 SEQUENTIAL = "Viridis"
 FONT = '"Source Sans", "Source Sans Pro", Helvetica, Arial, sans-serif'
+DRAWING = threading.Lock()  # Matplotlib's fonts are shared by all figures.
 
 
 def colour(index: int) -> str:

@@ -2,15 +2,13 @@
 
 import io
 import textwrap
-import threading
 
 import numpy as np
 
-from kpe_core.figures.style import BLUE, VERMILION, colour
+from kpe_core.figures.style import BLUE, DRAWING, VERMILION, colour
 from kpe_core.probing.curves import Curves
 
 KINDS = ("svg", "png", "pdf")
-_drawing = threading.Lock()  # Matplotlib's fonts are shared by all figures.
 
 
 def curves_file(curves: Curves, kind: str) -> bytes:
@@ -18,7 +16,7 @@ def curves_file(curves: Curves, kind: str) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    with _drawing, rc_context({"text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}):
+    with DRAWING, rc_context({"text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}):
         figure = Figure((6.5, 4.5), layout="constrained")
         axes = figure.subplots()
         lines, names = [], []

@@ -4,9 +4,11 @@ The modules there are plain ES modules that keep to two forms: ``import { a, b }
 ``export function`` (or ``const``, or ``class``) at the start of a line.
 """
 
+import html
 import re
 from functools import cache
 from pathlib import Path
+from string import Template
 
 WEB = Path(__file__).resolve().with_name("web")
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
@@ -38,3 +40,10 @@ def script(entry: str) -> str:
 def styles() -> str:
     """Every style sheet."""
     return "\n".join(path.read_text(encoding="utf-8") for path in sorted(WEB.rglob("*.css")))
+
+
+def page_around(entry: str, title: str) -> list[str]:
+    """What an HTML file of `entry` has before and after its scene, so that a browser can put in its present view."""
+    halves = (WEB / "page.html").read_text(encoding="utf-8").split("$scene")
+    parts = {"title": html.escape(title), "styles": styles(), "script": script(entry)}
+    return [Template(half).substitute(parts) for half in halves]

@@ -1,8 +1,6 @@
 """A picture as a file: JSON, CSV, or one HTML page that works offline."""
 
-import html
 import json
-from string import Template
 from typing import Any
 
 from kpe_core.maps import bundle
@@ -55,11 +53,11 @@ def as_csv(picture: Picture) -> bytes:
 
 
 def as_html(picture: Picture) -> bytes:
-    """The whole viewer in one file, which loads nothing."""
-    page = Template((bundle.WEB / "page.html").read_text(encoding="utf-8")).substitute(
-        title=html.escape(picture.title),
-        styles=bundle.styles(),
-        scene=json.dumps(picture.scene()).replace("<", "\\u003c"),  # So that no text can close its <script>.
-        script=bundle.script("viewer/full.js"),
-    )
-    return page.encode(errors="replace")
+    """The whole viewer in one file."""
+    return page("viewer/full.js", picture.title, picture.scene())
+
+
+def page(entry: str, title: str, scene: dict[str, Any]) -> bytes:
+    """The module `entry` of ``web/`` with its `scene`, as one HTML file that loads nothing."""
+    data = json.dumps(scene, separators=(",", ":")).replace("<", "\\u003c")  # So that no text can close its <script>.
+    return data.join(bundle.page_around(entry, title)).encode(errors="replace")

@@ -18,7 +18,7 @@ class Mark:
 
     A phrase of one document has its `distance` to it, its `rank` in the list of keyphrases (None if it is drawn only
     as part of a longer phrase), and its `sentence` as (before, phrase, after); it links to its sub-phrases.
-    Among many documents, a document and its keyphrases link to each other.
+    Among many documents, a document and its keyphrases link to each other, and a document has its `whole` text.
     `neighbours` are the nearest marks in the model's own space, with their distances there.
     """
 
@@ -30,6 +30,7 @@ class Mark:
     terms: Mapping[str, float] | None = None
     sentence: tuple[str, str, str] | None = None
     columns: Mapping[str, str] | None = None
+    whole: str | None = None
     links: tuple[int, ...] = ()
     neighbours: Neighbours = ()
 
@@ -64,11 +65,13 @@ class Picture:
     exact: str
     inexact: str
     warnings: tuple[str, ...] = ()
+    model: str = ""
 
     def scene(self) -> dict[str, Any]:
         """The picture as plain data."""
         return {
             "title": self.title,
+            "model": self.model,
             "curvature": self.curvature,
             "centred": self.centred,
             "exact": self.exact,

@@ -20,9 +20,10 @@ KINDS = {
     "priors": "phrase counts of training corpora",
     "predictions": "what methods predicted in comparisons",
     "vocabularies": "controlled vocabularies, prepared for matching",
+    "maps": "keyphrases and vectors of mapped documents",
     "sources": "downloaded corpora",
 }
-OF_DOCUMENTS = ("states", "training-states", "priors", "predictions")
+OF_DOCUMENTS = ("states", "training-states", "priors", "predictions", "maps")
 _OF_VISITORS = "classroom"
 _CHECKSUM_LENGTH = len(checksum())
 _log = logging.getLogger(__name__)

@@ -1,7 +1,7 @@
 // Where each point falls on the screen: an isometry of the disk, then a projection, then zoom.
 
-import { ORIGIN, add, expmap0, logmap0, negative, norm, subtract, times } from "./geometry.js";
-import { STILL, compose, move, translation } from "./motion.js";
+import { ORIGIN, add, expmap, expmap0, logmap, logmap0, negative, norm, polar, subtract, times, within } from "./geometry.js";
+import { STILL, compose, inverse, move, translation } from "./motion.js";
 import { POINCARE } from "./projections.js";
 
 const MARGIN = 14;
@@ -19,6 +19,11 @@ export class Camera {
 
   reset() {
     Object.assign(this, { motion: STILL, zoom: 1, shift: ORIGIN });
+  }
+
+  // Where it stands, whatever the size of the stage.
+  get place() {
+    return { motion: this.motion, zoom: this.zoom, shift: this.shift };
   }
 
   get radius() {
@@ -58,6 +63,23 @@ export class Camera {
       this.moveTo(compose(translation(expmap0(times(share, way))), motion));
       this.shift = times(1 - share, shift);
     };
+  }
+
+  // The same, but it also undoes the turn that a round of drags leaves, so that a branch always points the same way.
+  approachUpright(point) {
+    const { motion, shift, zoom } = this;
+    const from = move(inverse(motion), ORIGIN);
+    const [way, turn] = [logmap(from, point), Math.atan(motion.a[1] / motion.a[0])];
+    return (share) => {
+      const there = translation(negative(share < 1 ? expmap(from, times(share, way)) : point));
+      this.moveTo(compose({ a: polar(1, (1 - share) * turn), b: ORIGIN }, there));
+      Object.assign(this, { shift: times(1 - share, shift), zoom: zoom + share * (1 - zoom) });
+    };
+  }
+
+  // Slides a zoomed picture, no farther than to its rim.
+  slide(pixels) {
+    this.shift = within(this.radius * (1 - 1 / this.zoom), add(this.shift, pixels));
   }
 
   // Keeps the point under `pixels` in place on the way in, and the whole disk in view at the end of the way out.

@@ -20,6 +20,20 @@ export class CanvasPainter {
     }
   }
 
+  // The same, for circles so small that squares look no different and take a fraction of the time.
+  specks(circles, style) {
+    this.#use(style);
+    for (const [x, y, radius] of circles) this.context.fillRect(x - 0.9 * radius, y - 0.9 * radius, 1.8 * radius, 1.8 * radius);
+  }
+
+  // A box with round corners.
+  card({ left, top, right, bottom }, corner, style) {
+    this.#use(style);
+    this.context.beginPath();
+    this.context.roundRect(left, top, right - left, bottom - top, corner);
+    this.#paint(style);
+  }
+
   // Lines or polygons of one style, each a list of [x, y].
   paths(paths, style) {
     this.#use(style);

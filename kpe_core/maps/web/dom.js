@@ -52,3 +52,14 @@ export function table(rows, head) {
 export const fixed = (value, digits = 2) => value.toFixed(digits).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
 export const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.01 ? 1 : 0)}%`;
 export const clipped = (text, length) => ([...text].length > length ? `${[...text].slice(0, length - 1).join("")}…` : text);
+
+// Streamlit takes some letters for shortcuts, so typing is kept from it.
+export function field(type, name, value = "") {
+  return Object.assign(element("input"), { type, value, placeholder: name, ariaLabel: name, onkeydown: (event) => event.stopPropagation() });
+}
+
+export function fullScreenButton(screen) {
+  return document.fullscreenEnabled && button("Full screen", () => (document.fullscreenElement ? document.exitFullscreen() : screen().requestFullscreen()));
+}
+
+export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;

@@ -6,7 +6,7 @@ const GAPS = [3, 14, 30, 52, 80, 115];
 const TURNS = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6].map((turn) => (turn * Math.PI) / 6);
 const SLOTS = GAPS.flatMap((gap) => TURNS.map((turn) => ({ gap, turn })));
 
-const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+export const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 const lean = (value) => Math.max(-1, Math.min(1, 2 * value));
 
 export const boxAround = ([x, y], across, down = across) => ({ left: x - across, right: x + across, top: y - down, bottom: y + down });
@@ -21,6 +21,7 @@ export class Labels {
   }
 
   // `labels` are { key, text, pixels, radius, style }, the most important first. `taken` are boxes to keep clear.
+  // A label with a `reach` goes no farther than that from its dot.
   draw(pen, labels, { taken = [], most = Infinity } = {}) {
     const { painter, camera, theme } = pen;
     const stage = { left: 0, top: 0, right: camera.width, bottom: camera.height };
@@ -37,6 +38,7 @@ export class Labels {
       const half = [painter.measure(label.text, label.style) / 2 + 2, 0.58 * label.style.size];
       const [x, y] = subtract(label.pixels, camera.centre);
       for (const slot of [this.#slots.get(label.key) ?? SLOTS[0], ...SLOTS]) {
+        if (slot.gap > label.reach) continue;
         const place = placeIn(slot, label, half, Math.atan2(y, x), pen.unit);
         if (!fits(place)) continue;
         this.#slots.set(label.key, slot);

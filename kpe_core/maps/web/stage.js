@@ -1,7 +1,8 @@
 // A canvas that follows its box and the page's theme, and draws at most once a frame.
 //
 // Options: `name` describes it; `draw(pen)` paints it; `movable` lets a drag translate it; `handles()` lists
-// { point, moveTo }; `onClick(pixels)`, `onHover(pixels)` and `pointAt(pixels)` pick things.
+// { point, moveTo }; `onClick(pixels)`, `onHover(pixels)` and `pointAt(pixels)` pick things, and `onEscape()` lets go;
+// `onDrawn()` follows each frame.
 
 import { Camera } from "./camera.js";
 import { CanvasPainter } from "./canvas_painter.js";
@@ -37,8 +38,8 @@ export class Stage {
     });
   }
 
-  glideTo(point) {
-    const approach = this.camera.approach(point);
+  glideTo(point, { upright = false } = {}) {
+    const approach = upright ? this.camera.approachUpright(point) : this.camera.approach(point);
     const duration = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : GLIDE_MS;
     let start;
     this.#glide = (now) => {
@@ -73,5 +74,6 @@ export class Stage {
     if (this.canvas.width !== size.width || this.canvas.height !== size.height) Object.assign(this.canvas, size);
     this.theme = themeOf(this.element);
     this.paint(new CanvasPainter(this.canvas, this.theme.font, devicePixelRatio));
+    this.options.onDrawn?.();
   }
 }

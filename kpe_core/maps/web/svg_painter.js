@@ -27,6 +27,14 @@ export class SvgPainter {
     for (const [cx, cy, r] of circles) node(group, "circle", { cx, cy, r });
   }
 
+  specks(circles, style) {
+    this.circles(circles, style);
+  }
+
+  card({ left, top, right, bottom }, rx, style) {
+    node(this.#group(style), "rect", { x: left, y: top, width: right - left, height: bottom - top, rx });
+  }
+
   paths(paths, style) {
     const d = paths.map((path) => `M${path.map((point) => point.map((value) => value.toFixed(1))).join("L")}`).join("");
     if (d) node(this.#group(style), "path", { d });

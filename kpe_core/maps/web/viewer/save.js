@@ -1,6 +1,7 @@
-// Saves a stage as it looks now, with a caption that says what is exact.
+// Saves a stage as it looks now, with a caption that says what is exact, or as a page that opens on the same view.
 
 import { CanvasPainter } from "../canvas_painter.js";
+import { button, element } from "../dom.js";
 import { SvgPainter } from "../svg_painter.js";
 
 const PNG_SCALE = 3;
@@ -32,16 +33,30 @@ function sheet(stage, caption) {
   return { width, height, paint };
 }
 
-export function saveSvg(stage, caption) {
+function saveSvg(stage, caption, name) {
   const { width, height, paint } = sheet(stage, caption);
   const painter = new SvgPainter(width, height, stage.theme.font);
   paint(painter);
-  download(new Blob([String(painter)], { type: "image/svg+xml" }), "disk.svg");
+  download(new Blob([String(painter)], { type: "image/svg+xml" }), `${name}.svg`);
 }
 
-export function savePng(stage, caption) {
+function savePng(stage, caption, name) {
   const { width, height, paint } = sheet(stage, caption);
   const canvas = Object.assign(document.createElement("canvas"), { width: PNG_SCALE * width, height: PNG_SCALE * height });
   paint(new CanvasPainter(canvas, stage.theme.font, PNG_SCALE));
-  canvas.toBlob((blob) => download(blob, "disk.png"));
+  canvas.toBlob((blob) => download(blob, `${name}.png`));
+}
+
+// `page` is what stands before and after the scene in an HTML file. A file has none, and need not save itself.
+export function saveButtons(stage, { name, caption, page, scene }) {
+  const saveHtml = () => {
+    const json = JSON.stringify(scene()).replaceAll("<", "\\u003c");
+    download(new Blob([page[0], json, page[1]], { type: "text/html" }), `${name}.html`);
+  };
+  return element(
+    "div.segmented",
+    button("SVG", () => saveSvg(stage, caption(), name), "Save as SVG"),
+    button("PNG", () => savePng(stage, caption(), name), "Save as PNG"),
+    page && button("HTML", saveHtml, "Save as HTML"),
+  );
 }

@@ -3,6 +3,7 @@
 import { ORIGIN, distance, norm, subtract } from "../geometry.js";
 import { Labels, inBox } from "../labels.js";
 import { KLEIN, POINCARE, radial } from "../projections.js";
+import { searcher } from "../search.js";
 import { Stage } from "../stage.js";
 import { byColumn, byScore, groupingColumn } from "./colouring.js";
 import { drawCorpus } from "./draw_corpus.js";
@@ -14,24 +15,49 @@ export class View {
   selected = null;
   hovered = null;
   matches = null;
+  query = "";
+  layout = 0;
   labels = new Labels();
   onChange = () => {};
 
-  constructor(picture, top) {
+  constructor(picture, top, onDrawn) {
     const scene = { ...picture, ...picture.layouts[0] };
     const farthest = 1.06 * Math.max(0.1, ...scene.points.map((point) => distance(ORIGIN, point)));
     Object.assign(this, { scene, top, reach: farthest / Math.sqrt(scene.curvature) });
     this.projections = [POINCARE, KLEIN, radial(farthest)];
-    this.colouring = scene.centred ? byScore(scene.marks) : byColumn(scene.marks, groupingColumn(scene.marks));
+    this.column = scene.centred ? undefined : groupingColumn(scene.marks);
+    this.colouring = scene.centred ? byScore(scene.marks) : byColumn(scene.marks, this.column);
+    this.find = searcher(() => scene.marks.map(({ text, whole = "", columns = {} }) => [text, whole, columns.id].join("\n")));
     this.stage = new Stage({
-      name: `The Poincaré disk of ${scene.title}. The arrow keys move it.`,
+      name: `The Poincaré disk of ${scene.title}. The arrow keys move it, and the panel after it lists what it shows.`,
       movable: true,
       draw: (pen) => (scene.centred ? drawDocument : drawCorpus)(pen, this),
       onClick: (pixels) => this.change({ selected: this.#markAt(pixels) }),
       onHover: (pixels) => this.#hover(pixels && this.#markAt(pixels)),
       pointAt: (pixels) => scene.points[this.selected ?? this.#markAt(pixels)],
+      onEscape: () => this.change({ selected: null }),
+      onDrawn,
     });
     this.stage.view = this;
+    if (picture.kept) this.#restore(picture.kept);
+  }
+
+  // All that brings this view back.
+  get kept() {
+    const { selected, query, top, layout, column = null, stage } = this;
+    return { selected, query, top, layout, column, projection: this.projections.indexOf(stage.camera.projection), camera: stage.camera.place };
+  }
+
+  #restore({ selected, query, top, layout, column, projection, camera }) {
+    this.layOut(layout);
+    this.search(query);
+    if (!this.scene.centred) this.colourBy(column ?? undefined);
+    Object.assign(this.stage.camera, camera, { projection: this.projections[projection] });
+    Object.assign(this, { selected, top });
+  }
+
+  colourBy(column) {
+    this.change({ column, colouring: byColumn(this.scene.marks, column) });
   }
 
   change(changes) {
@@ -47,16 +73,12 @@ export class View {
   }
 
   layOut(number) {
-    Object.assign(this.scene, this.scene.layouts[number]);
+    Object.assign(this.scene, this.scene.layouts[(this.layout = number)]);
     this.reset();
   }
 
   search(query) {
-    const wanted = query.trim().toLowerCase();
-    const { marks } = this.scene;
-    const textOf = ({ text, sentence = [], columns = {} }) => [text, ...sentence, ...Object.values(columns)].join("\n");
-    const found = [...marks.keys()].filter((index) => textOf(marks[index]).toLowerCase().includes(wanted));
-    this.change({ selected: null, matches: wanted ? new Set(found) : null });
+    this.change({ selected: null, query, matches: this.find(query) });
   }
 
   zoom(factor) {

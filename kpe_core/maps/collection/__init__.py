@@ -1,0 +1,1 @@
+"""The map of a collection: its themes, its vocabulary and its trends."""

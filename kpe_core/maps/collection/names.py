@@ -1,0 +1,63 @@
+"""What a theme is called: the keyphrases that are common in it and rare outside it, and whose words are so too."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from kpe_core.maps.collection.phrases import Phrases
+from kpe_core.runtime.arrays import Floats, Indices
+from kpe_core.text.english.stems import match_key
+
+_LISTED = 12
+_LONG_ENOUGH = 22  # Characters, after which a name takes no third phrase.
+_SAME_START = 6  # Letters, which make "microbiome" say no more than "microbiota".
+
+
+class Distinction:
+    """How well each of a collection's `phrases` tells some of its documents from the rest."""
+
+    def __init__(self, phrases: Phrases) -> None:
+        numbers: dict[str, int] = {}
+        own = [[numbers.setdefault(word, len(numbers)) for word in _stems(phrase.text)] for phrase in phrases.all]
+        rows = np.repeat(np.arange(len(own)), [len(words) for words in own])
+        columns = np.array([word for words in own for word in words], dtype=np.int64)
+        self._phrases = phrases
+        self._words = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(own), len(numbers)))
+        self._word_weights = (phrases.weights @ self._words).minimum(1)
+        self._totals, self._word_totals = phrases.weights.sum(axis=0), self._word_weights.sum(axis=0)
+
+    def best(self, members: Indices, typicality: Floats) -> list[int]:
+        """A theme's phrases, best first: by their weight in it, times the share that this is of all their weight.
+
+        The same figure for their words multiplies that, so a theme of many different "labour" phrases is named by one
+        of them, and not by the country that recurs most. Where few recur, those of its typical documents come first.
+        """
+        own = self._phrases.weights[members]
+        inside = own.sum(axis=0)
+        found = np.flatnonzero(inside)
+        recurring = self._phrases.listed[members].sum(axis=0)[found] ** 0.5
+        merit = (typicality.clip(0.05) @ own)[found] * recurring * inside[found] / self._totals[found]
+        merit *= self._words[found] @ (self._word_weights[members].sum(axis=0) ** 2 / self._word_totals)
+        return list(found[np.argsort(-merit, kind="stable")[:_LISTED]].tolist())
+
+
+def name_of(texts: Sequence[str], above: Sequence[str]) -> list[str]:
+    """The first two or three phrases that each say something new, also beside those that name the themes `above`."""
+    chosen: list[str] = []
+    for text in texts:
+        words = _starts(text)
+        repeats = any(words <= _starts(other) or _starts(other) <= words for other in chosen)
+        if not repeats and not any(words <= _starts(other) for other in above):
+            chosen.append(text)
+        if len(chosen) == 3 or (len(chosen) == 2 and len("".join(chosen)) > _LONG_ENOUGH):
+            break
+    return chosen or list(texts[:1])
+
+
+def _stems(text: str) -> list[str]:
+    return list(dict.fromkeys(match_key(text).split()))
+
+
+def _starts(text: str) -> set[str]:
+    return {stem[:_SAME_START] for stem in _stems(text)}

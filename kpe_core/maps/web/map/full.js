@@ -1,0 +1,54 @@
+// The whole viewer of a collection's map, for the Map page and for an exported HTML file.
+
+import { button, element, field, fill, fullScreenButton, segmented, select } from "../dom.js";
+import { HINT } from "../gestures.js";
+import { saveButtons } from "../viewer/save.js";
+import { panelOf } from "./panel.js";
+import { HOME, MapView } from "./view.js";
+
+const VIEWS = ["themes", "vocabulary"];
+
+// `send` takes an edit, or a document to open, to the page. A file has no page, and cannot be edited.
+export function build(root, scene, send) {
+  const view = new MapView(scene, () => root.keep?.(view.kept));
+  const { stage } = view;
+  const tell = send && ((request) => send({ ...request, edits: scene.edits }));
+  const [panel, claim] = [Object.assign(element("aside.panel"), { ariaLabel: "Details", tabIndex: 0 }), element("p.note")];
+  const search = field("search", "Search the whole text", view.query);
+  search.oninput = () => view.change({ query: search.value, selected: HOME, trail: [], scroll: 0 });
+  const turnTo = (index) => {
+    view.change({ view: VIEWS[index] });
+    view.centre(view.nodeOf(view.selected) ? view.selected : HOME);
+  };
+  const zoom = (factor) => (stage.camera.zoomBy(factor), stage.redraw());
+  const screen = element(
+    "div.screen.map",
+    element(
+      "div.toolbar",
+      segmented("View", ["Themes", "Vocabulary"], turnTo, VIEWS.indexOf(view.view)),
+      search,
+      scene.trends && select("Colour", ["theme", "year"], (index) => view.change({ byYear: index > 0 }), Number(view.byYear)),
+      tell && scene.edits > 0 && button(`Undo (${scene.edits})`, () => tell({ action: "undo" })),
+      element("span.spacer"),
+      element("div.segmented", button("−", () => zoom(1 / 1.5), "Zoom out"), button("+", () => zoom(1.5), "Zoom in"), button("Reset", () => (view.choose(HOME), view.centre(HOME)))),
+      saveButtons(stage, {
+        name: "map",
+        caption: () => `${scene.title}. Keyphrases by ${scene.model}. ${scene.claims[view.view]}`,
+        page: root.page,
+        scene: () => ({ ...scene, kept: view.kept }),
+      }),
+    ),
+    element("div.split", stage.element, panel),
+    element("div.footer", element("p.note", HINT), fullScreenButton(() => screen)),
+  );
+  view.scrolled = () => panel.scrollTop;
+  view.onChange = () => {
+    const keyboard = panel.matches(":focus-within");
+    fill(panel, panelOf(view, tell)).scrollTop = view.scroll ?? 0;
+    if (keyboard) panel.focus({ preventScroll: true });
+    fill(claim, scene.claims[view.view]);
+  };
+  panel.addEventListener("keydown", (event) => event.key === "Escape" && view.back());
+  fill(root, screen, claim);
+  view.onChange();
+}
