@@ -12,6 +12,7 @@ from kpe_core.ui.workspace.library import Item
 # Each page's script, its icon, and what of the workspace it can show.
 _PAGES = {
     "Extract": ("app.py", "format_ink_highlighter", ("document", "collection")),
+    "Map": ("pages/6_Map.py", "hub", ("collection",)),
     "Layer sweep": ("pages/1_Layer_sweep.py", "stacked_line_chart", ()),
     "Poincaré disk": ("pages/2_Poincare_disk.py", "target", ("document",)),
     "Learn": ("pages/3_Learn.py", "school", ()),
