@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from playwright.sync_api import Browser, FilePayload, Page, sync_playwright
+from playwright.sync_api import Browser, FilePayload, Locator, Page, sync_playwright
 
 _LOOPBACK = "127.0.0.1"
 _START_SECONDS = 300
@@ -126,6 +126,23 @@ def choose(page: Page, label: str, option: str, *, exact: bool = True) -> None:
     box.fill(option)
     page.get_by_role("option", name=option, exact=exact).first.click()
     settle(page)
+
+
+def drag(canvas: Locator, start: Sequence[float], end: Sequence[float]) -> None:
+    """Drag the mouse between two places of `canvas`."""
+    box, mouse = canvas.bounding_box(), canvas.page.mouse
+    assert box
+    mouse.move(box["x"] + start[0], box["y"] + start[1])
+    mouse.down()
+    mouse.move(box["x"] + end[0], box["y"] + end[1], steps=5)
+    mouse.up()
+
+
+def saved(page: Page, name: str) -> bytes:
+    """The file that the button called `name` saves."""
+    with page.expect_download() as download:
+        page.get_by_role("button", name=name).click()
+    return download.value.path().read_bytes()
 
 
 def go_to(page: Page, title: str) -> None:

@@ -3,12 +3,13 @@
 import argparse
 import logging
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kpe_core.cli.output_file import check_output, format_of
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.rankers.methods import DEFAULT, load_ranker
+from kpe_core.rankers.methods import DEFAULT, label, load_ranker
 from kpe_core.runtime.progress import progress_bar
 from kpe_core.runtime.storage import write_atomically
 
@@ -29,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="M",
         default=DEFAULT,
         help=f"a HyperMatch method or a checkpoint's folder (default {DEFAULT})",
+    )
+    parser.add_argument(
+        "--layout", choices=("tsne", "umap"), default="tsne", help="of many documents; umap first compiles for minutes"
     )
     parser.add_argument("--format", choices=_FORMATS, help="default: that of the output's name, or else json")
     parser.add_argument("--output", metavar="F", type=Path, help="write to this file, not to standard output")
@@ -57,15 +61,20 @@ def run(arguments: argparse.Namespace) -> None:
 def _picture(arguments: argparse.Namespace) -> "Picture":
     from kpe_core.documents.sources import load_corpus
 
-    documents = load_corpus(arguments.path, read_options(arguments), ignore=arguments.output)
+    documents = load_corpus(
+        arguments.path, read_options(arguments), ignore=[arguments.output] if arguments.output else []
+    )
 
-    from kpe_core.maps.many_documents import corpus_picture
+    from kpe_core.maps.collection.survey import surveyed
+    from kpe_core.maps.many_documents import MOST_DOCUMENTS, corpus_picture
     from kpe_core.maps.one_document import document_picture, require_ball
     from kpe_core.text.words import words_of
 
-    require_ball(arguments.method)
-    ranker = load_ranker(arguments.method, device=arguments.device)
+    require_ball(method := arguments.method)
     if len(documents) == 1:
-        return document_picture(ranker.rank(words_of(documents[0])), title=documents[0].title)
+        ranking = load_ranker(method, device=arguments.device).rank(words_of(documents[0]))
+        return replace(document_picture(ranking, title=documents[0].title), model=label(method))
     with progress_bar() as show:
-        return corpus_picture(documents, ranker, title=Path(arguments.path).name, progress=show)[0]
+        title, taken = Path(arguments.path).name, documents[:MOST_DOCUMENTS]
+        survey = surveyed(taken, title=title, method=method, device=arguments.device, progress=show)
+        return corpus_picture(survey, out_of=len(documents), umap=arguments.layout == "umap", progress=show)[0]

@@ -11,7 +11,7 @@ import torch
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.live_app import choose, settle
+from benchmarks.live_app import choose, drag, saved, settle, upload
 from kpe_core.documents.document import Document
 from kpe_core.geometry import ball
 from kpe_core.geometry.fidelity import disk_distances
@@ -29,6 +29,11 @@ DRAWN = """async (canvas) => {
     const [pixels, labels] = [view.scene.points.map((point) => camera.at(point)), view.labels.placed]
     return { centre, radius, pixels, marks: view.scene.marks, boxes: labels.map(({ box }) => box) }
 }"""
+WATCH_PROGRESS = """() => {
+    window.said = new Set()
+    const look = () => document.querySelectorAll("[data-testid=stProgress]").forEach((bar) => said.add(bar.textContent))
+    new MutationObserver(look).observe(document.body, { subtree: true, childList: true, characterData: true })
+}"""
 
 
 def canvas_of(page):
@@ -41,18 +46,13 @@ def drawn(page):
     return seen | {"disk": (np.array(seen["pixels"]) - seen["centre"]) / seen["radius"]}
 
 
-def drag(page, start, end):
-    box = canvas_of(page).bounding_box()
-    page.mouse.move(box["x"] + start[0], box["y"] + start[1])
-    page.mouse.down()
-    page.mouse.move(box["x"] + end[0], box["y"] + end[1], steps=5)
-    page.mouse.up()
-
-
-def saved(page, name):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=name).click()
-    return download.value.path().read_bytes()
+def touch(page, *steps):
+    """Put fingers on the picture at the first step's pixels, move them through the other steps, and lift them."""
+    box, session = canvas_of(page).bounding_box(), page.context.new_cdp_session(page)
+    for kind, fingers in zip(["Start", *["Move"] * (len(steps) - 1), "End"], [*steps, []], strict=True):
+        points = [{"x": box["x"] + x, "y": box["y"] + y, "id": id} for id, (x, y) in enumerate(fingers)]
+        session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+        drawn(page)
 
 
 @pytest.mark.parametrize("c", [0.0, 0.3, 1.0, 2.0])
@@ -89,7 +89,7 @@ def test_drag_select_centre_and_reset(visit):
         assert a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
 
     target = np.add(before["centre"], [120, -70])
-    drag(page, before["centre"], target)
+    drag(canvas_of(page), before["centre"], target)
     after = drawn(page)
     assert after["pixels"][0] == pytest.approx(target, abs=2)
     assert disk_distances(after["disk"], c=1) == pytest.approx(disk_distances(before["disk"], c=1), abs=1e-6)
@@ -108,29 +108,69 @@ def test_drag_select_centre_and_reset(visit):
     assert drawn(page)["disk"][1] == pytest.approx([0, 0], abs=1e-6)
 
 
-def test_the_other_models_of_the_disk(visit):
+def test_fingers_and_keys_move_the_disk_of_a_first_visit(visit, axe):
+    page = visit(has_touch=True)
+    page.get_by_role("link", name="Explore it").click()
+    expect(page.get_by_text("Keyphrases by HyperMatch", exact=True)).to_be_visible()
+    settle(page)
+    before = drawn(page)
+    assert len(before["marks"]) > 12 and not axe(page)
+
+    middle, apart = np.array(before["centre"]), np.array([40, 0])
+    touch(page, *([middle - spread * apart, middle + spread * apart] for spread in (1, 1.5, 2)))
+    after = drawn(page)
+    assert after["radius"] == pytest.approx(2 * before["radius"], rel=0.02)
+    assert after["pixels"][0] == pytest.approx(middle, abs=3)
+    touch(page, *([middle - apart + [0, down], middle + apart + [0, down]] for down in (0, 30, 60)))
+    assert drawn(page)["pixels"][0] == pytest.approx(np.add(middle, [0, 60]), abs=5)
+
+    canvas_of(page).press("0")
+    assert drawn(page)["disk"] == pytest.approx(before["disk"])
+    canvas_of(page).press("ArrowRight")
+    assert drawn(page)["pixels"][0] == pytest.approx(np.add(middle, [16, 0]))
+    canvas_of(page).press("+")
+    assert drawn(page)["radius"] == pytest.approx(1.5 * before["radius"])
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".panel .sentence")).to_be_visible()
+    assert not axe(page)
+    canvas_of(page).press("Escape")
+    expect(page.get_by_text("Keyphrases, best first")).to_be_visible()
+
+    page.get_by_role("button", name="Document and model").click()
+    page.get_by_role("textbox", name="Document").fill("Coral bleaching\n\nMarine heat waves bleach coral reefs.")
+    page.keyboard.press("Escape")
+    expect(page.locator(".panel h3")).to_have_text("Coral bleaching")
+    settle(page)
+    page.reload()
+    expect(page.locator(".panel h3")).to_have_text("Coral bleaching")
+
+
+def test_the_other_models_of_the_disk_and_every_export(visit, browser):
     page = visit("Poincare_disk")
     poincare = drawn(page)
+    marks = poincare["marks"]
+    page.get_by_role("button", name="Radius ∝ distance").click()
+    ratios = np.linalg.norm(drawn(page)["disk"][1:], axis=1) / [mark["distance"] for mark in marks[1:]]
+    assert ratios == pytest.approx(ratios[0])
     page.get_by_role("button", name="Klein").click()
     assert drawn(page)["disk"] == pytest.approx(ball.to_klein(torch.from_numpy(poincare["disk"])).numpy())
-    page.get_by_role("button", name="Radius ∝ distance").click()
-    ratios = np.linalg.norm(drawn(page)["disk"][1:], axis=1) / [mark["distance"] for mark in poincare["marks"][1:]]
-    assert ratios == pytest.approx(ratios[0])
     expect(page.get_by_text("chance gives")).to_be_visible()
 
-
-def test_every_export(visit, browser):
-    page = visit("Poincare_disk")
-    marks = drawn(page)["marks"]
     assert marks[1]["text"] in set(ElementTree.fromstring(saved(page, "Save as SVG")).itertext())
     picture = Image.open(io.BytesIO(saved(page, "Save as PNG")))
     assert picture.width > 1_000 and picture.getcolors(100) is None
     rows = csv.DictReader(saved(page, "CSV").decode("utf-8-sig").splitlines())
     assert [row["text"] for row in rows] == [mark["text"] for mark in marks]
+    page.locator(".choices button").first.click()
+    page.get_by_role("button", name="Zoom in").click()
     with browser.new_context(offline=True) as context:
         alone = context.new_page()
         alone.set_content(saved(page, "HTML").decode())
         assert drawn(alone)["disk"] == pytest.approx(drawn(page)["disk"])
+        assert canvas_of(alone).evaluate("canvas => canvas.stage.camera.zoom") == 1.5
+        expect(alone.locator(".panel h3")).to_have_text(marks[1]["text"])
+        expect(alone.get_by_text("Keyphrases by HyperMatch", exact=True)).to_be_visible()
 
 
 def test_a_users_text_stays_text_in_the_html_file(browser):
@@ -142,19 +182,44 @@ def test_a_users_text_stays_text_in_the_html_file(browser):
         assert page.title() == title and not page.locator("img").count()
 
 
-def test_search_many_documents_and_open_one(visit):
-    page = visit("Poincare_disk")
-    page.get_by_role("radio", name="Many documents").click()
-    settle(page)
-    choose(page, "Model", "HyperMatch small")
+def test_many_documents_are_searched_whole_and_stay_as_they_were_left(visit, axe):
+    page = visit("Poincare_disk?view=many&method=hypermatch-small")
+    page.evaluate(WATCH_PROGRESS)
     page.get_by_role("button", name="Draw the corpus").click()
-    search = page.get_by_role("searchbox", name="Search")
-    search.wait_for()
-    documents = [mark for mark in drawn(page)["marks"] if mark["kind"] == "document"]
-    assert len(documents) == 40
-    search.fill(title := documents[7]["text"])
-    expect(page.locator(".panel h4")).to_have_text("1 match")
-    page.locator(".choices button").click()
+    page.get_by_role("searchbox", name="Search").fill("sediment")
+    said = page.evaluate("[...window.said]")
+    assert said and not [text for text in said if "left" in text and ("40 of 40" in text or "Laying out" in text)]
+    assert sum(mark["kind"] == "document" for mark in drawn(page)["marks"]) == 40
+    page.get_by_role("button", name="Water on ancient Mars").click()
+    for name in ("Klein", "Zoom in"):
+        page.get_by_role("button", name=name).click()
+    left = drawn(page)
+    assert not axe(page)
+
+    def as_it_was_left():
+        expect(page.get_by_role("searchbox", name="Search")).to_have_value("sediment")
+        expect(page.locator(".panel h3")).to_have_text("Water on ancient Mars")
+        assert drawn(page)["disk"] == pytest.approx(left["disk"])
+        assert canvas_of(page).evaluate("canvas => canvas.stage.camera.zoom") == 1.5
+
     page.get_by_role("button", name="Open its disk").click()
     expect(page.get_by_text("Keyphrases, best first")).to_be_visible()
-    expect(page.locator(".panel h3")).to_have_text(title)
+    expect(page.locator(".panel h3")).to_have_text("Water on ancient Mars")
+    page.get_by_role("radio", name="Many documents").click()
+    as_it_was_left()
+
+    page.get_by_role("button", name="Corpus and model").click()
+    choose(page, "Corpus", "Your own files…")
+    upload(
+        page,
+        ("long.csv", ("text\n" + "".join(f"Reef {n} bleaches. {'It is hot. ' * 40}\n" for n in range(2_000))).encode()),
+    )
+    page.get_by_role("button", name="Draw the corpus").click()
+    cancel = page.get_by_role("button", name="Cancel")
+    cancel.wait_for()
+    page.keyboard.press("Escape")
+    cancel.click()
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    as_it_was_left()
+    page.reload()
+    as_it_was_left()

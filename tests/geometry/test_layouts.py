@@ -1,5 +1,7 @@
 """From the ball to the disk: what each layout keeps, and the measures of what it loses."""
 
+import os
+
 import numpy as np
 import pytest
 import torch
@@ -7,7 +9,7 @@ import torch
 from kpe_core.geometry import ball
 from kpe_core.geometry.angles import around
 from kpe_core.geometry.fidelity import disk_distances, measure
-from kpe_core.geometry.hyperboloid import umap_disk
+from kpe_core.geometry.neighbourhoods import tsne_disk, umap_disk
 
 
 def cloud(count, width, c=1.0, seed=0):
@@ -46,10 +48,16 @@ def test_fitted_angles_beat_chance_and_shuffled_ones_do_not():
     assert shuffled.recall == pytest.approx(shuffled.chance, abs=0.05)
 
 
-@pytest.mark.slow
-def test_umap_keeps_clusters_apart_inside_the_disk():
-    points = ball.mobius_add(cloud(3, 16).repeat_interleave(20, dim=0), cloud(60, 16, seed=1) / 10)
-    disk = umap_disk(ball.pairwise_distances(points, points).numpy())
-    assert (np.linalg.norm(disk, axis=1) < 1).all()
+def keeps_clusters_apart_inside_the_disk(lay_out):
+    disk = lay_out(ball.mobius_add(cloud(3, 16).repeat_interleave(20, dim=0), cloud(60, 16, seed=1) / 10))
     nearest = (disk_distances(disk, c=1) + 1e9 * np.eye(60)).argmin(axis=1)
-    assert (nearest // 20 == np.arange(60) // 20).all()
+    return (np.linalg.norm(disk, axis=1) < 1).all() and (nearest // 20 == np.arange(60) // 20).all()
+
+
+def test_tsne_keeps_clusters_apart():
+    assert keeps_clusters_apart_inside_the_disk(lambda points: tsne_disk(points.numpy()))
+
+
+@pytest.mark.skipif(not os.environ.get("KPE_TEST_UMAP"), reason="UMAP compiles for minutes: set KPE_TEST_UMAP=1")
+def test_umap_keeps_clusters_apart():
+    assert keeps_clusters_apart_inside_the_disk(lambda own: umap_disk(ball.pairwise_distances(own, own).numpy()))

@@ -11,8 +11,10 @@ from kpe_core import Extractor, KpeError, disk_figure
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
 from kpe_core.geometry import ball
-from kpe_core.maps.files import as_csv
-from kpe_core.maps.many_documents import corpus_picture
+from kpe_core.geometry.fidelity import disk_distances, nearest
+from kpe_core.maps.collection.survey import surveyed
+from kpe_core.maps.files import as_csv, as_json
+from kpe_core.maps.many_documents import corpus_picture, restored, stored
 from kpe_core.maps.one_document import document_picture
 from kpe_core.rankers.methods import load_ranker
 from kpe_core.rankers.selection import Selection, choose
@@ -69,12 +71,28 @@ def test_a_text_with_hardly_any_phrase_is_drawn(text, phrases):
 @pytest.mark.parametrize("count", [1, 2, 3, 12])
 def test_any_number_of_documents_is_drawn_with_their_phrases(count):
     documents = [*load_corpus("demo")[:count], Document(text="It is so.")]
-    picture, drawn = corpus_picture(documents, load_ranker(SMALL))
-    assert list(drawn) == documents[:count]
+    reports = []
+    picture, drawn = corpus_picture(
+        surveyed(documents, title="", method=SMALL), progress=lambda *at: reports.append(at)
+    )
+    assert drawn == list(range(count)) and reports == [(0, 0, "Laying out the disk")]
+    again = restored(json.loads(json.dumps(stored(picture))))
+    assert (as_json(again), as_csv(again)) == (as_json(picture), as_csv(picture))
     assert "no candidate phrase: 1" in picture.warnings[0]
     assert (np.linalg.norm(picture.layout.disk, axis=1) < 1).all()
     for phrase in picture.marks[count:]:
         assert phrase.text.lower()[:3] in documents[phrase.links[0]].full_text.lower()
+
+
+def test_the_command_draws_many_documents_beside_those_of_their_topic(kpe):
+    status, output, _ = kpe("disk", "demo", "--method", SMALL)
+    found = json.loads(output)
+    assert status == 0 and found.keys() == {"format_version", "curvature", "points", "neighbour_recall", "warnings"}
+    assert all(point.keys() == {"text", "x", "y", "distance", "kind", "columns"} for point in found["points"])
+    documents = [point for point in found["points"] if point["kind"] == "document"]
+    near = nearest(disk_distances(np.array([[own["x"], own["y"]] for own in documents]), c=1), 3)
+    topics = np.array([own["columns"]["topic"] for own in documents])
+    assert (topics[near] == topics[:, None]).mean() > 0.8
 
 
 def test_the_csv_has_the_disk_and_the_ball_and_no_formula():

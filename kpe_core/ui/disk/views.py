@@ -1,38 +1,47 @@
 """The two views of the Disk page."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kpe_core.documents.document import Document
 from kpe_core.rankers import methods
-from kpe_core.ui import current
+from kpe_core.runtime.digests import digest
+from kpe_core.ui import current, state
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.disk.pictures import cached_picture
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
+from kpe_core.ui.map.surveys import finished, read_in, survey_of
 from kpe_core.ui.messages import show_warning, showing_errors
-from kpe_core.ui.ranking import rank, ready_ranker
+from kpe_core.ui.ranking import rank
+from kpe_core.ui.results import result_picker
 from kpe_core.ui.widgets import document_editor, download, method_picker
 
 if TYPE_CHECKING:
     from kpe_core.maps.picture import Picture
 
-ONE, MANY = VIEWS = ("One document", "Many documents")
+ONE = "one"
+_VIEWS = {ONE: "One document", "many": "Many documents"}
 _VIEW = "disk.view"
 _JOB = "disk"
+_LAYOUTS = {"tsne": "t-SNE", "umap": "UMAP, which first compiles for minutes"}
 
 
 def choose_view() -> str:
     """The switch between the views."""
-    if st.session_state.pop("disk.opened", False):
-        st.session_state[_VIEW] = ONE
-    st.session_state.setdefault(_VIEW, ONE)
+    kept = state.kept(_VIEW, ONE, among=_VIEWS, url="view")
     chosen = st.segmented_control(
-        "View", VIEWS, key=_VIEW, required=True, label_visibility="collapsed", persist_state="session"
+        "View", _VIEWS, format_func=_VIEWS.__getitem__, required=True, label_visibility="collapsed", **kept
     )
     return chosen or ONE
+
+
+def show_one_document() -> None:
+    """Have the page open on the current document."""
+    state.remember(_VIEW, ONE)
 
 
 def one_document(bar: DeltaGenerator) -> None:
@@ -42,51 +51,63 @@ def one_document(bar: DeltaGenerator) -> None:
         method = method_picker("Model", hyperbolic=True)
     with showing_errors():
         picture = cached_picture(rank(document, method), title=document.title)
-    _show(picture, bar, key="one_document")
+    _show(replace(picture, model=methods.label(method)), bar, key="one_document")
 
 
 def many_documents(bar: DeltaGenerator) -> None:
     """A corpus, encoded in the background. Opening one of its documents switches to the other view."""
-    job = current_job(_JOB)
-    done = job is not None and job.state == "done"
-    with bar.popover("Corpus and model", icon=":material/edit:") if done else st.container():
+    from kpe_core.maps.many_documents import restored
+
+    drawn = finished(_JOB)
+    with bar.popover("Corpus and model", icon=":material/edit:") if drawn else st.container():
         form = st.container(width=620)
     with form:
         corpus = corpus_picker(key="disk.corpus", labelled=False)
         method = method_picker("Model", hyperbolic=True)
+        layout = st.selectbox(
+            "Layout", _LAYOUTS, format_func=_LAYOUTS.__getitem__, **state.kept("disk.layout", "tsne", among=_LAYOUTS)
+        )
         if st.button("Draw the corpus", type="primary", disabled=corpus is None) and corpus:
             with showing_errors():
-                start_job(_JOB, f"Disk of {corpus.name}", lambda job: _draw(job, corpus, method))
+                arguments = {"corpus": corpus.reference, "method": method, "layout": layout}
+                start_job(_JOB, f"Disk of {corpus.name}", _draw, arguments)
             st.rerun()
-    if job is None:
-        st.caption("Draws up to 2,000 documents together with their commonest keyphrases, in the background.")
-        return
-    show_job(job)
-    if done:
-        picture, documents = job.result
-        opened = _show(picture, bar, key="many_documents")
-        if opened is not None and opened in range(len(documents)):
-            current.set_document(documents[int(opened)])
-            st.session_state["disk.opened"] = True
-            st.rerun()
+        result = result_picker(drawn, "Drawn so far")
+        st.caption("Draws up to 2,000 documents, each near those that mean the like. For themes, see the Map page.")
+    with st.container():
+        if job := current_job(_JOB):
+            show_job(job)
+    if result:
+        with showing_errors():
+            places, picture = result.value["places"], restored(result.value["picture"])
+            if (opened := _show(picture, bar, key="many_documents")) is not None and opened in range(len(places)):
+                choice = CorpusChoice.of(result.workspace, result.arguments["corpus"])
+                current.set_document(choice.load()[places[int(opened)]], part_of=choice)
+                show_one_document()
+                st.rerun()
 
 
-def _draw(job: Job, corpus: CorpusChoice, method: str) -> tuple["Picture", tuple[Document, ...]]:
-    from kpe_core.maps.many_documents import corpus_picture
+def _draw(job: Job, corpus: Mapping[str, Any], method: str, layout: str) -> None:
+    from kpe_core.maps.many_documents import MOST_DOCUMENTS, corpus_picture, stored
 
-    title = f"{corpus.name}, by {methods.label(method)}"
-    return corpus_picture(corpus.load(), ready_ranker(method, job=job), title=title, progress=job.report)
+    choice = CorpusChoice.of(job.workspace, corpus)
+    documents, title = choice.load(), f"{choice.name}, by {methods.label(method)}"
+    taken = documents[:MOST_DOCUMENTS]
+    survey = survey_of(read_in(job, taken, method, title), taken, choice.name)
+    picture, places = corpus_picture(survey, out_of=len(documents), umap=layout == "umap", progress=job.report)
+    job.keep({"places": places, "picture": stored(picture)}, title)
 
 
 def _show(picture: "Picture", bar: DeltaGenerator, *, key: str) -> int | None:
-    """The viewer and its downloads. Returns the number of a document that the person has just opened."""
-    from kpe_core.maps.files import as_csv, as_html
+    """The viewer and its download. Returns the number of a document that the person has just opened."""
+    from kpe_core.maps.files import as_csv
 
-    for warning in picture.warnings:
-        show_warning(warning)
+    with st.container():
+        for warning in picture.warnings:
+            show_warning(warning)
     with bar:
         st.space("stretch")
-        download("HTML", lambda: as_html(picture), "disk.html")
         download("CSV", lambda: as_csv(picture), "disk.csv")
-    opened: int | None = show_script("viewer/full.js", picture.scene(), key=key)
+    scene = picture.scene() | {"key": digest(picture.layout.disk.tobytes())[:16]}
+    opened: int | None = show_script("viewer/full.js", scene, key=key, saved_as=picture.title)
     return opened

@@ -1,4 +1,4 @@
-"""From the ball to the disk for many points: umap-learn's hyperboloid output."""
+"""Many points in the disk, with their neighbours kept: by t-SNE, or by umap-learn's hyperboloid output."""
 
 import threading
 import warnings
@@ -10,7 +10,18 @@ from kpe_core.geometry import ball
 from kpe_core.runtime.arrays import Floats
 
 _NEIGHBOURS = 15
+_REACH = 1.25  # Half the distance from the origin of the farthest point.
 _one_at_a_time = threading.Lock()  # Concurrent calls into numba can abort the process.
+
+
+def tsne_disk(points: Floats) -> Floats:
+    """[n, d] -> [n, 2] in the unit disk: t-SNE's plane, taken as the tangent plane at the origin."""
+    from sklearn.manifold import TSNE
+
+    nudged = points + np.random.default_rng(0).normal(scale=1e-6, size=points.shape)  # Copies have no axes to start on.
+    plane = TSNE(perplexity=min(20, len(points) / 6), max_iter=500, random_state=0).fit_transform(nudged)
+    centred = torch.from_numpy(plane - plane.mean(axis=0)).double()
+    return np.asarray(ball.expmap0(_REACH * centred / centred.norm(dim=1).max()))
 
 
 def umap_disk(distances: Floats) -> Floats:
