@@ -40,7 +40,30 @@ def train(page):
     expect(page.get_by_role("textbox", name="Name")).to_have_value("Pumps")
 
 
-WORK = [train, extract]
+def collection_map(page):
+    go_to(page, "Map")
+    choose(page, "Collection", "Demo", exact=False)
+    page.get_by_role("button", name="Map it").click()
+    page.locator(".choices button").first.click()
+    page.get_by_role("button", name="Rename").click()
+    page.get_by_role("textbox", name="Name").fill("My own name")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Undo (1)")).to_be_visible()
+    page = yield
+    expect(page.locator(".choices button").first).to_contain_text("My own name")
+
+
+def disk(page):
+    go_to(page, "Poincaré disk")
+    page.get_by_role("radio", name="Many documents").click()
+    choose(page, "Corpus", "reefs.csv", exact=False)
+    page.get_by_role("button", name="Draw the corpus").click()
+    expect(page.locator(".panel h3")).to_have_text("reefs.csv")
+    page = yield
+    expect(page.locator(".panel")).to_contain_text("2 documents")
+
+
+WORK = [train, extract, collection_map, disk]
 
 
 def test_every_page_s_work_outlives_the_server(visit, server):
