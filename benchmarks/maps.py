@@ -26,6 +26,7 @@ from kpe_core.maps.collection.survey import Survey
 from kpe_core.maps.collection.theme_map import ThemeMap
 from kpe_core.maps.meaning import encoded
 from kpe_core.rankers import methods
+from kpe_core.runtime import cache
 
 
 def themes(arguments: argparse.Namespace, size: int | None) -> None:
@@ -53,10 +54,12 @@ def themes(arguments: argparse.Namespace, size: int | None) -> None:
 def scale(arguments: argparse.Namespace, size: int | None) -> None:
     """Each stage's time, up to the JSON and the HTML file, and the peak memory."""
     documents = read(arguments.data, limit=size)
+    if not arguments.cached:
+        cache.clear("maps")
     marks = [time.process_time()]
-    listed = list(listings(documents, arguments.method, cached=arguments.cached))
+    listed = list(listings(documents, arguments.method))
     marks.append(time.process_time())
-    vectors = encoded(documents, cached=arguments.cached)
+    vectors = encoded(documents)
     marks.append(time.process_time())
     found = ThemeMap(Survey.of(documents, listed, vectors, title=arguments.data.name, model=arguments.method))
     _, page = map_file(found, "json"), map_file(found, "html")
@@ -80,7 +83,7 @@ def main() -> None:
     parser.add_argument("--documents", type=int, nargs="+", default=[None], help="the first so many (default: all)")
     parser.add_argument("--themes", type=int, default=10)
     parser.add_argument("--method", default=methods.DEFAULT)
-    parser.add_argument("--cached", action="store_true", help="of scale: use the cache, to time only the rest")
+    parser.add_argument("--cached", action="store_true", help="of scale: do not first clear the cache of maps")
     parser.add_argument("--page", type=Path, help="of scale: keep the HTML file, for benchmarks.disk_frames")
     arguments = parser.parse_args()
     for size in arguments.documents:

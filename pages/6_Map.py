@@ -4,14 +4,13 @@ import streamlit as st
 
 from kpe_core.ui.jobs import current_job, show_job
 from kpe_core.ui.map.launch import KIND, launch
-from kpe_core.ui.map.surveys import finished
 from kpe_core.ui.map.walk import walk
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.page import set_up
-from kpe_core.ui.results import result_picker
+from kpe_core.ui.results import result_picker, stored_results
 
 set_up("Map", "See what a collection is about: its themes, its vocabulary, and what is rising.")
-maps = finished(KIND)
+maps = stored_results(KIND)
 bar = st.container(horizontal=True, vertical_alignment="bottom")
 with st.container(width=620):
     launch(maps, bar)

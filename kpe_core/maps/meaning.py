@@ -34,9 +34,7 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12))
 
 
-def encoded(
-    documents: Sequence[Document], *, device: str | None = None, cached: bool = True, progress: Progress = silent
-) -> Floats:
+def encoded(documents: Sequence[Document], *, device: str | None = None, progress: Progress = silent) -> Floats:
     """[n, width]: the encoder's mean state over each document's opening, and over a long one's later passages."""
     import torch
 
@@ -48,15 +46,14 @@ def encoded(
     encoder = None
     rows = []
     for document in counted(documents, progress, "Reading for meaning"):
-        if not (content := cache.get(key := text_key(document)) if cached else None):
+        if not (content := cache.get(key := text_key(document))):
             encoder = encoder or shared_encoder(MEANING_ENCODER, device=device)
             windows = encoder.windows(words_of(document))
             chosen = windows[:: max(2, -(-len(windows) // _MOST_PASSAGES))]
             passages = [replace(own, ids=torch.cat([own.ids[:-1][: _PIECES - 1], own.ids[-1:]])) for own in chosen]
             means = (states[:, -1].mean(dim=0) for states in encoder.run(passages))
             content = sum(means, torch.zeros(encoder.width)).numpy().tobytes()
-            if cached:
-                cache.put(key, content)
+            cache.put(key, content)
         rows.append(np.frombuffer(content, np.float32))
     return np.array(rows, dtype=np.float64)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kpe_core import KpeError, read
+from kpe_core import KpeError
 from kpe_core.documents.document import Document
 from kpe_core.maps.collection import listing
 from kpe_core.maps.collection.edits import Edit
@@ -35,7 +35,8 @@ def test_a_map_and_a_disk_of_version_1_still_open_and_later_ones_are_refused():
 
 
 def test_a_cancelled_map_goes_on_where_it_was(tmp_path, monkeypatch):
-    job, documents, seen = Job(workspace=Workspace(tmp_path), kind="map", title="", work=None), read("demo")[:4], []
+    job = Job(workspace=Workspace(tmp_path), kind="map", title="", work=None)
+    documents, seen = [Document(text=f"Reef {number} of a cancelled map.") for number in range(4)], []
     job.record()
 
     def counting(document, ranker, real=listing._listing):
@@ -45,9 +46,9 @@ def test_a_cancelled_map_goes_on_where_it_was(tmp_path, monkeypatch):
 
     monkeypatch.setattr(listing, "_listing", counting)
     with pytest.raises(Cancelled):
-        read_in(job, documents, "tfidf", "Four")
+        read_in(job, documents, "tfidf")
     job.cancelled = False
-    job.keep(read_in(job, documents, "tfidf", "Four"))
+    job.keep(read_in(job, documents, "tfidf"))
     [result] = results.of_kind(job.workspace, "map")
     assert seen == documents and len(result.value["listings"]) == 4
     assert is_current(result, documents, "tfidf")

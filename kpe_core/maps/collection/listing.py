@@ -34,24 +34,18 @@ class Listing:
 
 
 def listings(
-    documents: Sequence[Document],
-    method: str,
-    *,
-    device: str | None = None,
-    cached: bool = True,
-    progress: Progress = silent,
+    documents: Sequence[Document], method: str, *, device: str | None = None, progress: Progress = silent
 ) -> Iterator[Listing]:
-    """One for each document. Work that was stopped goes on where it was, unless it is not to be `cached`."""
+    """One for each document. Work that was stopped goes on where it was."""
     if encoder := encoder_of(method):
         hub.fetch(*encoder, progress=progress)
     cache = Cache("maps", fingerprint(method), astuple(_SELECTION), gigabytes=CACHE_GIGABYTES)
     ranker = None
     for document in counted(documents, progress, "Extracting keyphrases"):
-        if not (content := cache.get(key := text_key(document)) if cached else None):
+        if not (content := cache.get(key := text_key(document))):
             ranker = ranker or load_ranker(method, device=device)
             content = json.dumps(vars(_listing(document, ranker))).encode()
-            if cached:
-                cache.put(key, content)
+            cache.put(key, content)
         yield Listing(**json.loads(content))
 
 

@@ -14,10 +14,10 @@ from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.disk.pictures import cached_picture
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
-from kpe_core.ui.map.surveys import finished, read_in, survey_of
+from kpe_core.ui.map.surveys import read_in, survey_of
 from kpe_core.ui.messages import show_warning, showing_errors
 from kpe_core.ui.ranking import rank
-from kpe_core.ui.results import result_picker
+from kpe_core.ui.results import result_picker, stored_results
 from kpe_core.ui.widgets import document_editor, download, method_picker
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def many_documents(bar: DeltaGenerator) -> None:
     """A corpus, encoded in the background. Opening one of its documents switches to the other view."""
     from kpe_core.maps.many_documents import restored
 
-    drawn = finished(_JOB)
+    drawn = stored_results(_JOB)
     with bar.popover("Corpus and model", icon=":material/edit:") if drawn else st.container():
         form = st.container(width=620)
     with form:
@@ -93,7 +93,7 @@ def _draw(job: Job, corpus: Mapping[str, Any], method: str, layout: str) -> None
     choice = CorpusChoice.of(job.workspace, corpus)
     documents, title = choice.load(), f"{choice.name}, by {methods.label(method)}"
     taken = documents[:MOST_DOCUMENTS]
-    survey = survey_of(read_in(job, taken, method, title), taken, choice.name)
+    survey = survey_of(read_in(job, taken, method), taken, choice.name)
     picture, places = corpus_picture(survey, out_of=len(documents), umap=layout == "umap", progress=job.report)
     job.keep({"places": places, "picture": stored(picture)}, title)
 

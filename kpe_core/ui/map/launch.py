@@ -64,5 +64,4 @@ def _map(job: Job, corpus: Mapping[str, Any], method: str) -> None:
 
     choice = CorpusChoice.of(job.workspace, corpus)
     check_size(documents := choice.load())
-    title = f"{choice.name}, by {methods.label(method)}"
-    job.keep(read_in(job, documents, method, title), title)
+    job.keep(read_in(job, documents, method), f"{choice.name}, by {methods.label(method)}")

@@ -1,7 +1,6 @@
-"""A corpus read by the models in a job, and kept in the workspace. Nothing of it goes to the shared cache."""
+"""A corpus read by the models in a job, and kept in the workspace."""
 
 import base64
-import time
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,47 +10,29 @@ from kpe_core.documents.document import Document
 from kpe_core.rankers import methods
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.progress import Progress
 from kpe_core.ui.jobs import Job
 from kpe_core.ui.ranking import ready_ranker
-from kpe_core.ui.results import Result, stored_results
+from kpe_core.ui.results import Result
 
 if TYPE_CHECKING:
     from kpe_core.maps.collection.survey import Survey
 
 FORMAT_VERSION = 1
-_KEEP_EVERY_SECONDS = 20
 
 
-def read_in(job: Job, documents: Sequence[Document], method: str, title: str) -> dict[str, Any]:
-    """What `survey_of` needs, as JSON. The keyphrases so far are kept as it goes, and a resumed job has them."""
+def read_in(job: Job, documents: Sequence[Document], method: str) -> dict[str, Any]:
+    """What `survey_of` needs, as JSON. A resumed job finds what it had done in the cache."""
     from kpe_core.maps.collection.listing import listings
     from kpe_core.maps.meaning import encoded
 
+    def step(number: int) -> Progress:
+        return lambda done, total, stage: job.report(done, total, f"Step {number} of 2: {stage.lower()}")
+
     ready_ranker(method, job=job)
-    made = _made_from(documents, method)
-    before = job.kept() or {}
-    listed = list(before["listings"]) if made.items() <= before.items() else []
-    skipped, last_kept = len(listed), time.monotonic()
-
-    def report(done: int, _: int, stage: str) -> None:
-        nonlocal last_kept
-        if time.monotonic() - last_kept > _KEEP_EVERY_SECONDS + done / 300:
-            job.keep(made | {"listings": listed}, title, finished=False)
-            last_kept = time.monotonic()
-        job.report(skipped + done, len(documents), f"Step 1 of 2: {stage.lower()}")
-
-    try:
-        for listing in listings(documents[skipped:], method, cached=False, progress=report):
-            listed.append(vars(listing))
-    finally:
-        job.keep(made | {"listings": listed}, title, finished=False)
-    vectors = encoded(
-        documents,
-        cached=False,
-        progress=lambda done, total, stage: job.report(done, total, f"Step 2 of 2: {stage.lower()}"),
-    )
-    packed = base64.b64encode(vectors.astype("<f4").tobytes()).decode()
-    return made | {"listings": listed, "vectors": packed, "model": methods.label(method)}
+    listed = list(map(vars, listings(documents, method, progress=step(1))))
+    packed = base64.b64encode(encoded(documents, progress=step(2)).astype("<f4").tobytes()).decode()
+    return _made_from(documents, method) | {"listings": listed, "vectors": packed, "model": methods.label(method)}
 
 
 def survey_of(kept: Mapping[str, Any], documents: Sequence[Document], title: str) -> "Survey":
@@ -73,15 +54,6 @@ def is_current(result: Result, documents: Sequence[Document], method: str) -> bo
         return bool(_made_from(documents, method).items() <= result.value.items())
     except KpeError:
         return False
-
-
-def finished(kind: str) -> list[Result]:
-    """The visitor's finished results of a `kind`, newest first. What a dismissed job had kept is deleted."""
-    results = stored_results(kind)
-    for result in results:
-        if not result.finished and not result.workspace.jobs.get(result.id):
-            result.workspace.results.remove(result.id)
-    return [result for result in results if result.finished]
 
 
 def _made_from(documents: Sequence[Document], method: str) -> dict[str, Any]:
