@@ -1,11 +1,12 @@
-"""Frames a second while the disk of many documents is dragged, in Chromium.
+"""Frames a second while the disk of many documents, or a collection's map, is dragged, in Chromium.
 
-    python -m benchmarks.disk_frames [--points 3000] [--seconds 5]
+    python -m benchmarks.disk_frames [--points 3000 | --map map.html] [--seconds 5]
 
-The viewer is the app's own. The points are random, since what a frame costs does not depend on a model.
+The viewer is the app's own. The disk's points are random, since what a frame costs does not depend on a model.
 """
 
 import argparse
+from pathlib import Path
 
 import numpy as np
 
@@ -54,18 +55,20 @@ def random_picture(count: int) -> Picture:
 
 
 def main() -> None:
-    """Drag in a circle in each model of the disk, and print the frame rates."""
+    """Drag in a circle in each model of the disk or each view of the map, and print the frame rates."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--points", type=int, default=3_000)
+    parser.add_argument("--map", type=Path, help="an HTML file of kpe map")
     parser.add_argument("--seconds", type=float, default=5)
     arguments = parser.parse_args()
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1920, "height": 1080})
-        page.set_content(as_html(random_picture(arguments.points)).decode())
-        print(f"{arguments.points:,} points at 1920 x 1080, Chromium {browser.version}")
-        for model in ("Poincaré", "Klein", "Radius ∝ distance"):
-            page.get_by_role("button", name="Reset").click()
-            page.get_by_role("button", name=model).click()
+        content = arguments.map.read_bytes() if arguments.map else as_html(random_picture(arguments.points))
+        page.set_content(content.decode(), timeout=0)
+        print(f"{arguments.map or f'{arguments.points:,} points'} at 1920 x 1080, Chromium {browser.version}")
+        for model in ("Themes", "Vocabulary") if arguments.map else ("Poincaré", "Klein", "Radius ∝ distance"):
+            for name in ("Reset", model):
+                page.get_by_role("button", name=name, exact=True).click()
             box = page.locator("canvas").bounding_box()
             assert box
             middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

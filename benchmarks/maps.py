@@ -8,11 +8,13 @@ The topics are in the column ``topic``, which the map never reads. Times are CPU
 
 import argparse
 import multiprocessing
+import os
 import random
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
@@ -26,7 +28,7 @@ from kpe_core.maps.collection.survey import Survey
 from kpe_core.maps.collection.theme_map import ThemeMap
 from kpe_core.maps.meaning import encoded
 from kpe_core.rankers import methods
-from kpe_core.runtime import cache
+from kpe_core.runtime.storage import cache_dir
 
 
 def themes(arguments: argparse.Namespace, size: int | None) -> None:
@@ -54,8 +56,6 @@ def themes(arguments: argparse.Namespace, size: int | None) -> None:
 def scale(arguments: argparse.Namespace, size: int | None) -> None:
     """Each stage's time, up to the JSON and the HTML file, and the peak memory."""
     documents = read(arguments.data, limit=size)
-    if not arguments.cached:
-        cache.clear("maps")
     marks = [time.process_time()]
     listed = list(listings(documents, arguments.method))
     marks.append(time.process_time())
@@ -83,11 +83,16 @@ def main() -> None:
     parser.add_argument("--documents", type=int, nargs="+", default=[None], help="the first so many (default: all)")
     parser.add_argument("--themes", type=int, default=10)
     parser.add_argument("--method", default=methods.DEFAULT)
-    parser.add_argument("--cached", action="store_true", help="of scale: do not first clear the cache of maps")
+    parser.add_argument("--cached", action="store_true", help="of scale: use the cache, to time only the rest")
     parser.add_argument("--page", type=Path, help="of scale: keep the HTML file, for benchmarks.disk_frames")
     arguments = parser.parse_args()
+    (encoders := cache_dir() / "encoders").mkdir(parents=True, exist_ok=True)
     for size in arguments.documents:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        with TemporaryDirectory() as home, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            if arguments.part == "scale" and not arguments.cached:
+                os.environ["KPE_HOME"] = home
+                cache_dir().mkdir()
+                (cache_dir() / "encoders").symlink_to(encoders.resolve())
             pool.submit(themes if arguments.part == "themes" else scale, arguments, size).result()
 
 

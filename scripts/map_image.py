@@ -1,0 +1,35 @@
+"""Take docs/images/map.png from the viewer: ``python -m scripts.map_image DATA [--limit N]``."""
+
+import argparse
+import io
+from pathlib import Path
+
+from PIL import Image
+
+from benchmarks.live_app import chromium
+from kpe_core import read
+from kpe_core.figures.map_file import map_file
+from kpe_core.maps.collection.survey import surveyed
+from kpe_core.maps.collection.theme_map import ThemeMap
+
+_IMAGE = Path(__file__).parent.parent / "docs" / "images" / "map.png"
+
+
+def main() -> None:
+    """Map the documents with the default model, and save the viewer as it opens, with no edit."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data")
+    parser.add_argument("--limit", type=int)
+    arguments = parser.parse_args()
+    found = ThemeMap(surveyed(read(arguments.data, limit=arguments.limit), title="Journal abstracts"))
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1340, "height": 900}, color_scheme="dark", device_scale_factor=1.4)
+        page.set_content(map_file(found, "html").decode())
+        page.wait_for_function("document.querySelector('canvas').stage.view.drawn.cards.length")
+        shot = page.screenshot(clip={"x": 0, "y": 0, "width": 1340, "height": 838})
+    Image.open(io.BytesIO(shot)).convert("RGB").save(_IMAGE, optimize=True)
+    print(f"{_IMAGE}: {_IMAGE.stat().st_size // 1000} KB")
+
+
+if __name__ == "__main__":
+    main()
