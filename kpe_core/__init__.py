@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from kpe_core.figures.disk import disk_figure
     from kpe_core.rankers.selection import Keyphrase
     from kpe_core.runtime.errors import KpeError
+    from kpe_core.terms.hierarchy import hierarchy
 
 __all__ = [
     "CollectionMap",
@@ -19,6 +20,7 @@ __all__ = [
     "Sweep",
     "collection_map",
     "disk_figure",
+    "hierarchy",
     "read",
     "sweep",
 ]
@@ -34,6 +36,7 @@ _MODULES = {
     "Sweep": "api",
     "collection_map": "api",
     "disk_figure": "figures.disk",
+    "hierarchy": "terms.hierarchy",
     "read": "api",
     "sweep": "api",
 }

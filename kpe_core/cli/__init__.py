@@ -19,6 +19,7 @@ _COMMANDS = {
     "sweep": "score JointGL on every layer of an encoder",
     "disk": "lay a document's phrases out on the Poincaré disk",
     "map": "find a collection's themes, vocabulary and trends",
+    "hierarchy": "arrange a list of terms from broader to narrower",
     "train": "train HyperMatch on labelled documents",
     "benchmark": "compare methods on labelled corpora",
     "download": "fetch the encoders now, to work offline later",
