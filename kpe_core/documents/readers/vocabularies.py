@@ -96,9 +96,9 @@ def _skos(stream: Peeked, format: str) -> list[Label]:
                 language = (label.language or "en").lower().partition("-")[0]
                 found[concept].append((kind != "prefLabel", "" if language == "en" else language, str(label).strip()))
     labels = []
-    for concept, own in found.items():
+    for node, own in found.items():
         _, language, preferred = min(own)
-        id = str(concept) if isinstance(concept, URIRef) else ""
+        id = str(node) if isinstance(node, URIRef) else ""
         labels += [Label(text, preferred, id) for _, spoken, text in own if spoken == language]
     if not labels:
         raise KpeError("It has no skos:prefLabel. Export the vocabulary as SKOS, or as a table.")

@@ -104,7 +104,7 @@ class LabelIndex:
         best = np.argpartition(-likeness, min(8 * count, len(likeness) - 1))[: 8 * count]
         best = best[np.lexsort([best, -likeness[best]])]
         earlier = np.tril(self.concepts[best][:, None] == self.concepts[best], -1).sum(axis=1)
-        return best[earlier < 2][:count]
+        return np.asarray(best[earlier < 2][:count])
 
     @cached_property
     def _as_written(self) -> dict[str, int]:

@@ -25,7 +25,8 @@ _GLUE = {"of", "the", "and", "in", "for", "to"}
 def possible(phrase: str, labels: Sequence[str], cosines: Floats) -> NDArray[np.bool_]:
     """Which labels are near enough to be judged, and have no other number than the phrase has."""
     own, *numbers = (set(re.findall(r"\d+", text)) for text in (phrase, *labels))
-    return (cosines >= _LEAST_COSINE) & np.array([not own or other in (own, set()) for other in numbers], dtype=bool)
+    agreeing = np.array([not own or other in (own, set()) for other in numbers], dtype=bool)
+    return np.asarray(agreeing & (cosines >= _LEAST_COSINE))
 
 
 def cues(phrase: str, labels: Sequence[str], concepts: Indices, cosines: Floats) -> Floats:
