@@ -1,4 +1,4 @@
-"""Learn: six short lessons, each with a link of its own (``?lesson=3``)."""
+"""Learn: seven short lessons, each with a link of its own (``?lesson=3``)."""
 
 import streamlit as st
 
@@ -6,7 +6,7 @@ from kpe_core.ui.learn.course import LESSONS
 from kpe_core.ui.page import set_up
 from kpe_core.ui.state import kept, remember
 
-set_up("Learn")
+set_up("Learn", "Seven short lessons on hyperbolic space, and on what the models here do with it.")
 numbers = {str(number): lesson for number, lesson in enumerate(LESSONS, start=1)}
 number = (
     st.segmented_control(

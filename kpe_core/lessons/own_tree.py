@@ -1,13 +1,20 @@
 """Lesson 7: a person's own tree in the disk and in the plane, each with as little distortion as can be found."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from kpe_core.geometry.tree_fits import Fit, hops_of, in_disk, in_plane
+from kpe_core.maps.picture import shortened
+from kpe_core.maps.term_tree import tops_of
 from kpe_core.runtime.errors import KpeError
 
+if TYPE_CHECKING:
+    from kpe_core.maps.collection.theme_map import ThemeMap
+
 FEWEST_NODES, MOST_NODES = 3, 300
+_MOST_OF_A_MAP = 200
 _EDGES = (0.25, 0.5, 1.0, 2.0)
 _FARTHEST = 18.0  # From the root. Beyond it, a browser's numbers cannot tell neighbours apart.
 
@@ -21,20 +28,39 @@ def check_size(count: int) -> None:
         )
 
 
+def tree_of(found: "ThemeMap") -> tuple[list[str], list[int]]:
+    """The names and parents of a map's themes, broadest first, and of as many typical documents as fit."""
+    order = [0]
+    for above in order:
+        order += [number for number, theme in enumerate(found.themes) if theme.parent == above]
+    numbers = {-1: -1} | {theme: number for number, theme in enumerate(order[: _MOST_OF_A_MAP // 2])}
+    themes = [found.themes[theme] for theme in numbers if theme >= 0]
+    names, parents = [theme.name for theme in themes], [numbers[theme.parent] for theme in themes]
+    leaves = sorted(set(range(len(themes))) - set(parents))
+    for leaf in leaves:
+        for member in themes[leaf].typical[: (_MOST_OF_A_MAP - len(themes)) // len(leaves)]:
+            document = found.survey.documents[member]
+            names.append(shortened(document.title or document.text, 60))
+            parents.append(leaf)
+    return names, parents
+
+
 def drawings_of(names: Sequence[str], parents: Sequence[int]) -> dict[str, Any]:
-    """What ``own_tree.js`` draws. A root has the parent -1, and several hang from a nameless one."""
-    children: dict[int, list[int]] = defaultdict(list)
-    for node in sorted(range(len(names)), key=names.__getitem__):
-        children[parents[node]].append(node)
-    order = children[-1][:] if len(children[-1]) == 1 else [-1]
+    """What ``own_tree.js`` draws. A root has the parent -1, and several hang from one more node."""
+    above = dict(enumerate(parents))
+    sizes = np.bincount(tops_of(np.array(parents)))
+    root = int(sizes.argmax()) if 2 * sizes.max() > len(names) else -1
+    if root >= 0:  # The same tree, seen from its main root.
+        del above[root]
+        above |= {-1: root} if -1 in above.values() else {}
+    order = [root]
     for node in order:
-        order += children[node]
-    numbers = {node: number for number, node in enumerate(order)}
-    tree = [-1, *(numbers[parents[node]] for node in order[1:])]
+        order += sorted((child for child in above if above[child] == node), key=lambda child: (child < 0, names[child]))
+    tree = [-1, *(order.index(above[node]) for node in order[1:])]
     depth = hops_of(tree)[0].max()
     edges = [edge for edge in _EDGES if edge * depth <= _FARTHEST] or [_FARTHEST / depth]
     return {
-        "names": [names[node] if node >= 0 else "" for node in order],
+        "names": [names[node] if node >= 0 else "(roots)" for node in order],
         "edges": list(enumerate(tree))[1:],
         "plane": _plain(in_plane(tree)),
         "disks": [{"edge": edge, **_plain(in_disk(tree, edge))} for edge in edges],

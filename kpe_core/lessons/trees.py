@@ -1,18 +1,16 @@
-"""The hierarchies that lesson 4 embeds: built in, WordNet's mammals, or read from a person's own pairs."""
+"""The hierarchies that lesson 4 embeds: built in, WordNet's mammals, or made of a person's own pairs."""
 
-import csv
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from kpe_core.documents.corpora.downloads import MAMMALS, fetch
+from kpe_core.lessons.pairs import Pairs, read_pairs
 from kpe_core.runtime.errors import KpeError
 
 MOST_NODES = 1_500
-_MOST_PAIRS = 50_000
-_ROLES = dict.fromkeys(("child", "node", "descendant", "hyponym"), "child")
-_ROLES |= dict.fromkeys(("parent", "ancestor", "hypernym"), "parent")
 _COMMON_ROOT = "(all)"
+_NAMED = 5
 _INSTRUMENTS = {
     "instruments": "strings, winds, percussion, electronic",
     "strings": "bowed, plucked, struck",
@@ -65,31 +63,24 @@ def hierarchy_of(pairs: list[tuple[str, str]]) -> Hierarchy:
     return Hierarchy(names, tuple(sorted((numbers[child], numbers[parent]) for parent, child in graph.edges)))
 
 
-def read_pairs(text: str) -> list[tuple[str, str]]:
-    """A pair a line, split at a tab, a comma, a semicolon or else a space. The child is first, or as a header says."""
-    pairs: list[tuple[str, str]] = []
-    child = 0
-    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), start=1):
-        if not line.strip(" \t,;"):
-            continue
-        separator = next((mark for mark in "\t,;" if mark in line), " ")
-        cells = next(csv.reader([line.strip()[:1_000]], delimiter=separator, skipinitialspace=True))
-        names = [cell.strip() for cell in cells if cell.strip()]
-        if len(names) != 2:
-            raise KpeError(f"Line {number} is not two names. Write a child, a comma, and its parent or an ancestor.")
-        roles = [_ROLES.get(name.lower()) for name in names]
-        if not pairs and set(roles) == {"child", "parent"}:
-            child = roles.index("child")
-        else:
-            pairs.append((names[child], names[1 - child]))
-        if len(pairs) > _MOST_PAIRS:
-            raise KpeError(f"There are more than {_MOST_PAIRS:,} pairs. Give a smaller hierarchy, or parents only.")
-    return pairs
+def described(hierarchy: Hierarchy, given: Pairs) -> str:
+    """How a person's pairs were read, so that a tree that is upside down or in pieces is noticed."""
+    root, tops = hierarchy.names[0], [hierarchy.names[child] for child, parent in hierarchy.edges if not parent]
+    if root == _COMMON_ROOT:
+        some = ", ".join(tops[:_NAMED]) + ", …" * (len(tops) > _NAMED)
+        words = f"{len(tops):,} names have no parent ({some}), so they hang from {_COMMON_ROOT}."
+    else:
+        words = f"The root is “{root}”."
+    if given.first is None:
+        return words
+    second = "child" if given.first == "parent" else "parent"
+    remedy = f"If that is wrong, begin with the line “{second}, {given.first}”."
+    return f"{words} Each line was read with the {given.first} first. {remedy}"
 
 
 def mammals() -> Hierarchy:
     """WordNet's mammals, downloaded once. "sea_lion.n.01" is shown as "sea lion"."""
-    found = hierarchy_of(read_pairs(fetch([MAMMALS])[0].read_text(encoding="utf-8")))
+    found = hierarchy_of(read_pairs(fetch([MAMMALS])[0].read_text(encoding="utf-8")).pairs)
     return Hierarchy(tuple(re.sub(r"\.n\.\d+$", "", name).replace("_", " ") for name in found.names), found.edges)
 
 

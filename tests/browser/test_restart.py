@@ -63,7 +63,20 @@ def disk(page):
     expect(page.locator(".panel")).to_contain_text("2 documents")
 
 
-WORK = [train, extract, collection_map, disk]
+def learn(page):
+    pairs = "saw, tool\nawl, tool\nfretsaw, saw"
+    go_to(page, "Learn")
+    page.get_by_role("radio", name="4 · Trees").click()
+    page.get_by_role("radio", name="Your own pairs").click()
+    page.get_by_role("textbox", name="A child and its parent").fill(pairs)
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("The root is “tool”")).to_be_visible()
+    page = yield
+    expect(page.get_by_role("textbox", name="A child and its parent")).to_have_value(pairs)
+    expect(page.get_by_text("4 nodes · ")).to_be_visible()
+
+
+WORK = [train, extract, collection_map, disk, learn]
 
 
 def test_every_page_s_work_outlives_the_server(visit, server):

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -5,7 +6,10 @@ from kpe_core import KpeError
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import shared_encoder
-from kpe_core.lessons.trees import hierarchy_of, mammals, read_pairs
+from kpe_core.geometry.fidelity import disk_distances
+from kpe_core.lessons.own_tree import check_size, drawings_of
+from kpe_core.lessons.pairs import read_pairs
+from kpe_core.lessons.trees import BUILT_IN, described, hierarchy_of, mammals
 from kpe_core.lessons.twins import samples_of, train_twins
 
 
@@ -19,12 +23,34 @@ from kpe_core.lessons.twins import samples_of, train_twins
     ],
 )
 def test_parents_and_ancestors_give_the_same_tree(text):
-    tree = hierarchy_of(read_pairs(text))
+    tree = hierarchy_of(read_pairs(text).pairs)
     assert (tree.names, tree.edges) == (("food", "fruit", "apple"), ((1, 0), (2, 1)))
 
 
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("food, fruit\nfruit, apple\nfruit, pear", "parent"),
+        ("apple, fruit\npear, Fruit\nFRUIT, food", "child"),
+        ("food,\nfruit, food\napple, fruit\npear, fruit", "child"),
+        ("food, none\nfruit, food\napple, fruit\npear, fruit", "child"),
+        ("name,parent\nfood,NULL\nfruit,food\napple,fruit\npear,fruit", None),
+        ("My foods\nid,name,parent\n1,fruit,food\n2,apple,fruit\n3,pear,fruit", None),
+        ("Parent ID\tName\n\tfood\nfood\tfruit\nfruit\tapple\nfruit\tpear", None),
+    ],
+)
+def test_pairs_give_the_tree_that_was_meant_and_a_guess_is_owned_up_to(text, first):
+    tree = hierarchy_of((given := read_pairs(text)).pairs)
+    assert (tree.names, tree.edges) == (("food", "fruit", "apple", "pear"), ((1, 0), (2, 1), (3, 1)))
+    assert given.first == first
+    assert described(tree, given).startswith(
+        "The root is “food”." + f" Each line was read with the {first}" * bool(first)
+    )
+
+
 def test_a_forest_gets_one_root():
-    tree = hierarchy_of([("apple", "fruit"), ("leek", "vegetable")])
+    tree = hierarchy_of((given := read_pairs("apple, fruit\nleek, vegetable")).pairs)
+    assert "2 names have no parent (fruit, vegetable)" in described(tree, given)
     assert len(tree.names) == 5 and [parent for _, parent in tree.edges].count(0) == 2
 
 
@@ -33,12 +59,38 @@ def test_a_forest_gets_one_root():
 )
 def test_what_is_no_hierarchy_is_refused(text, cause):
     with pytest.raises(KpeError, match=cause):
-        hierarchy_of(read_pairs(text))
+        hierarchy_of(read_pairs(text).pairs)
 
 
 def test_the_mammals_are_one_hierarchy(kpe_data):
     tree = mammals()
     assert tree.names[0] == "mammal" and "sea lion" in tree.names and len(tree.names) > 1_000
+
+
+def test_a_tree_s_distortions_are_those_of_its_points_and_the_disk_s_is_the_lower():
+    tree = BUILT_IN["Musical instruments"]()
+    drawn = drawings_of(tree.names, [-1, *(parent for _, parent in tree.edges)])
+    assert {(drawn["names"][a], drawn["names"][b]) for a, b in drawn["edges"]} == {
+        (tree.names[a], tree.names[b]) for a, b in tree.edges
+    }
+    hops = nx.floyd_warshall_numpy(nx.Graph(drawn["edges"]), range(len(tree.names)))
+    pairs, flat = hops > 0, np.array(drawn["plane"]["points"])
+    fits = [(drawn["plane"], np.linalg.norm(flat[:, None] - flat, axis=2))]
+    fits += [(disk, disk_distances(np.array(disk["points"]), c=1.0) / disk["edge"]) for disk in drawn["disks"]]
+    for fit, distances in fits:
+        assert fit["distortion"] == pytest.approx(np.abs(distances[pairs] / hops[pairs] - 1).mean(), abs=1e-4)
+    assert 3 * drawn["disks"][-1]["distortion"] < drawn["plane"]["distortion"] < 1.2 * drawn["disks"][0]["distortion"]
+
+
+def test_the_plane_gets_its_due_on_a_chain_and_several_roots_get_one():
+    chain = drawings_of(list(map(str, range(30))), range(-1, 29))
+    assert chain["plane"]["distortion"] < 1e-3 and np.linalg.norm(chain["disks"][-1]["points"], axis=1).max() < 1
+    assert drawings_of("bac", [-1, -1, -1])["names"] == ["(roots)", "a", "b", "c"]
+    lopsided = drawings_of("bac", [-1, -1, 0])
+    assert (lopsided["names"], lopsided["edges"]) == (["b", "c", "(roots)", "a"], [(1, 0), (2, 0), (3, 2)])
+    for count in (2, 301):
+        with pytest.raises(KpeError, match="3 to 300 terms"):
+            check_size(count)
 
 
 def test_training_in_two_dimensions_draws_keyphrases_in_and_keeps_them_off_the_rim():

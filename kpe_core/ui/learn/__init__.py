@@ -1,1 +1,1 @@
-"""The Learn page: six lessons on the disk and on HyperMatch."""
+"""The Learn page: seven lessons on the disk and on HyperMatch."""

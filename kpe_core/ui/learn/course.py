@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from kpe_core.ui.disk.component import show_script
-from kpe_core.ui.learn import steps, trees, twins
+from kpe_core.ui.learn import own_tree, steps, trees, twins
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,5 +78,17 @@ LESSONS = (
         answer="Compare their held-out F1, not the training F1: both heads learn their training documents far better "
         "than new ones. On ten documents a single phrase moves F1@5 by nearly 2 points, so a gap of a few points is "
         "noise. Ranking by the distance to one point needs little of the room that a tree needs: expect no winner.",
+    ),
+    Lesson(
+        name="Your tree",
+        idea="A model puts each of your terms under a broader one, or finds your collection's themes. That tree is "
+        "then drawn twice, each time with **as little distortion as can be found**. Which space has the room?",
+        show=own_tree.show,
+        question="The model of terms has a Euclidean twin that finds broader terms about as well. Why does the plane "
+        "lose here?",
+        answer="The models have 384 dimensions, which is room enough in either geometry. A picture has two. In the "
+        "plane, all the nodes that are three edges from the root must share a circle of length 2π × 3 edges, so "
+        "strangers are pressed together, whatever the scale. In the disk that circle grows exponentially with the "
+        "edge length, and a shortest path between two branches bends in toward their common ancestor, as in the tree.",
     ),
 )

@@ -1,14 +1,14 @@
 """Lesson 4's choice of a hierarchy. The training runs in the browser."""
 
-import io
-
 import streamlit as st
 
 from kpe_core.documents.corpora.downloads import MAMMALS_CREDIT
-from kpe_core.documents.readers.streams import Peeked
-from kpe_core.lessons.trees import BUILT_IN, MOST_NODES, Hierarchy, hierarchy_of, mammals, read_pairs
+from kpe_core.lessons.pairs import read_pairs, text_of
+from kpe_core.lessons.trees import BUILT_IN, MOST_NODES, Hierarchy, described, hierarchy_of, mammals
+from kpe_core.ui import state
 from kpe_core.ui.disk.component import show_script
-from kpe_core.ui.messages import showing_errors
+from kpe_core.ui.learn.lines import lines_box
+from kpe_core.ui.messages import escape, showing_errors
 
 _MAMMALS = "WordNet's mammals"
 _OWN = "Your own pairs"
@@ -18,7 +18,8 @@ _EXAMPLE = "apple, fruit\npear, fruit\nplum, fruit\nleek, vegetable\nkale, veget
 def show() -> None:
     """The choice, and the hierarchy in training."""
     names = [*BUILT_IN, _MAMMALS, _OWN]
-    name = st.pills("Hierarchy", names, default=names[0], required=True, label_visibility="collapsed") or names[0]
+    kept = state.kept("learn.hierarchy", names[0], among=names, url="hierarchy")
+    name = st.pills("Hierarchy", names, required=True, label_visibility="collapsed", **kept) or names[0]
     with showing_errors(stop=False):
         hierarchy = _mammals() if name == _MAMMALS else _own() if name == _OWN else BUILT_IN[name]()
         show_script("lessons/trees.js", vars(hierarchy), key="trees")
@@ -32,8 +33,8 @@ def _mammals() -> Hierarchy:
 
 
 def _own() -> Hierarchy:
-    typed, uploaded = st.columns(2)
     label = f"A child and its parent, or any of its ancestors, on each line (up to {MOST_NODES:,} nodes)"
-    file = uploaded.file_uploader("Or a file of such lines", type=["csv", "tsv", "txt"])
-    text = typed.text_area(label, _EXAMPLE, key="learn.pairs", persist_state="session", disabled=file is not None)
-    return hierarchy_of(read_pairs(Peeked(io.BytesIO(file.getvalue())).text().read() if file else text))
+    given = read_pairs(lines_box(label, key="learn.pairs", example=_EXAMPLE, read=text_of))
+    hierarchy = hierarchy_of(given.pairs)
+    st.caption(escape(described(hierarchy, given)))
+    return hierarchy

@@ -5,10 +5,12 @@ from typing import Any
 import streamlit as st
 
 from kpe_core.encoders import hub
+from kpe_core.ui import session, state
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.ranking import fetch_encoder
+from kpe_core.ui.results import stored_results
 
 _JOB = "twins"
 _MARGINS = (0.1, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
@@ -18,29 +20,31 @@ _films: dict[tuple[float, float], dict[str, Any]] = {}
 
 
 def show() -> None:
-    """The settings, then the training's progress or its film."""
+    """The settings, then the training's progress, and the latest film."""
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        margin = st.select_slider("Margin δ", _MARGINS, 1.0, key="learn.margin", persist_state="session", width=220)
-        c = st.select_slider("Curvature c", _CURVATURES, 1.0, key="learn.c", persist_state="session", width=220)
+        margin = st.select_slider("Margin δ", _MARGINS, width=220, **state.kept("learn.margin", 1.0, among=_MARGINS))
+        c = st.select_slider("Curvature c", _CURVATURES, width=220, **state.kept("learn.c", 1.0, among=_CURVATURES))
         train = st.button("Train both", type="primary")
         status = st.empty()
-    with showing_errors(stop=False):
+    with st.container(gap=None), showing_errors(stop=False):
         if train:
-            start_job(_JOB, "Two small heads", lambda job: _train(job, margin, c))
-    job = current_job(_JOB)
-    if job is None:
+            start_job(_JOB, "Two small heads", _train, {"margin": margin, "curvature": c})
+        if job := current_job(_JOB):
+            show_job(job)
+    if not (results := stored_results(_JOB)):
         status.caption("Trains on the 40 built-in documents, over a frozen MiniLM. It takes under a minute.")
         return
-    show_job(job)
-    if job.state == "done":
-        if (film := job.result)["margin"] != margin or film["curvature"] != c:
+    for earlier in results[1:]:
+        session.workspace().results.remove(earlier.id)
+    with showing_errors(stop=False):
+        if (film := results[0].value)["margin"] != margin or film["curvature"] != c:
             status.caption(
                 f"Showing δ = {film['margin']:g} and c = {film['curvature']:g}. Train again for the new settings."
             )
         show_script("lessons/twins.js", film, key="twins")
 
 
-def _train(job: Job, margin: float, curvature: float) -> dict[str, Any]:
+def _train(job: Job, margin: float, curvature: float) -> None:
     if (margin, curvature) not in _films:
         fetch_encoder(hub.MINILM, job=job)
         job.report(0, 0, note="Loading MiniLM")
@@ -50,4 +54,4 @@ def _train(job: Job, margin: float, curvature: float) -> dict[str, Any]:
 
         samples = samples_of(load_corpus("demo"), shared_encoder(hub.MINILM), job.report)
         _films[margin, curvature] = train_twins(samples, margin=margin, curvature=curvature, progress=job.report)
-    return _films[margin, curvature]
+    job.keep(_films[margin, curvature])

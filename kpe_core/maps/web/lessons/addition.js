@@ -5,7 +5,7 @@ import { ORIGIN, add, conformalFactor, distance, dot, expmap, geodesic, logmap, 
 import { Labels, labelAt } from "../labels.js";
 import { plain } from "../projections.js";
 import { Stage } from "../stage.js";
-import { formula, fraction, handlesOf, lessonFrame, number, pair, sub, tinted } from "./formula.js";
+import { formula, fraction, handlesOf, lessonFrame, number, pair, printed, sub, tinted } from "./formula.js";
 
 const LONGEST_VECTOR = 1.6;
 const NAME = { size: 17, weight: 600, radius: 10 };
@@ -31,19 +31,20 @@ function sum() {
       labels.draw(pen, named.map(([point, text, fill]) => labelAt(pen, point, text, { ...NAME, fill })));
     },
     numbers() {
-      const { x, y } = points;
-      const [xy, yx] = [mobiusAdd(x, y), mobiusAdd(y, x)];
+      const [x, y] = printed([points.x, points.y]);
       const [xx, yy, both] = [dot(x, x), dot(y, y), dot(x, y)];
+      const [ofX, ofY, below] = printed([1 + 2 * both + yy, 1 - xx, 1 + 2 * both + xx * yy], 4);
+      const [xy, yx] = [times(1 / below, add(times(ofX, x), times(ofY, y))), mobiusAdd(y, x)];
       return [
         element("h4", "Walk x, then walk y from there"),
         formula(
           [tinted("green", "x ⊕ y"), " = ", fraction("(1 + 2⟨x, y⟩ + ‖y‖²) x + (1 − ‖x‖²) y", "1 + 2⟨x, y⟩ + ‖x‖²‖y‖²")],
-          ["= ", fraction([number(1 + 2 * both + yy), " ", pair(x), " + ", number(1 - xx), " ", pair(y)], number(1 + 2 * both + xx * yy))],
+          ["= ", fraction([number(ofX, 4), " ", pair(x), " + ", number(ofY, 4), " ", pair(y)], number(below, 4))],
           ["= ", pair(xy)],
         ),
         element("h4", "The other way round"),
         formula([tinted("pink", "y ⊕ x"), " = ", pair(yx)]),
-        element("p", "The two sums are ", number(distance(xy, yx)), " apart, yet both are ", number(distance(ORIGIN, xy)), " from the centre: they differ by a rotation."),
+        element("p", "The two sums are ", number(distance(mobiusAdd(x, y), yx)), " apart, yet both are ", number(distance(ORIGIN, yx)), " from the centre: they differ by a rotation."),
       ];
     },
   };
@@ -86,39 +87,41 @@ function maps() {
       const named = [[x, "x", theme.blue], [tip, texts[0], theme.orange], [y, texts[1], theme.green]];
       labels.draw(pen, named.map(([point, text, fill]) => labelAt(pen, point, text, { ...NAME, fill })));
     },
-    numbers: () => (dragged === "v" ? exponential : logarithm)(at.x, v, end()),
+    numbers: () => (dragged === "v" ? exponential : logarithm)(printed(at.x), printed(v), printed(end())),
   });
   return [part("v"), part("y")];
 }
 
-const scaleAt = (x) => formula(["λ", sub("x"), " = ", fraction("2", "1 − ‖x‖²"), " = ", number(conformalFactor(x))]);
+const scaleAt = (x) => formula(["λ", sub("x"), " = ", fraction("2", "1 − ‖x‖²"), " = ", number(conformalFactor(x), 3)]);
 
-function exponential(x, v, y) {
-  const scale = conformalFactor(x);
+function exponential(x, v) {
+  const scale = printed(conformalFactor(x), 3);
+  const [length, way] = [printed(Math.tanh((scale * norm(v)) / 2), 4), printed(times(1 / (norm(v) || 1), v), 3)];
   return [
     element("h4", "From a flat vector to a point"),
     scaleAt(x),
     formula(
       [tinted("green", "exp", sub("x"), "(v)"), " = x ⊕ tanh(", fraction(["λ", sub("x"), "‖v‖"], "2"), ") ", fraction("v", "‖v‖")],
-      ["= ", pair(x), " ⊕ ", number(Math.tanh((scale * norm(v)) / 2)), " ", pair(times(1 / (norm(v) || 1), v))],
-      ["= ", pair(y)],
+      ["= ", pair(x), " ⊕ ", number(length, 4), " ", pair(way, 3)],
+      ["= ", pair(mobiusAdd(x, times(length, way)))],
     ),
     element("p", "The walk is λ", sub("x"), "‖v‖ = ", number(scale * norm(v)), " long. The arrow may leave the disk; the point never does."),
   ];
 }
 
-function logarithm(x, v, y) {
-  const way = mobiusAdd(times(-1, x), y);
+function logarithm(x, _, y) {
+  const u = mobiusAdd(times(-1, x), y);
+  const [scale, length, way] = [printed(conformalFactor(x), 3), printed(Math.min(norm(u), 0.9999), 4), printed(times(1 / (norm(u) || 1), u), 3)];
   return [
     element("h4", "From a point back to a flat vector"),
     scaleAt(x),
     formula(
-      ["u = (−x) ⊕ y = ", pair(way)],
+      ["u = (−x) ⊕ y = ", pair(u, 4)],
       [tinted("orange", "log", sub("x"), "(y)"), " = ", fraction("2", ["λ", sub("x")]), " artanh(‖u‖) ", fraction("u", "‖u‖")],
-      ["= ", fraction("2", number(conformalFactor(x))), " artanh(", number(norm(way)), ") ", pair(times(1 / (norm(way) || 1), way))],
-      ["= ", pair(v)],
+      ["= ", fraction("2", number(scale, 3)), " artanh(", number(length, 4), ") ", pair(way, 3)],
+      ["= ", pair(times((2 / scale) * Math.atanh(length), way))],
     ),
-    element("p", "The arrow points the way that the geodesic sets out, not at y. Times λ", sub("x"), ", its length is the distance: ", number(distance(x, y)), "."),
+    element("p", "The arrow points the way that the geodesic sets out, not at y. Times λ", sub("x"), ", its length is the distance: ", number(2 * Math.atanh(length)), "."),
   ];
 }
 

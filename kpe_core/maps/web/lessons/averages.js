@@ -1,11 +1,11 @@
 // Lesson 3: the Einstein midpoint against the Euclidean mean, in Poincaré's model and in Klein's.
 
 import { element, fixed, percent, segmented, table } from "../dom.js";
-import { distance, einsteinMidpoint, lorentzFactor, mean, norm, toKlein } from "../geometry.js";
+import { distance, einsteinMidpoint, lorentzFactor, mean, norm, toKlein, toPoincare, within } from "../geometry.js";
 import { Labels, labelAt } from "../labels.js";
 import { KLEIN, POINCARE } from "../projections.js";
 import { Stage } from "../stage.js";
-import { formula, fraction, handlesOf, lessonFrame, number, pair, sub, tinted } from "./formula.js";
+import { formula, fraction, handlesOf, lessonFrame, number, pair, printed, printedParts, sub, tinted } from "./formula.js";
 
 export function build(root) {
   const named = { A: [-0.42, 0.22], B: [-0.28, -0.4], C: [0.08, 0.3], D: [0.7, -0.25] };
@@ -47,16 +47,20 @@ function draw(pen, labels, named) {
 
 function numbers(named) {
   const points = Object.values(named);
-  const total = points.reduce((sum, point) => sum + lorentzFactor(point), 0);
-  const midpoint = einsteinMidpoint(points);
-  const row = ([name, point]) => [name, fixed(norm(point)), fixed(norm(toKlein(point)), 3), fixed(lorentzFactor(point)), percent(lorentzFactor(point) / total)];
+  const norms = printed(points.map(norm), 3);
+  const inKlein = printed(norms.map((x) => (2 * x) / (1 + x * x)), 5);
+  const weights = printed(inKlein.map((k) => 1 / Math.sqrt(1 - k * k)));
+  const shares = printedParts(weights.map((weight) => weight / weights.reduce((a, b) => a + b)), 2);
+  const row = (name, at) => [name, fixed(norms[at], 3), fixed(inKlein[at], 5), fixed(weights[at]), percent(shares[at])];
+  const averaged = printed(toKlein(einsteinMidpoint(points)), 4);
+  const midpoint = toPoincare(within(0.9999, averaged));
   return [
     element("h4", "To Klein's model, and weigh"),
     formula(["k = ", fraction("2x", "1 + ‖x‖²"), "\u2003 γ = ", fraction("1", "√(1 − ‖k‖²)")]),
-    table(Object.entries(named).map(row), ["", "‖x‖", "‖k‖", "γ", "share"]),
+    table(Object.keys(named).map(row), ["", "‖x‖", "‖k‖", "γ", "share"]),
     element("h4", "Average, and go back"),
     formula(
-      ["m", sub("K"), " = ", fraction("Σ γ k", "Σ γ"), " = ", pair(toKlein(midpoint))],
+      ["m", sub("K"), " = ", fraction("Σ γ k", "Σ γ"), " = ", pair(averaged, 4)],
       [tinted("orange", "m"), " = ", fraction(["m", sub("K")], ["1 + √(1 − ‖m", sub("K"), "‖²)"]), " = ", pair(midpoint)],
     ),
     element("p", "The ", tinted("green", "Euclidean mean"), " of the Poincaré coordinates is ", pair(mean(points)), ", at a distance of ", number(distance(midpoint, mean(points))), " from it."),

@@ -5,7 +5,7 @@ import { ORIGIN, angleAt, distance, dot, expmap0, geodesic, norm, polar, subtrac
 import { Labels, labelAt } from "../labels.js";
 import { plain } from "../projections.js";
 import { Stage } from "../stage.js";
-import { formula, fraction, handlesOf, lessonFrame, number, tinted } from "./formula.js";
+import { formula, fraction, handlesOf, lessonFrame, number, printed, printedParts, tinted } from "./formula.js";
 
 const STEPS = 10;
 const RINGS = 14;
@@ -51,27 +51,29 @@ function draw(pen, labels, corners, c) {
 
 function numbers(corners, c) {
   const { A, B } = corners;
-  const angles = anglesOf(corners, c);
+  const digits = c && c < 0.2 ? 3 : 1; // The area divides the angles' rounding by c.
+  const angles = printedParts(anglesOf(corners, c), digits);
   const sum = angles[0] + angles[1] + angles[2];
-  const gap = norm(subtract(A, B));
+  const lack = printed(((180 - sum) * Math.PI) / 180, digits + 2);
+  const [gap, root, ...room] = printed([norm(subtract(A, B)), Math.sqrt(c), 1 - c * dot(A, A), 1 - c * dot(B, B)], 4);
   const steps = geodesic(A, B, STEPS, c);
   const drawn = steps.slice(1).map((point, step) => norm(subtract(point, steps[step])));
-  const result = tinted("orange", fixed(distance(A, B, c), 3));
-  const root = Math.sqrt(c);
-  const rooms = ["√(", number(1 - c * dot(A, A)), " × ", number(1 - c * dot(B, B)), ")"];
+  const length = printed(c ? (2 / root) * Math.asinh((root * gap) / Math.sqrt(room[0] * room[1])) : 2 * gap);
+  const result = tinted("orange", fixed(length));
+  const rooms = ["√(", number(room[0], 4), " × ", number(room[1], 4), ")"];
   return [
     element("h4", "The distance from A to B"),
     c
       ? formula(
           ["d = ", fraction("2", "√c"), " arsinh ", fraction("√c ‖A − B‖", "√((1 − c‖A‖²)(1 − c‖B‖²))")],
-          ["= ", fraction("2", number(root)), " arsinh ", fraction([number(root), " × ", number(gap)], rooms), " = ", result],
+          ["= ", fraction("2", number(root, 4)), " arsinh ", fraction([number(root, 4), " × ", number(gap, 4)], rooms), " = ", result],
         )
-      : formula(["d = 2‖A − B‖ = 2 × ", number(gap), " = ", result]),
-    element("p", "Each step is ", number(distance(A, B, c) / STEPS), " long. On the screen the longest is ", number(Math.max(...drawn) / Math.min(...drawn) || 1, 1), " times the shortest."),
+      : formula(["d = 2‖A − B‖ = 2 × ", number(gap, 4), " = ", result]),
+    element("p", "Each step is ", number(length / STEPS, 3), " long. On the screen the longest is ", number(Math.max(...drawn) / Math.min(...drawn) || 1, 1), " times the shortest."),
     element("h4", "The angles"),
-    formula([number(angles[0], 1), "° + ", number(angles[1], 1), "° + ", number(angles[2], 1), "° = ", tinted("blue", `${fixed(sum, 1)}°`)]),
+    formula([number(angles[0], digits), "° + ", number(angles[1], digits), "° + ", number(angles[2], digits), "° = ", tinted("blue", `${fixed(sum, digits)}°`)]),
     c
-      ? formula(["area = ", fraction("π − sum", "c"), " = ", fraction(number(((180 - sum) * Math.PI) / 180), number(c)), " = ", number(((180 - sum) * Math.PI) / 180 / c)])
+      ? formula(["area = ", fraction("π − sum", "c"), " = ", fraction(number(lack, digits + 2), number(c)), " = ", number(lack / c)])
       : element("p", "The plane is flat: the rim has gone to infinity, and the angles add up to 180°."),
   ];
 }

@@ -7,7 +7,7 @@ import { drawRings } from "../rings.js";
 import { Stage } from "../stage.js";
 import { byScore } from "../viewer/colouring.js";
 import { View } from "../viewer/view.js";
-import { formula, fraction, number, sub, tinted } from "./formula.js";
+import { formula, fraction, number, printed, sub, tinted } from "./formula.js";
 
 const RIM = 0.99;
 const LISTED = 10;
@@ -44,7 +44,7 @@ export function intoBall(data, state) {
   const { words, phrases, ball, architecture } = data;
   let stretch = 1;
   const placed = (point) => expmap0(times(stretch, logmap0(point)));
-  const root = Math.sqrt(architecture.curvature);
+  const root = printed(Math.sqrt(architecture.curvature), 3);
   return {
     honesty: aroundOrigin(data),
     note: "Blue dots are words; green ones are the best phrases. Click a word. At 1.0 this is the model.",
@@ -56,13 +56,13 @@ export function intoBall(data, state) {
       return own.map((point, rank) => labelAt(pen, point, clipped(phrases[rank], 36), { size: 13, radius: 5 }));
     }),
     numbers() {
-      const length = (stretch * norm(logmap0(ball.points[state.word]))) / root;
+      const length = printed((stretch * norm(logmap0(ball.points[state.word]))) / root, 3);
       const others = ball.points.slice(0, -1);
       return [
         element("p", "Words and phrases are still flat vectors. The exponential map keeps each one's direction, and bends its length into the ball (Eq. 14–15)."),
         formula(
           ["x = exp", sub("0"), "(v) = tanh(√c ‖v‖) ", fraction("v", "√c ‖v‖")],
-          ["√c ‖", tinted("orange", words[state.word]), "‖ = tanh(", number(root), " × ", number(length), ") = ", number(Math.tanh(root * length), 3)],
+          ["√c ‖", tinted("orange", words[state.word]), "‖ = tanh(", number(root, 3), " × ", number(length, 3), ") = ", number(Math.tanh(root * length), 3)],
         ),
         element("p", element("b.live", percent(others.filter((point) => norm(placed(point)) > RIM).length / others.length)), ` of these points are on the rim, beyond ${RIM}.`),
       ];
@@ -89,7 +89,7 @@ export function midpoint(data, state) {
       element("p", `The document is the Einstein midpoint of all its ${words.length} words (Eq. 16). The farther out the model puts a word, the more it counts.`),
       formula(
         ["document", sub("K"), " = ", fraction("Σ γ k", "Σ γ")],
-        ["share of ", tinted("orange", words[state.word]), " = ", fraction(number(weights[state.word]), number(total, 1)), " = ", number((100 * weights[state.word]) / total), "%"],
+        ["share of ", tinted("orange", words[state.word]), " = ", fraction(number(weights[state.word]), number(total, 1)), " = ", number((100 * printed(weights[state.word])) / printed(total, 1)), "%"],
       ),
       table(heaviest.map((word) => [words[word], fixed(weights[word])]), ["heaviest words", "γ"]),
     ],
@@ -120,12 +120,13 @@ export function ranking({ scene, architecture }, state) {
     numbers() {
       const index = view.selected || marks.indexOf(listed[0]);
       const mark = marks[index];
+      const [distance, root, own] = printed([mark.distance, scale, linear[index]], 4);
       return [
         element("p", "A phrase scores for being near its document, and for what a linear layer f thinks of it alone (Eq. 17)."),
         formula(
           ["S = −λ ", fraction("d²", ["√d", sub("h")]), " + (1 − λ) f"],
           [tinted("orange", mark.text), ":"],
-          ["−", number(weight), " ", fraction([number(mark.distance), "²"], number(scale, 1)), " + ", number(1 - weight), " × ", number(linear[index]), " = ", number(mark.score, 3)],
+          ["−", number(weight), " ", fraction([number(distance, 4), "²"], number(root, 4)), " + ", number(1 - weight), " × ", number(own, 4), " = ", number((-weight * distance ** 2) / root + (1 - weight) * own, 3)],
         ),
         table(listed.slice(0, LISTED).map((each) => [`${each.rank}. ${each.text}`, fixed(each.distance), fixed(each.score, 3)]), ["", "d", "S"]),
       ];

@@ -1,7 +1,7 @@
 // Lesson 5, the steps before the ball: layers are mixed, and n-grams are cut.
 
 import { element, fixed, percent, slider, table } from "../dom.js";
-import { formula, number, sub, tinted } from "./formula.js";
+import { formula, number, printedParts, sub, tinted } from "./formula.js";
 
 // The text as a button a word. `dress(button, word)` marks one up.
 function wordButtons({ words }, state, dress) {
@@ -23,7 +23,7 @@ export function mixing(data, state) {
     note: "Under each word are its layers' weights, the first layer on the left. Click a word.",
     picture: () => wordButtons(data, state, (made, word) => made.append(element("span.bars", layerWeights[word].map((weight) => bar("i", "height", weight))))),
     numbers() {
-      const weights = layerWeights[state.word];
+      const weights = printedParts(layerWeights[state.word], 3);
       const term = (weight, layer) => [layer ? " + " : "", element("span.whole", number(weight, 3), " h", sub(String(layer + 1)))];
       return [
         element("p", `The encoder gives a word one vector in each of its ${weights.length} layers. HyperMatch learns how much of each to take (Eq. 11–12).`, heaviest * weights.length < 1.5 && " This model takes nearly as much of each."),

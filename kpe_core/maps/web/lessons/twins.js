@@ -6,7 +6,7 @@ import { Labels, labelAt } from "../labels.js";
 import { POINCARE, plain, radial } from "../projections.js";
 import { drawRings, ringStep } from "../rings.js";
 import { Stage } from "../stage.js";
-import { formula, fraction, number, sub, tinted } from "./formula.js";
+import { formula, fraction, number, printed, sub, tinted } from "./formula.js";
 
 const FILM_MS = 9000;
 
@@ -103,7 +103,7 @@ function drawTwin(pen, labels, { phrases, gold }, arrows, c, reach, even) {
 function hardestPair({ phrases, gold }, arrows, margin) {
   const byDistance = [...phrases.keys()].sort((a, b) => norm(arrows[a]) - norm(arrows[b]));
   const [positive, negative] = [byDistance.findLast((phrase) => gold[phrase]), byDistance.find((phrase) => !gold[phrase])];
-  const [far, near] = [norm(arrows[positive]), norm(arrows[negative])];
+  const [far, near] = printed([norm(arrows[positive]), norm(arrows[negative])]);
   const hinge = (...inside) => ["max(0, ", fraction(inside, "√2"), ")"];
   return [
     formula([

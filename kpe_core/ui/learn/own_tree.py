@@ -1,0 +1,95 @@
+"""Lesson 7's terms or collection."""
+
+import io
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+
+from kpe_core.documents.readers.files import File
+from kpe_core.documents.readers.term_tables import read_terms
+from kpe_core.encoders import hub
+from kpe_core.ui import state
+from kpe_core.ui.corpus import CorpusChoice
+from kpe_core.ui.disk.component import show_script
+from kpe_core.ui.jobs import current_job, show_job
+from kpe_core.ui.learn.lines import lines_box
+from kpe_core.ui.map.edits import edits_of
+from kpe_core.ui.map.launch import KIND, launch
+from kpe_core.ui.map.surveys import survey_of
+from kpe_core.ui.messages import showing_errors
+from kpe_core.ui.ranking import fetch_encoder
+from kpe_core.ui.results import result_picker, stored_results
+
+_Tree = tuple[list[str], list[int]]  # Names and parents.
+_TERMS, _COLLECTION = _SOURCES = ("Your terms", "Your collection")
+_EXAMPLE = files(__package__).joinpath("terms.txt").read_text(encoding="utf-8").strip()
+
+
+def show() -> None:
+    """The choice, and its tree drawn twice."""
+    kept = state.kept("learn.source", _TERMS, among=_SOURCES)
+    source = st.pills("Tree of", _SOURCES, required=True, label_visibility="collapsed", **kept)
+    with showing_errors(stop=False):
+        if tree := _collection() if source == _COLLECTION else _terms():
+            show_script("lessons/own_tree.js", _drawings(*tree), key="own_tree")
+
+
+def _terms() -> _Tree:
+    text = lines_box("A term a line, in any order", key="learn.terms", example=_EXAMPLE, read=_lines_of)
+    terms = _checked(File("Your terms", lambda: io.BytesIO(text.encode(errors="replace"))))
+    with st.container(gap=None):
+        fetch_encoder(hub.MINILM)
+        return _arranged(terms)
+
+
+def _checked(file: File) -> list[str]:
+    from kpe_core.lessons.own_tree import check_size
+
+    check_size(len(terms := list(dict.fromkeys(read_terms(file)))))
+    return terms
+
+
+def _lines_of(file: File) -> str:
+    return "\n".join(" ".join(term.split()) for term in _checked(file))
+
+
+@st.cache_data(max_entries=32, show_spinner="Finding each term's broader term")
+def _arranged(terms: list[str]) -> _Tree:
+    from kpe_core.terms.hierarchy import hierarchy
+
+    found = hierarchy(terms)
+    return list(found.terms), found.parents.tolist()
+
+
+def _collection() -> _Tree | None:
+    """The Map page's own form and maps, so that a collection is read once for both."""
+    maps = stored_results(KIND)
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    with st.container(width=620):
+        launch(maps, bar)
+    with st.container(gap=None):
+        if job := current_job(KIND):
+            show_job(job)
+    with bar:
+        result = result_picker(maps, "Map", url=None)
+    if not result:
+        return None
+    corpus = CorpusChoice.of(result.workspace, result.arguments["corpus"])
+    wanted = result.id, state.recall(f"map.themes.{result.id}", 0) or None, edits_of(corpus)
+    if st.session_state.get("learn.tree", (None,))[0] != wanted:
+        from kpe_core.lessons.own_tree import tree_of
+        from kpe_core.maps.collection.theme_map import ThemeMap
+
+        with st.spinner("Finding the themes"):
+            found = ThemeMap(survey_of(result.value, corpus.load(), corpus.name), *wanted[1:])
+        st.session_state["learn.tree"] = wanted, tree_of(found)
+    tree: _Tree = st.session_state["learn.tree"][1]
+    return tree
+
+
+@st.cache_data(max_entries=32, show_spinner="Fitting the tree to the disk and to the plane")
+def _drawings(names: list[str], parents: list[int]) -> dict[str, Any]:
+    from kpe_core.lessons.own_tree import drawings_of
+
+    return drawings_of(names, parents)
