@@ -17,13 +17,14 @@ _RICHEST = """(canvas) => {
 
 
 def main() -> None:
-    """Open the Disk page on its first example, select a phrase, and save the viewer."""
+    """Open the Disk page on its first example, select a phrase in the view by meaning, and save the viewer."""
     with serving() as server, chromium() as browser:
         page = browser.new_page(viewport={"width": 1560, "height": 1020}, color_scheme="dark", device_scale_factor=1.4)
         page.set_default_timeout(_PATIENCE_MS)
         page.goto(f"{server.url}/Poincare_disk")
         rank = page.locator(".screen canvas").evaluate(_RICHEST)
         settle(page)
+        page.get_by_role("combobox", name="View").select_option("by meaning")
         page.locator(".choices button").nth(rank - 1).click()
         page.mouse.move(0, 0)
         page.wait_for_timeout(500)

@@ -34,7 +34,7 @@ def disk_figure(text: str, top: int = 15, *, title: str = "", method: str | os.P
         raise KpeError(f"Cannot label {top} phrases. Ask for 1 to {POOL}.")
     require_ball(os.fspath(method))
     ranking = load_ranker(os.fspath(method)).rank(words_of(Document(text=text, title=title)))
-    picture = document_picture(ranking, title=title)
+    picture = document_picture(ranking, title=title, all_views=False)
     if len(picture.marks) == 1:
         raise KpeError(picture.warnings[0])
     return _figure(picture, top)
@@ -66,7 +66,7 @@ def _figure(picture: "Picture", top: int) -> go.Figure:
     figure = go.Figure([phrases, go.Scatter(x=[0], y=[0], name="document", marker=star, hoverinfo="name")])
     _add_rings(figure, picture)
     _add_labels(figure, picture, named)
-    caption = "Distances to the document (rings) are exact; angles are fitted."
+    caption = "Distances to the document (rings) are exact; angles come from meaning."
     if fidelity := picture.layout.fidelity:
         caption += f" Recall of {fidelity.neighbours} neighbours: {fidelity.recall:.0%}; chance: {fidelity.chance:.0%}."
     figure.add_annotation(text=caption, x=0.5, y=0, xref="paper", yref="paper", showarrow=False, font={"size": 12})

@@ -1,7 +1,7 @@
 """How much of the ball a picture in the disk keeps."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -50,19 +50,23 @@ def measure(true: Floats, disk: Floats, *, c: float, exact_radii: bool) -> Fidel
 
     Exact radii alone keep some neighbours, so there chance is measured by shuffling only the angles.
     """
-    if len(disk) < 3:
+    fidelity = compare(true, disk_distances(disk, c=c))
+    if not fidelity or not exact_radii:
+        return fidelity
+    random, wanted = np.random.default_rng(0), nearest(true, fidelity.neighbours)
+    shuffled = (disk_distances(_shuffle_angles(disk, random), c=c) for _ in range(_SHUFFLES))
+    return replace(fidelity, chance=float(np.mean([_recall(wanted, distances) for distances in shuffled])))
+
+
+def compare(true: Floats, drawn: Floats) -> Fidelity | None:
+    """The same for any two measures [n, n] of how far apart the points are."""
+    if len(true) < 3:
         return None
-    random = np.random.default_rng(0)
-    count = min(NEIGHBOURS, len(disk) - 2)
-    wanted, drawn = nearest(true, count), disk_distances(disk, c=c)
-    chance = count / (len(disk) - 1)
-    if exact_radii:
-        shuffled = (disk_distances(_shuffle_angles(disk, random), c=c) for _ in range(_SHUFFLES))
-        chance = float(np.mean([_recall(wanted, distances) for distances in shuffled]))
-    rows, columns = np.triu_indices(len(disk), 1)
-    some = random.choice(len(rows), min(_SHEPARD_PAIRS, len(rows)), replace=False)
+    count = min(NEIGHBOURS, len(true) - 2)
+    rows, columns = np.triu_indices(len(true), 1)
+    some = np.random.default_rng(0).choice(len(rows), min(_SHEPARD_PAIRS, len(rows)), replace=False)
     shepard = np.stack([true[rows[some], columns[some]], drawn[rows[some], columns[some]]], axis=1)
-    return Fidelity(count, _recall(wanted, drawn), chance, shepard, _spearman(shepard))
+    return Fidelity(count, _recall(nearest(true, count), drawn), count / (len(true) - 1), shepard, _spearman(shepard))
 
 
 def _recall(wanted: Indices, distances: Floats) -> float:

@@ -47,5 +47,5 @@ def steps_of(ranking: Ranking, architecture: Architecture) -> dict[str, Any]:
         "phrases": [candidates.text(occurrence) for occurrence in best],
         "ball": Layout(disk, fidelity).plain(),
         "architecture": vars(architecture),
-        "scene": document_picture(ranking).scene(),
+        "scene": document_picture(ranking, all_views=False).scene(),
     }

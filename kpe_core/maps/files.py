@@ -41,9 +41,9 @@ def as_csv(picture: Picture) -> bytes:
         else {f"column {name}": value for name, value in (mark.columns or {}).items()}
         for mark in picture.marks
     ]
-    if picture.by_distances:
-        for known, (x, y) in zip(facts, picture.by_distances.disk.tolist(), strict=True):
-            known |= {"x_by_distances": x, "y_by_distances": y}
+    for name, layout in (("by_distances", picture.by_distances), ("by_meaning", picture.by_meaning)):
+        for known, (x, y) in zip(facts, layout.disk.tolist(), strict=True) if layout else ():
+            known |= {f"x_{name}": x, f"y_{name}": y}
     names = list(dict.fromkeys(name for known in facts for name in known))
     header = ["kind", "text", *names, "x", "y", *(f"ball_{axis}" for axis in range(picture.full.shape[1]))]
     rows = zip(picture.marks, facts, picture.layout.disk.tolist(), picture.full.tolist(), strict=True)

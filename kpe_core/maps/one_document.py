@@ -2,24 +2,29 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import torch
 
 from kpe_core.extraction.extractor import extraction_of
 from kpe_core.geometry import ball
-from kpe_core.geometry.angles import Keep, around
+from kpe_core.geometry.angles import around
 from kpe_core.geometry.fidelity import measure
+from kpe_core.maps import by_meaning
 from kpe_core.maps.picture import Layout, Mark, Picture, neighbours_of, shortened
 from kpe_core.rankers.hypermatch.ranker import BallRanking
 from kpe_core.rankers.methods import checkpoint_folder
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose, keyphrases
+from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
+from kpe_core.terms.hierarchy import MAX_TERM_CHARACTERS, hierarchy
 from kpe_core.text.candidates import Candidates
 
 POOL = 50
 _CONTEXT_WORDS = 30
+_LEAST_CONFIDENCE = 0.4  # Above a thesaurus's, since most phrases of a text have no broader one in it.
 _NO_BALL = (
     "This method places no phrases in a Poincaré ball, so there is no disk to draw. "
     "Choose a HyperMatch model with a curvature above 0."
@@ -39,11 +44,14 @@ def in_ball(ranking: Ranking) -> BallRanking:
     return ranking
 
 
-def document_picture(ranking: Ranking, *, title: str = "", listed: Sequence[int] | None = None) -> Picture:
+def document_picture(
+    ranking: Ranking, *, title: str = "", listed: Sequence[int] | None = None, all_views: bool = True
+) -> Picture:
     """The best `POOL` keyphrases and their sub-phrases, each at its best occurrence.
 
     The pool is fixed, so that showing more or fewer phrases moves nothing. If the occurrences of a person's own list
-    are `listed`, they take the ranks, and those that the pool lacks are added.
+    are `listed`, they take the ranks, and those that the pool lacks are added. Without `all_views` there is only
+    the view by rank.
     """
     ranking = in_ball(ranking)
     candidates, c = ranking.candidates, ranking.curvature
@@ -59,8 +67,9 @@ def document_picture(ranking: Ranking, *, title: str = "", listed: Sequence[int]
     numbers = {occurrence: number for number, occurrence in enumerate(pool, start=1)}
     occurrences = np.array(list(pool), dtype=np.int64)
     points = ranking.points(occurrences)
-    true = ball.pairwise_distances(points, points, c=c).numpy()
     distances = ball.distance(points, ranking.document, c=c).tolist()
+    found = keyphrases(ranking, occurrences)
+    meanings, parents, confidences = _meanings(tuple(phrase.text[:MAX_TERM_CHARACTERS] for phrase in found))
     phrases = [
         Mark(
             kind="phrase",
@@ -74,29 +83,61 @@ def document_picture(ranking: Ranking, *, title: str = "", listed: Sequence[int]
             neighbours=neighbours,
         )
         for occurrence, phrase, distance, neighbours in zip(
-            pool, keyphrases(ranking, occurrences), distances, neighbours_of(true, first=1), strict=True
+            pool, found, distances, neighbours_of(by_meaning.apart(meanings), first=1), strict=True
         )
     ]
-
-    def layout(keep: Keep) -> Layout:
-        disk = around(ranking.document, points, c=c, keep=keep)
-        return Layout(np.concatenate([np.zeros((1, 2)), disk]), measure(true, disk, c=c, exact_radii=True))
-
     name = shortened(title or candidates.words.text.strip().partition("\n\n")[0], 90)
     return Picture(
         title=name,
         marks=(Mark(kind="document", text=name, distance=0.0), *phrases),
-        layout=layout("neighbours"),
-        by_distances=layout("distances"),
+        layout=by_meaning.round_the_rings(np.tanh(c**0.5 * np.array(distances) / 2), meanings),
+        by_distances=_by_distances(ranking.document, points, c) if all_views else None,
+        by_meaning=by_meaning.as_a_tree(parents, confidences, meanings, _sentences(candidates, occurrences))
+        if all_views
+        else None,
         full=torch.cat([ranking.document[None], points]).numpy(),
         curvature=c,
         centred=True,
-        exact="Each phrase's distance to the document, its score, and the neighbours listed for it, "
-        f"which are found in the model's {points.shape[1]} dimensions.",
-        inexact="The angles, and so the distances between phrases, are only fitted. Angles that keep neighbours spread "
-        "the phrases farther apart than they are. Radius is not rank either: the score has a second term.",
+        exact="Each phrase's distance to the document, and its score.",
+        inexact=f"The angles are only fitted to the distances between phrases in the model's {points.shape[1]} "
+        "dimensions, which tell how key a phrase is and not what it means. Radius is not rank either: the score has a "
+        "second term.",
         warnings=extraction_of(ranking, Selection(top=1)).warnings,
     )
+
+
+def _by_distances(document: torch.Tensor, points: torch.Tensor, c: float) -> Layout:
+    disk, true = around(document, points, c=c, keep="distances"), ball.pairwise_distances(points, points, c=c).numpy()
+    return Layout(np.concatenate([np.zeros((1, 2)), disk]), measure(true, disk, c=c, exact_radii=True))
+
+
+@lru_cache(maxsize=16)  # Listing other phrases seldom changes the pool.
+def _meanings(texts: tuple[str, ...]) -> tuple[Floats, Indices, Floats]:
+    """Each text's direction in the model of terms, its parent, and the confidence of that. Texts may repeat."""
+    # In a thesaurus "documents and labels" may head "labels". In a text it is only a longer run of words.
+    found = hierarchy((text for text in texts if " and " not in text), min_confidence=_LEAST_CONFIDENCE)
+    joined = hierarchy((text for text in texts if " and " in text), min_confidence=1)
+    terms = found.terms + joined.terms
+    vectors = np.vstack([found.vectors, joined.vectors])[[terms.index(text) for text in texts]]
+    edges = {
+        child: (texts.index(parent), confidence)
+        for child, parent, confidence in found.edges
+        if len(parent.split()) <= len(child.split())
+    }
+    parents, confidences = np.array([edges.get(text, (-1, 0.0)) for text in texts]).reshape(-1, 2).T
+    return vectors, parents.astype(np.int64), confidences
+
+
+def _sentences(candidates: Candidates, occurrences: Indices) -> Floats:
+    """[occurrences, the sentences that have any of their phrases]: 1 where a phrase is in a sentence."""
+    phrases = candidates.phrases[occurrences]
+    everywhere = np.flatnonzero(np.isin(candidates.phrases, phrases))
+    own, places = np.nonzero(phrases[:, None] == candidates.phrases[everywhere])
+    sentences = np.searchsorted(candidates.words.sentence_starts, candidates.starts[everywhere[places]], side="right")
+    distinct, columns = np.unique(sentences, return_inverse=True)
+    found = np.zeros((len(occurrences), len(distinct)))
+    found[own, columns] = 1
+    return found
 
 
 def sentence_of(candidates: Candidates, occurrence: int) -> tuple[str, str, str]:

@@ -19,7 +19,7 @@ class Mark:
     A phrase of one document has its `distance` to it, its `rank` in the list of keyphrases (None if it is drawn only
     as part of a longer phrase), and its `sentence` as (before, phrase, after); it links to its sub-phrases.
     Among many documents, a document and its keyphrases link to each other, and a document has its `whole` text.
-    `neighbours` are the nearest marks in the model's own space, with their distances there.
+    `neighbours` are the marks nearest in meaning, with their distances.
     """
 
     kind: Literal["document", "phrase"]
@@ -36,29 +36,53 @@ class Mark:
 
 
 @dataclass(frozen=True, eq=False)
+class Tree:
+    """Each node's parent, and each mark's confidence in it. The nodes are the marks, and then the nameless `joints`."""
+
+    parents: list[int]
+    confidences: list[float]
+    joints: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Layout:
-    """Each mark's place in the unit disk, [n, 2], and how faithful that is."""
+    """Each mark's place in the unit disk, [n, 2], and how faithful that is to what it `keeps`.
+
+    That is the model's distances, or else meaning, in its angles or its branches. A layout that keeps meaning has its
+    own words for what is `exact` and `inexact`.
+    """
 
     disk: Floats
     fidelity: Fidelity | None
+    keeps: Literal["distances", "angles", "branches"] = "distances"
+    exact: str | None = None
+    inexact: str | None = None
+    tree: Tree | None = None
 
     def plain(self) -> dict[str, Any]:
         """Coordinates are not rounded: near the rim, their last digits are the distance."""
-        return {"points": self.disk.tolist(), "fidelity": self.fidelity and self.fidelity.plain()}
+        words = {"exact": self.exact, "inexact": self.inexact} if self.exact else {}
+        return words | {
+            "points": self.disk.tolist(),
+            "fidelity": self.fidelity and self.fidelity.plain(),
+            "keeps": self.keeps,
+            "tree": self.tree and vars(self.tree) | {"joints": self.tree.joints.tolist()},
+        }
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Picture:
     """Marks, their `layout` in the disk, and their `full` coordinates in the model's ball, [n, d_h].
 
-    If it is `centred`, mark 0 is the one document, at the origin, and there is a second layout with the same radii,
-    whose angles keep distances where the first one's keep neighbours. `exact` and `inexact` say what may be trusted.
+    If it is `centred`, mark 0 is the one document, at the origin, and there are two more layouts: one with the same
+    radii, whose angles keep the model's distances, and a tree. `exact` and `inexact` say what may be trusted.
     """
 
     title: str
     marks: tuple[Mark, ...]
     layout: Layout
     by_distances: Layout | None = None
+    by_meaning: Layout | None = None
     full: Floats
     curvature: float
     centred: bool
@@ -77,7 +101,7 @@ class Picture:
             "exact": self.exact,
             "inexact": self.inexact,
             "marks": [_given(mark) for mark in self.marks],
-            "layouts": [layout.plain() for layout in (self.layout, self.by_distances) if layout],
+            "layouts": [layout.plain() for layout in (self.layout, self.by_distances, self.by_meaning) if layout],
         }
 
 

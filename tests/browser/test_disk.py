@@ -79,7 +79,7 @@ def test_the_browsers_geometry_is_the_engines(browser, c):
             assert np.array(found) == pytest.approx(values.numpy(), abs=1e-6), call
 
 
-def test_drag_select_centre_and_reset(visit):
+def test_drag_select_centre_reset_and_the_view_by_meaning(visit):
     page = visit("Poincare_disk")
     before = drawn(page)
     radii = 2 * np.arctanh(np.linalg.norm(before["disk"], axis=1))
@@ -106,6 +106,20 @@ def test_drag_select_centre_and_reset(visit):
     canvas_of(page).dblclick(position=position)
     drawn(page)
     assert drawn(page)["disk"][1] == pytest.approx([0, 0], abs=1e-6)
+
+    select = page.get_by_role("combobox", name="View")
+    expect(page.locator(".honesty")).to_contain_text("The angles come from the model of terms")
+    select.select_option("by meaning")
+    expect(page.locator(".honesty")).to_contain_text("Exact. Only the scores and ranks")
+    parents = canvas_of(page).evaluate("canvas => canvas.stage.view.scene.tree.parents")
+    tree, marks = drawn(page), before["marks"]
+    child = next(node for node in range(1, len(marks)) if 0 < parents[node] < len(marks))
+    assert np.linalg.norm(tree["disk"][child]) > np.linalg.norm(tree["disk"][parents[child]])
+    canvas_of(page).evaluate("(canvas, selected) => canvas.stage.view.change({ selected })", child)
+    page.locator(".panel").get_by_role("button", name="↑").click()
+    expect(page.locator(".panel h3")).to_have_text(marks[parents[child]]["text"])
+    select.select_option("by rank")
+    assert drawn(page)["disk"] == pytest.approx(before["disk"])
 
 
 def test_fingers_and_keys_move_the_disk_of_a_first_visit(visit, axe):

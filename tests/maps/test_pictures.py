@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from kpe_core import Extractor, KpeError, disk_figure
+from kpe_core import Extractor, KpeError, disk_figure, hierarchy
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
 from kpe_core.geometry import ball
@@ -49,15 +49,33 @@ def test_listing_fewer_phrases_moves_nothing():
     assert [mark.rank for mark in three.marks if mark.rank] == [1, 2, 3]
 
 
-def test_a_phrase_has_its_sentence_its_parts_and_its_true_neighbours():
+def test_a_phrase_has_its_sentence_its_parts_and_its_neighbours_in_meaning():
     picture = document_picture(ranked(TEXT))
-    full = torch.from_numpy(picture.full[1:])
-    true = ball.pairwise_distances(full, full).fill_diagonal_(np.inf)
+    vectors = hierarchy(mark.text for mark in picture.marks[1:]).vectors
     assert any(mark.links for mark in picture.marks)
-    for mark, distances in zip(picture.marks[1:], true, strict=True):
+    for mark, cosines in zip(picture.marks[1:], vectors @ vectors.T, strict=True):
         assert "".join(mark.sentence).strip("… ") in " ".join(TEXT.split())
         assert all(picture.marks[part].text.lower()[:3] in mark.text.lower() for part in mark.links)
-        assert [number - 1 for number, _ in mark.neighbours] == distances.argsort()[:5].tolist()
+        nearest = np.sort(cosines)[-2:-7:-1]
+        assert [cosines[number - 1] for number, _ in mark.neighbours] == pytest.approx(nearest)
+
+
+def test_related_phrases_are_side_by_side_by_rank_and_share_a_branch_by_meaning():
+    text = "Birds, eagles, golden eagles and sparrows. Taxes, income taxes, tariffs and inflation. Violins and cellos."
+    picture = document_picture(ranked(text))
+    number = {mark.text.lower(): number for number, mark in enumerate(picture.marks)}
+    subjects = [["birds", "golden eagles", "sparrows"], ["income taxes", "tariffs", "inflation"], ["violins", "cellos"]]
+    subject_of = {number[text]: subject for subject, texts in enumerate(subjects) for text in texts}
+    for layout in (picture.layout, picture.by_meaning):
+        round_the_disk = np.array(
+            [subject_of[n] for n in sorted(subject_of, key=lambda n: np.arctan2(*layout.disk[n]))]
+        )
+        assert (round_the_disk != np.roll(round_the_disk, 1)).sum() == len(subjects)
+    parents = picture.by_meaning.tree.parents
+    assert (parents[number["income taxes"]], parents[number["golden eagles"]]) == (number["taxes"], number["eagles"])
+    assert np.linalg.norm(picture.layout.disk, axis=1) == pytest.approx(
+        np.linalg.norm(picture.by_distances.disk, axis=1)
+    )
 
 
 @pytest.mark.parametrize(("text", "phrases"), [("", 0), ("It is so.", 0), ("Glaciers", 1), ("Glaciers and rivers", 3)])

@@ -1,6 +1,7 @@
 // The panel beside the picture: a list to choose from, or all about the selected mark.
 
-import { button, element, fixed, table } from "../dom.js";
+import { button, element, fixed, percent, table } from "../dom.js";
+import { printedParts } from "../lessons/formula.js";
 
 const MOST_LISTED = 60;
 
@@ -37,6 +38,8 @@ export function details(view, open) {
 
   const mark = marks[selected];
   const [before, phrase, after] = mark.sentence ?? [];
+  const broader = indices.filter((index) => index && scene.tree?.parents[selected] === index);
+  const narrower = indices.filter((index) => scene.tree?.parents[index] === selected);
   const links = scene.centred ? "Sub-phrases" : mark.kind === "phrase" ? "A keyphrase of" : "Its keyphrases here";
   return [
     element(
@@ -48,15 +51,18 @@ export function details(view, open) {
     element("h3", mark.text),
     mark.sentence && element("p.sentence", before, phrase && element("mark", phrase), after),
     table(scene.centred ? scoreRows(mark) : Object.entries(mark.columns ?? {})),
-    section("True neighbours", "distance in the model", mark.neighbours.map(([index, gap]) => choice(index, scene.centred ? "◌" : sign(index), fixed(gap)))),
+    section("Broader", "confidence", broader.map((index) => choice(index, "↑", percent(scene.tree.confidences[selected])))),
+    section("Narrower", "confidence", narrower.map((index) => choice(index, "↓", percent(scene.tree.confidences[index])))),
+    section("Nearest in meaning", "distance", mark.neighbours.map(([index, gap]) => choice(index, scene.centred ? "◌" : sign(index), fixed(gap)))),
     section(links, "", mark.links.map((index) => choice(index, scene.centred ? "┄" : sign(index), ""))),
   ];
 }
 
 function scoreRows({ distance, terms, score, rank }) {
+  const parts = printedParts(Object.values(terms), 3);
   return [
     ["distance to the document", fixed(distance, 3)],
-    ...Object.entries(terms).map(([name, value], place) => [place ? `+ ${name}` : name, fixed(value, 3)]),
+    ...Object.keys(terms).map((name, place) => [place ? `+ ${name}` : name, fixed(parts[place], 3)]),
     [element("b", rank ? `= score, rank ${rank}` : "= score (not in the list)"), element("b", fixed(score, 3))],
   ];
 }

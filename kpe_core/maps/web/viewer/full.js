@@ -9,6 +9,7 @@ import { saveButtons } from "./save.js";
 import { View } from "./view.js";
 
 const FIRST_LABELS = 15;
+const LAYOUTS = [0, 2, 1]; // Those of a scene, in the order of the menu.
 
 // `open(index)` is called to open a document of many; a file has nowhere to open one.
 export function build(root, picture, open) {
@@ -16,7 +17,7 @@ export function build(root, picture, open) {
   const { scene, stage, projections } = view;
   const [panel, note, verdict] = [Object.assign(element("aside.panel"), { ariaLabel: "Details", tabIndex: 0 }), element("p.note"), element("div", honesty(scene))];
   const caption = () =>
-    [scene.model && `Keyphrases by ${scene.model}.`, stage.camera.projection.note, "Exact:", scene.exact, "Not exact:", scene.inexact, scene.fidelity && recallSentence(scene.fidelity)].join(" ");
+    [scene.model && `Keyphrases by ${scene.model}.`, stage.camera.projection.note, "Exact:", scene.exact, "Not exact:", scene.inexact, scene.fidelity && recallSentence(scene)].join(" ");
   const screen = element(
     "div.screen",
     element(
@@ -43,7 +44,7 @@ export function build(root, picture, open) {
 function documentControls(view, onLayout) {
   const max = view.scene.marks.filter((mark) => mark.rank).length;
   return max > 1 && [
-    select("Angles keep", ["neighbours", "distances"], (number) => (view.layOut(number), onLayout()), view.layout),
+    select("View", ["by rank", "by meaning", "by the model's distances"], (entry) => (view.layOut(LAYOUTS[entry]), onLayout()), LAYOUTS.indexOf(view.layout)),
     slider("Phrases", { min: 1, max, value: Math.min(view.top, max) }, (top) => view.change({ top })),
   ];
 }

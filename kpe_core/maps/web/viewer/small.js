@@ -13,7 +13,7 @@ export function build(root, picture) {
   view.onChange = () => {
     const mark = view.selected && scene.marks[view.selected];
     if (mark) fill(note, element("b", mark.text), `: distance ${fixed(mark.distance)} from the document, score ${fixed(mark.score)}.`);
-    else fill(note, "Drag it. Distances to the document are exact; angles are fitted. ", scene.fidelity && recallSentence(scene.fidelity));
+    else fill(note, "Drag it. Distances to the document are exact; angles come from meaning. ", scene.fidelity && recallSentence(scene));
   };
   view.onChange();
   fill(root, element("div.small", view.stage.element), note);

@@ -8,8 +8,10 @@ import { Stage } from "../stage.js";
 import { byColumn, byScore, groupingColumn } from "./colouring.js";
 import { drawCorpus } from "./draw_corpus.js";
 import { drawDocument } from "./draw_document.js";
+import { drawTree } from "./draw_tree.js";
 
 const PICK_PIXELS = 12;
+const reachOf = (points) => 1.06 * Math.max(0.1, ...points.map((point) => distance(ORIGIN, point)));
 
 export class View {
   selected = null;
@@ -22,7 +24,8 @@ export class View {
 
   constructor(picture, top, onDrawn) {
     const scene = { ...picture, ...picture.layouts[0] };
-    const farthest = 1.06 * Math.max(0.1, ...scene.points.map((point) => distance(ORIGIN, point)));
+    this.picture = picture;
+    const farthest = reachOf(scene.points);
     Object.assign(this, { scene, top, reach: farthest / Math.sqrt(scene.curvature) });
     this.projections = [POINCARE, KLEIN, radial(farthest)];
     this.column = scene.centred ? undefined : groupingColumn(scene.marks);
@@ -31,7 +34,7 @@ export class View {
     this.stage = new Stage({
       name: `The Poincaré disk of ${scene.title}. The arrow keys move it, and the panel after it lists what it shows.`,
       movable: true,
-      draw: (pen) => (scene.centred ? drawDocument : drawCorpus)(pen, this),
+      draw: (pen) => (scene.tree ? drawTree : scene.centred ? drawDocument : drawCorpus)(pen, this),
       onClick: (pixels) => this.change({ selected: this.#markAt(pixels) }),
       onHover: (pixels) => this.#hover(pixels && this.#markAt(pixels)),
       pointAt: (pixels) => scene.points[this.selected ?? this.#markAt(pixels)],
@@ -73,7 +76,11 @@ export class View {
   }
 
   layOut(number) {
-    Object.assign(this.scene, this.scene.layouts[(this.layout = number)]);
+    const { exact, inexact, layouts } = this.picture;
+    Object.assign(this.scene, { exact, inexact }, layouts[(this.layout = number)]);
+    const model = this.projections.indexOf(this.stage.camera.projection);
+    this.projections[2] = radial(reachOf(this.scene.points));
+    this.project(this.projections[model]);
     this.reset();
   }
 
