@@ -4,7 +4,8 @@ import streamlit as st
 
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.page import set_up
-from kpe_core.ui.sweep.curve import TAB, show_curve
+from kpe_core.ui.state import kept
+from kpe_core.ui.sweep.curve import TAB, TABS, show_curve
 from kpe_core.ui.sweep.documents import show_documents, show_pasted
 from kpe_core.ui.sweep.launch import new_sweep, watch
 from kpe_core.ui.sweep.runs import current_view, pick_runs, pick_view
@@ -22,8 +23,7 @@ with showing_errors():
     report = entry.report(protocol, transform)
 drawn = show_curve(report, overlaid, measure)
 
-names = ["Why", "Table", "Documents", "Your document", "Export"]
-why, table, documents, pasted, export = st.tabs(names, key=TAB, on_change="rerun")
+why, table, documents, pasted, export = st.tabs(TABS, **kept(TAB, TABS[0], among=TABS, url="tab"))
 if why.open:
     with why:
         show_why(report, measure)

@@ -37,9 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"once for each of {', '.join(methods.available())}, or a checkpoint's folder; the others are tested "
         f"against the first (default: {', '.join(USUAL_METHODS)})",
     )
-    add("--predictions", action="append", metavar="F", help="another system's predictions, to score beside them")
+    add(
+        "--predictions",
+        action="append",
+        metavar="F",
+        help="another system's predictions, to score beside them, or alone after --method none",
+    )
     add("--protocol", choices=PROTOCOLS, help="what counts as right (default standard)")
-    add("--together", action="store_true", help="read all of DATA as one corpus")
     add("--against", metavar="M", help="the method or predictions file to test the others against")
     add("--measure", choices=MEASURES, help="show and test only this (default: show all, and test f1)")
     add("--at", type=int, action="append", choices=ALL_CUTOFFS, help="the cutoffs of the tests' table (default 5, 10)")
@@ -74,9 +78,13 @@ def run(arguments: argparse.Namespace) -> None:
         )
 
 
+def _methods(arguments: argparse.Namespace) -> list[str]:
+    return [method for method in arguments.method or USUAL_METHODS if method != "none" or not arguments.predictions]
+
+
 def _focus(arguments: argparse.Namespace) -> Focus:
     """`--against` may be written as its method or file was, or as the tables name it."""
-    names = {method: methods.label(method) for method in arguments.method or USUAL_METHODS}
+    names = {method: methods.label(method) for method in _methods(arguments)}
     names |= {path: Path(path).name for path in arguments.predictions or ()}
     against = names.get(arguments.against, arguments.against)
     focus = Focus(
@@ -90,28 +98,25 @@ def _check(arguments: argparse.Namespace) -> None:
     """Refuse what is wrong before anything is downloaded or ranked."""
     if arguments.limit is not None and arguments.limit < 1:
         raise KpeError(f"--limit is {arguments.limit}. Ask for at least 1 document.")
-    flags = ("method", "predictions", "protocol", "limit", "errors", "together", "against", "measure", "at")
+    flags = ("method", "predictions", "protocol", "limit", "errors", "against", "measure", "at")
     given = [flag for flag in flags if getattr(arguments, flag)]
     if given and not arguments.data:
         raise KpeError(f"--{given[0]} needs a corpus. Name one, as in: kpe benchmark demo --method tfidf")
-    if arguments.predictions and len(arguments.data) > 1 and not arguments.together:
+    if arguments.predictions and len(arguments.data) > 1:
         raise KpeError("A predictions file belongs to one corpus. Name only that corpus.")
     if arguments.errors and arguments.format == "csv":
         raise KpeError("The error analysis does not fit the one table of a CSV file. Choose another --format.")
-    for method in arguments.method or ():
+    for method in _methods(arguments):
         methods.checkpoint_folder(method)
 
 
 def _compare(arguments: argparse.Namespace) -> list[Comparison]:
     whole = replace(read_options(arguments), limit=None)  # Predictions without ids are matched to all documents.
-    sources = [arguments.data] if arguments.together else [[name] for name in arguments.data]
-    corpora = {f"{len(own)} files" if own[1:] else own[0]: load_corpus(own, whole) for own in sources}
+    corpora = {name: load_corpus(name, whole) for name in arguments.data}
     comparisons = []
     with progress_bar() as show:
         for name, documents in corpora.items():
             files = [(Path(path).name, read_predictions(path, documents)) for path in arguments.predictions or ()]
-            outputs = collect(
-                name, documents[: arguments.limit], arguments.method or USUAL_METHODS, files, progress=show
-            )
+            outputs = collect(name, documents[: arguments.limit], _methods(arguments), files, progress=show)
             comparisons.append(Comparison(outputs, arguments.protocol or "standard"))
     return comparisons

@@ -26,7 +26,7 @@ from kpe_core.runtime.storage import data_dir, write_atomically
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
     add = parser.add_argument
-    add("data", nargs="+", metavar="DATA", help="a corpus's name, or labelled files or folders, read as one corpus")
+    add("data", metavar="DATA", help="a corpus's name, or a labelled file or folder")
     add("--encoder", metavar="E", default=hub.BERT, help="bert (default), roberta, minilm, another name, or a folder")
     add("--protocol", choices=PROTOCOLS, default="standard", help="how a prediction counts (default standard)")
     add("--transform", choices=TRANSFORMS, default="none", help="applied to each dimension (default none)")
@@ -56,10 +56,8 @@ def run(arguments: argparse.Namespace) -> None:
     kind = arguments.figure.suffix.lower()[1:] if arguments.figure else None
     if kind not in (None, *KINDS):
         raise KpeError(f"Cannot draw into {arguments.figure}. Name a file that ends in .{', .'.join(KINDS)}.")
-    names = tuple(map(data_name, arguments.data))
     settings = SweepSettings(
-        data=f"{len(names)} files" if names[1:] else names[0],
-        files=names if names[1:] else (),
+        data=data_name(arguments.data),
         encoder=arguments.encoder,
         first_window=arguments.first_window,
         graph=Graph(alpha=arguments.alpha, beta=arguments.beta, lam=arguments.lam),

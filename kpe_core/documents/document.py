@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from kpe_core.runtime.errors import KpeError
 
@@ -55,6 +56,16 @@ class Document:
     def full_text(self) -> str:
         """The text that spans count in."""
         return f"{self.title}\n\n{self.text}" if self.title else self.text
+
+    def to_json(self) -> dict[str, Any]:
+        """What scoring needs of it."""
+        return {name: getattr(self, name) for name in ("id", "title", "text", "keyphrases", "tagged")}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Document":
+        """The inverse of `to_json`."""
+        tagged = stored["tagged"] and tuple(tuple(map(tuple, sentence)) for sentence in stored["tagged"])
+        return cls(**{**stored, "keyphrases": tuple(stored["keyphrases"]), "tagged": tagged})
 
     @classmethod
     def from_tagged(cls, id: str, sentences: tuple[TaggedSentence, ...], keyphrases: tuple[str, ...]) -> "Document":

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import Gold, Protocol, predictions_of
@@ -55,6 +56,20 @@ class Outputs:
     documents: Sequence[Document]
     systems: Mapping[str, Mapping[str, Prediction]]
     uncovered: int = 0
+
+    def to_json(self) -> dict[str, Any]:
+        """All that a comparison reads, the documents too."""
+        systems = {name: {id: asdict(own) for id, own in each.items()} for name, each in self.systems.items()}
+        documents = [document.to_json() for document in self.documents]
+        return {"corpus": self.corpus, "documents": documents, "systems": systems, "uncovered": self.uncovered}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Outputs":
+        """The inverse of `to_json`."""
+        systems = {
+            name: {id: Prediction(**own) for id, own in each.items()} for name, each in stored["systems"].items()
+        }
+        return cls(stored["corpus"], list(map(Document.from_json, stored["documents"])), systems, stored["uncovered"])
 
 
 def collect(

@@ -73,19 +73,9 @@ def delete(path: Path) -> None:
 def documents_of(path: Path, header: Header) -> list[Document]:
     """The labelled documents of the run at `path`. A path in its settings is never opened."""
     if header.settings.data in NAMED_CORPORA:
-        return labelled(load_named(header.settings.data))
+        return labelled(load_named(header.settings.data)[: header.settings.reading.limit])
     try:
-        rows = [json.loads(line) for line in _copy(path).read_bytes().splitlines()]
-        return [
-            Document(
-                id=row["id"],
-                title=row["title"],
-                text=row["text"],
-                keyphrases=tuple(row["keyphrases"]),
-                tagged=row["tagged"] and tuple(tuple(map(tuple, sentence)) for sentence in row["tagged"]),
-            )
-            for row in rows
-        ]
+        return [Document.from_json(json.loads(line)) for line in _copy(path).read_bytes().splitlines()]
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise KpeError("The run's copy of its corpus is missing or damaged. Run the sweep again.") from error
 
@@ -95,5 +85,4 @@ def _copy(path: Path) -> Path:
 
 
 def _lines(documents: Iterable[Document]) -> str:
-    names = ("id", "title", "text", "keyphrases", "tagged")
-    return "".join(json.dumps({name: getattr(document, name) for name in names}) + "\n" for document in documents)
+    return "".join(json.dumps(document.to_json()) + "\n" for document in documents)

@@ -8,7 +8,6 @@ from typing import Any, Literal, get_args
 
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.reading import ReadOptions
-from kpe_core.documents.sources import as_argument
 from kpe_core.encoders import hub
 from kpe_core.probing.mixes import Selective, Weights, written
 from kpe_core.rankers.jointgl.graph import Graph
@@ -18,18 +17,20 @@ TRANSFORMS: tuple[Transform, ...] = get_args(Transform)
 Term = Literal["score", "global", "local"]
 TERMS: tuple[Term, ...] = get_args(Term)
 OUTLIERS = 3  # How many dimensions ``drop-outliers`` sets to 0.
+_READ_FLAGS = (
+    *(f"{part}_column" for part in ("text", "keyphrase", "id", "title", "year")),
+    "separator",
+    "sheet",
+    "limit",
+)
 _ENCODERS = {hub.BERT: "BERT", hub.ROBERTA: "RoBERTa", hub.MINILM: "MiniLM"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class SweepSettings:
-    """`data` and `validation` are corpora's names or paths. A corpus of several `files` has `data` as a label.
-
-    A sweep scores every protocol and transform.
-    """
+    """`data` and `validation` are corpora's names or paths. A sweep scores every protocol and transform."""
 
     data: str
-    files: tuple[str, ...] = ()
     encoder: str = hub.BERT
     first_window: bool = False
     graph: Graph = field(default_factory=Graph)
@@ -50,7 +51,7 @@ class SweepSettings:
 
     def command(self, protocol: str = "standard", transform: str = "none") -> str:
         """The command line that repeats the sweep."""
-        words = ["kpe", "sweep", *map(as_argument, self.files or [self.data]), "--encoder", self.encoder]
+        words = ["kpe", "sweep", self.data, "--encoder", self.encoder]
         words += ["--protocol", protocol, "--transform", transform]
         words += ["--first-window"] * self.first_window
         if self.graph != Graph():
@@ -59,7 +60,7 @@ class SweepSettings:
             words += ["--mix", written(mix)]
         for selective in self.selective:
             words += ["--selective", str(selective)]
-        for option in ("text_column", "keyphrase_column", "separator", "sheet", "id_column", "title_column", "limit"):
+        for option in _READ_FLAGS:
             if (answer := getattr(self.reading, option)) is not None:
                 words.append(f"--{option.replace('_', '-')}={answer}")
         return shlex.join(words + (["--validation", self.validation] if self.validation else []))
@@ -73,7 +74,6 @@ class SweepSettings:
         """The inverse of `to_json`."""
         return cls(
             data=stored["data"],
-            files=tuple(stored.get("files", ())),
             encoder=stored["encoder"],
             first_window=stored["first_window"],
             graph=Graph(**stored["graph"]),

@@ -76,7 +76,23 @@ def learn(page):
     expect(page.get_by_text("4 nodes · ")).to_be_visible()
 
 
-WORK = [train, extract, collection_map, disk, learn]
+def benchmarks_and_sweep(page):
+    go_to(page, "Layer sweep")
+    page.get_by_role("radio", name="jointgl").click()
+    settle(page)
+    go_to(page, "Benchmarks")
+    page.get_by_role("tab", name="Run a comparison").click()
+    page.get_by_role("button", name="Remove HyperMatch").click()
+    settle(page)
+    page.get_by_role("button", name="Compare", exact=True).click()
+    expect(page.get_by_role("heading", name="Against TF-IDF")).to_be_visible()
+    page = yield
+    expect(page.get_by_role("heading", name="Against TF-IDF")).to_be_visible()
+    go_to(page, "Layer sweep")
+    expect(page.get_by_text("500 documents, jointgl protocol")).to_be_visible()
+
+
+WORK = [benchmarks_and_sweep, train, extract, collection_map, disk, learn]
 
 
 def test_every_page_s_work_outlives_the_server(visit, server):

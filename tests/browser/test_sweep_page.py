@@ -1,9 +1,13 @@
+import csv
+import io
 import json
+import shlex
 from dataclasses import replace
 
+import pytest
 from playwright.sync_api import expect
 
-from benchmarks.live_app import choose, settle
+from benchmarks.live_app import choose, go_to, settle, upload
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.probing import saved
 from kpe_core.probing.run import Run
@@ -23,8 +27,24 @@ def click(page, name, role="button"):
     settle(page)
 
 
-def test_shipped_results_show_the_collapse_and_a_click_undoes_it(visit):
-    page = visit(PAGE)
+def click_point(page, trace, index):
+    point = (
+        page.locator(".js-plotly-plot").first.locator(".scatterlayer .trace").nth(trace).locator(".point").nth(index)
+    )
+    point.hover(force=True)
+    expect(page.locator(".hoverlayer .hovertext").first).to_be_visible()  # Plotly selects what it has seen hovered.
+    point.click(force=True)
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    return download.value.path()
+
+
+def test_shipped_results_show_the_collapse_and_every_view_follows_the_switches(visit, survives):
+    page = visit()
+    go_to(page, "Layer sweep")
     name = "BERT on inspec-pretagged, first window (500 documents)"
     expect(page.get_by_text("Layer 11 collapses")).to_be_visible()
     before = curve(page)[name]
@@ -39,38 +59,58 @@ def test_shipped_results_show_the_collapse_and_a_click_undoes_it(visit):
     expect(page.get_by_role("listbox")).to_have_count(0)
     assert len(curve(page)["MiniLM on inspec-pretagged, first window (500 documents)"]) == 7
 
-    point = page.locator(".js-plotly-plot").first.locator(".points path").nth(9)
-    point.hover(force=True)
-    expect(page.locator(".hoverlayer .hovertext").first).to_be_visible()  # Plotly selects what it has seen hovered.
-    point.click(force=True)
-    expect(page.get_by_role("heading", name="Lose most")).to_be_visible()
-    expect(page.get_by_role("combobox", name="Compare with layer 12")).to_have_value("layer 9")
+    row = page.get_by_role("combobox", name="Compare with layer 12")
+    for trace, index, name in ((1, 9, "layer 9"), (-1, 0, "sum 1-4")):
+        click_point(page, trace, index)
+        expect(row).to_have_value(name)
+        settle(page)
     click(page, "Table", "tab")
     expect(page.get_by_text("Published is the paper's")).to_be_visible()
+    click(page, "R", "radio")
+
+    def shows_recall_under_jointgl():
+        expect(page.get_by_role("columnheader").nth(2)).to_have_text("R@10")
+        expect(page.get_by_text("500 documents, jointgl protocol")).to_be_visible()
+
+    survives(page, shows_recall_under_jointgl)
+    assert all(part in page.url for part in ("protocol=jointgl", "measure=recall", "tab=Table"))
     click(page, "Export", "tab")
     expect(page.get_by_text("--protocol jointgl")).to_be_visible()
-    for button, opening in {
-        "SVG figure": "<?xml",
-        "Per-document CSV": "id,embedding",
-        "LaTeX table": r"\begin",
-    }.items():
-        with page.expect_download() as download:
-            page.get_by_role("button", name=button).click()
-        assert download.value.path().read_text("utf-8-sig").startswith(opening)
+    for button, part in {"SVG figure": "<svg", "Per-document CSV": "id,embedding", "LaTeX table": "R@15"}.items():
+        assert part in downloaded(page, button).read_text("utf-8-sig")
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    settle(page)
+    assert page.get_by_text("Layer 11 collapses").locator("..").bounding_box()["width"] > 250
+    button = page.get_by_role("button", name="Drop the 3 largest").bounding_box()
+    assert button["x"] + button["width"] < 390
 
 
-def test_an_upload_is_swept_saved_resumed_and_drilled_into(visit, tiny_encoder):
-    rows = [{"id": one.id, "text": one.text, "keyphrases": one.keyphrases} for one in load_named("demo")[:5]]
+def test_an_upload_is_swept_resumed_drilled_into_and_repeated_by_its_command(
+    visit, tiny_encoder, kpe, tmp_path, monkeypatch
+):
+    documents = load_named("demo")[:12]
+    files = []
+    for name, some in {"a.csv": documents[:6], "b.csv": documents[6:]}.items():
+        rows = [(one.id, one.text[:200], one.text, ";".join(one.keyphrases)) for one in some]
+        csv.writer(content := io.StringIO()).writerows([("id", "Summary", "Full report", "keyphrases"), *rows])
+        files.append((name, content.getvalue().encode()))
     page = visit(PAGE)
     page.get_by_text("New sweep").click()
     choose(page, "Corpus", "Your own files", exact=False)
-    upload = {"name": "mine.jsonl", "mimeType": "text/plain", "buffer": "\n".join(map(json.dumps, rows)).encode()}
-    page.locator("input[type=file]").set_input_files(upload)
-    expect(page.get_by_text("With keyphrases: 5")).to_be_visible()
+    upload(page, *files)
+    page.get_by_text("Columns").first.click()
+    choose(page, "Text", "Full report")
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("With keyphrases: 12")).to_be_visible()
     choose(page, "Encoder", tiny_encoder, exact=False)
+    page.get_by_role("textbox", name="Your own mixes").fill("2-3")
+    page.keyboard.press("Enter")
+    settle(page)
     page.get_by_role("button", name="Run the sweep").click()
-    caption = page.get_by_text("on mine.jsonl: 5 documents, standard protocol. The band")
+    caption = page.get_by_text("on documents.zip: 12 documents, standard protocol. The band")
     expect(caption).to_be_visible()
+    settle(page)
 
     path = saved.runs_folder(data_dir()) / f"{page.url.partition('run=')[2][:16]}.npz"
     run = Run.load(path)
@@ -81,26 +121,49 @@ def test_an_upload_is_swept_saved_resumed_and_drilled_into(visit, tiny_encoder):
     assert Run.load(path).header.complete
 
     click(page, "Documents", "tab")
-    choose(page, "Document", "astronomy-2")
-    expect(page.get_by_text("the gold ones")).to_be_visible()
+    choose(page, "Compare with layer 3", "layer 0")
+    movers = page.locator(".st-key-sweep-gain, .st-key-sweep-lose").get_by_role("button")
+    for mover in (movers.first, movers.last, movers.first):
+        mover.click()
+        expect(page.get_by_role("combobox", name="Document")).to_have_value(mover.inner_text().split(" · ")[1])
+        settle(page)
     expect(page.locator(".ytick").get_by_text("★").first).to_be_visible()
+    expect(page.locator(".xtick").get_by_text("mix 2:1,3:1")).to_have_count(2)
     click(page, "Your document", "tab")
     page.get_by_role("textbox", name="Document").fill("Glacier retreat feeds alpine lakes with <b>meltwater</b>.")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".ytick").get_by_text("alpine lakes")).to_be_visible()
 
+    click(page, "Export", "tab")
+    (tmp_path / "documents.zip").write_bytes(downloaded(page, "as documents.zip").read_bytes())
+    monkeypatch.chdir(tmp_path)
+    again = json.loads(kpe(*shlex.split(page.get_by_test_id("stCode").inner_text())[1:], "--format", "json")[1])
+    drawn = next(values for name, values in curve(page).items() if name and "12 documents" in name)
+    assert [layer["f1"]["10"] for layer in again["layers"]] == pytest.approx(drawn, abs=0.006)
 
-def test_a_running_sweep_survives_a_reload_can_be_cancelled_and_is_its_visitors_own(visit, classroom_server):
+
+def test_a_running_sweep_survives_a_reload_and_a_second_run_can_be_resumed_and_is_its_visitors_own(
+    visit, classroom_server
+):
     page = visit(PAGE, at=classroom_server)
     page.get_by_text("New sweep").click()
+    choose(page, "Corpus", "Your own files", exact=False)
+    texts = [one.text for one in load_named("demo")]
+    rows = [json.dumps({"text": f"Report {n}. {texts[n % 40]}", "keyphrases": ["report"]}) for n in range(600)]
+    upload(page, ("long.jsonl", "\n".join(rows).encode()))
     choose(page, "Encoder", "BERT base", exact=False)
     page.get_by_role("button", name="Run the sweep").click()
-    expect(page.get_by_text("so far, of 40").first).to_be_visible()
+    expect(page.get_by_text("so far, of 600").first).to_be_visible()
     page.reload()
-    expect(page.get_by_text("so far, of 40").first).to_be_visible()
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("cancelled after")).to_be_visible()
-    choose(page, "Run", "BERT on demo", exact=False)
-    expect(page.get_by_role("button", name="Resume").first).to_be_visible()
+    expect(page.get_by_text("so far, of 600").first).to_be_visible()
+    page.get_by_text("First window only").click()
+    page.get_by_role("button", name="Run the sweep").click()
+    expect(page.get_by_text("waiting in the queue")).to_be_visible()
+    for left in (1, 0):
+        page.get_by_role("button", name="Cancel").last.click()
+        expect(page.get_by_role("button", name="Cancel")).to_have_count(left)
+    expect(page.get_by_text("BERT on long.jsonl: cancelled after")).to_be_visible()
+    expect(page.get_by_role("button", name="Resume")).to_have_count(2)
+    choose(page, "Run", "BERT on long.jsonl", exact=False)
     other = visit(f"{PAGE}?{page.url.partition('?')[2]}", at=classroom_server)
     expect(other.get_by_text("BERT on inspec-pretagged, first window: 500 documents")).to_be_visible()

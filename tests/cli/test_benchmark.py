@@ -48,8 +48,6 @@ def test_several_corpora_and_a_limit(kpe, tmp_path):
     (tmp_path / "own.csv").write_text("text,keyphrases\nRed cats chase mice.,red cats;mice\n")
     result = json.loads(kpe("benchmark", "demo", tmp_path / "own.csv", *TWO, "--limit", 3, "--format", "json")[1])
     assert [corpus["documents"] for corpus in result["corpora"]] == [3, 1]
-    result = json.loads(kpe("benchmark", "demo", tmp_path / "own.csv", *TWO, "--together", "--format", "json")[1])
-    assert [corpus["documents"] for corpus in result["corpora"]] == [41]
 
 
 @pytest.mark.parametrize("format", ["table", "json", "csv", "markdown", "latex"])

@@ -68,14 +68,6 @@ def test_the_printed_command_and_the_function_repeat_the_run(kpe, corpus, encode
     assert r"\gamma" in result.latex()
 
 
-def test_several_files_are_one_corpus(kpe, encoder, tmp_path):
-    for name in "ab":
-        (tmp_path / f"{name}.csv").write_text(f"id,text,keyphrases\n{name},Red cats chase {name}rown mice.,red cats\n")
-    first = json.loads(kpe("sweep", *sorted(tmp_path.iterdir()), "--encoder", encoder.name, "--format", "json")[1])
-    assert first["documents"] == 2
-    assert json.loads(kpe(*shlex.split(first["command"])[1:], "--format", "json")[1]) == first
-
-
 def test_the_other_formats(kpe, corpus, encoder, tmp_path):
     flags = ["sweep", corpus, "--encoder", encoder.name]
     status, table, _ = kpe(*flags, "--figure", tmp_path / "layers.svg")

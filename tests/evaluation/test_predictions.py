@@ -1,10 +1,13 @@
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from kpe_core import KpeError
 from kpe_core.documents.sources import load_corpus
-from kpe_core.evaluation.predictions import collect, predict
+from kpe_core.evaluation.comparison import Comparison
+from kpe_core.evaluation.predictions import Outputs, collect, predict
 from kpe_core.rankers import methods
 
 
@@ -60,3 +63,10 @@ def test_methods_are_scored_on_the_documents_that_a_file_covers(documents):
         "TF-IDF": ["astronomy-3"],
         "TF-IDF (2)": ["astronomy-3"],
     }
+
+
+def test_a_comparison_stored_in_a_workspace_of_format_1_opens_whole():
+    stored = json.loads((Path(__file__).parent.parent / "formats" / "comparison-1.json").read_bytes())
+    outputs = Outputs.from_json(stored)
+    assert json.loads(json.dumps(outputs.to_json())) == stored
+    assert Comparison(outputs, "standard").systems["theirs"].f1(5).round(1).tolist() == [66.7]

@@ -25,9 +25,8 @@ def test_format_1_still_opens_with_its_corpus():
     assert saved.corpus_digest(saved.documents_of(FORMAT_1, run.header)) == run.header.corpus
 
 
-def test_format_2_opens_with_its_files_and_the_statistics_of_mixes():
+def test_format_2_opens_with_the_statistics_of_mixes():
     run = Run.load(FORMAT_1.with_name("sweep-2.npz"))
-    assert Report(run, "standard", "none").command.startswith("kpe sweep a.csv b.csv --encoder")
     assert run.products.shape == (28, 384)
     assert Run.load(FORMAT_1).products is None
 

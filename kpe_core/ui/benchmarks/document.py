@@ -13,6 +13,7 @@ from kpe_core.figures.style import GREEN, translucent
 from kpe_core.ui import current
 from kpe_core.ui.messages import escape
 from kpe_core.ui.page import script_of
+from kpe_core.ui.state import kept, show_in
 
 _LISTED = 500
 _SHOWN_CHARACTERS = 20_000
@@ -23,15 +24,19 @@ def show_document(comparison: Comparison, k: int) -> None:
     """Choose two systems and a document; those on which the two differ most come first."""
     names = list(comparison.systems)
     first_column, second_column, document_column = st.columns([1, 1, 2])
-    first = first_column.selectbox("Method", names, key="benchmarks.first")
-    second = second_column.selectbox("Beside", names, index=min(1, len(names) - 1), key="benchmarks.second")
+    first = first_column.selectbox("Method", names, **kept("benchmarks.first", names[0], among=names))
+    second = second_column.selectbox("Beside", names, **kept("benchmarks.second", names[:2][-1], among=names))
     scores = {name: comparison.systems[name].f1(k) for name in (first, second)}
     gaps = scores[first] - scores[second]
-    index = document_column.selectbox(
-        "Document, the largest difference first",
-        np.argsort(-abs(gaps), kind="stable")[:_LISTED].tolist(),
-        format_func=lambda index: f"{gaps[index]:+.0f} · {_name(comparison.documents[index])}",
-    )
+    order = {comparison.documents[index].id: index for index in np.argsort(-abs(gaps), kind="stable")[:_LISTED]}
+    labels = {id: f"{gaps[index]:+.0f} · {_name(comparison.documents[index])}" for id, index in order.items()}
+    picked = kept("benchmarks.document", next(iter(order)), among=order)
+    show_in(picked["key"], st.session_state[picked["key"]], options=labels)  # A label changes with the methods.
+    index = order[
+        document_column.selectbox(
+            "Document, the largest difference first", order, format_func=labels.__getitem__, **picked
+        )
+    ]
     document = comparison.documents[index]
     gold = Gold.of(document, comparison.protocol)
     text_column, *list_columns = st.columns([2, 1, 1], gap="medium")

@@ -1,10 +1,9 @@
 """Choose what to compare, and start the comparison."""
 
 import io
-import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -13,28 +12,22 @@ from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.readers.files import File
 from kpe_core.documents.readers.streams import Allowance
 from kpe_core.evaluation.comparison import USUAL_METHODS
-from kpe_core.evaluation.predictions import Outputs, collect
+from kpe_core.evaluation.predictions import collect
 from kpe_core.rankers import methods
 from kpe_core.ui import session
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.jobs import Job, start_job
-from kpe_core.ui.messages import showing_errors
+from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.ranking import ready_ranker
+from kpe_core.ui.state import kept, recall, remember
 
 JOB = "benchmark"
 _MOST_CORPORA = 6
+_FILES = "benchmarks.predictions"
 _PREDICTIONS_HELP = (
     'A line a document, such as {"id": "7", "keyphrases": ["best", "next best"]}, or the CSV of `kpe extract`. '
     "Every method is then scored only on the documents that the file covers."
 )
-
-
-@dataclass(frozen=True)
-class Finished:
-    """A job's outputs for each corpus, and the command that repeats it, less the protocol."""
-
-    outputs: list[Outputs]
-    command: str
 
 
 def show_form() -> None:
@@ -44,39 +37,18 @@ def show_form() -> None:
         corpora = _corpora()
     with right:
         offered = session.offered_methods()
-        picked = st.multiselect(
-            "Methods",
-            offered,
-            USUAL_METHODS,
-            methods.label,
-            key="benchmarks.methods",
-            wrap=True,
-            persist_state="session",
-        )
+        usual = kept("benchmarks.methods", list(USUAL_METHODS), among=offered)
+        picked = st.multiselect("Methods", offered, format_func=methods.label, wrap=True, **usual)
         chosen = [method for method in picked if method in offered]  # A browser can send any value.
         if "mderank" in chosen:
             st.caption("MDERank encodes a document once for each phrase: seconds for an abstract, minutes for news.")
         if missing := [name for name in methods.METHODS if name not in offered and not session.classroom()]:
             st.caption(f"Other packages join this list once they are installed: `pip install {' '.join(missing)}`")
         limit = st.number_input(
-            "Documents of each corpus",
-            1,
-            None,
-            None,
-            50,
-            placeholder="All",
-            key="benchmarks.limit",
-            persist_state="session",
+            "Documents of each corpus", 1, None, None, 50, placeholder="All", **kept("benchmarks.limit", None)
         )
-        with st.expander("Predictions of another system"):
-            uploads = st.file_uploader(
-                "Predictions",
-                ("jsonl", "json", "csv", "tsv", "txt"),
-                accept_multiple_files=True,
-                key="benchmarks.predictions",
-                help=_PREDICTIONS_HELP,
-            )
-    files = [(upload.name, upload.getvalue()) for upload in uploads]
+        with st.expander("Predictions of another system", **kept("benchmarks.theirs", False)):
+            files = _predictions()
     ready = [corpus for corpus in corpora if corpus]
     if len(ready) < len(corpora):
         obstacle = "Upload the corpus first."
@@ -89,12 +61,14 @@ def show_form() -> None:
         st.caption(obstacle or "Predictions are kept, so adding a method or changing the protocol repeats nothing.")
     if clicked and not obstacle:
         distinct = list({corpus.key: corpus for corpus in ready}.values())
+        title = f"{', '.join([*map(methods.label, chosen), *files])} on {', '.join(corpus.name for corpus in distinct)}"
+        references = [corpus.reference for corpus in distinct]
         with showing_errors(stop=False):
-            start_job(JOB, "Comparing", partial(_work, distinct, chosen, files, limit))
+            start_job(JOB, title, compare, {"corpora": references, "chosen": chosen, "files": files, "limit": limit})
 
 
 def _corpora() -> list[CorpusChoice | None]:
-    count: int = st.session_state.setdefault("benchmarks.corpora", 1)
+    count: int = recall("benchmarks.corpora", 1)
     corpora = [
         corpus_picker(
             f"Corpus {index + 1}" if index else "Corpus",
@@ -107,28 +81,45 @@ def _corpora() -> list[CorpusChoice | None]:
     with st.container(horizontal=True):
         for label, icon, then in (("Add a corpus", "add", count + 1), ("Remove the last", "remove", count - 1)):
             if 1 <= then <= _MOST_CORPORA:
-                change = partial(st.session_state.update, {"benchmarks.corpora": then})
+                change = partial(remember, "benchmarks.corpora", then)
                 st.button(label, icon=f":material/{icon}:", type="tertiary", on_click=change)
     return corpora
 
 
-def _work(
-    corpora: list[CorpusChoice], chosen: list[str], files: list[tuple[str, bytes]], limit: int | None, job: Job
-) -> Finished:
+def _predictions() -> dict[str, str]:
+    """Each uploaded file's name, and its name in the workspace."""
+    workspace, turn = session.workspace(), st.session_state.get(f"{_FILES}.turn", 0)
+    files: dict[str, str] = recall(_FILES, {})
+    kinds, key = ("jsonl", "json", "csv", "tsv", "txt"), f"{_FILES}.{turn}"
+    if uploads := st.file_uploader("Predictions", kinds, accept_multiple_files=True, key=key, help=_PREDICTIONS_HELP):
+        with showing_errors(stop=False):
+            remember(_FILES, files | {upload.name: workspace.add_file(upload.getvalue()) for upload in uploads})
+            st.session_state[f"{_FILES}.turn"] = turn + 1  # An empty box, now that the workspace has them.
+            st.rerun()
+    for name, file in files.items():
+        if st.button(escape(f"Remove {name}"), f"{_FILES}.remove.{name}", icon=":material/close:", type="tertiary"):
+            remember(_FILES, others := {other: own for other, own in files.items() if other != name})
+            workspace.drop_files([] if file in others.values() else [file])
+            st.rerun()
+    return files
+
+
+def compare(
+    job: Job, corpora: list[dict[str, Any]], chosen: list[str], files: dict[str, str], limit: int | None
+) -> None:
+    """The work of a comparison. It keeps the `Outputs` of each corpus."""
+
     def report(corpus: str, done: int, total: int, method: str) -> None:
         job.report(done, total, note=f"{method} on {corpus}")
 
     outputs = []
-    for corpus in corpora:
+    for corpus in (CorpusChoice.of(job.workspace, reference) for reference in corpora):
         job.report(0, 0, note=f"Reading {corpus.name}")
         documents = corpus.load()
-        given = [(name, _read(name, content, documents)) for name, content in files]
+        given = [(name, _read(name, job.workspace.file(file), documents)) for name, file in files.items()]
         load, progress = partial(ready_ranker, job=job), partial(report, corpus.name)
         outputs.append(collect(corpus.name, documents[:limit], chosen, given, load=load, progress=progress))
-    words = ["kpe", "benchmark", *(corpus.data for corpus in corpora)]
-    words += [word for method in chosen for word in ("--method", method)]
-    words += [word for name, _ in files for word in ("--predictions", name)]
-    return Finished(outputs, shlex.join(words + (["--limit", str(limit)] if limit else [])))
+    job.keep([own.to_json() for own in outputs])
 
 
 def _read(name: str, content: bytes, documents: Sequence[Document]) -> dict[str, list[str]]:

@@ -1,48 +1,58 @@
 """A finished comparison: scores, paired tests, speed and the error analysis."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
+from kpe_core.documents.sources import as_argument
 from kpe_core.evaluation import error_analysis
 from kpe_core.evaluation.comparison import Comparison, Focus, records_csv
+from kpe_core.evaluation.predictions import Outputs
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.figures import benchmarks as figures
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.benchmarks.document import show_document
-from kpe_core.ui.benchmarks.form import Finished
+from kpe_core.ui.benchmarks.form import JOB
 from kpe_core.ui.benchmarks.tables import exports, show_table
-from kpe_core.ui.messages import escape, show_error
+from kpe_core.ui.corpus import CorpusChoice, show_command
+from kpe_core.ui.messages import escape, showing_errors
+from kpe_core.ui.results import Result, result_picker, stored_results
+from kpe_core.ui.state import kept, show_in
 from kpe_core.ui.widgets import PROTOCOLS_HELP, chart
 
+_TABS = ("Scores", "Error analysis", "One document")
 
-def show_results(finished: Finished, job_id: object) -> None:
-    """Everything that can be read from the predictions, without ranking again."""
-    st.divider()
+
+def show_results() -> None:
+    """A stored comparison: everything that can be read from its predictions, without ranking again."""
+    if offered := stored_results(JOB):
+        st.divider()
+    if result := result_picker(offered, "Comparison"):
+        with showing_errors(stop=False):
+            _show(result)
+
+
+def _show(result: Result) -> None:
     with st.container(horizontal=True, gap="medium"):
-        protocol = st.segmented_control(
-            "Protocol", PROTOCOLS, default="standard", required=True, help=PROTOCOLS_HELP, key="benchmarks.protocol",
-            persist_state="session",
-        )  # fmt: skip
-        k = st.segmented_control(
-            "Top k", ALL_CUTOFFS, default=10, required=True, key="benchmarks.k", persist_state="session"
-        )
-        index = 0
-        if len(finished.outputs) > 1:
-            names = [outputs.corpus for outputs in finished.outputs]
-            index = st.selectbox("Corpus shown", range(len(names)), format_func=names.__getitem__, width=260)
-    scored = _scored(finished, job_id, protocol)
+        protocol = _switch("Protocol", PROTOCOLS, "standard", help=PROTOCOLS_HELP)
+        k = _switch("Top k", ALL_CUTOFFS, 10)
+        names, index = [corpus["name"] for corpus in result.arguments["corpora"]], 0
+        if names[1:]:
+            shown = kept("benchmarks.shown", 0, among=range(len(names)), url="shown")
+            show_in(shown["key"], st.session_state[shown["key"]], options=names)
+            index = st.selectbox("Corpus shown", range(len(names)), format_func=names.__getitem__, width=260, **shown)
+    scored = _scored(result.files[0], protocol, result)
     comparison = scored[index]
     if isinstance(comparison, KpeError):
-        show_error(comparison)
-        return
-    scores, analysis, document = st.tabs(
-        ["Scores", "Error analysis", "One document"], key="benchmarks.tab", on_change="rerun"
-    )
+        raise comparison
+    scores, analysis, document = st.tabs(_TABS, **kept("benchmarks.tab", _TABS[0], among=_TABS, url="part"))
     if scores.open:
         with scores:
-            _show_scores(comparison, k, [own for own in scored if isinstance(own, Comparison)])
-            st.code(f"{finished.command} --protocol {protocol}", language="bash", wrap_lines=True)
+            focus = _pick_focus(list(comparison.systems), k)
+            _show_scores(comparison, focus, [own for own in scored if isinstance(own, Comparison)])
+            _show_command(result, index, protocol, focus)
     if analysis.open:
         with analysis:
             _show_errors(comparison, k)
@@ -51,36 +61,53 @@ def show_results(finished: Finished, job_id: object) -> None:
             show_document(comparison, k)
 
 
-def _scored(finished: Finished, job_id: object, protocol: Protocol) -> list[Comparison | KpeError]:
-    if st.session_state.get("benchmarks.scored", (None,))[0] != job_id:
-        st.session_state["benchmarks.scored"] = (job_id, {})
-    kept: dict[Protocol, list[Comparison | KpeError]] = st.session_state["benchmarks.scored"][1]
-    if protocol not in kept:
-        scored: list[Comparison | KpeError] = []
-        for outputs in finished.outputs:
-            try:
-                scored.append(Comparison(outputs, protocol))
-            except KpeError as error:
-                scored.append(error)
-        kept[protocol] = scored
-    return kept[protocol]
+def _switch(label: str, options: Sequence[Any], default: Any, **more: Any) -> Any:
+    name = label.split()[-1].lower()
+    remembered = kept(f"benchmarks.{name}", default, among=options, url=name)
+    return st.segmented_control(label, options, required=True, **more, **remembered)
 
 
-def _show_scores(comparison: Comparison, k: int, every_corpus: list[Comparison]) -> None:
-    names = list(comparison.systems)
+@st.cache_resource(max_entries=6, show_spinner="Scoring")
+def _scored(file: str, protocol: Protocol, _result: Result) -> list[Comparison | KpeError]:
+    scored: list[Comparison | KpeError] = []
+    for outputs in map(Outputs.from_json, _result.value):
+        try:
+            scored.append(Comparison(outputs, protocol))
+        except KpeError as error:
+            scored.append(error)
+    return scored
+
+
+def _pick_focus(names: list[str], k: int) -> Focus:
     with st.container(horizontal=True, gap="medium"):
-        measure = st.segmented_control(
-            "Measure", MEASURES, default="f1", required=True, format_func=MEASURES.__getitem__
-        )
-        against = st.selectbox("Test against", names, width=260) if names[1:] else names[0]
-    table = comparison.scores_table([measure])
-    st.caption(escape(table.caption))
-    show_table(table, titled=False)
-    tables = [own.scores_table() for own in every_corpus]
-    if names[1:]:
-        show_table(comparison.tests_table(Focus(against=against, cutoffs=(k,))))
-        tables += [own.tests_table(Focus(against=against, cutoffs=(k,))) for own in every_corpus]
-    exports(tables, "benchmark", partial(records_csv, every_corpus))
+        measure, against = _switch("Measure", list(MEASURES), "f1", format_func=MEASURES.__getitem__), None
+        if names[1:]:
+            against = st.selectbox(
+                "Test against", names, width=260, **kept("benchmarks.against", names[0], among=names)
+            )
+    return Focus(against=against, measure=measure, cutoffs=(k,))
+
+
+def _show_command(result: Result, index: int, protocol: Protocol, focus: Focus) -> None:
+    given = result.arguments
+    corpus = CorpusChoice.of(result.workspace, given["corpora"][index])
+    words = ["kpe", "benchmark", corpus.data, *corpus.flags]
+    words += [word for method in given["chosen"] or ["none"] for word in ("--method", method)]
+    words += [word for name in given["files"] for word in ("--predictions", as_argument(name))]
+    words += ["--limit", str(given["limit"])] if given["limit"] else []
+    words += ["--protocol", protocol, "--measure", focus.tested, "--at", str(focus.cutoffs[0])]
+    show_command(words + ([f"--against={focus.against}"] if focus.against else []), corpus)
+
+
+def _show_scores(comparison: Comparison, focus: Focus, every_corpus: list[Comparison]) -> None:
+    scores, *tests = comparison.tables(focus)
+    st.caption(escape(scores.caption))
+    show_table(scores, titled=False)
+    for table in tests:
+        show_table(table)
+    tables = [table for own in every_corpus for table in own.tables(focus)]
+    exports(tables, "benchmark", partial(records_csv, every_corpus, focus))
+    k = focus.cutoffs[0]
     if timed := {n: (own.seconds, own.f1_estimate(k)) for n, own in comparison.systems.items() if own.seconds}:
         st.subheader("Quality against speed", anchor=False)
         st.caption("Times are by the clock, from when each document was first ranked. Other work slows them.")

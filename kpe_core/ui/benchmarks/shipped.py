@@ -9,6 +9,7 @@ from kpe_core.results import paper_figures, papers, report, shipped
 from kpe_core.results.papers import PaperTable, Results, corpus_label
 from kpe_core.ui.benchmarks.tables import exports, show_table
 from kpe_core.ui.messages import showing_errors
+from kpe_core.ui.state import kept
 from kpe_core.ui.widgets import chart
 
 _WHY_THEY_DIFFER = (
@@ -32,16 +33,15 @@ def show_shipped() -> None:
 
 
 def _choice(label: str, options: Sequence[str], key: str, *, corpora: bool = False) -> str:
-    return st.segmented_control(
+    chosen = st.segmented_control(
         label,
         options,
-        default=options[0],
         required=True,
         format_func=corpus_label if corpora else str,
-        key=key,
         label_visibility="collapsed",
-        persist_state="session",
+        **kept(key, options[0], among=options, url=label.lower()),
     )
+    return str(chosen)
 
 
 def _show_paper(paper: PaperTable, name: str) -> None:

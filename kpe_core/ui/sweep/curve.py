@@ -1,6 +1,8 @@
 """The chart by layer, and what it says of a collapse."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -11,16 +13,19 @@ from kpe_core.probing.report import Report, label
 from kpe_core.probing.settings import OUTLIERS
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.messages import escape, show_warning
+from kpe_core.ui.state import remember
 from kpe_core.ui.sweep.runs import Entry, set_transform
 from kpe_core.ui.widgets import chart
 
 TAB = "sweep.tab"
+TABS = ("Why", "Table", "Documents", "Your document", "Export")
 ROW = "sweep.row"
 _CHART = "sweep.curve"
+_CLICKS = "sweep.clicks"
 
 
 def show_curve(report: Report, overlaid: Sequence[Entry], measure: str) -> Curves:
-    """Draw `measure` by layer. A click on a point opens that layer's documents."""
+    """Draw `measure` by layer. A click on a point opens that layer's or mix's documents."""
     reports = [report]
     for entry in overlaid:
         try:
@@ -28,8 +33,10 @@ def show_curve(report: Report, overlaid: Sequence[Entry], measure: str) -> Curve
         except KpeError as error:
             show_warning(f"{entry.label} is not overlaid. {error}")
     drawn = curves(reports, measure)
-    chart(curves_figure(drawn), key=_CHART, file_name="layer-sweep", on_select=_open_layer, selection_mode="points")
-    notes = ["The band is a bootstrap 95% interval. Click a point for the documents that gain or lose most there."]
+    key = fresh_key(_CHART)
+    opening = partial(_open_row, key, report.names)
+    chart(curves_figure(drawn), key=key, file_name="layer-sweep", on_select=opening, selection_mode="points")
+    notes = ["The band and bars are bootstrap 95% intervals. Click a point for the documents that gain or lose most."]
     if unlabelled := report.run.header.unlabelled:
         notes.append(f"Left out for having no labels: {unlabelled}.")
     if named := NAMED_CORPORA.get(report.run.header.settings.data):
@@ -39,11 +46,23 @@ def show_curve(report: Report, overlaid: Sequence[Entry], measure: str) -> Curve
     return drawn
 
 
-def _open_layer() -> None:
-    for point in st.session_state[_CHART]["selection"]["points"]:
-        if point.get("curve_number") == 1:  # The first run's line; its band is curve 0.
-            st.session_state[ROW] = f"layer {point['x']}"
-            st.session_state[TAB] = "Documents"
+def fresh_key(name: str) -> str:
+    """A chart's key. A chart reports only a selection that has changed, so each click ends that chart's life."""
+    return f"{name}.{st.session_state.get(_CLICKS, 0)}"
+
+
+def clicked(key: str) -> list[Any]:
+    """The custom data of the point that was clicked in the chart `key`; empty if it has none."""
+    st.session_state[_CLICKS] = st.session_state.get(_CLICKS, 0) + 1
+    data = next((point.get("customdata") for point in st.session_state[key]["selection"]["points"]), None) or []
+    return list(data.values() if isinstance(data, Mapping) else data)
+
+
+def _open_row(key: str, names: Sequence[str]) -> None:
+    match clicked(key):
+        case [row, 0]:  # A point of the first run.
+            remember(ROW, names[row])
+            remember(TAB, "Documents")
 
 
 def _explain_collapse(report: Report, measure: str) -> None:
@@ -52,22 +71,21 @@ def _explain_collapse(report: Report, measure: str) -> None:
     if "standardize" not in run.header.transforms or not (found := collapse(plain, measure)):
         return
     layer, loss = found
-    with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
+    with st.container(border=True, gap="xsmall"):
         if report.transform == "none":
             largest, typical = run.diagnostics.sizes[0, :, 0], run.diagnostics.typical[0]
             st.markdown(
                 f"**Layer {layer} collapses:** its {label(measure)} is {loss:.1f} below layer {run.last}'s. Its "
                 f"dimension {run.diagnostics.dimensions[0, layer, 0]} is {largest[layer] / typical[layer]:.0f} times "
-                f"the median size; the largest of layer {run.last} is {largest[-1] / typical[-1]:.0f} times.",
-                width="stretch",
+                f"the median size; the largest of layer {run.last} is {largest[-1] / typical[-1]:.0f} times."
             )
-            st.button("Standardize each dimension", on_click=set_transform, args=("standardize",))
-            st.button(f"Drop the {OUTLIERS} largest", on_click=set_transform, args=("drop-outliers",))
+            with st.container(horizontal=True):
+                st.button("Standardize each dimension", on_click=set_transform, args=("standardize",))
+                st.button(f"Drop the {OUTLIERS} largest", on_click=set_transform, args=("drop-outliers",))
         else:
             before, after = plain.values(measure).mean(axis=0), report.values(measure).mean(axis=0)
             st.markdown(
                 f"**Layer {layer} goes from {before[layer]:.2f} to {after[layer]:.2f}** in {label(measure)} under this "
-                f"transform, and layer {run.last} from {before[run.last]:.2f} to {after[run.last]:.2f}.",
-                width="stretch",
+                f"transform, and layer {run.last} from {before[run.last]:.2f} to {after[run.last]:.2f}."
             )
             st.button("Remove the transform", on_click=set_transform, args=("none",))

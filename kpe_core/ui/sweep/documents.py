@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from kpe_core.documents.document import Document
@@ -16,6 +15,7 @@ from kpe_core.probing.run import Header
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.ranking import fetch_encoder
+from kpe_core.ui.state import kept, remember
 from kpe_core.ui.sweep.curve import ROW
 from kpe_core.ui.widgets import chart, document_editor
 
@@ -29,25 +29,25 @@ _DOCUMENT = "sweep.document"
 def show_documents(path: Path, report: Report, measure: str) -> None:
     """The documents that gain and lose most against the last layer; for a chosen one, its phrases."""
     values, last, names, ids = report.values(measure), report.run.last, report.names, report.ids
-    if st.session_state.get(ROW) not in names:
-        st.session_state[ROW] = names[int(np.argmin(values[:, :last].mean(axis=0)))]
-    row = names.index(st.selectbox(f"Compare with layer {last}", names, key=ROW, width=520, persist_state="session"))
+    worst = names[int(np.argmin(values[:, :last].mean(axis=0)))]
+    row = names.index(
+        st.selectbox(f"Compare with layer {last}", names, width=520, **kept(ROW, worst, among=names, url="row"))
+    )
     change = values[:, row] - values[:, last]
     st.caption(
         f"{label(measure)} rises in {(change > 1e-9).sum()} documents, falls in {(change < -1e-9).sum()}, and is the "
         f"same in {(abs(change) <= 1e-9).sum()}. Click a document to see its phrases."
     )
     for column, title, sign in zip(st.columns(2, gap="large"), ("Gain most", "Lose most"), (1, -1), strict=True):
-        movers = [index for index in np.argsort(-sign * change, kind="stable")[:_MOVERS] if sign * change[index] > 1e-9]
-        frame = pd.DataFrame(
-            [(ids[index], values[index, row], values[index, last], change[index]) for index in movers],
-            columns=["Document", "Here", f"Layer {last}", "Change"],
-        )
-        with column:
-            _movers(title, frame)
-    if st.session_state.get(_DOCUMENT) not in ids:
-        st.session_state[_DOCUMENT] = None
-    if chosen := st.selectbox("Document", ids, index=None, key=_DOCUMENT, placeholder="Any document", width=520):
+        with column, st.container(gap=None, key=f"sweep.{title[:4].lower()}"):
+            st.subheader(title, anchor=False)
+            order = np.argsort(-sign * change, kind="stable")[:_MOVERS]
+            for index in order[sign * change[order] > 1e-9]:
+                figures = f"{values[index, last]:.1f} → {values[index, row]:.1f}"
+                text = f"**{change[index]:+.1f}** · {escape(ids[index])} · :gray[{figures}]"
+                st.button(text, f"sweep.open.{index}", on_click=remember, args=(_DOCUMENT, ids[index]), type="tertiary")
+    picked = kept(_DOCUMENT, None, among=ids)
+    if chosen := st.selectbox("Document", ids, index=None, placeholder="Any document", width=520, **picked):
         with showing_errors(stop=False):
             header = report.run.header
             document = _corpus(path, header.corpus, header)[chosen]
@@ -55,20 +55,6 @@ def show_documents(path: Path, report: Report, measure: str) -> None:
             with st.expander("The text and all its keyphrases"):
                 st.text(document.full_text[:20_000])
                 st.caption(escape("; ".join(document.keyphrases)))
-
-
-def _movers(title: str, frame: pd.DataFrame) -> None:
-    key = f"sweep.movers.{title}"
-
-    def open_document() -> None:
-        for row, _ in st.session_state[key]["selection"]["cells"]:
-            st.session_state[_DOCUMENT] = frame["Document"].get(row)
-
-    st.subheader(title, anchor=False)
-    columns = {name: st.column_config.NumberColumn(format="%.1f") for name in frame.columns[1:]}
-    st.dataframe(
-        frame, hide_index=True, column_config=columns, key=key, on_select=open_document, selection_mode="single-cell"
-    )
 
 
 def show_pasted(report: Report, measure: str) -> None:
@@ -93,9 +79,12 @@ def _show_ranks(report: Report, document: Document, measure: str) -> None:
     ranks = _ranks(state, report, document)
     chart(ranks_figure(ranks, top), key="sweep.ranks", file_name="ranks-by-layer")
     gold = ", and the gold ones (★) among the candidates" if document.keyphrases else ""
+    mixes = sum(row.kind == "mix" for row in header.rows)
+    lacking = mixes and not ranks.columns[ranks.last + 1 :]
     st.caption(
-        f"The rank at each layer, out of {len(ranks.phrases):,}, of the phrases that reach some layer's "
-        f"top {top}{gold}. The encoder, the settings and the transform's statistics are the run's."
+        f"The rank under each layer and mix, out of {len(ranks.phrases):,}, of the phrases that reach the top {top} of "
+        f"one{gold}. The encoder, the settings and the transform's statistics are the run's."
+        + (" This run did not keep the statistics that the transform needs of a mix: run it again." if lacking else "")
     )
 
 

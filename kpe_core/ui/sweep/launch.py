@@ -1,11 +1,12 @@
 """Start or resume a sweep, and watch it."""
 
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from kpe_core.documents.document import Document
+from kpe_core.documents.reading import ReadOptions
 from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import Protocol
 from kpe_core.figures.sweep import curves_figure
@@ -13,17 +14,19 @@ from kpe_core.probing import saved
 from kpe_core.probing.curves import curves
 from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, Weights, parse_mix
 from kpe_core.probing.report import Report
-from kpe_core.probing.run import Header
+from kpe_core.probing.run import Run, read_header
 from kpe_core.probing.settings import SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.runtime.errors import KpeError
-from kpe_core.ui import session
-from kpe_core.ui.corpus import corpus_picker
+from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.ranking import fetch_encoder
+from kpe_core.ui.state import kept
 from kpe_core.ui.widgets import chart, encoder_picker
 
+LATEST = "sweep.latest"
+CORPUS_OF = "sweep.corpus-of."
 _KIND = "sweep"
 _MOST_MIXES = 20
 _OWN = "own"
@@ -43,7 +46,7 @@ _SELECT_ON = {
 
 def new_sweep() -> None:
     """The settings of a sweep, and the button that starts it."""
-    with st.expander("New sweep", icon=":material/play_circle:", key="sweep.form", on_change="rerun"):
+    with st.expander("New sweep", icon=":material/play_circle:", **kept("sweep.form", False)):
         left, middle, right = st.columns([5, 4, 5], gap="medium")
         with left:
             corpus = corpus_picker(key="sweep.corpus")
@@ -52,8 +55,7 @@ def new_sweep() -> None:
             first_window = st.checkbox(
                 "First window only",
                 help="The paper reads only the first 510 pieces of a document.",
-                key="sweep.first_window",
-                persist_state="session",
+                **kept("sweep.first_window", False),
             )
             graph = _graph()
         with right:
@@ -61,8 +63,7 @@ def new_sweep() -> None:
                 "Your own mixes",
                 placeholder="3-6; 12:0.9,3:0.1",
                 help="Layers or ranges, each with an optional weight. Semicolons part one mix from the next.",
-                key="sweep.mixes",
-                persist_state="session",
+                **kept("sweep.mixes", ""),
             )
             selective = _selective()
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -77,16 +78,17 @@ def new_sweep() -> None:
                     graph=graph,
                     mixes=_mixes(mixes),
                     selective=selective,
+                    reading=ReadOptions(**corpus.options),  # type: ignore[arg-type]
                 )
-                _start(settings, corpus.load)
+                start_job(
+                    _KIND, settings.title, sweep_corpus, {"settings": settings.to_json(), "corpus": corpus.reference}
+                )
 
 
 def _graph() -> Graph:
     def number(symbol: str, lowest: float, highest: float, usual: float, meaning: str) -> float:
-        key = f"sweep.{symbol}"
-        return round(
-            st.number_input(symbol, lowest, highest, usual, 0.05, help=meaning, key=key, persist_state="session"), 6
-        )
+        typed = st.number_input(symbol, lowest, highest, step=0.05, help=meaning, **kept(f"sweep.{symbol}", usual))
+        return round(float(typed), 6)
 
     with st.container(horizontal=True, wrap=False):
         return Graph(
@@ -101,16 +103,15 @@ def _selective() -> tuple[Selective, ...]:
         "Selective aggregation (Eq. 1)",
         list(_SELECTIVE),
         format_func=_SELECTIVE.__getitem__,
-        key="sweep.selective",
-        persist_state="session",
+        **kept("sweep.selective", "", among=_SELECTIVE),
     )
     if kind != _OWN:
         return (PRESETS[kind],) if kind else ()
     with st.container(horizontal=True, wrap=False):
-        k = st.number_input("K", 1, 48, Selective.k, key="sweep.k", persist_state="session")
-        gamma = st.number_input("γ", 0.05, 1.0, Selective.gamma, 0.05, key="sweep.gamma", persist_state="session")
+        k = st.number_input("K", 1, 48, **kept("sweep.k", Selective.k))
+        gamma = st.number_input("γ", 0.05, 1.0, step=0.05, **kept("sweep.gamma", Selective.gamma))
     ways = list(_SELECT_ON.values())
-    way = st.selectbox("Choose the layers on", ways, key="sweep.on", persist_state="session")
+    way = st.selectbox("Choose the layers on", ways, **kept("sweep.on", ways[0], among=ways))
     on = next((on for on in SELECT_ON if _SELECT_ON.get(on) == way), None)
     return (Selective(k=k, gamma=round(gamma, 6), on=on),)
 
@@ -122,37 +123,57 @@ def _mixes(text: str) -> tuple[Weights, ...]:
     return tuple(map(parse_mix, parts))
 
 
-def resume(path: Path, header: Header) -> None:
+def resume(path: Path, title: str) -> None:
     """Run an interrupted sweep again, or a complete one for its transforms. What it had encoded is in the cache."""
     with showing_errors(stop=False):
-        _start(header.settings, lambda: saved.documents_of(path, header), header.complete or None)
+        start_job(_KIND, title, sweep_again, {"run": path.stem})
         st.rerun()
 
 
-def _start(settings: SweepSettings, load: Callable[[], list[Document]], transformed: bool | None = None) -> None:
-    folder = saved.runs_folder(session.visitor_dir())
+def sweep_corpus(job: Job, settings: dict[str, Any], corpus: dict[str, Any]) -> None:
+    """The work of a new sweep."""
+    job.report(0, 0, note="Reading the corpus")
+    _sweep(job, CorpusChoice.of(job.workspace, corpus).load(), SweepSettings.from_json(settings), upload=corpus["item"])
 
-    def work(job: Job) -> str:
-        job.report(0, 0, note="Reading the corpus")
-        documents = load()
-        fetch_encoder(settings.encoder, job=job)
-        job.report(0, 0, note="Loading the encoder")
-        from kpe_core.probing.runner import run_sweep
 
-        run = run_sweep(
-            documents,
-            settings,
-            folder=folder,
-            transformed=transformed,
-            progress=job.report,
-            show=lambda run: setattr(job, "partial", run),
-        )
-        if not saved.is_complete(folder, run.header.id):
-            raise KpeError("The sweep could not be saved. Free some disk space and run it again.")
-        job.partial = None
-        return run.header.id
+def sweep_again(job: Job, run: str) -> None:
+    """The work of finishing a saved run. After an upgrade it has another id, and takes the unfinished one's place."""
+    job.report(0, 0, note="Reading the corpus")
+    header = read_header(path := _folder(job) / f"{run}.npz")
+    if (
+        _sweep(job, saved.documents_of(path, header), header.settings, header.complete or None) != run
+        and not header.complete
+    ):
+        saved.delete(path)
 
-    start_job(_KIND, settings.title, work)
+
+def _sweep(
+    job: Job,
+    documents: list[Document],
+    settings: SweepSettings,
+    transformed: bool | None = None,
+    *,
+    upload: str | None = None,
+) -> str:
+    def show(run: Run) -> None:
+        job.partial = run
+        if upload:
+            job.workspace.values.put(CORPUS_OF + run.header.id, upload)
+
+    fetch_encoder(settings.encoder, job=job)
+    job.report(0, 0, note="Loading the encoder")
+    from kpe_core.probing.runner import run_sweep
+
+    run = run_sweep(documents, settings, folder=_folder(job), transformed=transformed, progress=job.report, show=show)
+    if not saved.is_complete(_folder(job), run.header.id):
+        raise KpeError("The sweep could not be saved. Free some disk space and run it again.")
+    job.partial = None
+    job.workspace.values.put(LATEST, {"job": job.id, "run": run.header.id})
+    return run.header.id
+
+
+def _folder(job: Job) -> Path:
+    return saved.runs_folder(job.workspace.folder.parent)
 
 
 def watch(protocol: Protocol, measure: str) -> Job | None:

@@ -16,7 +16,7 @@ from kpe_core.ui import session
 from kpe_core.ui.jobs import Job
 from kpe_core.ui.messages import show_error, showing_errors
 from kpe_core.ui.state import kept, recall, remember
-from kpe_core.ui.sweep.launch import resume
+from kpe_core.ui.sweep.launch import LATEST, resume
 from kpe_core.ui.widgets import PROTOCOLS_HELP
 
 _TRANSFORMS = f"""
@@ -60,12 +60,13 @@ def pick_runs(job: Job | None) -> tuple[Entry, list[Entry]]:
     if not entries:
         st.info("There is no run yet. Start one under New sweep.")
         st.stop()
-    if job and job.state == "done" and recall("sweep.opened", None) != job.id:
-        remember("sweep.run", job.result)
-        remember("sweep.opened", job.id)
+    if (latest := session.workspace().values.get(LATEST)) and recall("sweep.opened", None) != latest["job"]:
+        remember("sweep.run", latest["run"])
+        remember("sweep.opened", latest["job"])
     labels = {name: entry.label for name, entry in entries.items()}
     left, right = st.columns(2)
-    run = kept("sweep.run", next(iter(entries)), among=entries, url="run")
+    usual = next((name for name, entry in entries.items() if entry.path.parent == saved.SHIPPED), next(iter(entries)))
+    run = kept("sweep.run", usual, among=entries, url="run")
     name = left.selectbox("Run", list(entries), format_func=labels.__getitem__, **run)
     others = right.multiselect(
         "Overlay",
@@ -73,8 +74,7 @@ def pick_runs(job: Job | None) -> tuple[Entry, list[Entry]]:
         format_func=labels.__getitem__,
         placeholder="Other runs to compare",
         max_selections=6,
-        key="sweep.overlay",
-        persist_state="session",
+        **kept("sweep.overlay", [], among=entries, url="overlay"),
     )
     entry = entries[name]
     if isinstance(entry.header, KpeError):
@@ -96,14 +96,14 @@ def _offer_the_rest(path: Path, header: Header) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(lack)
         if st.button(action):
-            resume(path, header)
+            resume(path, header.settings.title)
 
 
 def _entries() -> dict[str, Entry]:
     own = saved.listed(saved.runs_folder(session.visitor_dir()))
     newest = sorted(own.items(), key=lambda pair: getattr(pair[1], "created", ""), reverse=True)
     entries = {}
-    for path, header in [*saved.listed(saved.SHIPPED).items(), *newest]:
+    for path, header in [*newest, *saved.listed(saved.SHIPPED).items()]:
         if isinstance(header, KpeError):
             label = f"{path.stem} · unreadable"
         elif path in own:
@@ -128,7 +128,8 @@ def delete_button(entry: Entry) -> None:
 def current_view() -> tuple[Protocol, Transform, str]:
     """The protocol, the transform and the measure that the switches are set to."""
     protocol, transform, measure, cutoff = (
-        st.session_state.get(f"sweep.{label}") or default for label, (default, _, _) in _SWITCHES.items()
+        recall(f"sweep.{label}", default, among=names, url=label.lower())
+        for label, (default, names, _) in _SWITCHES.items()
     )
     return cast(Protocol, protocol), cast(Transform, transform), f"{measure}@{cutoff}"
 
@@ -137,19 +138,17 @@ def pick_view() -> tuple[Protocol, Transform, str]:
     """Draw the switches, and give `current_view`."""
     with st.container(horizontal=True):
         for label, (default, names, meaning) in _SWITCHES.items():
-            st.session_state.setdefault(f"sweep.{label}", default)
             st.segmented_control(
                 label,
                 list(names),
                 format_func=names.__getitem__,
                 required=True,
                 help=meaning,
-                key=f"sweep.{label}",
-                persist_state="session",
+                **kept(f"sweep.{label}", default, among=names, url=label.lower()),
             )
     return current_view()
 
 
 def set_transform(transform: Transform) -> None:
     """Turn the transform switch, from a button's callback."""
-    st.session_state["sweep.Transform"] = transform
+    remember("sweep.Transform", transform)

@@ -1,5 +1,6 @@
 """The paper's Table 1 and Figure 1, and the exports."""
 
+import shlex
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,10 @@ from kpe_core.probing.curves import Curves
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Header
 from kpe_core.runtime import tables
+from kpe_core.ui import session
+from kpe_core.ui.corpus import CorpusChoice, show_command
 from kpe_core.ui.messages import escape
+from kpe_core.ui.sweep.launch import CORPUS_OF
 from kpe_core.ui.sweep.runs import Entry, delete_button
 from kpe_core.ui.widgets import chart, download
 
@@ -26,7 +30,7 @@ def show_table(report: Report, measure: str) -> None:
     st.caption(
         f"Δ is against layer {run.last}, with a bootstrap interval. p is from a paired permutation test, corrected by "
         f"Holm's method for {len(rows) - 1} comparisons. The paper's “first layer” is layer 1."
-        + (" Published is the paper's F1@5 / F1@10 / F1@15." if report.published else "")
+        + (" Published is the paper's F1@5 / F1@10 / F1@15." if report.published_as(measure) else "")
     )
     for note in report.choices():
         st.caption(escape(note))
@@ -48,8 +52,9 @@ def show_export(entry: Entry, report: Report, drawn: Curves, measure: str) -> No
         for kind in KINDS:
             download(f"{kind.upper()} figure", partial(curves_file, drawn, kind), f"layer-sweep.{kind}")
     st.markdown("This command repeats the run:")
-    st.code(report.command, language="bash", wrap_lines=True)
-    header = report.run.header
+    header, workspace = report.run.header, session.workspace()
+    upload = CorpusChoice(workspace=workspace, name="", item=workspace.values.get(CORPUS_OF + header.id))
+    show_command(shlex.split(report.command), upload)
     facts = {"started": header.created, "corpus digest": header.corpus, **header.versions}
     st.caption(escape(" · ".join(f"{name} {value}" for name, value in facts.items())))
     delete_button(entry)
