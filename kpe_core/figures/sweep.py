@@ -72,11 +72,14 @@ def curves_figure(curves: Curves) -> go.Figure:
         )
     if curves.mixes:
         figure.add_trace(_mixes(curves))
-    ticks = {"tickvals": list(curves.ticks), "ticktext": list(map(escape_label, curves.ticks.values()))}
+    places, span = curves.mix_places, [-0.3, last + 0.3]
+    names = [escape_label(curves.ticks[place]) for place in places]
+    mixes = {"tickvals": places, "ticktext": names, "tickangle": -35, "ticklabeloverflow": "allow", "tickfont_size": 12}
     return styled(
         figure,
         height=520,
-        xaxis={"title": curves.axis, "range": [-0.3, last + 0.3], **ticks},
+        xaxis={"title": curves.axis, "range": span, "tickvals": [place for place in curves.ticks if place not in places]},
+        xaxis2={"overlaying": "x", "matches": "x", "automargin": True, "showgrid": False, "zeroline": False, **mixes},
         yaxis={"title": f"{curves.measure} (%)", "hoverformat": ".2f"},
         legend=_BELOW,
     )
@@ -86,6 +89,7 @@ def _mixes(curves: Curves) -> go.Scatter:
     mean, low, high = np.array(list(curves.mixes.values())).T
     return go.Scatter(
         x=curves.mix_places,
+        xaxis="x2",
         y=mean.tolist(),
         error_y={"array": (high - mean).tolist(), "arrayminus": (mean - low).tolist(), "thickness": 1.2, "width": 3},
         name="mixes of layers",

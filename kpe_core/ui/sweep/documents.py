@@ -44,7 +44,7 @@ def show_documents(path: Path, report: Report, measure: str) -> None:
             order = np.argsort(-sign * change, kind="stable")[:_MOVERS]
             for index in order[sign * change[order] > 1e-9]:
                 figures = f"{values[index, last]:.1f} → {values[index, row]:.1f}"
-                text = f"**{change[index]:+.1f}** · {escape(ids[index])} · :gray[{figures}]"
+                text = f"**{change[index]:+.1f}** · :blue[{escape(ids[index])}] · :gray[{figures}]"
                 st.button(text, f"sweep.open.{index}", on_click=remember, args=(_DOCUMENT, ids[index]), type="tertiary")
     picked = kept(_DOCUMENT, None, among=ids)
     if chosen := st.selectbox("Document", ids, index=None, placeholder="Any document", width=520, **picked):
