@@ -41,7 +41,7 @@ def result_picker(offered: Sequence[Result], label: str = "Result", *, url: str 
     }
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         id = st.selectbox(
-            label, found, format_func=labels.__getitem__, **state.kept(key, newest.id, among=found, url=url)
+            label, found, format_func=labels.__getitem__, **state.kept(key, newest.id, among=labels, url=url)
         )
         with st.popover("Delete", icon=":material/delete:", key=f"{key}.menu.{id}"):
             st.button("Delete this result for good", key=f"{key}.delete", on_click=_delete, args=(id,))

@@ -5,7 +5,7 @@ two documents. Each change is written through. An address outranks both, on arri
 """
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
@@ -93,7 +93,8 @@ def kept(
 ) -> dict[str, Any]:
     """The arguments that make a widget remember: ``st.selectbox("Sort", SORTS, **kept("sort", "year", among=SORTS))``.
 
-    Give the widget no default of its own. The rest is as for `recall`.
+    Give the widget no default of its own. The rest is as for `recall`. A browser knows a menu's entry by its label, so
+    if labels can change, `among` must map each option to its label.
     """
 
     def changed() -> None:
@@ -101,7 +102,8 @@ def kept(
         if on_change:
             on_change()
 
-    show_in(key, recall(key, default, among=among, url=url), options=None if among is None else list(among))
+    options = None if among is None else list(among.items() if isinstance(among, Mapping) else among)
+    show_in(key, recall(key, default, among=among, url=url), options=options)
     return {"key": key, "on_change": changed}
 
 

@@ -45,9 +45,7 @@ def test_a_comparison_is_kept_and_its_page_files_and_command_agree(visit, surviv
     (tmp_path / "mine.jsonl").write_text("\n".join(map(json.dumps, rows)))
     choose(page, "Corpus", "Your own files", exact=False)
     upload(page, ("mine.jsonl", (tmp_path / "mine.jsonl").read_bytes()))
-    page.get_by_text("Columns").first.click()
-    choose(page, "Text", "body")
-    page.keyboard.press("Escape")
+    choose(page, "Which column", "body")
     lines = [json.dumps({"id": d.id, "keyphrases": [*d.keyphrases[:4], HOSTILE]}) for d in load_corpus("demo")[:8]]
     page.get_by_text("Predictions of another system").click()
     (tmp_path / "theirs.jsonl").write_text("\n".join(lines))

@@ -13,7 +13,7 @@ from kpe_core.figures.style import GREEN, translucent
 from kpe_core.ui import current
 from kpe_core.ui.messages import escape
 from kpe_core.ui.page import script_of
-from kpe_core.ui.state import kept, show_in
+from kpe_core.ui.state import kept
 
 _LISTED = 500
 _SHOWN_CHARACTERS = 20_000
@@ -30,8 +30,7 @@ def show_document(comparison: Comparison, k: int) -> None:
     gaps = scores[first] - scores[second]
     order = {comparison.documents[index].id: index for index in np.argsort(-abs(gaps), kind="stable")[:_LISTED]}
     labels = {id: f"{gaps[index]:+.0f} · {_name(comparison.documents[index])}" for id, index in order.items()}
-    picked = kept("benchmarks.document", next(iter(order)), among=order)
-    show_in(picked["key"], st.session_state[picked["key"]], options=labels)  # A label changes with the methods.
+    picked = kept("benchmarks.document", next(iter(order)), among=labels)
     index = order[
         document_column.selectbox(
             "Document, the largest difference first", order, format_func=labels.__getitem__, **picked

@@ -51,7 +51,7 @@ def show_form() -> None:
             files = _predictions()
     ready = [corpus for corpus in corpora if corpus]
     if len(ready) < len(corpora):
-        obstacle = "Upload the corpus first."
+        obstacle = "Upload the corpus, and answer any question about it."
     elif files and len(ready) > 1:
         obstacle = "A predictions file belongs to one corpus. Keep only that corpus."
     else:

@@ -19,7 +19,7 @@ from kpe_core.ui.benchmarks.tables import exports, show_table
 from kpe_core.ui.corpus import CorpusChoice, show_command
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.results import Result, result_picker, stored_results
-from kpe_core.ui.state import kept, show_in
+from kpe_core.ui.state import kept
 from kpe_core.ui.widgets import PROTOCOLS_HELP, chart
 
 _TABS = ("Scores", "Error analysis", "One document")
@@ -40,8 +40,7 @@ def _show(result: Result) -> None:
         k = _switch("Top k", ALL_CUTOFFS, 10)
         names, index = [corpus["name"] for corpus in result.arguments["corpora"]], 0
         if names[1:]:
-            shown = kept("benchmarks.shown", 0, among=range(len(names)), url="shown")
-            show_in(shown["key"], st.session_state[shown["key"]], options=names)
+            shown = kept("benchmarks.shown", 0, among=dict(enumerate(names)), url="shown")
             index = st.selectbox("Corpus shown", range(len(names)), format_func=names.__getitem__, width=260, **shown)
     scored = _scored(result.files[0], protocol, result)
     comparison = scored[index]

@@ -66,7 +66,7 @@ def pick_runs(job: Job | None) -> tuple[Entry, list[Entry]]:
     labels = {name: entry.label for name, entry in entries.items()}
     left, right = st.columns(2)
     usual = next((name for name, entry in entries.items() if entry.path.parent == saved.SHIPPED), next(iter(entries)))
-    run = kept("sweep.run", usual, among=entries, url="run")
+    run = kept("sweep.run", usual, among=labels, url="run")
     name = left.selectbox("Run", list(entries), format_func=labels.__getitem__, **run)
     others = right.multiselect(
         "Overlay",
@@ -74,7 +74,7 @@ def pick_runs(job: Job | None) -> tuple[Entry, list[Entry]]:
         format_func=labels.__getitem__,
         placeholder="Other runs to compare",
         max_selections=6,
-        **kept("sweep.overlay", [], among=entries, url="overlay"),
+        **kept("sweep.overlay", [], among=labels, url="overlay"),
     )
     entry = entries[name]
     if isinstance(entry.header, KpeError):
