@@ -80,8 +80,7 @@ def test_a_comparison_is_kept_and_its_page_files_and_command_agree(visit, surviv
     page.get_by_role("tab", name="Error analysis").click()
     expect(page.get_by_role("heading", name="What becomes of the gold")).to_be_visible()
     page.get_by_role("tab", name="One document").click()
-    page.get_by_role("combobox", name="Beside").click()
-    page.get_by_role("option", name="theirs.jsonl").click()
+    choose(page, "Beside", "theirs.jsonl")
     expect(page.get_by_role("listitem").filter(has_text=HOSTILE)).to_be_visible()
     assert page.get_by_role("list").last.locator("mark").count() == 4
     assert page.title().startswith("Benchmarks")
