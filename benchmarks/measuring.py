@@ -22,6 +22,7 @@ from kpe_core.results.shipped import (
     FIRST,
     FORMAT_VERSION,
     MODEL_FREE,
+    ON_BASE_MODELS,
     RESULTS,
     YARDSTICK,
     Condition,
@@ -32,6 +33,7 @@ from kpe_core.runtime.tables import Table, written
 from kpe_core.text.english.stems import match_key
 
 HYPERMATCH = ("hypermatch-small", "hypermatch", "hypermatch-roberta")
+_ON_MINILM = ("sifrank", "sifrank-plus", "keygames", "unsupervised")
 AUTHORS_CORPORA = HYPERMATCH_CORPORA[:4]
 _MARKED = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -43,11 +45,13 @@ def plan() -> list[Condition]:
     settings = [Condition(m, corpus, "standard") for corpus in LAYER_PAPER_CORPORA for m in (*MODEL_FREE, "yake")]
     settings += [Condition(AUTHORS, corpus, "present") for corpus in AUTHORS_CORPORA]
     settings += [Condition(m, corpus, "present") for corpus in (*HYPERMATCH_CORPORA, "duc2001") for m in MODEL_FREE]
-    settings += [Condition("embedrank", "inspec", "standard")]
+    settings += [Condition(m, "inspec", "standard") for m in ("embedrank", *ON_BASE_MODELS)]
+    settings += [Condition(m, corpus, "standard") for corpus in LAYER_PAPER_CORPORA for m in _ON_MINILM]
     settings += [Condition(m, corpus, "standard", n) for (own, corpus), n in FIRST.items() for m in (YARDSTICK, own)]
     settings += [Condition(m, corpus, "present") for m in HYPERMATCH for corpus in (*HYPERMATCH_CORPORA, "duc2001")]
     common = (*MODEL_FREE, "yake", "embedrank", "mderank", "keybert", *HYPERMATCH)
-    return settings + [Condition(method, COMMON_CORPUS, "present", COMMON_FIRST) for method in common]
+    settings += [Condition(method, COMMON_CORPUS, "present", COMMON_FIRST) for method in common]
+    return list(dict.fromkeys(settings))
 
 
 def measure(setting: Condition, corpus: Sequence[Document], released: Released | None = None) -> Result:

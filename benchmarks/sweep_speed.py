@@ -28,7 +28,8 @@ def bare(arguments: argparse.Namespace) -> dict[str, float]:
     """PyTorch in float32, in padded batches of like length. Cutting the text into pieces is not counted."""
     import torch
 
-    from kpe_core.encoders.encoder import Backbone, shared_encoder
+    from kpe_core.encoders.backbone import Backbone
+    from kpe_core.encoders.encoder import shared_encoder
     from kpe_core.text.words import words_of
 
     cut = shared_encoder(arguments.encoder, device="cpu").windows  # This also prepares the sweep's encoder.
@@ -74,6 +75,27 @@ def swept(arguments: argparse.Namespace) -> dict[str, float]:
     return {"documents": len(documents), **seconds, "the sweep's peak memory (GB)": peak_gb()}
 
 
+def attended(arguments: argparse.Namespace) -> dict[str, float]:
+    """Every head, and then five scorers on every layer from the states that this has cached."""
+    from kpe_core.encoders.encoder import shared_encoder
+    from kpe_core.probing.runner import run_sweep
+    from kpe_core.probing.settings import SweepSettings
+
+    encoder = shared_encoder(arguments.encoder, device="cpu", attention=True)
+    documents = load_corpus(arguments.data)[: arguments.documents]
+    heads = SweepSettings(data="speed", encoder=encoder.name, heads=True)
+    five = replace(heads, heads=False, scorers=("jointgl", "embedrank", "sifrank", "probe", "attention"))
+    seconds = {}
+    with tempfile.TemporaryDirectory(dir=cache_dir()) as home:
+        os.environ["KPE_HOME"] = home
+        run_sweep([replace(documents[0], text="A warm start for the tagger.")], heads, device="cpu")
+        for name, settings in {"all heads (s)": heads, "five scorers from the cache (s)": five}.items():
+            began = time.perf_counter()
+            run_sweep(documents, settings, folder=Path(home), transformed=False, device="cpu")
+            seconds[name] = time.perf_counter() - began
+    return seconds | {"their peak memory (GB)": peak_gb()}
+
+
 def main() -> None:
     """Print the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -82,10 +104,11 @@ def main() -> None:
     parser.add_argument("--encoder", default=hub.BERT)
     arguments = parser.parse_args()
     figures: dict[str, float] = {}
-    for side in (bare, swept):
+    for side in (bare, swept, attended):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             figures |= process.submit(side, arguments).result()
-    figures["sweep over bare pass"] = figures["sweep (s)"] / figures["bare forward pass (s)"]
+    for name in ("sweep", "all heads", "five scorers from the cache"):
+        figures[f"{name} over bare pass"] = figures[f"{name} (s)"] / figures["bare forward pass (s)"]
     for name, value in figures.items():
         print(f"{name:<44}{round(value, 2):>8}")
 

@@ -1,35 +1,36 @@
-"""Layer sweep: JointGL on every layer of an encoder."""
+"""Layer sweep: any scorer on every layer and attention head of a model."""
 
 import streamlit as st
 
-from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.page import set_up
 from kpe_core.ui.state import kept
 from kpe_core.ui.sweep.curve import TAB, TABS, show_curve
 from kpe_core.ui.sweep.documents import show_documents, show_pasted
+from kpe_core.ui.sweep.heads import show_heads
 from kpe_core.ui.sweep.launch import new_sweep, watch
 from kpe_core.ui.sweep.runs import current_view, pick_runs, pick_view
 from kpe_core.ui.sweep.table import show_export, show_table
 from kpe_core.ui.sweep.why import show_why
 
-set_up("Layer sweep", "Which layer of an encoder finds the best keyphrases? JointGL, scored on each of them.")
+set_up("Layer sweep", "Which layer or attention head of a model finds the best keyphrases?")
 new_sweep()
 with st.container():
     protocol, _, measure = current_view()
     job = watch(protocol, measure)
 entry, overlaid = pick_runs(job)
-protocol, transform, measure = pick_view()
-with showing_errors():
-    report = entry.report(protocol, transform)
-drawn = show_curve(report, overlaid, measure)
+report, others, measure = pick_view(entry, overlaid)
+drawn = show_curve(report, others, measure)
 
-why, table, documents, pasted, export = st.tabs(TABS, **kept(TAB, TABS[0], among=TABS, url="tab"))
+why, table, heads, documents, pasted, export = st.tabs(TABS, **kept(TAB, TABS[0], among=TABS, url="tab"))
 if why.open:
     with why:
         show_why(report, measure)
 if table.open:
     with table:
-        show_table(report, measure)
+        show_table(report, others, measure)
+if heads.open:
+    with heads:
+        show_heads(entry.path, report, measure)
 if documents.open:
     with documents:
         show_documents(entry.path, report, measure)
@@ -38,4 +39,4 @@ if pasted.open:
         show_pasted(report, measure)
 if export.open:
     with export:
-        show_export(entry, report, drawn, measure)
+        show_export(entry, report, others, drawn, measure)

@@ -10,6 +10,7 @@ from kpe_core.probing.saved import SHIPPED
 from kpe_core.probing.settings import SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
 
+SCORERS = ("jointgl", "embedrank", "sifrank", "probe", "attention")
 # The page lists them by name. Those that repeat the paper read the first window only, as it does.
 SWEEPS = {
     "1-bert-inspec-pretagged": SweepSettings(
@@ -17,10 +18,12 @@ SWEEPS = {
     ),
     "2-bert-duc2001": SweepSettings(data="duc2001", first_window=True, selective=(Selective(gamma=0.95),)),
     "3-bert-semeval2010": SweepSettings(data="semeval2010", first_window=True, selective=(Selective(gamma=0.5),)),
-    "4-bert-inspec": SweepSettings(data="inspec", selective=(Selective(gamma=0.9),)),
+    "4-bert-inspec": SweepSettings(data="inspec", selective=(Selective(gamma=0.9),), scorers=SCORERS, heads=True),
     "5-roberta-inspec-pretagged": SweepSettings(data="inspec-pretagged", encoder=hub.ROBERTA, first_window=True),
     "6-minilm-inspec-pretagged": SweepSettings(data="inspec-pretagged", encoder=hub.MINILM, first_window=True),
     "7-bert-duc2001-beta": SweepSettings(data="duc2001", first_window=True, graph=Graph(beta=0.2)),
+    "8-roberta-inspec": SweepSettings(data="inspec", encoder=hub.ROBERTA, scorers=SCORERS),
+    "9-gpt2-inspec": SweepSettings(data="inspec", encoder=hub.GPT2, scorers=SCORERS),
 }
 
 if __name__ == "__main__":

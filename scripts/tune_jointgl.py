@@ -23,7 +23,7 @@ from kpe_core.probing.moments import Moments
 from kpe_core.probing.passes import EncodedCorpus, Tally
 from kpe_core.probing.run import Counts
 from kpe_core.probing.saved import labelled
-from kpe_core.probing.scoring import term_scores
+from kpe_core.probing.scoring import scores_of
 from kpe_core.probing.settings import TRANSFORMS
 from kpe_core.probing.states import StateCache
 from kpe_core.probing.transforms import rescaling
@@ -97,8 +97,8 @@ def test() -> None:
     counts = {}
     for index, states in corpus.states(""):
         reading = corpus.readings[index]
-        tuned = term_scores(reading, states, ranker.weights[None], [frozen], ranker.graph)[0, 0, 0]
-        plain = term_scores(reading, states, last, [None], Graph())[0, 0, 0]
+        tuned = scores_of(reading, states, ranker.weights[None], [frozen], ranker.graph)[0, 0, 0]
+        plain = scores_of(reading, states, last, [None], Graph())[0, 0, 0]
         counts[index] = corpus.judges[index].count(np.stack([tuned, multi_word_first(reading.candidates), plain]))
     scores = f1(corpus, np.stack([counts[index] for index in sorted(counts)]))
     print(f"inspec, {len(scores)} documents, standard protocol, F1 at {CUTOFFS}")

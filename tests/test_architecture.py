@@ -35,7 +35,7 @@ def importers(module):
 @pytest.mark.parametrize(
     ("module", "allowed"),
     [
-        ("transformers", ("kpe_core/encoders/encoder.py",)),
+        ("transformers", ("kpe_core/encoders/backbone.py",)),
         ("streamlit", PAGES),
     ],
 )

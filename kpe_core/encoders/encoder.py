@@ -1,4 +1,4 @@
-"""Words to the states of every layer of a Hugging Face encoder. The only importer of transformers."""
+"""Words to the states of every layer of a Hugging Face model, and to its attention."""
 
 import logging
 import os
@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from kpe_core.encoders import changes, hub
+from kpe_core.encoders import hub
+from kpe_core.encoders.backbone import Backbone
 from kpe_core.encoders.onnx_graph import OnnxGraph
 from kpe_core.encoders.pieces import PieceSplitter, Pooling, Window
 from kpe_core.runtime.digests import digest
@@ -22,18 +23,16 @@ from kpe_core.runtime.errors import KpeError
 from kpe_core.text.words import Words
 
 _log = logging.getLogger(__name__)
-_MOST_POSITIONS = 512
-_PIECES_A_BATCH = {"cpu": 2_048, "mps": 8_192, "cuda": 32_768}
 _WINDOWS_AT_ONCE = 8
 _building = threading.Lock()  # PyTorch's exporter keeps global state. An encoder whose graph is cached never waits.
 
 
 @dataclass(frozen=True, eq=False)
 class LayerStates:
-    """`words` is [words, layers + 1, width] and `cls` is [windows, layers + 1, width]. Layer 0 is the embeddings."""
+    """`words` is [words, layers + 1, width] and `document` [windows, layers + 1, width]. Layer 0 is the embeddings."""
 
     words: Tensor
-    cls: Tensor
+    document: Tensor
 
 
 def pick_device(name: str | None = None) -> torch.device:
@@ -46,72 +45,13 @@ def pick_device(name: str | None = None) -> torch.device:
     return torch.device(name)
 
 
-class Backbone(nn.Module):
-    """The PyTorch model of the encoder in `folder`, cut to its first `depth` layers."""
-
-    def __init__(self, folder: Path, *, depth: int | None = None, tuned: Mapping[str, Tensor] | None = None) -> None:
-        super().__init__()
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            config = transformers.AutoConfig.from_pretrained(folder)
-            config.num_hidden_layers = min(depth or config.num_hidden_layers, config.num_hidden_layers)
-            self.model, report = transformers.AutoModel.from_pretrained(
-                folder, config=config, dtype=torch.float32, use_safetensors=True, output_loading_info=True
-            )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-            tokenizer_json = tokenizer.backend_tokenizer.to_str()
-        except Exception as error:  # transformers, tokenizers and safetensors share no base error.
-            reason = str(error).strip().partition("\n")[0]
-            raise KpeError(f"Cannot load the encoder in {folder} ({reason}). Download it again.") from error
-        if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
-            raise KpeError(f"The encoder in {folder} lacks weights, among them {missing[0]}. Download it again.")
-        if config.is_encoder_decoder:
-            raise KpeError(f"{folder} holds an encoder-decoder model. Choose an encoder such as {hub.BERT}.")
-        if hasattr(self.model, "pooler"):
-            self.model.pooler = None
-        self.model.load_state_dict(changes.applied(tuned or {}, self.model.get_parameter), strict=False)
-        # RoBERTa's position table has rows that no piece can use: those up to its padding index.
-        reserved = getattr(getattr(self.model, "embeddings", None), "padding_idx", -1) + 1
-        positions = getattr(config, "max_position_embeddings", _MOST_POSITIONS) - reserved
-        self.notes: dict[str, Any] = {
-            "layers": config.num_hidden_layers,
-            "width": config.hidden_size,
-            "positions": min(_MOST_POSITIONS, tokenizer.model_max_length, positions),
-            "tokenizer": tokenizer_json,
-        }
-        self.eval()
-
-    def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
-        """[windows, pieces] -> [windows, pieces, layers + 1, width]"""
-        return torch.stack(self.model(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states, 2)
-
-    def run(self, windows: Sequence[Window]) -> list[Tensor]:
-        """Each window's states, [pieces, layers + 1, width], from padded batches of windows of like length."""
-        device = next(self.parameters()).device
-        waiting = sorted(range(len(windows)), key=lambda index: -len(windows[index].ids))
-        states: dict[int, Tensor] = {}
-        while waiting:
-            longest = len(windows[waiting[0]].ids)
-            size = max(1, _PIECES_A_BATCH[device.type] // longest)
-            batch = [index for index in waiting[:size] if len(windows[index].ids) > 0.85 * longest]
-            waiting = waiting[len(batch) :]
-            rows = [windows[index].ids for index in batch]
-            ids = nn.utils.rnn.pad_sequence(rows, True, self.model.config.pad_token_id or 0)
-            mask = nn.utils.rnn.pad_sequence([torch.ones_like(row) for row in rows], True)
-            for index, row, padded in zip(batch, rows, self(ids.to(device), mask.to(device)), strict=True):
-                states[index] = padded[: len(row)]
-        return [states[index] for index in range(len(windows))]
-
-
 class Encoder:
     """A frozen encoder that any number of threads may share.
 
     On the CPU it runs through ONNX Runtime in float32, a window a call: nothing is padded, and no state depends on
     what else is being encoded. On CUDA or MPS, or without `onnx`, it runs through PyTorch in batches, on CUDA in
     half precision if `half` is set. `depth` keeps the first layers only; `tuned` is a checkpoint's fine-tuned tensors.
+    With `attention` it can `attend`, which only PyTorch does. A decoder, or T5's encoder, also runs in PyTorch.
     """
 
     def __init__(
@@ -124,15 +64,21 @@ class Encoder:
         device: str | None = None,
         half: bool = False,
         onnx: bool = True,
+        attention: bool = False,
     ) -> None:
         self.folder = hub.fetch(name, revision)
         self.name, self.revision = hub.identity(name, revision)
         self.device = pick_device(device)
         self.fingerprint = _fingerprint(self.folder, depth, tuned or {})
-        self._model, notes = self._load(depth, tuned, half, onnx and self.device.type == "cpu")
+        self.attention = attention
+        self._model, notes = self._load(depth, tuned, half, onnx and not attention and self.device.type == "cpu")
+        self.causal: bool = notes["causal"]
+        self.has_cls: bool = notes["cls"]
         self.layers: int = notes["layers"]
+        self.heads: int = notes["heads"]
         self.width: int = notes["width"]
-        self.windows = PieceSplitter(notes["tokenizer"], notes["positions"]).windows
+        self.splitter = PieceSplitter(notes["tokenizer"], notes["positions"], notes["start"])
+        self.windows = self.splitter.windows
         # One worker serves the calls in order of arrival, so that a long job cannot starve a short one.
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="encoder")
 
@@ -142,10 +88,10 @@ class Encoder:
         if onnx and (cached := OnnxGraph.open(self.fingerprint)):
             return cached
         with _building:
-            backbone = Backbone(self.folder, depth=depth, tuned=tuned)
-            if onnx:
+            backbone = Backbone(self.folder, depth=depth, tuned=tuned, attention=self.attention)
+            if onnx and backbone.notes["cls"]:
                 _log.info("Preparing %s for this machine (done once).", self.name)
-                sample = torch.arange(5, 5 + min(48, backbone.notes["positions"])) % backbone.model.config.vocab_size
+                sample = torch.arange(5, 5 + backbone.notes["positions"]) % backbone.model.config.vocab_size
                 try:
                     return OnnxGraph.export(backbone, sample, self.fingerprint, backbone.notes), backbone.notes
                 except Exception as error:  # Whatever stops the export, PyTorch gives the same states.
@@ -171,16 +117,32 @@ class Encoder:
         for first in range(0, len(windows), step):
             some = windows[first : first + step]
             for window, states in zip(some, self.run(some), strict=True):
-                yield LayerStates(window.pool(states, pooling), states[:1].clone())
+                yield self.pooled(window, states, pooling)
+
+    def pooled(self, window: Window, states: Tensor, pooling: Pooling = "mean") -> LayerStates:
+        """From a window's pieces to its words, and to what `document_vector` names."""
+        own = states[window.bounds[0] : window.bounds[-1]]
+        return LayerStates(window.pool(states, pooling), states[:1].clone() if self.has_cls else own.mean(0, True))
+
+    @property
+    def document_vector(self) -> str:
+        """What stands for a window's text. A decoder's first piece has seen none of it, and T5 has no such piece."""
+        return hub.CLS if self.has_cls else "the mean of the text's pieces"
+
+    def attend(self, window: Window) -> tuple[Tensor, Tensor]:
+        """A window's states, as from `run`, and every head's map, [layers, heads, from, to]."""
+        assert isinstance(self._model, Backbone), "The encoder was not loaded with attention."
+        states, maps = self._worker.submit(self._model.attend, window.ids.to(self.device)).result()
+        return states.float().cpu(), maps.float().cpu()
 
     def encode(self, documents: Sequence[Words], *, pooling: Pooling = "mean") -> list[LayerStates]:
         """Every layer's states for each document, whole."""
         nothing = LayerStates(*torch.empty(2, 0, self.layers + 1, self.width))
         parts = ([nothing, *self.stream(self.windows(words), pooling=pooling)] for words in documents)
-        return [LayerStates(torch.cat([p.words for p in own]), torch.cat([p.cls for p in own])) for own in parts]
+        return [LayerStates(torch.cat([p.words for p in own]), torch.cat([p.document for p in own])) for own in parts]
 
 
-_shared: "weakref.WeakValueDictionary[tuple[str, torch.device, bool], Encoder]" = weakref.WeakValueDictionary()
+_shared: "weakref.WeakValueDictionary[tuple[str, torch.device, bool, bool], Encoder]" = weakref.WeakValueDictionary()
 _loading: dict[object, threading.Lock] = {}
 
 
@@ -192,13 +154,14 @@ def shared_encoder(
     tuned: Mapping[str, Tensor] | None = None,
     device: str | None = None,
     half: bool = False,
+    attention: bool = False,
 ) -> Encoder:
     """The one copy of an encoder in this process, kept for as long as anything uses it."""
     place = pick_device(device)
-    key = (_fingerprint(hub.fetch(name, revision), depth, tuned or {}), place, half and place.type == "cuda")
+    key = (_fingerprint(hub.fetch(name, revision), depth, tuned or {}), place, half and place.type == "cuda", attention)
     with _loading.setdefault(key, threading.Lock()):
         encoder = _shared.get(key) or Encoder(
-            name, revision=revision, depth=depth, tuned=tuned, device=device, half=half
+            name, revision=revision, depth=depth, tuned=tuned, device=device, half=half, attention=attention
         )
         _shared[key] = encoder
         return encoder

@@ -15,7 +15,7 @@ from kpe_core.runtime.digests import checksum
 from kpe_core.runtime.storage import replacing
 
 _TOLERANCE = 1e-2  # States reach the tens; an export that froze a shape or a mask is wrong by far more.
-_EXPORT_VERSION = 1  # Raise it with any change to how a graph is exported or checked.
+_EXPORT_VERSION = 2  # Raise it with any change to how a graph is exported or checked.
 
 
 class OnnxGraph:
@@ -45,12 +45,12 @@ class OnnxGraph:
 
     @classmethod
     def export(cls, module: nn.Module, sample: Tensor, key: str, notes: dict[str, Any]) -> "OnnxGraph":
-        """Export `module`, which maps ids [1, pieces] to states, and check it on a length that it has not seen."""
+        """Export `module`, which maps ids [1, pieces] to states, and check it on all of `sample`, a full window."""
         cache, path = _place(key)
         with replacing(path) as scratch, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # The tracer warns of every Python branch; the check below covers them.
             axes = {"ids": {1: "pieces"}}
-            short = sample[None, : len(sample) // 2]
+            short = sample[None, : min(24, len(sample) // 2)]
             torch.onnx.export(module, (short,), scratch, input_names=["ids"], dynamic_axes=axes, dynamo=False)
             graph = cls(scratch)
             with torch.no_grad():

@@ -2,10 +2,11 @@
 
 import json
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
-from typing import Literal
+from itertools import accumulate, chain
+from typing import Any, Literal
 
 import torch
 from tokenizers import Tokenizer
@@ -15,6 +16,7 @@ from kpe_core.text.words import Words
 
 Pooling = Literal["mean", "first"]
 _MOST_PIECES_A_WORD = 40
+_NO_SPACE = {"prepend_scheme": "never", "add_prefix_space": False, "prepend": ""}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,56 +39,93 @@ class Window:
             pooled[word] = states[bounds[word] : bounds[word + 1]].mean(dim=0)
         return pooled
 
+    def summed(self, values: Tensor) -> Tensor:
+        """[..., pieces] -> [..., words]: the sum over each word's pieces."""
+        owners = torch.arange(self.end - self.start).repeat_interleave(self.bounds.diff())
+        own = values[..., self.bounds[0] : self.bounds[-1]]
+        return values.new_zeros(*values.shape[:-1], self.end - self.start).index_add_(-1, owners, own)
+
 
 class PieceSplitter:
-    """A tokenizer that works word by word, so that no piece straddles two words and no window cuts one."""
+    """A tokenizer that works word by word, so that no piece straddles two words and no window cuts one.
 
-    def __init__(self, tokenizer_json: str, positions: int) -> None:
-        tokenizer = Tokenizer.from_str(tokenizer_json)
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        tokenizer.encode_special_tokens = True  # A literal "<s>" in a document is text.
+    `start` is a piece to open each window with, if the tokenizer puts none there.
+    """
+
+    def __init__(self, tokenizer_json: str, positions: int, start: int | None = None) -> None:
+        described = json.loads(tokenizer_json)
+        tokenizer = _plain(tokenizer_json)
         probe = tokenizer.encode("a")
         plain = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
-        self._opening, self._closing = probe.ids[: plain[0]], probe.ids[plain[-1] + 1 :]
-        self._room = positions - len(self._opening) - len(self._closing)
-        unknown = tokenizer.token_to_id(json.loads(tokenizer_json)["model"].get("unk_token") or "?") or 0
-        most = min(_MOST_PIECES_A_WORD, self._room)
+        self._opening = probe.ids[: plain[0]] or ([] if start is None else [start])
+        self._closing = probe.ids[plain[-1] + 1 :]
+        self.room = positions - len(self._opening) - len(self._closing)
+        unknown = tokenizer.token_to_id(described["model"].get("unk_token") or "?") or 0
+        most = min(_MOST_PIECES_A_WORD, self.room)
+        steps = {name: described[name] for name in ("normalizer", "pre_tokenizer")}
+        adds_a_space = _adding_no_space(steps) != steps
+        bare = _plain(json.dumps(described | _adding_no_space(steps))) if adds_a_space else tokenizer
 
         @lru_cache(maxsize=100_000)
-        def pieces(word: str) -> list[int]:
-            ids: list[int] = tokenizer.encode(word, add_special_tokens=False).ids
+        def pieces(word: str, spaced: bool) -> list[int]:
+            text = f" {word}" if spaced and not adds_a_space else word
+            ids: list[int] = (tokenizer if spaced else bare).encode(text, add_special_tokens=False).ids
             return ids[:most] or [unknown]
 
         self._pieces = pieces
+
+    def pieces(self, words: Words) -> list[list[int]]:
+        """Each word's pieces, as they are in running text."""
+        spans = words.spans
+        return [
+            self._pieces(form, not index or spans[index - 1][1] != spans[index][0])
+            for index, form in enumerate(words.forms)
+        ]
+
+    def window(self, pieces: Sequence[Sequence[int]], start: int, end: int) -> Window:
+        """The window of words `start` to `end`, given all the words' `pieces`. They must fit in `room`."""
+        ids = [*self._opening, *chain.from_iterable(pieces[start:end]), *self._closing]
+        bounds = accumulate(map(len, pieces[start:end]), initial=len(self._opening))
+        return Window(start, end, torch.tensor(ids), torch.tensor(list(bounds)))
 
     def windows(self, words: Words, *, first_only: bool = False) -> list[Window]:
         """Windows of about equal size that end on sentence ends where they can.
 
         `first_only` gives the one window that the papers read: as many words as fit.
         """
-        spans = words.spans
-        pieces = [
-            self._pieces(form if index and spans[index - 1][1] == spans[index][0] else " " + form)
-            for index, form in enumerate(words.forms)
-        ]
+        pieces = self.pieces(words)
         before = [0, *accumulate(map(len, pieces))]
         windows: list[Window] = []
         start = 0
         while start < len(pieces) and not (first_only and windows):
-            end = bisect_right(before, before[start] + self._room) - 1
+            end = bisect_right(before, before[start] + self.room) - 1
             if end < len(pieces) and not first_only:
                 end = self._sentence_end(words.sentence_starts, before, start, end)
-            ids = [*self._opening, *(piece for word in pieces[start:end] for piece in word), *self._closing]
-            bounds = torch.tensor(before[start : end + 1]) - before[start] + len(self._opening)
-            windows.append(Window(start, end, torch.tensor(ids), bounds))
+            windows.append(self.window(pieces, start, end))
             start = end
         return windows
 
     def _sentence_end(self, sentence_starts: tuple[int, ...], before: list[int], start: int, limit: int) -> int:
         """The sentence end nearest an even share of what is left, so that the last window is no scrap."""
         left = before[-1] - before[start]
-        share = left / -(-left // self._room)
+        share = left / -(-left // self.room)
         ends = sentence_starts[bisect_right(sentence_starts, start) : bisect_right(sentence_starts, limit)]
         roomy = [end for end in ends if before[end] - before[start] > share / 2]
         return min(roomy, key=lambda end: abs(before[end] - before[start] - share), default=limit)
+
+
+def _plain(tokenizer_json: str) -> Tokenizer:
+    tokenizer = Tokenizer.from_str(tokenizer_json)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True  # A literal "<s>" in a document is text.
+    return tokenizer
+
+
+def _adding_no_space(step: Any) -> Any:
+    """A tokenizer's steps, less the space that SentencePiece puts before any input, even the comma after a word."""
+    if isinstance(step, list):
+        return list(map(_adding_no_space, step))
+    if not isinstance(step, dict):
+        return step
+    return {name: _NO_SPACE[name] if name in _NO_SPACE else _adding_no_space(own) for name, own in step.items()}

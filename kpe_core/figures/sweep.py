@@ -78,7 +78,11 @@ def curves_figure(curves: Curves) -> go.Figure:
     return styled(
         figure,
         height=520,
-        xaxis={"title": curves.axis, "range": span, "tickvals": [place for place in curves.ticks if place not in places]},
+        xaxis={
+            "title": curves.axis,
+            "range": span,
+            "tickvals": [place for place in curves.ticks if place not in places],
+        },
         xaxis2={"overlaying": "x", "matches": "x", "automargin": True, "showgrid": False, "zeroline": False, **mixes},
         yaxis={"title": f"{curves.measure} (%)", "hoverformat": ".2f"},
         legend=_BELOW,

@@ -1,23 +1,29 @@
-"""The chart of a measure by layer as a file for a paper. Matplotlib draws it, since Plotly would need a browser."""
+"""A sweep's charts as files for a paper. Matplotlib draws them, since Plotly would need a browser."""
 
 import io
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kpe_core.figures.style import BLUE, DRAWING, VERMILION, colour
 from kpe_core.probing.curves import Curves
+from kpe_core.probing.heads import Heads
+from kpe_core.probing.report import label
+from kpe_core.probing.scorers import ATTENTION
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 KINDS = ("svg", "png", "pdf")
 
 
 def curves_file(curves: Curves, kind: str) -> bytes:
     """The content of an SVG, PNG or PDF file."""
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    with DRAWING, rc_context({"text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}):
-        figure = Figure((6.5, 4.5), layout="constrained")
+    with _figure(content := io.BytesIO(), kind) as figure:
         axes = figure.subplots()
         lines, names = [], []
         for index, curve in enumerate(curves.runs):
@@ -46,6 +52,28 @@ def curves_file(curves: Curves, kind: str) -> bytes:
         axes.set_title(textwrap.fill(curves.caption, 85), fontsize=9)
         axes.spines[["top", "right"]].set_visible(False)
         figure.legend(lines, names, loc="outside lower center", ncols=2, frameon=False, fontsize=8)
-        content = io.BytesIO()
-        figure.savefig(content, format=kind, dpi=300)
     return content.getvalue()
+
+
+def heads_file(heads: Heads, measure: str, kind: str) -> bytes:
+    """Likewise the map of all heads, with the chosen ones outlined."""
+    means = heads.means(measure)
+    with _figure(content := io.BytesIO(), kind) as figure:
+        axes, (layers, numbers) = figure.subplots(), (np.arange(1, size + 1) for size in means.shape)
+        figure.colorbar(axes.pcolormesh(numbers, layers, means), label=f"{label(measure)} (%)")
+        for layer, head in set(heads.chosen):
+            axes.bar(head, 1, 1, layer - 0.5, fill=False, edgecolor=VERMILION, lw=2)
+        axes.set(xlabel="Head", ylabel="Layer", xticks=numbers, yticks=layers)
+        caption = f"{replace(heads.report, scorer=ATTENTION).caption}. Outlined: the best by {heads.chosen_on}."
+        axes.set_title(textwrap.fill(caption, 80), fontsize=9)
+    return content.getvalue()
+
+
+@contextmanager
+def _figure(content: io.BytesIO, kind: str) -> Iterator["Figure"]:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    with DRAWING, rc_context({"text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}):
+        yield (figure := Figure((6.5, 4.5), layout="constrained"))
+        figure.savefig(content, format=kind, dpi=300)

@@ -34,6 +34,17 @@ class Curves:
     baselines: dict[str, float]
     published: dict[int, float]
 
+    def table(self) -> tuple[list[str], list[list[object]]]:
+        """A header, and a row for each point that is drawn."""
+        rows: list[list[object]] = [
+            [curve.name, f"layer {layer}", *point]
+            for curve in self.runs
+            for layer, point in enumerate(np.stack([curve.mean, curve.low, curve.high], axis=1).round(4).tolist())
+        ]
+        rows += [[self.runs[0].name, name, *np.round(point, 4).tolist()] for name, point in self.mixes.items()]
+        rows += [["baseline", name, round(mean, 4), None, None] for name, mean in self.baselines.items()]
+        return ["series", "embedding", self.measure, "low", "high"], rows
+
     @property
     def ticks(self) -> dict[float, str]:
         """The places on the horizontal axis, and their labels: the layers, and after a gap the mixes."""
@@ -53,10 +64,10 @@ class Curves:
 
 
 def curves(reports: Sequence[Report], measure: str) -> Curves:
-    """`measure` by layer for the first report, with the others laid over it."""
+    """`measure` by layer for the first report, with the other scorers of its run and the other reports over it."""
     runs = []
-    for report in reports:
-        name, values = report.run.header.settings.title, report.values(measure)[:, : report.run.last + 1]
+    for report in (reports[0], *(own for own in reports[0].each() if own.scorer != reports[0].scorer), *reports[1:]):
+        name, values = report.title, report.values(measure)[:, : report.run.last + 1]
         runs.append(Curve(f"{name} ({len(values)} documents)", values.mean(axis=0), *interval(values)))
     first = reports[0]
     rows, layers = first.run.header.rows, first.run.last + 1

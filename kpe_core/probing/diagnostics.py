@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from kpe_core.probing.run import Diagnostics
-from kpe_core.probing.settings import TERMS
+from kpe_core.probing.scorers import ALWAYS
 from kpe_core.probing.states import Reading, States
 from kpe_core.rankers.jointgl.ranker import Rescaling
 from kpe_core.runtime.arrays import Floats
@@ -23,14 +23,15 @@ class Observer:
         self._rescaling = rescaling
         self._directions = torch.zeros_like(rescaling.scale, dtype=torch.float64)
         self._words = 0
-        self._correlations = np.zeros((len(TERMS), len(rescaling.scale)))
+        self._correlations = np.zeros((len(ALWAYS), len(rescaling.scale)))
         self._documents = np.zeros_like(self._correlations)
 
     def add(self, reading: Reading, states: States, scores: Floats) -> None:
         """`scores` is [terms, layers, occurrences]. A few words, evenly spread, stand for the document."""
-        if not len(reading.rows):
+        inside = (reading.owners < len(reading.candidates)).nonzero().flatten()
+        if not len(inside):
             return
-        sample = states.words[:, :: -(-len(reading.rows) // _WORDS_A_DOCUMENT)]
+        sample = states.words[:, inside[:: -(-len(inside) // _WORDS_A_DOCUMENT)]]
         self._directions += torch.nn.functional.normalize(self._rescaling(sample), dim=-1).sum(dim=1)
         self._words += sample.shape[1]
         lengths = reading.candidates.lengths - reading.candidates.lengths.mean()

@@ -1,4 +1,7 @@
-"""One document's phrases by layer."""
+"""One document's phrases by layer, and one head's attention on it."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
@@ -7,45 +10,83 @@ from torch import Tensor
 from kpe_core.documents.document import Document
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.probing.judge import Judge
+from kpe_core.probing.models import open_model
 from kpe_core.probing.moments import Moments
-from kpe_core.probing.ranks import Ranks
+from kpe_core.probing.ranks import Gaze, Ranks
 from kpe_core.probing.report import Report
-from kpe_core.probing.scoring import term_scores
-from kpe_core.probing.states import Reading, StateCache, encode
+from kpe_core.probing.run import Run
+from kpe_core.probing.scorers import PROBE, SCORERS, described
+from kpe_core.probing.scoring import function_of, scores_of
+from kpe_core.probing.states import Reading, StateCache, States, encode
 from kpe_core.probing.transforms import rescaling
+from kpe_core.probing.view import Mixed
 from kpe_core.rankers.jointgl.ranker import Rescaling, layer_weights
 from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 
 
-def ranks_by_layer(report: Report, document: Document, encoder: Encoder) -> Ranks:
-    """The ranks under the report's transform, with its run's settings and its corpus's statistics.
-
-    The states of a document without labels, which belongs to no corpus, are not written to the cache.
-    """
-    run, settings = report.run, report.run.header.settings
+def model_of(run: Run, *, device: str | None = None) -> Encoder:
+    """The model that the run probed, unless its weights have changed since."""
+    settings = run.header.settings
+    encoder = open_model(settings.encoder, device=device, attention=settings.needs_attention)
     if run.header.versions["encoder"] not in (encoder.revision, encoder.fingerprint, _stamp(encoder)):
         raise KpeError(f"The encoder {settings.encoder} has changed since this run. Run the sweep again.")
-    reading = Reading.of(document, encoder, settings.first_window)
-    candidates = reading.candidates
-    if not len(candidates):
-        raise KpeError("The document has no candidate phrase. Give one with at least one noun.")
-    states = StateCache(encoder).states(reading) if document.keyphrases else encode(reading, encoder)
+    return encoder
+
+
+def ranks_by_layer(report: Report, document: Document, encoder: Encoder) -> Ranks:
+    """The ranks under the report's scorer and transform, with its run's settings and its corpus's statistics."""
+    run = report.run
+    if report.scorer not in SCORERS:
+        raise KpeError(f"{described(report.scorer).label} has no ranks to show. Choose another scorer.")
+    reading, states = _read(run, document, encoder)
     rows = [number for number, row in enumerate(run.header.rows) if row.kind != "baseline"]
-    if not knows_mixes(report):
-        rows = rows[: run.last + 1]
+    if report.scorer == PROBE and run.probes is not None:
+        rows = rows[: run.probes.shape[1]]
+    elif run.products is None and report.transform not in ("none", "centre"):
+        rows = rows[: run.last + 1]  # The run lacks what this transform needs of a mix.
     weights = torch.stack([layer_weights(report.weights(row, document.id), run.last) for row in rows])
-    scores = term_scores(reading, states, weights, [_rescaling(report, weights)], settings.graph)[0, 0]
+    if report.scorer == PROBE and run.probes is not None:
+        vectors = torch.tensor(run.probes[report.fold_of(document.id, len(run.probes))])
+        scores = (Mixed(reading, states, weights).phrases @ vectors[..., None])[..., 0].double().numpy()
+    else:
+        transform, score = [_rescaling(report, weights)], [function_of(report.scorer)]
+        scores = scores_of(reading, states, weights, transform, run.header.settings.graph, score)[0, 0]
+    return _ranks(tuple(report.names[row] for row in rows), run.last, reading, document, scores)
+
+
+def gaze(run: Run, document: Document, encoder: Encoder, layer: int, head: int) -> Gaze:
+    """What a head, counted from 1, attends to in the first window of `document`, and the ranks that it gives."""
+    reading, states = _read(run, document, encoder)
+    assert states.attention is not None
+    window = reading.windows[0]
+    own = encoder.attend(window)[1][layer - 1, head - 1]
+    between = window.summed(window.summed(own).T).T / window.bounds.diff()[:, None]
+    scores = reading.attended(states.attention[layer, head - 1].numpy()[None])
+    words = reading.candidates.words
+    ranks = _ranks((f"layer {layer}, head {head}",), 0, reading, document, scores)
+    return Gaze(words.surfaces[: window.end], between.numpy(), ranks)
+
+
+def _read(run: Run, document: Document, encoder: Encoder) -> tuple[Reading, States]:
+    """The states of a document without labels, which belongs to no corpus, are not written to the cache."""
+    reading = Reading.of(document, encoder, run.header.settings.first_window)
+    if not len(reading.candidates):
+        raise KpeError("The document has no candidate phrase. Give one with at least one noun.")
+    read: Callable[[Reading], States] = (
+        StateCache(encoder).states if document.keyphrases else partial(encode, encoder=encoder)
+    )
+    return reading, read(reading)
+
+
+def _ranks(columns: tuple[str, ...], last: int, reading: Reading, document: Document, scores: Floats) -> Ranks:
+    candidates = reading.candidates
     firsts = np.unique(candidates.phrases, return_index=True)[1]
     phrases, gold = tuple(map(candidates.text, firsts)), Judge(document, candidates).right[0, firsts]
     orders = [candidates.phrases[Ranking(candidates=candidates, scores=own).best] for own in scores]
-    return Ranks(tuple(report.names[row] for row in rows), run.last, phrases, gold, np.argsort(orders, axis=1).T + 1)
-
-
-def knows_mixes(report: Report) -> bool:
-    """Whether the run holds the statistics that the report's transform needs of a mix."""
-    return report.run.products is not None or report.transform in ("none", "centre")
+    return Ranks(columns, last, phrases, gold, np.argsort(orders, axis=1).T + 1)
 
 
 def _rescaling(report: Report, weights: Tensor) -> Rescaling | None:

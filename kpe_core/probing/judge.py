@@ -1,5 +1,8 @@
 """Count the hits of hundreds of orderings of one document at once, exactly as ``Gold.score`` counts one."""
 
+import copy
+import zlib
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,19 +23,28 @@ class Judge:
         keys = [golds[0].key(candidates.text(occurrence)) for occurrence in range(len(candidates))]
         numbers: dict[str, int] = {}
         self._keys = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
+        self._lots = np.array([zlib.crc32(key.encode(errors="replace")) for key in numbers], dtype=np.int64)
         self._phrases = candidates.phrases
         self.right = np.array([[key in gold.keys for key in keys] for gold in golds], dtype=bool)
         self.gold = np.array([len(gold.keys) for gold in golds])
 
-    def count(self, scores: Floats, *, lists_repeats: bool = True) -> Counts:
+    def shuffled(self) -> "Judge":
+        """A judge for whom as many phrases are right, drawn by lots that a phrase keeps from document to document."""
+        shuffled = copy.copy(self)
+        places = self._lots.argsort().argsort()[self._keys]
+        shuffled.right = np.stack([places < len(np.unique(self._keys[right])) for right in self.right])
+        return shuffled
+
+    def count(self, scores: Floats, *, lists_repeats: bool | NDArray[np.bool_] = True) -> Counts:
         """[..., occurrences] -> [..., protocols, 2, cutoffs]: the hits, and what precision divides by."""
         shape, size = scores.shape[:-1], scores.shape[-1]
         order = np.argsort(-scores.reshape(int(np.prod(shape)), size), kind="stable")
+        repeats = np.broadcast_to(lists_repeats, shape).reshape(-1, 1)
         best = _firsts(self._phrases[order])
         distinct = best & _firsts(np.where(best, self._keys[order], size))
         counts = np.empty((len(order), len(PROTOCOLS), 2, len(CUTOFFS)), dtype=np.uint8)
         for column, protocol in enumerate(PROTOCOLS):
-            listed = distinct if protocol != "jointgl" else best | lists_repeats
+            listed = distinct if protocol != "jointgl" else best | repeats
             places = np.where(listed & self.right[column][order], listed.cumsum(axis=1), CUTOFFS[-1] + 1)
             counts[:, column, 0] = (places[:, None] <= _CUTOFFS[:, None]).sum(axis=-1)
             length = _CUTOFFS if protocol == "present" else listed.sum(axis=1, keepdims=True).clip(min=1)

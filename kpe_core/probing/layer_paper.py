@@ -27,7 +27,7 @@ def paper_corpus(data: str) -> str | None:
 def published(settings: SweepSettings, protocol: str, transform: str) -> dict[str, Figures]:
     """The paper's figures by row, where they are comparable: its encoder, test set and protocol, with no transform."""
     named = paper_corpus(settings.data)
-    if not named or (settings.encoder, protocol, transform) != (hub.BERT, "jointgl", "none"):
+    if not named or settings.reading.limit or (settings.encoder, protocol, transform) != (hub.BERT, "jointgl", "none"):
         return {}
     names = {"selective": PRESETS[named].name}
     return {names.get(row, row): columns[_COLUMNS.index(named)] for row, columns in _TABLE.items()}

@@ -1,6 +1,6 @@
 """A labelled corpus as one encoder reads it, and the passes that a sweep makes over its states."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -12,7 +12,8 @@ from kpe_core.probing.diagnostics import Observer
 from kpe_core.probing.judge import Judge
 from kpe_core.probing.moments import Moments
 from kpe_core.probing.run import Counts
-from kpe_core.probing.scoring import term_scores
+from kpe_core.probing.scorers import ALWAYS, described
+from kpe_core.probing.scoring import Score, function_of, scores_of
 from kpe_core.probing.settings import Transform
 from kpe_core.probing.states import Reading, StateCache, States
 from kpe_core.probing.transforms import rescaling
@@ -35,13 +36,15 @@ class EncodedCorpus:
         cache: StateCache,
         progress: Progress = silent,
         remote: Remote | None = None,
+        *,
+        every_word: bool = False,
     ) -> None:
         self.documents, self.encoder = documents, encoder
         self._cache, self._progress, self._remote = cache, progress, remote
         self.readings: list[Reading] = []
         self.judges: list[Judge] = []
         for index in counted(range(len(documents)), self._progress, "Finding candidates"):
-            self.readings.append(Reading.of(documents[index], encoder, first_window))
+            self.readings.append(Reading.of(documents[index], encoder, first_window, every_word=every_word))
             self.judges.append(Judge(documents[index], self.readings[-1].candidates))
         self.gold = np.stack([judge.gold for judge in self.judges])
         cache.protect(self.readings)
@@ -70,6 +73,8 @@ class EncodedCorpus:
 class Tally:
     """The counts of the mixes `weights` [mixes, layers] under some `transforms`, by document.
 
+    It has the scorers that every run has, and then `more`.
+
     All transforms but ``none`` need the corpus's `moments`. With `diagnose`, the first mixes must be the layers.
     """
 
@@ -82,8 +87,11 @@ class Tally:
         moments: Moments | None = None,
         *,
         diagnose: bool = False,
+        more: Mapping[str, Score] | None = None,
     ) -> None:
         self._corpus, self._weights, self._graph = corpus, weights, graph
+        self.scorers = {**{name: function_of(name) for name in ALWAYS}, **(more or {})}
+        self._repeating = np.array([described(name).lists_repeats for name in self.scorers])
         self._layers = weights.shape[1]
         zeros = torch.zeros(len(weights), corpus.encoder.width)
         mean, deviation = moments.mixed(weights) if moments else (zeros, zeros)
@@ -92,18 +100,18 @@ class Tally:
         self.observers = [
             Observer(Rescaling(one.shift[: self._layers], one.scale[: self._layers])) for one in made if diagnose
         ]
-        self.counts: dict[int, Counts] = {}  # Each is [transforms, terms, mixes, protocols, 2, cutoffs].
+        self.counts: dict[int, Counts] = {}  # Each is [transforms, scorers, mixes, protocols, 2, cutoffs].
 
     def add(self, index: int, states: States) -> None:
         """Score one document."""
         reading = self._corpus.readings[index]
-        scores = term_scores(reading, states, self._weights, self._rescalings, self._graph)
+        scores = scores_of(reading, states, self._weights, self._rescalings, self._graph, list(self.scorers.values()))
         for observer, own in zip(self.observers, scores, strict=False):
-            observer.add(reading, states, own[:, : self._layers])
-        self.counts[index] = self._corpus.judges[index].count(scores)
+            observer.add(reading, states, own[: len(ALWAYS), : self._layers])
+        self.counts[index] = self._corpus.judges[index].count(scores, lists_repeats=self._repeating[:, None])
 
     def fill(self, stage: str) -> Counts:
-        """Score every document: [documents, transforms, terms, mixes, protocols, 2, cutoffs]."""
+        """Score every document: [documents, transforms, scorers, mixes, protocols, 2, cutoffs]."""
         for index, states in self._corpus.states(stage):
             self.add(index, states)
         return np.stack([self.counts[index] for index in sorted(self.counts)])

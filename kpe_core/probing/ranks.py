@@ -1,4 +1,4 @@
-"""The ranks of a document's phrases at every layer and mix."""
+"""The ranks of a document's phrases at every layer and mix, and what one head sees in it."""
 
 from dataclasses import dataclass
 
@@ -23,3 +23,12 @@ class Ranks:
             phrase for phrase in np.lexsort((best, ~self.gold)).tolist() if self.gold[phrase] or best[phrase] <= top
         ]
         return sorted(wanted[:most], key=lambda phrase: self.ranks[phrase, self.last])
+
+
+@dataclass(frozen=True, eq=False)
+class Gaze:
+    """One head on some `words`: the share that each gives to each, [from, to], and the `ranks` that it gives."""
+
+    words: tuple[str, ...]
+    attention: NDArray[np.float32]
+    ranks: Ranks

@@ -1,18 +1,20 @@
-"""A run seen under one protocol and one transform: its table, its tests and its exports."""
+"""A run seen under one protocol, transform and scorer: its table, its tests and its exports."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS, Protocol
-from kpe_core.evaluation.statistics import Difference, interval, paired_differences
+from kpe_core.evaluation.statistics import Difference, interval, paired_differences, with_interval
 from kpe_core.probing.layer_paper import Figures, published
 from kpe_core.probing.mixes import PRESETS, Weights, fixed_mixes
 from kpe_core.probing.run import Run
-from kpe_core.probing.settings import TRANSFORMS, Term, Transform
+from kpe_core.probing.scorers import CONTROL, JOINTGL, PROBE, described
+from kpe_core.probing.settings import TRANSFORMS, Transform
 from kpe_core.runtime import tables
 from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
@@ -40,13 +42,18 @@ def _at_every_cutoff(measure: str) -> list[int]:
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """Scores are in percent, and a `measure` is one of `COLUMNS`."""
+    """Scores are in percent, and a `measure` is one of `COLUMNS`. `scorer` is by default the first asked for."""
 
     run: Run
     protocol: Protocol
     transform: Transform
+    scorer: str = ""
 
     def __post_init__(self) -> None:
+        if not (self.scorer or self.scorers):
+            raise KpeError("This run stopped before its probes were trained. Resume it.")
+        object.__setattr__(self, "scorer", self.scorer or self.scorers[0])
+        check_choice("scorer in this run called", self.scorer, self.run.header.scorers)
         check_choice("protocol", self.protocol, PROTOCOLS)
         check_choice("transform", self.transform, TRANSFORMS)
         if self.transform not in self.run.header.transforms:
@@ -54,10 +61,26 @@ class Report:
         if not len(self.run.scored(self.protocol)):
             raise KpeError("No document has a keyphrase that occurs in its text. Choose another protocol than present.")
 
+    @property
+    def scorers(self) -> list[str]:
+        """Those that were asked for and are done, and after the probe its control."""
+        asked = (own for name in self.run.header.settings.scorers for own in (name, *[CONTROL] * (name == PROBE)))
+        return [name for name in asked if name in self.run.header.scorers]
+
+    def each(self) -> list["Report"]:
+        """The same under each of `scorers`."""
+        return [replace(self, scorer=name) for name in self.scorers]
+
+    @property
+    def title(self) -> str:
+        """The run's title, after the scorer unless that is JointGL alone."""
+        alone = self.scorers == [JOINTGL] == [self.scorer]
+        return ("" if alone else f"{described(self.scorer).label}, ") + self.run.header.settings.title
+
     @cached_property
     def scores(self) -> Floats:
         """[documents, rows, columns]"""
-        scores = self.run.scores(self.protocol, self.transform)
+        scores = self.run.scores(self.protocol, self.transform, self.scorer)
         return scores.reshape(*scores.shape[:2], len(COLUMNS))
 
     @property
@@ -84,7 +107,7 @@ class Report:
     @property
     def published(self) -> dict[str, Figures]:
         """The paper's F1 by row, where it is comparable."""
-        return published(self.run.header.settings, self.protocol, self.transform)
+        return published(self.run.header.settings, self.protocol, self.transform) if self.scorer == JOINTGL else {}
 
     def published_as(self, measure: str) -> dict[str, Figures]:
         """`published`, if `measure` is an F1: the paper prints no other."""
@@ -96,18 +119,29 @@ class Report:
         header = self.run.header
         partial = "" if header.complete else f" so far, of {header.total}"
         transform = "" if self.transform == "none" else f", transform {self.transform}"
-        return f"{header.settings.title}: {len(self.scores)} documents{partial}, {self.protocol} protocol{transform}"
+        vector = "" if header.document_vector == hub.CLS else f", the document as {header.document_vector}"
+        return f"{self.title}: {len(self.scores)} documents{partial}, {self.protocol} protocol{transform}{vector}"
 
     @property
     def command(self) -> str:
         """The command line that gives this report."""
         return self.run.header.settings.command(self.protocol, self.transform)
 
-    def values(self, measure: str, term: Term = "score") -> Floats:
-        """[documents, rows], ranking by the whole score or by one `term` of it."""
+    def values(self, measure: str, scorer: str = "") -> Floats:
+        """[documents, rows], by this scorer or by another of the run."""
         check_choice("measure", measure, COLUMNS)
-        scores = self.scores if term == "score" else self.run.scores(self.protocol, self.transform, term)
+        scores = self.run.scores(self.protocol, self.transform, scorer) if scorer else self.scores
         return scores.reshape(self.scores.shape)[:, :, COLUMNS.index(measure)]
+
+    def selectivity(self, measure: str) -> list[dict[str, float]]:
+        """For each row of the probe, its score less its control's, with the interval. Empty for any other row."""
+        if self.scorer != PROBE:
+            return [{} for _ in self.names]
+        gaps = self.values(measure) - self.values(measure, CONTROL)
+        return [
+            {} if row.kind == "baseline" else {"selectivity": mean, "selectivity_low": low, "selectivity_high": high}
+            for row, mean, low, high in zip(self.run.header.rows, gaps.mean(axis=0), *interval(gaps), strict=True)
+        ]
 
     def against_last(self, measure: str) -> list[Difference | None]:
         """Each row less the last layer, with p corrected by Holm's method for all the rows; None for that layer."""
@@ -117,10 +151,11 @@ class Report:
 
     def records(self, measure: str = "f1@10") -> list[dict[str, Any]]:
         """For each row its nine means, and for `measure` its 95% interval and its gain over the last layer."""
-        low, high = interval(self.values(measure))
+        (low, high), selectivity = interval(self.values(measure)), self.selectivity(measure)
         return [
             {"embedding": name, **dict(zip(COLUMNS, means, strict=True)), "low": low[row], "high": high[row]}
             | ({"gain": test.mean, "gain_low": test.low, "gain_high": test.high, "p_holm": test.p} if test else {})
+            | selectivity[row]
             for row, (name, means, test) in enumerate(
                 zip(self.names, self.means.tolist(), self.against_last(measure), strict=True)
             )
@@ -138,9 +173,15 @@ class Report:
             return {row: 1.0}
         choices = [choice for asked in (*PRESETS.values(), *header.settings.selective) for choice in asked.resolved()]
         if folds := self.chosen().get(name):
-            fold = header.ids.index(document) % len(folds) if document in header.ids else 0
-            return next(choice for choice in choices if choice.name == name).weights(folds[fold])
+            return next(choice for choice in choices if choice.name == name).weights(
+                folds[self.fold_of(document, len(folds))]
+            )
         return fixed_mixes(self.run.last, header.settings.mixes, choices)[name]
+
+    def fold_of(self, document: str | None, folds: int) -> int:
+        """The fold of a document's id. One from outside the corpus takes the first."""
+        ids = self.run.header.ids
+        return ids.index(document) % folds if document in ids else 0
 
     def choices(self) -> list[str]:
         """`chosen` in words."""
@@ -151,27 +192,34 @@ class Report:
         ]
 
     def per_document(self) -> tuple[list[str], list[list[Any]]]:
-        """A header, and a row for each document and each layer, mix and baseline."""
-        names = self.names
-        return ["id", "embedding", "protocol", "transform", *COLUMNS], [
-            [id, name, self.protocol, self.transform, *row]
-            for id, own in zip(self.ids, self.scores.round(4).tolist(), strict=True)
+        """A header, and a row for each document and each layer, mix and baseline; with other scorers, for each."""
+        names, several = self.names, self.scorers != [JOINTGL]
+        return ["id", "embedding", "protocol", "transform", *COLUMNS, *["scorer"] * several], [
+            [id, name, self.protocol, self.transform, *row, *[report.scorer] * several]
+            for report in self.each()
+            for id, own in zip(self.ids, report.scores.round(4).tolist(), strict=True)
             for name, row in zip(names, own, strict=True)
         ]
 
     def summary(self, measure: str = "f1@10") -> tuple[list[str], list[list[Any]]]:
         """A header, and for each row `measure` at every cutoff, its paired test, and any published figures."""
-        columns = _at_every_cutoff(measure)
+        columns, paper = _at_every_cutoff(measure), self.published_as(measure)
         header = ["Embedding", *(label(COLUMNS[c]) for c in columns), f"Δ {label(measure)}", "95% interval", "p (Holm)"]
-        paper = self.published_as(measure)
-        tests, rows = self.against_last(measure), []
-        for name, means, test in zip(self.names, self.means[:, columns].tolist(), tests, strict=True):
-            tested = (
-                [f"{test.mean:+.2f}", f"{test.low:+.2f} to {test.high:+.2f}", f"{test.p:.3f}"] if test else [""] * 3
-            )
-            beside = [" / ".join(f"{f1:.2f}" for f1 in paper.get(name, ()))] if paper else []
-            rows.append([name, *means, *tested, *beside])
-        return header + ["Published"] * bool(paper), rows
+        header += ["Published"] * bool(paper) + ["Selectivity"] * (self.scorer == PROBE)
+        rows = []
+        for name, means, test, selective in zip(
+            self.names,
+            self.means[:, columns].tolist(),
+            self.against_last(measure),
+            self.selectivity(measure),
+            strict=True,
+        ):
+            row = [name, *means]
+            row += [f"{test.mean:+.2f}", f"{test.low:+.2f} to {test.high:+.2f}", f"{test.p:.3f}"] if test else [""] * 3
+            row += [" / ".join(f"{f1:.2f}" for f1 in paper.get(name, ()))] if paper else []
+            row += [with_interval(*selective.values())] if selective else []
+            rows.append(row + [""] * (len(header) - len(row)))
+        return header, rows
 
     def latex(self, measure: str = "f1@10") -> str:
         """`summary`, with the best at each cutoff in bold."""
@@ -192,27 +240,32 @@ class Report:
         return "\n".join([self.caption, "", tables.text_table(header, rows), *notes, *self.choices(), ""])
 
     def to_json(self) -> dict[str, Any]:
-        """Every row's scores, by its kind."""
-        header = self.run.header
-        groups: dict[str, list[dict[str, Any]]] = {"layer": [], "mix": [], "baseline": []}
-        for index, (row, record) in enumerate(zip(header.rows, self.records(), strict=True)):
-            entry: dict[str, Any] = {"layer": index} if row.kind == "layer" else {"name": row.name}
-            entry |= {name: {str(k): round(record[f"{name}@{k}"], 2) for k in CUTOFFS} for name in MEASURES}
-            statistics = ("low", "high", "gain", "gain_low", "gain_high", "p_holm")
-            entry["f1_at_10"] = {name: round(record[name], 4) for name in statistics if name in record}
-            if row.chosen:
-                entry["chosen"] = self.chosen()[row.name]
-            if row.name in self.published:
-                entry["published_f1"] = dict(zip(map(str, CUTOFFS), self.published[row.name], strict=True))
-            groups[row.kind].append(entry)
+        """Every row's scores, by its kind: this scorer's, and under ``scorers`` those of each."""
+        header, each = self.run.header, {report.scorer: report._groups() for report in self.each()}
         return {
             "documents": len(self.scores),
             "skipped": self.skipped,
             "protocol": self.protocol,
             "transform": self.transform,
-            "layers": groups["layer"],
-            "mixes": groups["mix"],
-            "baselines": groups["baseline"],
+            "scorer": self.scorer,
+            **(each.get(self.scorer) or self._groups()),
+            "scorers": {name: {"layers": own["layers"], "mixes": own["mixes"]} for name, own in each.items()},
+            "document_vector": header.document_vector,
             "command": self.command,
             "versions": header.versions,
         }
+
+    def _groups(self) -> dict[str, list[dict[str, Any]]]:
+        groups: dict[str, list[dict[str, Any]]] = {"layer": [], "mix": [], "baseline": []}
+        for index, (row, record) in enumerate(zip(self.run.header.rows, self.records(), strict=True)):
+            entry: dict[str, Any] = {"layer": index} if row.kind == "layer" else {"name": row.name}
+            entry |= {name: {str(k): round(record[f"{name}@{k}"], 2) for k in CUTOFFS} for name in MEASURES}
+            entry["f1_at_10"] = {
+                name: round(own, 4) for name, own in record.items() if name not in ("embedding", *COLUMNS)
+            }
+            if row.chosen:
+                entry["chosen"] = self.chosen()[row.name]
+            if row.name in self.published:
+                entry["published_f1"] = dict(zip(map(str, CUTOFFS), self.published[row.name], strict=True))
+            groups[row.kind].append(entry)
+        return {"layers": groups["layer"], "mixes": groups["mix"], "baselines": groups["baseline"]}

@@ -11,13 +11,16 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol, measures
-from kpe_core.probing.settings import TERMS, TRANSFORMS, SweepSettings, Term, Transform
+from kpe_core.probing.scorers import ALWAYS, JOINTGL
+from kpe_core.probing.settings import TRANSFORMS, SweepSettings, Transform
 from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.storage import write_atomically
 
 FORMAT = 2
+FOLDS = 5  # In cross-validation, document i is in fold i % FOLDS.
 Counts = NDArray[np.uint8]
 
 
@@ -64,14 +67,18 @@ class Header:
     ids: tuple[str, ...] = ()
     rows: tuple[SweepRow, ...] = ()
     transforms: tuple[Transform, ...] = ("none",)
+    scorers: tuple[str, ...] = ALWAYS
+    document_vector: str = hub.CLS
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run:
-    """`counts` is [documents, transforms, terms, rows, protocols, 2, cutoffs]: hits, and what precision divides by.
+    """`counts` is [documents, transforms, scorers, rows, protocols, 2, cutoffs]: hits, and what precision divides by.
 
     `gold` is [documents, protocols]. `mean` and `deviation` are [layers, width], over the corpus's words. `products`
     are the means of `Moments.products`, from which a mix's deviation follows; a run of format 1 has none.
+    `probes` is [folds, rows that were fixed beforehand, width]. `heads` is [documents, layers, heads, protocols, 2,
+    cutoffs], and `head_validation` their F1@10 on a validation corpus, [layers, heads, protocols].
     """
 
     header: Header
@@ -80,6 +87,9 @@ class Run:
     mean: NDArray[np.float32]
     deviation: NDArray[np.float32]
     products: NDArray[np.float32] | None = None
+    probes: NDArray[np.float32] | None = None
+    heads: Counts | None = None
+    head_validation: Floats | None = None
     diagnostics: Diagnostics
 
     @property
@@ -91,10 +101,12 @@ class Run:
         """The documents that have gold under `protocol`."""
         return np.flatnonzero(self.gold[:, PROTOCOLS.index(protocol)])
 
-    def scores(self, protocol: Protocol, transform: Transform, term: Term = "score") -> Floats:
+    def scores(self, protocol: Protocol, transform: Transform, scorer: str = JOINTGL) -> Floats:
         """[scored documents, rows, 3, cutoffs]: precision, recall and F1 in percent."""
         scored, column = self.scored(protocol), PROTOCOLS.index(protocol)
-        counts = self.counts[:, self.header.transforms.index(transform), TERMS.index(term), :, column][scored]
+        counts = self.counts[:, self.header.transforms.index(transform), self.header.scorers.index(scorer), :, column][
+            scored
+        ]
         return measures(counts, self.gold[scored, column][:, None, None])
 
     def save(self, path: Path) -> None:
@@ -114,7 +126,8 @@ class Run:
         return cls(header=header, diagnostics=Diagnostics(**arrays), **own)
 
 
-_ARRAYS = ("counts", "gold", "mean", "deviation", "products")
+_OPTIONAL = ("products", "probes", "heads", "head_validation")
+_ARRAYS = ("counts", "gold", "mean", "deviation", *_OPTIONAL)
 
 
 def read_header(path: Path) -> Header:
@@ -133,10 +146,11 @@ def _read(path: Path, names: list[str]) -> tuple[Header, dict[str, Any]]:
                 )
             header |= {
                 "settings": SweepSettings.from_json(header["settings"]),
+                "scorers": tuple(header.get("scorers", ALWAYS)),
                 "ids": tuple(header["ids"]),
                 "rows": tuple(SweepRow(**row) for row in header["rows"]),
                 "transforms": tuple(name for name in TRANSFORMS if name in header["transforms"]),
             }
-            return Header(**header), {name: stored.get(name) if name == "products" else stored[name] for name in names}
+            return Header(**header), {name: stored.get(name) if name in _OPTIONAL else stored[name] for name in names}
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise KpeError(f"The run {path.name} is missing or damaged. Delete it and run the sweep again.") from error

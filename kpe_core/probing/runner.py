@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -11,21 +11,22 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from kpe_core import __version__
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
-from kpe_core.encoders.encoder import Encoder, shared_encoder
+from kpe_core.encoders.encoder import Encoder
 from kpe_core.probing import saved, selective
-from kpe_core.probing.controls import BASELINES, baseline_counts
-from kpe_core.probing.diagnostics import gathered
-from kpe_core.probing.mixes import Weights, fixed_mixes
-from kpe_core.probing.moments import Moments
-from kpe_core.probing.passes import EncodedCorpus, Tally
+from kpe_core.probing.corpus_sweep import CorpusSweep, head_f1
+from kpe_core.probing.mixes import fixed_mixes
+from kpe_core.probing.models import identity, open_model
+from kpe_core.probing.own_scorer import OwnScorer
+from kpe_core.probing.passes import EncodedCorpus
 from kpe_core.probing.remote import encode_on_ray
-from kpe_core.probing.run import Counts, Header, Run, SweepRow
-from kpe_core.probing.settings import TRANSFORMS, SweepSettings
+from kpe_core.probing.report import check_choice
+from kpe_core.probing.run import FOLDS, Header, Run
+from kpe_core.probing.scorers import JOINTGL, PROBE, SCORERS
+from kpe_core.probing.settings import SweepSettings
 from kpe_core.probing.states import StateCache
 from kpe_core.rankers.jointgl.ranker import layer_weights
 from kpe_core.runtime.digests import digest
@@ -49,33 +50,54 @@ def run_sweep(
     progress: Progress = silent,
     show: Callable[[Run], None] = lambda _: None,
     ray: str | None = None,
+    own: Mapping[str, OwnScorer] | None = None,
 ) -> Run:
     """The complete run, saved in `folder` if one is given. `show` is handed the run so far, about once a second.
 
     `transformed` says whether to score the transforms, which takes a second pass over the states. By default they are
     scored unless that means encoding again, because the states did not fit in the cache. `ray` is where to encode.
+    `own` has the user's functions for those of the settings' scorers that are not ours.
     """
-    labelled = _labelled(documents, settings.data)
-    encoder = shared_encoder(settings.encoder, device=device)
-    settings = replace(settings, encoder=encoder.name)
+    labelled, own = _labelled(documents, settings.data), own or {}
+    for name in settings.scorers:
+        check_choice("scorer", name, [*SCORERS, *own])
+    if PROBE in settings.scorers and not settings.training and len(labelled) < FOLDS:
+        raise KpeError(
+            f"Cross-validating a probe needs {FOLDS} labelled documents. Add some, or name a training corpus."
+        )
+    training = _apart(settings.training, "train a probe for", settings, labelled) if settings.training else []
+    encoder = open_model(settings.encoder, device=device, attention=settings.needs_attention)
+    header = _header(settings, labelled, len(documents), encoder)
+    settings = header.settings
     choices = selective.planned(settings, encoder.layers, len(labelled))
     mixes = fixed_mixes(encoder.layers, settings.mixes, choices)
     for mix in mixes.values():
         layer_weights(mix, encoder.layers)
-    held_out = _validation(settings, labelled) if any(choice.on == "validation" for choice in choices) else []
-    header = _header(settings, labelled, len(documents), encoder)
-    keeper = _Keeper(folder, labelled, show)
-    cache, remote = StateCache(encoder), partial(encode_on_ray, ray, device) if ray else None
+    validation, held_out = selective.validation_of(settings), []
+    if validation and (settings.heads or any(choice.on == "validation" for choice in choices)):
+        held_out = _apart(validation, "validate", settings, labelled)
+    keeper, cache = _Keeper(folder, labelled, show), StateCache(encoder)
+    remote = partial(encode_on_ray, ray, settings.encoder, device) if ray else None
+
+    def encoded(some: Sequence[Document], part: str = "") -> EncodedCorpus:
+        staged: Progress = lambda done, total, stage: progress(done, total, stage + part)  # noqa: E731
+        return EncodedCorpus(
+            some, encoder, settings.first_window, cache, staged, remote, every_word=bool(own and not part)
+        )
+
     try:
-        sweep = _Sweep(header, EncodedCorpus(labelled, encoder, settings.first_window, cache, progress, remote), mixes)
-        run = sweep.score(keeper, transformed)
+        sweep = CorpusSweep(header, encoded(labelled), mixes, own)
+        run, chooser = sweep.score(keeper.offer, transformed), None
+        if PROBE in settings.scorers:
+            run = sweep.with_probes(run, encoded(training, " (training)") if training else None)
+        if held_out:
+            plain = replace(header, settings=replace(settings, scorers=(JOINTGL,), training=None))
+            chooser = CorpusSweep(plain, encoded(held_out, " (validation)"), {}).score(
+                None, len(run.header.transforms) > 1
+            )
+            run = replace(run, head_validation=head_f1(chooser))
         if unchosen := [choice for choice in choices if not choice.layers]:
-            validation = None
-            if held_out:
-                staged: Progress = lambda done, total, stage: progress(done, total, f"{stage} (validation)")  # noqa: E731
-                corpus = EncodedCorpus(held_out, encoder, settings.first_window, cache, staged, remote)
-                validation = _Sweep(header, corpus, {}).score(None, len(run.header.transforms) > 1)
-            run = selective.add_rows(run, unchosen, validation, sweep.corpus, sweep.moments)
+            run = selective.add_rows(run, unchosen, chooser, partial(sweep.count, run.header))
     except BaseException:
         with suppress(KpeError):
             keeper.save_latest()
@@ -97,7 +119,7 @@ class _Keeper:
         self._latest: Callable[[], Run] | None = None
         self._shown = self._saved = -np.inf
 
-    def offer(self, latest: Callable[[], Run], *, urgent: bool = False) -> None:
+    def offer(self, latest: Callable[[], Run], urgent: bool) -> None:
         self._latest = latest
         if urgent or time.monotonic() > self._shown + _SECONDS_BETWEEN_SHOWINGS:
             if time.monotonic() > self._saved + _SECONDS_BETWEEN_SAVES:
@@ -112,52 +134,6 @@ class _Keeper:
             saved.save(self._latest(), self._documents, self._folder)
 
 
-class _Sweep:
-    """Every layer, and the `mixes` whose weights are known beforehand, on one corpus."""
-
-    def __init__(self, header: Header, corpus: EncodedCorpus, mixes: dict[str, Weights]) -> None:
-        last = corpus.encoder.layers
-        rows = [SweepRow(f"layer {layer}", "layer") for layer in range(last + 1)]
-        rows += [*(SweepRow(name, "mix") for name in mixes), *(SweepRow(name, "baseline") for name in BASELINES)]
-        self._header, self.corpus = replace(header, rows=tuple(rows)), corpus
-        self._layers = torch.eye(last + 1)
-        self._weights = torch.stack([*self._layers, *(layer_weights(mix, last) for mix in mixes.values())])
-        self._plain = Tally(corpus, self._weights, header.settings.graph, diagnose=True)
-        self._baselines: dict[int, Counts] = {}
-        self.moments = Moments.of(torch.empty(0, last + 1, corpus.encoder.width))
-
-    def score(self, keeper: _Keeper | None, transformed: bool | None) -> Run:
-        corpus = self.corpus
-        for index, states in corpus.states("Scoring cached states"):
-            self._plain.add(index, states)
-            self.moments += states.moments
-            self._baselines[index] = baseline_counts(corpus.readings[index].candidates, corpus.judges[index])
-            if keeper:
-                keeper.offer(lambda: self._run([self._plain]), urgent=len(self._baselines) == len(corpus.documents))
-        if not (corpus.cached if transformed is None else transformed):
-            return self._run([self._plain])
-        others = Tally(corpus, self._weights, self._header.settings.graph, TRANSFORMS[1:], self.moments, diagnose=True)
-        others.fill("Scoring the transforms")
-        return self._run([self._plain, others])
-
-    def _run(self, tallies: Sequence[Tally]) -> Run:
-        done = sorted(self._baselines)
-        counts = np.concatenate([np.stack([tally.counts[index] for index in done]) for tally in tallies], axis=1)
-        baselines = np.stack([self._baselines[index] for index in done])[:, None, None]
-        baselines = np.broadcast_to(baselines, (*counts.shape[:3], *baselines.shape[3:]))
-        mean, deviation = self.moments.mixed(self._layers)
-        ids = tuple(self.corpus.documents[index].id for index in done)
-        return Run(
-            header=replace(self._header, ids=ids, transforms=TRANSFORMS[: counts.shape[1]]),
-            counts=np.concatenate([counts, baselines], axis=3),
-            gold=self.corpus.gold[done],
-            mean=mean.numpy(),
-            deviation=deviation.numpy(),
-            products=(self.moments.products / max(1, self.moments.count)).float().numpy(),
-            diagnostics=gathered([observer for tally in tallies for observer in tally.observers], mean, deviation),
-        )
-
-
 def _labelled(documents: Sequence[Document], name: str) -> list[Document]:
     labelled = saved.labelled(documents)
     if not labelled:
@@ -167,21 +143,22 @@ def _labelled(documents: Sequence[Document], name: str) -> list[Document]:
     return labelled
 
 
-def _validation(settings: SweepSettings, test: Sequence[Document]) -> list[Document]:
-    name = selective.validation_of(settings) or ""
-    held_out = _labelled(load_corpus(name, settings.reading), name)
-    if shared := len({document.full_text for document in held_out} & {document.full_text for document in test}):
+def _apart(name: str, purpose: str, settings: SweepSettings, test: Sequence[Document]) -> list[Document]:
+    """A corpus to choose or train on, which shares no document with the one that is scored."""
+    others = _labelled(load_corpus(name, settings.reading), name)
+    if shared := len({document.full_text for document in others} & {document.full_text for document in test}):
         raise KpeError(
-            f"{name} has {shared} documents in common with {settings.data}, so it cannot validate it. "
-            "Name another corpus, or choose by cross-validation."
+            f"{name} has {shared} documents in common with {settings.data}, so it cannot {purpose} it. "
+            "Name another corpus, or leave it to cross-validation."
         )
-    return held_out
+    return others
 
 
 def _header(settings: SweepSettings, labelled: Sequence[Document], given: int, encoder: Encoder) -> Header:
     """The same sweep has the same id, so that running it again takes the place of an interrupted one."""
     corpus = saved.corpus_digest(labelled)
-    weights = encoder.revision or encoder.fingerprint
+    name, weights = identity(settings.encoder, encoder)
+    settings = replace(settings, encoder=name)
     versions = {"keyphrase-lab": __version__, "encoder": weights, "device": encoder.device.type}
     return Header(
         id=digest([settings.to_json(), corpus, weights, __version__, PIPELINE_VERSION])[:16],
@@ -191,4 +168,5 @@ def _header(settings: SweepSettings, labelled: Sequence[Document], given: int, e
         corpus=corpus,
         total=len(labelled),
         unlabelled=given - len(labelled),
+        document_vector=encoder.document_vector,
     )

@@ -1,42 +1,88 @@
-"""JointGL's terms for many mixes and transforms of one document's states."""
+"""The scorers' functions, each from a `View` to [mixes, occurrences], and many of them on one document's states."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from kpe_core.probing.settings import TERMS
+from kpe_core.probing.scorers import ALWAYS, SCORERS
 from kpe_core.probing.states import Reading, States
+from kpe_core.probing.view import Mixed, View
+from kpe_core.rankers.baselines import sifrank as sif
 from kpe_core.rankers.jointgl.graph import Graph
-from kpe_core.rankers.jointgl.ranker import Rescaling, phrase_vectors, score_terms
+from kpe_core.rankers.jointgl.ranker import Rescaling
 from kpe_core.runtime.arrays import Floats
 
+Score = Callable[[View], Tensor]
 _NUMBERS_AT_ONCE = 200_000  # Mixes are scored in groups whose words fit a processor's cache.
 
 
-def term_scores(
-    reading: Reading, states: States, weights: Tensor, rescalings: Sequence[Rescaling | None], graph: Graph
+def jointgl(view: View) -> Tensor:
+    """The product of the next three."""
+    return view.terms.score
+
+
+def relevance(view: View) -> Tensor:
+    """JointGL's global term."""
+    return view.terms.relevance
+
+
+def salience(view: View) -> Tensor:
+    """JointGL's local term."""
+    return view.terms.salience
+
+
+def position(view: View) -> Tensor:
+    """JointGL's weight for position."""
+    return view.terms.position.expand_as(view.terms.relevance)
+
+
+def embedrank(view: View) -> Tensor:
+    """The cosine between the mean of an occurrence's words and the mean of all words."""
+    mixed = view.mixed
+    document = mixed.weights @ mixed.states.moments.sums / max(1, mixed.states.moments.count)
+    phrases = mixed.means(torch.ones(len(mixed.reading.rows)))
+    return torch.cosine_similarity(view.rescaled(phrases), view.rescaled(document[:, None]), dim=-1)
+
+
+def sifrank(view: View) -> Tensor:
+    """As the method `sifrank` scores."""
+    mixed, candidates = view.mixed, view.mixed.reading.candidates
+    weights, topical = mixed.reading.rarity
+    document = (weights * topical) @ mixed.words / (weights @ topical).clamp_min(1e-9)
+    scores = sif.likeness(candidates, view.rescaled(mixed.means(weights)), view.rescaled(document[:, None])[:, 0])
+    return scores[:, candidates.phrases]
+
+
+def attention(view: View) -> Tensor:
+    """As the method `samrank` scores, by the mean of a layer's heads. No transform touches it."""
+    mixed = view.mixed
+    assert mixed.states.attention is not None
+    return torch.from_numpy(mixed.reading.attended((mixed.weights @ mixed.states.attention.mean(dim=1)).numpy()))
+
+
+def function_of(name: str) -> Score:
+    """The function of a scorer that needs no training."""
+    score: Score = globals()[SCORERS[name].score]
+    return score
+
+
+def scores_of(
+    reading: Reading,
+    states: States,
+    weights: Tensor,
+    rescalings: Sequence[Rescaling | None],
+    graph: Graph,
+    scorers: Sequence[Score] = tuple(map(function_of, ALWAYS)),
 ) -> Floats:
-    """[rescalings, terms, mixes, occurrences] under `weights` [mixes, layers]; a rescaling is [mixes, width]."""
-    lengths = torch.from_numpy(reading.candidates.lengths)
-    ends = lengths.cumsum(0)  # Candidates do not overlap, so their words follow one another in `states`.
-    scores = np.empty((len(rescalings), len(TERMS), len(weights), len(lengths)))
+    """[rescalings, scorers, mixes, occurrences] under `weights` [mixes, layers]; a rescaling is [mixes, width]."""
+    scores = np.empty((len(rescalings), len(scorers), len(weights), len(reading.candidates)))
     step = max(1, _NUMBERS_AT_ONCE // max(1, states.words[0].numel()))
-    for first in range(0, len(weights), step):
+    for first in range(0, len(weights) if len(reading.candidates) else 0, step):
         some = slice(first, first + step)
-        phrases = phrase_vectors(_mixed(states.words, weights[some]), ends - lengths, ends)
-        document = weights[some] @ states.document
+        mixed = Mixed(reading, states, weights[some])
         for index, whole in enumerate(rescalings):
-            terms = score_terms(phrases, document, graph, whole and Rescaling(whole.shift[some], whole.scale[some]))
-            scores[index, :, some] = torch.stack([terms.score, terms.relevance, terms.salience]).numpy()
+            view = View(mixed, whole and Rescaling(whole.shift[some], whole.scale[some]), graph)
+            scores[index, :, some] = [score(view).numpy() for score in scorers]
     return scores
-
-
-def _mixed(words: Tensor, weights: Tensor) -> Tensor:
-    """[layers, words, width] -> [mixes, words, width], reading only the layers that have a weight."""
-    used = weights.any(dim=0).nonzero().flatten().tolist()
-    layers, weights = words[used[0] : used[-1] + 1], weights[:, used[0] : used[-1] + 1]
-    if len(layers) == len(weights) and torch.equal(weights, torch.eye(len(weights))):
-        return layers
-    return (weights @ layers.flatten(1)).view(len(weights), *words.shape[1:])

@@ -1,25 +1,25 @@
 """Choose the layers of a selective aggregation, never on the documents that it is scored on unless asked to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
 from kpe_core.probing.layer_paper import paper_corpus
 from kpe_core.probing.mixes import PAPERS_DEPTH, PRESETS, Selective
-from kpe_core.probing.moments import Moments
-from kpe_core.probing.passes import EncodedCorpus, Tally
-from kpe_core.probing.run import Run, SweepRow
+from kpe_core.probing.run import FOLDS, Counts, Run, SweepRow
 from kpe_core.probing.settings import SweepSettings, Transform
 from kpe_core.rankers.jointgl.ranker import layer_weights
 from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
 
-FOLDS = 5
+# Mixes [mixes, layers] -> their counts, [documents, transforms, scorers, mixes, protocols, 2, cutoffs].
+Count = Callable[[Tensor], Counts]
 
 
 def validation_of(settings: SweepSettings) -> str | None:
@@ -46,9 +46,9 @@ def planned(settings: SweepSettings, last: int, documents: int) -> list[Selectiv
                 "Cross-validation needs at least 2 labelled documents. Add some, or name a validation corpus."
             )
         choices.append(choice)
-    if settings.validation and not any(choice.on == "validation" for choice in choices):
+    if settings.validation and not settings.heads and not any(choice.on == "validation" for choice in choices):
         raise KpeError(
-            "Nothing is chosen on the validation corpus. Ask for a selective mix, such as 4:0.9, or omit it."
+            "Nothing is chosen on the validation corpus. Ask for the heads or a selective mix (4:0.9), or omit it."
         )
     return list({choice.name: choice for choice in choices}.values())
 
@@ -71,10 +71,8 @@ def _best(f1: Floats, k: int) -> list[int]:
     return sorted(range(1, len(totals) + 1), key=lambda layer: (-totals[layer - 1], -layer))[:k]
 
 
-def add_rows(
-    run: Run, choices: Sequence[Selective], validation: Run | None, corpus: EncodedCorpus, moments: Moments
-) -> Run:
-    """`run` with a row for each of `choices`, chosen anew under each transform and protocol."""
+def add_rows(run: Run, choices: Sequence[Selective], validation: Run | None, count: Count) -> Run:
+    """`run` with a row for each of `choices`, chosen anew by JointGL under each transform and protocol."""
     transforms = run.header.transforms
     chosen = [
         {
@@ -84,25 +82,17 @@ def add_rows(
         for choice in choices
     ]
     added = np.empty((*run.counts.shape[:3], len(choices), *run.counts.shape[4:]), dtype=np.uint8)
-    # For each transform: the number of each distinct mix, and which row, protocol, fold and mix every count comes from.
-    tallies = []
-    sources: list[list[tuple[int, int, slice, int]]] = []
-    for transform in transforms:
-        mixes: dict[tuple[float, ...], int] = {}
-        sources.append([])
-        for (row, choice), (column, protocol) in product(enumerate(choices), enumerate(PROTOCOLS)):
-            folds = chosen[row][transform][protocol]
-            for fold, layers in enumerate(folds):
-                weights = tuple(layer_weights(choice.weights(layers), run.last).tolist())
-                sources[-1].append((row, column, slice(fold, None, len(folds)), mixes.setdefault(weights, len(mixes))))
-        tallies.append(Tally(corpus, torch.tensor(list(mixes)), run.header.settings.graph, [transform], moments))
-    for index, states in corpus.states("Scoring the selective mixes"):
-        for tally in tallies:
-            tally.add(index, states)
-    for place, tally in enumerate(tallies):
-        counts = np.stack([tally.counts[index][0] for index in range(len(added))])
-        for row, column, documents, mix in sources[place]:
-            added[documents, place, :, row, column] = counts[documents, :, mix, column]
+    mixes: dict[tuple[float, ...], int] = {}
+    sources = []  # Which transform, row, protocol, fold and distinct mix each count comes from.
+    cases = product(enumerate(transforms), enumerate(choices), enumerate(PROTOCOLS))
+    for (place, transform), (row, choice), (column, protocol) in cases:
+        folds = chosen[row][transform][protocol]
+        for fold, layers in enumerate(folds):
+            mix = mixes.setdefault(tuple(layer_weights(choice.weights(layers), run.last).tolist()), len(mixes))
+            sources.append((place, row, column, slice(fold, None, len(folds)), mix))
+    counts = count(torch.tensor(list(mixes)))
+    for place, row, column, documents, mix in sources:
+        added[documents, place, :, row, column] = counts[documents, place, :, mix, column]
     end = sum(row.kind != "baseline" for row in run.header.rows)
     new = (SweepRow(choice.name, "mix", layers) for choice, layers in zip(choices, chosen, strict=True))
     return replace(

@@ -10,12 +10,12 @@ from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.reading import ReadOptions
 from kpe_core.encoders import hub
 from kpe_core.probing.mixes import Selective, Weights, written
+from kpe_core.probing.scorers import ATTENTION, JOINTGL, PROBE, SCORERS, described
 from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.runtime.errors import KpeError
 
 Transform = Literal["none", "centre", "standardize", "drop-outliers"]
 TRANSFORMS: tuple[Transform, ...] = get_args(Transform)
-Term = Literal["score", "global", "local"]
-TERMS: tuple[Term, ...] = get_args(Term)
 OUTLIERS = 3  # How many dimensions ``drop-outliers`` sets to 0.
 _READ_FLAGS = (
     *(f"{part}_column" for part in ("text", "keyphrase", "id", "title", "year")),
@@ -23,12 +23,12 @@ _READ_FLAGS = (
     "sheet",
     "limit",
 )
-_ENCODERS = {hub.BERT: "BERT", hub.ROBERTA: "RoBERTa", hub.MINILM: "MiniLM"}
+_ENCODERS = {hub.BERT: "BERT", hub.ROBERTA: "RoBERTa", hub.MINILM: "MiniLM", hub.GPT2: "GPT-2", hub.T5: "T5"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class SweepSettings:
-    """`data` and `validation` are corpora's names or paths. A sweep scores every protocol and transform."""
+    """`data`, `validation` and `training` are corpora's names or paths. A sweep scores every protocol and transform."""
 
     data: str
     encoder: str = hub.BERT
@@ -38,6 +38,26 @@ class SweepSettings:
     selective: tuple[Selective, ...] = ()
     validation: str | None = None
     reading: ReadOptions = field(default_factory=ReadOptions)
+    scorers: tuple[str, ...] = (JOINTGL,)
+    heads: bool = False
+    training: str | None = None
+
+    def __post_init__(self) -> None:
+        wanted = [*self.scorers, *[ATTENTION] * self.heads]
+        object.__setattr__(self, "scorers", tuple(dict.fromkeys(wanted)) or (JOINTGL,))
+        if self.training and PROBE not in self.scorers:
+            raise KpeError("Only the probe is trained. Add the scorer probe, or name no training corpus.")
+
+    @property
+    def needs_attention(self) -> bool:
+        """Whether the encoder must give its maps."""
+        return ATTENTION in self.scorers
+
+    @property
+    def full_title(self) -> str:
+        """`title`, and the scorers unless they are JointGL alone."""
+        names = [described(name).label for name in self.scorers if self.scorers != (JOINTGL,)]
+        return self.title + (f" ({', '.join([*names, *['heads'] * self.heads])})" if names else "")
 
     @property
     def title(self) -> str:
@@ -53,7 +73,10 @@ class SweepSettings:
         """The command line that repeats the sweep."""
         words = ["kpe", "sweep", self.data, "--encoder", self.encoder]
         words += ["--protocol", protocol, "--transform", transform]
-        words += ["--first-window"] * self.first_window
+        for scorer in self.scorers if self.scorers != (JOINTGL,) else ():
+            words += ["--scorer", scorer] if scorer in SCORERS else []
+        words += ["--heads"] * self.heads + ["--first-window"] * self.first_window
+        words += ["--training", self.training] if self.training else []
         if self.graph != Graph():
             words += ["--alpha", str(self.graph.alpha), "--beta", str(self.graph.beta), "--lambda", str(self.graph.lam)]
         for mix in self.mixes:
@@ -81,6 +104,9 @@ class SweepSettings:
             selective=tuple(map(Selective.parse, stored["selective"])),
             validation=stored["validation"],
             reading=ReadOptions(**stored["reading"]),
+            scorers=tuple(stored.get("scorers", ())),
+            heads=stored.get("heads", False),
+            training=stored.get("training"),
         )
 
 

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal
 
 from kpe_core.encoders import hub
 from kpe_core.rankers.ranking import Ranker
@@ -31,6 +31,8 @@ class Method:
     `make` names what builds its ranker, inside ``kpe_core.rankers``; a HyperMatch model has a `checkpoint` instead.
     `make` is given the options that it `takes`: ``encoder`` (loaded: the user's, or else the one named here),
     ``layers`` and ``device``. A method from another `package` is offered once the user has installed that.
+    It `reads` its encoder's states, its attention too, or its decoder. `stand_in` says where ours is another model
+    than the published one.
     """
 
     label: str
@@ -39,8 +41,15 @@ class Method:
     takes: tuple[str, ...] = ()
     checkpoint: Path | None = None
     package: str | None = None
+    reads: Literal["states", "attention", "decoder"] = "states"
+    stand_in: str = ""
 
 
+def _on_any(label: str, make: str, encoder: str, **more: Any) -> Method:
+    return Method(label, make, encoder, ("encoder",), **more)
+
+
+_FOR_ELMO = "MiniLM for ELMo, and TF-IDF's word counts for Wikipedia's"
 METHODS = {
     "hypermatch": Method("HyperMatch", checkpoint=SHIPPED / "hypermatch"),
     "hypermatch-small": Method("HyperMatch small", checkpoint=SHIPPED / "hypermatch-small"),
@@ -53,8 +62,18 @@ METHODS = {
     "positionrank": Method("PositionRank", "baselines.word_graphs:position_rank"),
     "topicrank": Method("TopicRank", "baselines.topic_graphs:TopicRank"),
     "multipartiterank": Method("MultipartiteRank", "baselines.topic_graphs:MultipartiteRank"),
-    "embedrank": Method("EmbedRank", "baselines.embedrank:EmbedRank", hub.MINILM, ("encoder",)),
-    "mderank": Method("MDERank", "baselines.mderank:MdeRank", hub.MINILM, ("encoder",)),
+    "embedrank": _on_any("EmbedRank", "baselines.embedrank:EmbedRank", hub.MINILM, stand_in="MiniLM for sent2vec"),
+    "mderank": _on_any("MDERank", "baselines.mderank:MdeRank", hub.MINILM, stand_in="MiniLM for BERT"),
+    "sifrank": _on_any("SIFRank", "baselines.sifrank:SifRank", hub.MINILM, stand_in=_FOR_ELMO),
+    "sifrank-plus": _on_any("SIFRank+", "baselines.sifrank:SifRankPlus", hub.MINILM, stand_in=_FOR_ELMO),
+    "keygames": _on_any("KeyGames", "baselines.keygames:KeyGames", hub.MINILM, stand_in="MiniLM for fastText"),
+    "attentionrank": _on_any("AttentionRank", "attention.attentionrank:AttentionRank", hub.BERT, reads="attention"),
+    "samrank": _on_any("SAMRank", "attention.samrank:SamRank", hub.BERT, reads="attention"),
+    "attention-seeker": _on_any(
+        "Attention-Seeker", "attention.seeker:Seeker", hub.GPT2, reads="attention", stand_in="GPT-2 for Llama-3-8B"
+    ),
+    "promptrank": _on_any("PromptRank", "baselines.promptrank:PromptRank", hub.T5, reads="decoder"),
+    "unsupervised": Method("Unsupervised mix", "unsupervised.ranker:shipped", hub.MINILM, ("device",)),
     "keybert": Method("KeyBERT", "baselines.peers:KeyBert", hub.MINILM, ("device",), package="keybert"),
     "yake": Method("YAKE", "baselines.peers:Yake", package="yake"),
 }
@@ -139,7 +158,7 @@ def _config(method: str) -> dict[str, Any]:
 def load_ranker(
     method: str, *, encoder: str | None = None, layers: Mapping[int, float] | None = None, device: str | None = None
 ) -> Ranker:
-    """The method called `method`. `layers` are JointGL's; it, EmbedRank and MDERank take any `encoder`."""
+    """The method called `method`. `layers` and `encoder` are for those whose record takes them."""
     found = find(method)
     for option, given in {"layers": layers is not None, "encoder": encoder}.items():
         if given and option not in found.takes:
@@ -164,10 +183,15 @@ def _load(
 
         return HyperMatch(Checkpoint.load(folder), device=device)
     options: dict[str, object] = {"layers": None if layers is None else dict(layers), "device": device}
-    if found.encoder and "encoder" in found.takes:
+    if found.encoder and found.reads == "decoder":
+        from kpe_core.encoders.text_to_text import TextToText
+
+        options["encoder"] = TextToText(encoder or found.encoder, device=device)
+    elif found.encoder and "encoder" in found.takes:
         from kpe_core.encoders.encoder import shared_encoder
 
-        options["encoder"] = shared_encoder(encoder or found.encoder, device=device)
+        attention = found.reads == "attention"
+        options["encoder"] = shared_encoder(encoder or found.encoder, device=device, attention=attention)
     make: Callable[..., Ranker] = resolve_name(f"kpe_core.rankers.{found.make}")
     return make(**{option: options[option] for option in found.takes})
 

@@ -14,11 +14,22 @@ LAYER_PAPER: dict[str, tuple[Figures | None, ...]] = {
     "multipartiterank": ((23.20, 25.00, 25.24), (25.96, 29.57, 30.85), (12.13, 13.79, 14.92)),
     "EmbedRank, doc2vec": ((24.02, 28.12, 28.82), (31.51, 37.94, 37.96), (3.02, 5.08, 7.23)),
     "embedrank": ((27.16, 31.85, 31.52), (29.88, 37.09, 38.40), (5.40, 8.91, 10.06)),
-    "SIFRank": ((24.27, 27.43, 27.86), (29.11, 38.80, 39.59), None),
-    "SIFRank+": ((30.88, 33.37, 32.24), (28.49, 36.77, 38.82), None),
-    "KeyGames": ((24.42, 28.28, 29.77), (32.12, 40.48, 40.94), (11.93, 14.35, 14.62)),
-    "AttentionRank": (None, (24.45, 32.15, 34.49), (11.39, 15.12, 16.66)),
+    "sifrank": ((24.27, 27.43, 27.86), (29.11, 38.80, 39.59), None),
+    "sifrank-plus": ((30.88, 33.37, 32.24), (28.49, 36.77, 38.82), None),
+    "keygames": ((24.42, 28.28, 29.77), (32.12, 40.48, 40.94), (11.93, 14.35, 14.62)),
+    "attentionrank": (None, (24.45, 32.15, 34.49), (11.39, 15.12, 16.66)),
     "mderank": ((23.31, 26.65, 26.42), (27.85, 34.36, 36.40), (13.05, 18.27, 20.35)),
+}
+
+# Later methods, likewise, each with where its figures were published.
+SINCE: dict[str, tuple[str, tuple[Figures | None, ...]]] = {
+    "promptrank": ("its README", ((27.39, 31.59, 31.01), (31.73, 37.88, 38.17), (17.24, 20.66, 21.35))),
+    "samrank": (
+        "a third party's rerun, its head chosen on the test set",
+        (None, (33.96, 39.35, 39.74), (16.10, 19.08, 19.20)),
+    ),
+    "attention-seeker": ("its notebooks", (None, (35.49, 40.14, 39.22), (19.00, 23.07, 23.81))),
+    "unsupervised": ("", (None, None, None)),
 }
 
 HYPERMATCH_CORPORA = ("inspec", "krapivin", "nus", "semeval2010-abstracts", "kp20k-1k")

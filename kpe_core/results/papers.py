@@ -21,11 +21,6 @@ from kpe_core.runtime.tables import Cell, Table
 Results = Mapping[Condition, Result]
 NOT_MEASURED = "Not measured"
 _NOT_IMPLEMENTED = "Not run: not implemented here"
-_NOTES = {
-    "embedrank": "MiniLM here; sent2vec published",
-    "mderank": "MiniLM here; BERT published",
-    "yake": "Its own package",
-}
 
 
 @dataclass(frozen=True)
@@ -83,7 +78,11 @@ def layer_paper(corpus: str, results: Results, sweeps: Path = saved.SHIPPED) -> 
     rows = [
         _baseline_row(method, figures[column], corpus, results)
         for method, figures in paper_figures.LAYER_PAPER.items()
-        if figures[column]
+        if figures[column] or (method.islower() and any(c.method == method and c.corpus == corpus for c in results))
+    ]
+    rows += [
+        _baseline_row(method, figures[column], corpus, results, f"Published in {source}" if figures[column] else "")
+        for method, (source, figures) in paper_figures.SINCE.items()
     ]
     caption = (
         "Baselines are measured under the standard protocol. JointGL is measured under the jointgl protocol, which "
@@ -94,17 +93,22 @@ def layer_paper(corpus: str, results: Results, sweeps: Path = saved.SHIPPED) -> 
     return PaperTable("Layer paper, Table 1", corpus, caption, CUTOFFS, [*rows, *_jointgl_rows(corpus, sweeps)])
 
 
-def _baseline_row(method: str, figures: Figures | None, corpus: str, results: Results) -> PaperRow:
+def _baseline_row(method: str, figures: Figures | None, corpus: str, results: Results, source: str = "") -> PaperRow:
     if not method.islower():
         return PaperRow(method, figures, None, _NOT_IMPLEMENTED)
     first = FIRST.get((method, corpus))
     result = results.get(Condition(method, corpus, "standard", first))
-    note = _NOTES.get(method, "")
+    record = methods.METHODS[method]
+    notes = [record.stand_in, "Its own package" if record.package else "", source]
+    notes += ["Ours. Validation labels chose its recipe"] if method == "unsupervised" else []
     if result is None:
-        note = NOT_MEASURED + (": an encoder pass for every phrase costs too much" if method == "mderank" else "")
+        notes = [
+            NOT_MEASURED + (": an encoder pass for every phrase costs too much" if method == "mderank" else ""),
+            source,
+        ]
     elif first and (yardstick := results.get(Condition(YARDSTICK, corpus, "standard", first))):
-        note += f". First {first} documents, where {methods.label(YARDSTICK)} has {_joined(_f1(yardstick, CUTOFFS))}"
-    return PaperRow(methods.label(method), figures, result, note)
+        notes += [f"First {first} documents, where {methods.label(YARDSTICK)} has {_joined(_f1(yardstick, CUTOFFS))}"]
+    return PaperRow(record.label, figures, result, ". ".join(filter(None, notes)))
 
 
 def _jointgl_rows(corpus: str, sweeps: Path) -> Iterator[PaperRow]:

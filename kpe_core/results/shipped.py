@@ -18,6 +18,8 @@ COMMON_CORPUS, COMMON_FIRST = "inspec", 100
 MODEL_FREE = ("tfidf", "textrank", "singlerank", "positionrank", "topicrank", "multipartiterank")
 # A costly method reads only the first documents. The yardstick reads them too, to show how hard they are.
 FIRST = {("embedrank", "duc2001"): 50, ("embedrank", "semeval2010"): 30, ("mderank", COMMON_CORPUS): COMMON_FIRST}
+ON_BASE_MODELS = ("samrank", "attention-seeker", "attentionrank", "promptrank")
+FIRST |= {(method, corpus): n for method in ON_BASE_MODELS for corpus, n in (("duc2001", 25), ("semeval2010", 10))}
 YARDSTICK = "singlerank"
 
 

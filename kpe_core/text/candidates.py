@@ -44,6 +44,14 @@ class Candidates:
         """The number of words of each occurrence."""
         return self.ends - self.starts
 
+    @property
+    def owners(self) -> Indices:
+        """[words]: the occurrence that each lies in, or the number of occurrences. For those that do not overlap."""
+        owners = np.full(len(self.words), len(self))
+        for occurrence, (start, end) in enumerate(zip(self.starts.tolist(), self.ends.tolist(), strict=True)):
+            owners[start:end] = occurrence
+        return owners
+
     def text(self, occurrence: int) -> str:
         """An occurrence as written."""
         return self.words.phrase(int(self.starts[occurrence]), int(self.ends[occurrence]))

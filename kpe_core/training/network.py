@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from kpe_core.encoders import changes, hub
-from kpe_core.encoders.encoder import Backbone, shared_encoder
+from kpe_core.encoders.backbone import Backbone
+from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.encoders.pieces import PieceSplitter
 from kpe_core.rankers.hypermatch.checkpoint import BaseModel, Checkpoint
 from kpe_core.rankers.hypermatch.model import Head, Match
@@ -44,7 +45,7 @@ class Network(nn.Module):
             untuned = {name: weight.detach().clone() for name, weight in model.named_parameters()}
             model.load_state_dict(changes.applied(self._earlier, model.get_parameter), strict=False)
             notes = self.backbone.notes
-            self.windows = PieceSplitter(notes["tokenizer"], notes["positions"]).windows
+            self.windows = PieceSplitter(notes["tokenizer"], notes["positions"], notes["start"]).windows
             layers, width = notes["layers"], notes["width"]
             _unfreeze(self.backbone, settings)
             tunable = (name for name, weight in model.named_parameters() if weight.requires_grad and weight.ndim == 2)

@@ -23,15 +23,16 @@ _UNKNOWN = object()
 class _Visit:
     """A tab's stay on one page.
 
-    `asked` is what the address gave and no value has taken yet; `address` is what it should now say, and `names` has
-    the name there of each key. `stepped` has the names whose change was a step in the history.
-    `drawn` has the options of each widget that the browser has been given a value for.
+    `asked` is what the address gave and no value has taken yet; `address` is what it should now say, `sent` what the
+    page's script puts there, and `names` has the name there of each key. `stepped` has the names whose change was a
+    step in the history. `drawn` has the options of each widget that the browser has been given a value for.
     """
 
     page: str = ""
     slot: DeltaGenerator | None = None
     asked: dict[str, str] = field(default_factory=dict)
     address: dict[str, str] = field(default_factory=dict)
+    sent: dict[str, str] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
     stepped: set[str] = field(default_factory=set)
     drawn: dict[str, object] = field(default_factory=dict)
@@ -66,8 +67,8 @@ def recall(key: str, default: Any, *, among: Collection[Any] | None = None, url:
     value = _valid(_values().setdefault(key, session.workspace().values.get(key, default)), default, among)
     if url:
         visit.names[key] = url
-        if visit.address.get(url) != _text(value):
-            visit.address[url] = _text(value)
+        visit.address[url] = _text(value)
+        if visit.address != visit.sent:
             _complete_address()
     return value
 
@@ -162,7 +163,7 @@ def _complete_address() -> None:
     visit = _visit()
     context = get_script_run_ctx()
     if visit.slot and not (context and context.fragment_ids_this_run):
-        query = urlencode(visit.address, safe=",")
+        visit.sent, query = visit.address.copy(), urlencode(visit.address, safe=",")
         # By the time that it runs, the browser may be on another page.
         here = f"document.title.startsWith({json.dumps(visit.page)})"
         script = f"<script>if ({here}) history.replaceState(history.state, '', {json.dumps('?' + query)})</script>"

@@ -20,7 +20,14 @@ PROTOCOLS_HELP = """
 - **jointgl**: each repeat counts as a hit, as in the layer paper, whose figures a sweep of BERT then shows.
 - **present**: only gold that occurs in the text counts and precision divides by k, as in the HyperMatch paper.
 """
-_ENCODERS = {hub.BERT: "BERT base", hub.ROBERTA: "RoBERTa base", hub.MINILM: "MiniLM-L6"}
+_ENCODERS = {
+    hub.BERT: "BERT base",
+    hub.ROBERTA: "RoBERTa base",
+    hub.MINILM: "MiniLM-L6",
+    hub.E5: "E5-small",
+    hub.GPT2: "GPT-2",
+    hub.T5: "T5 base's encoder",
+}
 _MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/html", "svg": "image/svg+xml"}
 
 
@@ -35,18 +42,20 @@ def method_picker(label: str = "Method", *, key: str = "method", hyperbolic: boo
 
 
 def encoder_picker(label: str = "Encoder", *, key: str, default: str = hub.BERT) -> str:
-    """Choose a pinned encoder or, except in a classroom, type any Hugging Face name or folder."""
+    """Choose a pinned or a trained encoder or, except in a classroom, type any Hugging Face name or folder."""
     free = not session.classroom()
+    trained = filter(methods.checkpoint_folder, session.offered_methods())
+    known = _ENCODERS | {method: f"{methods.label(method)}, as trained" for method in trained}
     name = st.selectbox(
         label,
-        list(_ENCODERS),
-        format_func=lambda name: _ENCODERS.get(name, name),
+        list(known),
+        format_func=lambda name: known.get(name, name),
         help="Or type a Hugging Face name, or the path of a folder." if free else None,
         accept_new_options=free,
-        **state.kept(key, default, among=None if free else _ENCODERS),
+        **state.kept(key, default, among=None if free else known),
     )
     # A browser can send any value, whatever the options were.
-    return name.strip() if name and (free or name in _ENCODERS) else default
+    return name.strip() if name and (free or name in known) else default
 
 
 def document_editor(*, key: str = "document", height: int = 200, examples_in: DeltaGenerator | None = None) -> Document:

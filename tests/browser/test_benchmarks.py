@@ -29,7 +29,7 @@ def test_it_opens_on_the_papers_tables(visit):
         settle(page)
     rows = {row["Method"]: row for row in saved_rows(page)}
     assert (rows["SingleRank"]["Published @5"], rows["SingleRank"]["Documents"]) == ("20.43", "307")
-    assert rows["SIFRank"]["Note"].startswith("Not run")
+    assert rows["EmbedRank, doc2vec"]["Note"].startswith("Not run")
 
 
 def test_a_comparison_is_kept_and_its_page_files_and_command_agree(visit, survives, axe, kpe, tmp_path, monkeypatch):

@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import re
 import shlex
+import zipfile
 from dataclasses import replace
 
 import pytest
@@ -27,10 +29,9 @@ def click(page, name, role="button"):
     settle(page)
 
 
-def click_point(page, trace, index):
-    point = (
-        page.locator(".js-plotly-plot").first.locator(".scatterlayer .trace").nth(trace).locator(".point").nth(index)
-    )
+def click_point(page, trace, index, chart=0):
+    line = page.locator(".js-plotly-plot").nth(chart).locator(".scatterlayer .trace").nth(trace)
+    point = line.locator(".point").nth(index)
     point.hover(force=True)
     expect(page.locator(".hoverlayer .hovertext").first).to_be_visible()  # Plotly selects what it has seen hovered.
     point.click(force=True)
@@ -66,11 +67,12 @@ def test_shipped_results_show_the_collapse_and_every_view_follows_the_switches(v
         settle(page)
     click(page, "Table", "tab")
     expect(page.get_by_text("Published is the paper's")).to_be_visible()
+    expect(page.get_by_role("heading", name="A against B, at equal relative depth")).to_be_visible()
     click(page, "R", "radio")
 
     def shows_recall_under_jointgl():
         expect(page.get_by_role("columnheader").nth(2)).to_have_text("R@10")
-        expect(page.get_by_text("500 documents, jointgl protocol")).to_be_visible()
+        expect(page.get_by_text("500 documents, jointgl protocol. The band")).to_be_visible()
 
     survives(page, shows_recall_under_jointgl)
     assert all(part in page.url for part in ("protocol=jointgl", "measure=recall", "tab=Table"))
@@ -87,7 +89,7 @@ def test_shipped_results_show_the_collapse_and_every_view_follows_the_switches(v
 
 
 def test_an_upload_is_swept_resumed_drilled_into_and_repeated_by_its_command(
-    visit, tiny_encoder, kpe, tmp_path, monkeypatch
+    visit, tiny_decoder, kpe, tmp_path, monkeypatch
 ):
     documents = load_named("demo")[:12]
     files = []
@@ -103,14 +105,17 @@ def test_an_upload_is_swept_resumed_drilled_into_and_repeated_by_its_command(
     choose(page, "Text", "Full report")
     page.keyboard.press("Escape")
     expect(page.get_by_text("With keyphrases: 12")).to_be_visible()
-    choose(page, "Encoder", tiny_encoder, exact=False)
-    page.get_by_role("textbox", name="Your own mixes").fill("2-3")
+    choose(page, "Encoder", tiny_decoder, exact=False)
+    choose(page, "Scorers", "Linear probe")
+    page.keyboard.press("Escape")
+    page.get_by_text("Every attention head").click()
+    page.get_by_role("textbox", name="Your own mixes").fill("0-1")
     page.keyboard.press("Enter")
     settle(page)
     page.get_by_role("button", name="Run the sweep").click()
-    caption = page.get_by_text("on documents.zip: 12 documents, standard protocol. The band")
+    caption = page.get_by_text("on documents.zip: 12 documents, standard protocol, the document as the mean")
     expect(caption).to_be_visible()
-    settle(page)
+    expect(page).to_have_url(re.compile(r"run=[0-9a-f]{16}"))
 
     path = saved.runs_folder(data_dir()) / f"{page.url.partition('run=')[2][:16]}.npz"
     run = Run.load(path)
@@ -121,25 +126,34 @@ def test_an_upload_is_swept_resumed_drilled_into_and_repeated_by_its_command(
     assert Run.load(path).header.complete
 
     click(page, "Documents", "tab")
-    choose(page, "Compare with layer 3", "layer 0")
+    choose(page, "Compare with layer 2", "layer 0")
     movers = page.locator(".st-key-sweep-gain, .st-key-sweep-lose").get_by_role("button")
     for mover in (movers.first, movers.last, movers.first):
         mover.click()
         expect(page.get_by_role("combobox", name="Document")).to_have_value(mover.inner_text().split(" · ")[1])
         settle(page)
     expect(page.locator(".ytick").get_by_text("★").first).to_be_visible()
-    expect(page.locator(".xtick").get_by_text("mix 2:1,3:1")).to_have_count(2)
+    expect(page.locator(".xtick, .x2tick").get_by_text("mix 0:1,1:1")).to_have_count(2)
     click(page, "Your document", "tab")
     page.get_by_role("textbox", name="Document").fill("Glacier retreat feeds alpine lakes with <b>meltwater</b>.")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".ytick").get_by_text("alpine lakes")).to_be_visible()
 
+    click(page, "Heads", "tab")
+    click_point(page, 0, 2, chart=1)
+    expect(page.get_by_role("heading", name="Layer 2, head 1")).to_be_visible()
+    expect(page.get_by_role("listitem").filter(has_text="alpine lakes")).to_be_visible()
+
+    choose(page, "Shown scorer", "Linear probe")
     click(page, "Export", "tab")
+    with zipfile.ZipFile(downloaded(page, "The whole study")) as study:
+        assert "Linear probe, " in study.read("figure.csv").decode().splitlines()[1]
+        assert "Selectivity" in study.read("table.tex").decode()
     (tmp_path / "documents.zip").write_bytes(downloaded(page, "as documents.zip").read_bytes())
     monkeypatch.chdir(tmp_path)
     again = json.loads(kpe(*shlex.split(page.get_by_test_id("stCode").inner_text())[1:], "--format", "json")[1])
-    drawn = next(values for name, values in curve(page).items() if name and "12 documents" in name)
-    assert [layer["f1"]["10"] for layer in again["layers"]] == pytest.approx(drawn, abs=0.006)
+    drawn = next(values for name, values in curve(page).items() if name and name.startswith("Linear probe"))
+    assert [layer["f1"]["10"] for layer in again["scorers"]["probe"]["layers"]] == pytest.approx(drawn, abs=0.006)
 
 
 def test_a_running_sweep_survives_a_reload_and_a_second_run_can_be_resumed_and_is_its_visitors_own(

@@ -9,7 +9,8 @@ from torch.testing import assert_close
 
 from kpe_core import KpeError
 from kpe_core.encoders import hub
-from kpe_core.encoders.encoder import Backbone, Encoder, pick_device, shared_encoder
+from kpe_core.encoders.backbone import Backbone
+from kpe_core.encoders.encoder import Encoder, pick_device, shared_encoder
 from kpe_core.encoders.onnx_graph import OnnxGraph
 from kpe_core.runtime.storage import cache_dir
 from kpe_core.text.words import split_words
@@ -40,7 +41,7 @@ def test_every_layer_equals_transformers_for_both_poolings(encoder, tiny_encoder
     assert mean.words.shape == (len(words), 4, 32)
     assert_close(mean.words, torch.stack([expected[own].mean(dim=0) for own in pieces]), atol=1e-4, rtol=1e-4)
     assert_close(first.words, expected[[own[0] for own in pieces]], atol=1e-4, rtol=1e-4)
-    assert_close(mean.cls, expected[:1], atol=1e-4, rtol=1e-4)
+    assert_close(mean.document, expected[:1], atol=1e-4, rtol=1e-4)
 
 
 def test_roberta_gets_the_pieces_of_running_text_and_no_special_token_from_it():
@@ -61,7 +62,7 @@ def test_a_long_document_is_read_whole_in_windows_that_end_on_sentences(encoder)
     assert [window.start for window in windows] == [0, *(window.end for window in windows[:-1])]
     assert all(len(window.ids) <= 512 and words.forms[window.end - 1] == "." for window in windows)
     states = encoder.encode([words])[0]
-    assert (len(states.words), len(states.cls)) == (len(words), len(windows))
+    assert (len(states.words), len(states.document)) == (len(words), len(windows))
     read, (only,) = encoder.read(words, first_window=True)
     assert len(read) == only.end < len(words)
 

@@ -8,6 +8,7 @@ from kpe_core import KpeError
 from kpe_core.documents.document import Document
 from kpe_core.probing import run as run_format
 from kpe_core.probing import saved
+from kpe_core.probing.heads import Heads
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Run
 
@@ -25,8 +26,11 @@ def test_format_1_still_opens_with_its_corpus():
     assert saved.corpus_digest(saved.documents_of(FORMAT_1, run.header)) == run.header.corpus
 
 
-def test_format_2_opens_with_the_statistics_of_mixes():
+def test_format_2_opens_with_its_probes_heads_and_the_statistics_of_mixes():
     run = Run.load(FORMAT_1.with_name("sweep-2.npz"))
+    probed = Report(run, "standard", "none", "probe")
+    assert probed.values("f1@10")[:, 6].round(2).tolist() == [58.82, 70.59, 70.59, 47.06, 70.59]
+    assert Heads(probed).means("f1@10")[5, 4].round(2) == 68.24
     assert run.products.shape == (28, 384)
     assert Run.load(FORMAT_1).products is None
 

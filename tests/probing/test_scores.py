@@ -14,13 +14,13 @@ from kpe_core.evaluation.run import evaluate
 from kpe_core.figures.sweep import curves_figure
 from kpe_core.probing.controls import MULTI_WORD, READING_ORDER
 from kpe_core.probing.curves import curves
-from kpe_core.probing.drill import ranks_by_layer
+from kpe_core.probing.drill import model_of, ranks_by_layer
 from kpe_core.probing.judge import Judge
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import measures
 from kpe_core.probing.runner import run_sweep
-from kpe_core.probing.settings import TERMS, TRANSFORMS, SweepSettings
+from kpe_core.probing.settings import TRANSFORMS, SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.rankers.jointgl.ranker import JointGL, Rescaling
 from kpe_core.rankers.methods import load_ranker
@@ -69,7 +69,7 @@ def test_a_row_scores_as_the_ranker_with_statistics_of_all_words(run, corpus, en
     row = Report(run, "standard", transform).names.index(name)
     for protocol in PROTOCOLS:
         assert np.allclose(run.scores(protocol, transform)[:, row], scores_of(rankings, corpus, protocol))
-    for term, key in {"global": "global relevance", "local": "local salience"}.items():
+    for term, key in {"jointgl-global": "global relevance", "jointgl-local": "local salience"}.items():
         alone = [replace(ranking, scores=ranking.terms[key]) for ranking in rankings]
         assert np.allclose(run.scores("standard", transform, term)[:, row], scores_of(alone, corpus, "standard"))
 
@@ -113,7 +113,7 @@ def test_the_diagnostics_are_what_they_say(run, corpus, encoder, all_words):
     assert abs(found.anisotropy[standardized, -1]) < 0.1 < found.anisotropy[0, -1]
     rankings = [JointGL(encoder, graph=GRAPH).rank(words_of(document)) for document in corpus[:-1]]
     correlations = [np.corrcoef(own.terms["local salience"], own.candidates.lengths)[0, 1] for own in rankings]
-    assert found.tracking[0, -1, TERMS.index("local")] == pytest.approx(np.mean(correlations), abs=1e-4)
+    assert found.tracking[0, -1, 2] == pytest.approx(np.mean(correlations), abs=1e-4)
 
 
 def test_a_documents_ranks_are_the_rankers_with_gold_marked(run, corpus, encoder):
@@ -157,10 +157,10 @@ def test_the_table_and_the_chart_follow_the_measure_and_have_the_mixes(run):
 
 def test_a_run_of_version_0_1_knows_its_encoder_s_folder_and_refuses_another(run, corpus, encoder):
     def naming(version):
-        return Report(replace(run, header=replace(run.header, versions={"encoder": version})), "standard", "none")
+        return replace(run, header=replace(run.header, versions={"encoder": version}))
 
     files = (f"{f.name} {f.stat().st_size} {f.stat().st_mtime_ns}" for f in sorted(encoder.folder.iterdir()))
     stamp = hashlib.sha256(f"{encoder.folder.resolve()} None{''.join(files)}".encode()).hexdigest()[:24]
-    assert ranks_by_layer(naming(stamp), corpus[1], encoder).phrases
+    assert model_of(naming(stamp)) is encoder
     with pytest.raises(KpeError, match="has changed"):
-        ranks_by_layer(naming(stamp[::-1]), corpus[1], encoder)
+        model_of(naming(stamp[::-1]))

@@ -48,8 +48,10 @@ def test_todays_code_gives_the_shipped_scores(kpe_data, name):
     run = shipped(name).run
     documents = saved.documents_of(saved.SHIPPED / f"{name}.npz", run.header)
     assert saved.corpus_digest(documents) == run.header.corpus
-    fresh = run_sweep(documents[:4], replace(run.header.settings, selective=()))
-    assert np.mean(fresh.counts[:, 0, :, :13] == run.counts[:4, 0, :, :13]) > 0.99  # A near tie may fall either way.
+    untrained = tuple(scorer for scorer in run.header.settings.scorers if scorer != "probe")
+    fresh = run_sweep(documents[:4], replace(run.header.settings, selective=(), scorers=untrained, heads=False))
+    same = fresh.counts[:, 0, :, :13] == run.counts[:4, 0, : len(fresh.header.scorers), :13]
+    assert same.mean() > 0.99  # A near tie may fall either way.
 
 
 def test_the_published_rows_of_duc2001_are_those_of_another_beta():

@@ -3,9 +3,11 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from kpe_core.figures.study import study_tables
 from kpe_core.probing import saved
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Run
@@ -15,10 +17,12 @@ from kpe_core.runtime.tables import latex_table, written
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 
 
-def overflows(tables, folder):
+def overflows(tables, folder, options=""):
     """What LaTeX finds too wide or too tall for an article's page."""
     body = "\\clearpage\n".join(tables)
-    source = f"\\documentclass{{article}}\\usepackage{{booktabs}}\\begin{{document}}\n{body}\\end{{document}}"
+    source = (
+        f"\\documentclass[{options}]{{article}}\\usepackage{{booktabs}}\\begin{{document}}\n{body}\\end{{document}}"
+    )
     (folder / "tables.tex").write_text(source, encoding="utf-8")
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "tables.tex"]
     done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
@@ -31,6 +35,16 @@ def test_every_shipped_table_fits_the_page(tmp_path):
     tables = [written([table], "latex") for section in shipped_tables().values() for table in section]
     tables += [Report(Run.load(path), "jointgl", "none").latex() for path in list(saved.listed(saved.SHIPPED))[:2]]
     assert overflows(tables, tmp_path) == []
+
+
+def test_a_study_s_tables_fit_a_page_of_two_columns(tmp_path):
+    bert, gpt2 = (Run.load(saved.SHIPPED / f"{name}-inspec.npz") for name in ("4-bert", "9-gpt2"))
+    probed = replace(
+        bert, header=replace(bert.header, settings=replace(bert.header.settings, scorers=("probe",), heads=False))
+    )
+    tables = study_tables(Report(probed, "standard", "none"), "f1@10", [Report(gpt2, "standard", "none")])
+    assert "Selectivity" in tables
+    assert overflows([tables], tmp_path, "twocolumn") == []
 
 
 def test_long_names_and_many_columns_fit_and_no_cell_is_lost(tmp_path):

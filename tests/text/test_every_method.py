@@ -38,9 +38,10 @@ COPIES = {
 
 
 @pytest.fixture(scope="module", params=METHODS)
-def extract(request, tiny_encoder):
-    any_encoder = request.param in ("jointgl", "embedrank", "mderank")
-    return Extractor(request.param, encoder=tiny_encoder if any_encoder else None).extract
+def extract(request):
+    tiny = {"promptrank": "tiny_t5", "attention-seeker": "tiny_decoder"}.get(request.param, "tiny_encoder")
+    any_encoder = "encoder" in methods.METHODS[request.param].takes
+    return Extractor(request.param, encoder=request.getfixturevalue(tiny) if any_encoder else None).extract
 
 
 def plain(text):

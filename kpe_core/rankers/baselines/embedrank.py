@@ -1,17 +1,17 @@
 """EmbedRank (Bennani-Smires et al. 2018), on a transformer's sentence embeddings."""
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from kpe_core.encoders.encoder import Encoder
-from kpe_core.rankers.baselines.phrases import first_occurrences
+from kpe_core.rankers.baselines.phrases import check_size, first_occurrences
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.errors import KpeError
-from kpe_core.text.candidates import noun_phrases
+from kpe_core.runtime.arrays import Floats
+from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.words import Words, split_words
 
 MOST_PHRASES = 10_000
+_PHRASES_AT_ONCE = 256
 
 
 class EmbedRank:
@@ -24,23 +24,30 @@ class EmbedRank:
         """Score the noun phrases."""
         words, _ = self.encoder.read(words, first_window)
         candidates = noun_phrases(words)
-        if len(candidates.keys) > MOST_PHRASES:
-            raise KpeError(
-                f"The document has {len(candidates.keys):,} distinct phrases; EmbedRank's limit is {MOST_PHRASES:,}. "
-                "Split the document, or choose tfidf or hypermatch."
-            )
-        phrases = np.zeros((len(candidates.keys), self.encoder.width))
-        for phrase, occurrence in enumerate(first_occurrences(candidates)):
-            phrases[phrase] = self._embed(split_words(candidates.text(occurrence))).numpy()
+        check_size(len(candidates.keys), MOST_PHRASES, "EmbedRank")
+        phrases = out_of_context(self.encoder, candidates)
         return Ranking(
             candidates=candidates,
-            scores=(phrases @ self._embed(words).numpy())[candidates.phrases],
+            scores=(phrases @ embedding(self.encoder, words).numpy())[candidates.phrases],
             vectors=lambda occurrences: phrases[candidates.phrases[occurrences]],
         )
 
-    def _embed(self, words: Words) -> Tensor:
-        """The direction of the mean of all pieces in the last layer."""
-        total = torch.zeros(self.encoder.width)
-        for window in self.encoder.windows(words):
-            total += self.encoder.run([window])[0][:, -1].sum(dim=0)
-        return torch.nn.functional.normalize(total, dim=0)
+
+def embedding(encoder: Encoder, words: Words) -> Tensor:
+    """The direction of the mean of all pieces in the last layer."""
+    total = torch.zeros(encoder.width)
+    for window in encoder.windows(words):
+        total += encoder.run([window])[0][:, -1].sum(dim=0)
+    return torch.nn.functional.normalize(total, dim=0)
+
+
+def out_of_context(encoder: Encoder, candidates: Candidates) -> Floats:
+    """[phrases, width]: the `embedding` of each phrase by itself."""
+    texts = map(candidates.text, first_occurrences(candidates))
+    parts = [(phrase, window) for phrase, text in enumerate(texts) for window in encoder.windows(split_words(text))]
+    totals = torch.zeros(len(candidates.keys), encoder.width)
+    for first in range(0, len(parts), _PHRASES_AT_ONCE):
+        phrases, windows = zip(*parts[first : first + _PHRASES_AT_ONCE], strict=True)
+        for phrase, states in zip(phrases, encoder.run(windows), strict=True):
+            totals[phrase] += states[:, -1].sum(dim=0)
+    return torch.nn.functional.normalize(totals).double().numpy()

@@ -4,6 +4,7 @@ import numpy as np
 
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.runtime.arrays import Floats, Indices
+from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
 
@@ -14,6 +15,15 @@ FIRST_WINDOW_WORDS = 450
 def words_to_read(words: Words, first_window: bool) -> Words:
     """All the words, or about as many as an encoder's first window."""
     return words.first(FIRST_WINDOW_WORDS) if first_window else words
+
+
+def check_size(phrases: int, limit: int, method: str) -> None:
+    """Refuse a document with so many distinct `phrases` that `method` would take too long."""
+    if phrases > limit:
+        raise KpeError(
+            f"The document has {phrases:,} distinct phrases; {method}'s limit is {limit:,}. "
+            "Split the document, or choose tfidf or hypermatch."
+        )
 
 
 def first_occurrences(candidates: Candidates) -> Indices:

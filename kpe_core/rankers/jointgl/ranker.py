@@ -163,7 +163,7 @@ class JointGL:
             here = slice(torch.searchsorted(ends, window.start, right=True), torch.searchsorted(starts, window.end))
             first, last = ((edge[here].clamp(window.start, window.end) - window.start) for edge in (starts, ends))
             phrases[here] = phrases[here].maximum(phrase_vectors(self.weights @ states.words, first, last))
-            document += self.weights @ states.cls[0] / len(windows)
+            document += self.weights @ states.document[0] / len(windows)
         return to_ranking(candidates, phrases, score_terms(phrases, document, self.graph, self.rescaling))
 
 

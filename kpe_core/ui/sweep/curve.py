@@ -1,6 +1,7 @@
 """The chart by layer, and what it says of a collapse."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,29 +11,23 @@ from kpe_core.documents.corpora.named import NAMED_CORPORA
 from kpe_core.figures.sweep import curves_figure
 from kpe_core.probing.curves import Curves, collapse, curves
 from kpe_core.probing.report import Report, label
+from kpe_core.probing.scorers import JOINTGL
 from kpe_core.probing.settings import OUTLIERS
-from kpe_core.runtime.errors import KpeError
-from kpe_core.ui.messages import escape, show_warning
+from kpe_core.ui.messages import escape
 from kpe_core.ui.state import remember
-from kpe_core.ui.sweep.runs import Entry, set_transform
+from kpe_core.ui.sweep.runs import set_transform
 from kpe_core.ui.widgets import chart
 
 TAB = "sweep.tab"
-TABS = ("Why", "Table", "Documents", "Your document", "Export")
+TABS = ("Why", "Table", "Heads", "Documents", "Your document", "Export")
 ROW = "sweep.row"
 _CHART = "sweep.curve"
 _CLICKS = "sweep.clicks"
 
 
-def show_curve(report: Report, overlaid: Sequence[Entry], measure: str) -> Curves:
+def show_curve(report: Report, others: Sequence[Report], measure: str) -> Curves:
     """Draw `measure` by layer. A click on a point opens that layer's or mix's documents."""
-    reports = [report]
-    for entry in overlaid:
-        try:
-            reports.append(entry.report(report.protocol, report.transform))
-        except KpeError as error:
-            show_warning(f"{entry.label} is not overlaid. {error}")
-    drawn = curves(reports, measure)
+    drawn = curves([report, *others], measure)
     key = fresh_key(_CHART)
     opening = partial(_open_row, key, report.names)
     chart(curves_figure(drawn), key=key, file_name="layer-sweep", on_select=opening, selection_mode="points")
@@ -67,8 +62,8 @@ def _open_row(key: str, names: Sequence[str]) -> None:
 
 def _explain_collapse(report: Report, measure: str) -> None:
     run = report.run
-    plain = Report(run, report.protocol, "none")
-    if "standardize" not in run.header.transforms or not (found := collapse(plain, measure)):
+    plain = replace(report, transform="none")
+    if report.scorer != JOINTGL or not run.header.transforms[1:] or not (found := collapse(plain, measure)):
         return
     layer, loss = found
     with st.container(border=True, gap="xsmall"):

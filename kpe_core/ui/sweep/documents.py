@@ -9,9 +9,10 @@ import streamlit as st
 from kpe_core.documents.document import Document
 from kpe_core.figures.sweep import ranks_figure
 from kpe_core.probing import saved
+from kpe_core.probing.models import download_of
 from kpe_core.probing.ranks import Ranks
 from kpe_core.probing.report import Report, label
-from kpe_core.probing.run import Header
+from kpe_core.probing.run import Header, Run
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.ranking import fetch_encoder
@@ -49,8 +50,7 @@ def show_documents(path: Path, report: Report, measure: str) -> None:
     picked = kept(_DOCUMENT, None, among=ids)
     if chosen := st.selectbox("Document", ids, index=None, placeholder="Any document", width=520, **picked):
         with showing_errors(stop=False):
-            header = report.run.header
-            document = _corpus(path, header.corpus, header)[chosen]
+            document = corpus_of(path, report)[chosen]
             _show_ranks(report, document, measure)
             with st.expander("The text and all its keyphrases"):
                 st.text(document.full_text[:20_000])
@@ -66,26 +66,38 @@ def show_pasted(report: Report, measure: str) -> None:
 
 def _show_ranks(report: Report, document: Document, measure: str) -> None:
     header, top = report.run.header, int(measure.partition("@")[2])
-    fetch_encoder(header.settings.encoder)
     state = (
         header.id,
         header.created,
         report.protocol,
         report.transform,
+        report.scorer,
         document.id,
         document.full_text,
         document.keyphrases,
     )
-    ranks = _ranks(state, report, document)
+    ranks = _ranks(state, report, model_for(report.run), document)
     chart(ranks_figure(ranks, top), key="sweep.ranks", file_name="ranks-by-layer")
     gold = ", and the gold ones (★) among the candidates" if document.keyphrases else ""
     mixes = sum(row.kind == "mix" for row in header.rows)
-    lacking = mixes and not ranks.columns[ranks.last + 1 :]
+    lacking = mixes and report.run.products is None and not ranks.columns[ranks.last + 1 :]
     st.caption(
         f"The rank under each layer and mix, out of {len(ranks.phrases):,}, of the phrases that reach the top {top} of "
         f"one{gold}. The encoder, the settings and the transform's statistics are the run's."
         + (" This run did not keep the statistics that the transform needs of a mix: run it again." if lacking else "")
     )
+
+
+def corpus_of(path: Path, report: Report) -> dict[str, Document]:
+    """The documents of the run at `path`, by id."""
+    return _corpus(path, report.run.header.corpus, report.run.header)
+
+
+def model_for(run: Run) -> "Encoder":
+    """The model that the run probed, after its download."""
+    settings = run.header.settings
+    fetch_encoder(*download_of(settings.encoder))
+    return _model(settings.encoder, run.header.versions["encoder"], settings.needs_attention, run)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Reading the corpus")
@@ -97,15 +109,14 @@ def _corpus(path: Path, digest: str, _header: Header) -> dict[str, Document]:
 
 
 @st.cache_resource(max_entries=32, show_spinner="Reading the document")
-def _ranks(state: tuple[object, ...], _report: Report, _document: Document) -> Ranks:
+def _ranks(state: tuple[object, ...], _report: Report, _encoder: "Encoder", _document: Document) -> Ranks:
     from kpe_core.probing.drill import ranks_by_layer
 
-    header = _report.run.header
-    return ranks_by_layer(_report, _document, _encoder(header.settings.encoder, header.versions["encoder"]))
+    return ranks_by_layer(_report, _document, _encoder)
 
 
-@st.cache_resource(max_entries=1, show_spinner=False)
-def _encoder(name: str, version: str) -> "Encoder":
-    from kpe_core.encoders.encoder import shared_encoder
+@st.cache_resource(max_entries=1, show_spinner="Loading the model")
+def _model(name: str, version: str, attention: bool, _run: Run) -> "Encoder":
+    from kpe_core.probing.drill import model_of
 
-    return shared_encoder(name)
+    return model_of(_run)

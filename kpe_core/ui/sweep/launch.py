@@ -13,8 +13,10 @@ from kpe_core.figures.sweep import curves_figure
 from kpe_core.probing import saved
 from kpe_core.probing.curves import curves
 from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, Weights, parse_mix
+from kpe_core.probing.models import download_of
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Run, read_header
+from kpe_core.probing.scorers import JOINTGL, SCORERS
 from kpe_core.probing.settings import SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.runtime.errors import KpeError
@@ -37,6 +39,7 @@ _SELECTIVE = {
     "inspec": "As published for Inspec: γ = 0.9; layers 12, 3, 2, 1 (inferred)",
     "semeval2010": "As published for SemEval2010: γ = 0.5; the test set's best 4",
 }
+_SCORERS_HELP = "\n".join(f"- **{scorer.label}**: {scorer.how}." for scorer in SCORERS.values())
 _SELECT_ON = {
     None: "Validation split, or else cross-validation",
     "cross-validation": "Cross-validation",
@@ -59,6 +62,15 @@ def new_sweep() -> None:
             )
             graph = _graph()
         with right:
+            scorers = st.multiselect(
+                "Scorers",
+                list(SCORERS),
+                format_func=lambda name: SCORERS[name].label,
+                placeholder="JointGL",
+                help=_SCORERS_HELP,
+                **kept("sweep.scorers", [JOINTGL], among=SCORERS),
+            )
+            heads = st.checkbox("Every attention head", **kept("sweep.with_heads", False))
             mixes = st.text_input(
                 "Your own mixes",
                 placeholder="3-6; 12:0.9,3:0.1",
@@ -76,6 +88,8 @@ def new_sweep() -> None:
                     encoder=hub.full_name(encoder),
                     first_window=first_window,
                     graph=graph,
+                    scorers=tuple(scorers),
+                    heads=heads,
                     mixes=_mixes(mixes),
                     selective=selective,
                     reading=ReadOptions(**corpus.options),  # type: ignore[arg-type]
@@ -160,7 +174,7 @@ def _sweep(
         if upload:
             job.workspace.values.put(CORPUS_OF + run.header.id, upload)
 
-    fetch_encoder(settings.encoder, job=job)
+    fetch_encoder(*download_of(settings.encoder), job=job)
     job.report(0, 0, note="Loading the encoder")
     from kpe_core.probing.runner import run_sweep
 
@@ -181,7 +195,8 @@ def watch(protocol: Protocol, measure: str) -> Job | None:
 
     def so_far(job: Job) -> None:
         if (run := job.partial) and len(run.scored(protocol)):
-            report = Report(run, protocol, "none")
+            asked = (name for name in run.header.settings.scorers if name in run.header.scorers)
+            report = Report(run, protocol, "none", next(asked, JOINTGL))  # Probes are trained last.
             chart(curves_figure(curves([report], measure)), key="sweep.live")
             st.caption(escape(report.caption))
 

@@ -1,6 +1,7 @@
 """Choose among the shipped runs and the visitor's own, and the protocol, transform and measure to see them under."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
@@ -10,11 +11,12 @@ from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.probing import saved
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Header, Run
+from kpe_core.probing.scorers import described
 from kpe_core.probing.settings import OUTLIERS, TRANSFORMS, Transform
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import session
 from kpe_core.ui.jobs import Job
-from kpe_core.ui.messages import show_error, showing_errors
+from kpe_core.ui.messages import show_error, show_warning, showing_errors
 from kpe_core.ui.state import kept, recall, remember
 from kpe_core.ui.sweep.launch import LATEST, resume
 from kpe_core.ui.widgets import PROTOCOLS_HELP
@@ -108,9 +110,11 @@ def _entries() -> dict[str, Entry]:
             label = f"{path.stem} · unreadable"
         elif path in own:
             when = header.created[:16].replace("T", " ")
-            label = f"{header.settings.title} · {when} UTC · {path.stem[:4]}" + " · unfinished" * (not header.complete)
+            label = f"{header.settings.full_title} · {when} UTC · {path.stem[:4]}" + " · unfinished" * (
+                not header.complete
+            )
         else:
-            label = f"{header.settings.title} · shipped"
+            label = f"{header.settings.full_title} · shipped"
         entries[path.stem] = Entry(path, label, header)
     return entries
 
@@ -134,8 +138,8 @@ def current_view() -> tuple[Protocol, Transform, str]:
     return cast(Protocol, protocol), cast(Transform, transform), f"{measure}@{cutoff}"
 
 
-def pick_view() -> tuple[Protocol, Transform, str]:
-    """Draw the switches, and give `current_view`."""
+def pick_view(entry: Entry, overlaid: Sequence[Entry]) -> tuple[Report, list[Report], str]:
+    """Draw the switches, and give the run, those over it and the measure. They share its scorer if they have it."""
     with st.container(horizontal=True):
         for label, (default, names, meaning) in _SWITCHES.items():
             st.segmented_control(
@@ -146,7 +150,25 @@ def pick_view() -> tuple[Protocol, Transform, str]:
                 help=meaning,
                 **kept(f"sweep.{label}", default, among=names, url=label.lower()),
             )
-    return current_view()
+        slot = st.empty()
+    protocol, transform, measure = current_view()
+    with showing_errors():
+        report = entry.report(protocol, transform)
+    if len(scorers := {name: described(name).label for name in report.scorers}) > 1:
+        shown = kept("sweep.scorer", report.scorer, among=scorers, url="scorer")
+        meaning = "The chart has them all. The mixes, the table and the documents are this one's."
+        scorer = slot.selectbox(
+            "Shown scorer", scorers, format_func=scorers.__getitem__, help=meaning, width=200, **shown
+        )
+        report = replace(report, scorer=scorer)
+    others = []
+    for other in overlaid:
+        try:
+            own = other.report(protocol, transform)
+            others.append(replace(own, scorer=report.scorer) if report.scorer in own.scorers else own)
+        except KpeError as error:
+            show_warning(f"{other.label} is not overlaid. {error}")
+    return report, others, measure
 
 
 def set_transform(transform: Transform) -> None:

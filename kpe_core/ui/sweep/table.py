@@ -1,19 +1,25 @@
 """The paper's Table 1 and Figure 1, and the exports."""
 
 import shlex
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from kpe_core.figures.study import study_files, zipped
 from kpe_core.figures.sweep import measures_figure
 from kpe_core.figures.sweep_file import KINDS, curves_file
 from kpe_core.probing.curves import Curves
+from kpe_core.probing.methods_text import methods_text
+from kpe_core.probing.pairing import Pairing
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Header
+from kpe_core.probing.scorers import PROBE
 from kpe_core.runtime import tables
 from kpe_core.ui import session
+from kpe_core.ui.benchmarks.tables import show_table as show_titled
 from kpe_core.ui.corpus import CorpusChoice, show_command
 from kpe_core.ui.messages import escape
 from kpe_core.ui.sweep.launch import CORPUS_OF
@@ -21,36 +27,47 @@ from kpe_core.ui.sweep.runs import Entry, delete_button
 from kpe_core.ui.widgets import chart, download
 
 
-def show_table(report: Report, measure: str) -> None:
-    """Every layer, mix and baseline with its paired test, and then all nine measures by layer."""
+def show_table(report: Report, others: Sequence[Report], measure: str) -> None:
+    """Every layer, mix and baseline with its test, the tests against `others`, and all nine measures by layer."""
     run = report.run
-    header, rows = _summary(run.header, report.protocol, report.transform, measure, report)
+    header, rows = _summary(run.header, report.protocol, report.transform, report.scorer, measure, report)
     cells = [[escape(tables.shown(cell)) for cell in row] for row in rows]
     st.table(pd.DataFrame(cells, columns=header), border="horizontal", hide_index=True)  # A long name wraps here.
     st.caption(
         f"Δ is against layer {run.last}, with a bootstrap interval. p is from a paired permutation test, corrected by "
         f"Holm's method for {len(rows) - 1} comparisons. The paper's “first layer” is layer 1."
+        + " Selectivity is the probe's score less its control's." * (report.scorer == PROBE)
         + (" Published is the paper's F1@5 / F1@10 / F1@15." if report.published_as(measure) else "")
     )
     for note in report.choices():
         st.caption(escape(note))
+    for other in others:
+        if not Pairing.possible(report, other):
+            st.caption(escape(f"{other.title} has other documents, so there is no paired test against it."))
+            continue
+        for table in Pairing.tables(report, other, measure):
+            show_titled(table)
     chart(measures_figure(report), key="sweep.measures", file_name="layer-sweep-measures")
 
 
 @st.cache_data(max_entries=64, show_spinner="Testing each row against the last layer", hash_funcs={Header: repr})
 def _summary(
-    header: Header, protocol: str, transform: str, measure: str, _report: Report
+    header: Header, protocol: str, transform: str, scorer: str, measure: str, _report: Report
 ) -> tuple[list[str], list[list[Any]]]:
     return _report.summary(measure)
 
 
-def show_export(entry: Entry, report: Report, drawn: Curves, measure: str) -> None:
+def show_export(entry: Entry, report: Report, others: Sequence[Report], drawn: Curves, measure: str) -> None:
     """The files, the command that repeats the run, and its settings and versions."""
     with st.container(horizontal=True):
+        download("The whole study", lambda: zipped(study_files(report, measure, others)), "study.zip")
         download("Per-document CSV", lambda: tables.csv_bytes(*report.per_document()), "layer-sweep.csv")
         download("LaTeX table", partial(report.latex, measure), "layer-sweep.tex")
         for kind in KINDS:
             download(f"{kind.upper()} figure", partial(curves_file, drawn, kind), f"layer-sweep.{kind}")
+    st.caption("The whole study has the figures, the tables, the data behind them, the methods and the command.")
+    with st.expander("Methods, as a paragraph"):
+        st.markdown(escape(methods_text(report, measure)))
     st.markdown("This command repeats the run:")
     header, workspace = report.run.header, session.workspace()
     upload = CorpusChoice(workspace=workspace, name="", item=workspace.values.get(CORPUS_OF + header.id))

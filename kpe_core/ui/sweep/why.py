@@ -6,10 +6,10 @@ import streamlit as st
 from kpe_core.figures.sweep import by_layer_figure, outliers_figure
 from kpe_core.probing.controls import READING_ORDER
 from kpe_core.probing.report import Report, label
-from kpe_core.probing.settings import TERMS
+from kpe_core.probing.scorers import ALWAYS, JOINTGL
 from kpe_core.ui.widgets import chart
 
-_TERMS = {"score": "whole score", "global": "global relevance", "local": "local salience"}
+_TERMS = dict(zip(ALWAYS, ("whole score", "global relevance", "local salience"), strict=True))
 
 
 def show_why(report: Report, measure: str) -> None:
@@ -32,20 +32,22 @@ def show_why(report: Report, measure: str) -> None:
         )
     left, right = st.columns(2, gap="large")
     with left:
-        tracking = {_TERMS[term]: found.tracking[view, :, index] for index, term in enumerate(TERMS)}
+        tracking = {_TERMS[term]: found.tracking[view, :, index] for index, term in enumerate(ALWAYS)}
         _panel(
             "Tracking phrase length",
-            "Each term's correlation with the number of words, averaged over documents. A phrase is the maximum of its "
-            "words, so a longer one has a larger vector.",
+            "The correlation of each of JointGL's terms with the number of words, averaged over documents. A phrase is "
+            "the maximum of its words, so a longer one has a larger vector.",
             by_layer_figure(tracking, "Pearson's r", range=[-1, 1]),
         )
     with right:
         layers = report.run.last + 1
-        alone = {_TERMS[term]: report.values(measure, term).mean(axis=0)[:layers] for term in TERMS}
-        alone["position"] = report.values(measure)[:, [report.names.index(READING_ORDER)] * layers].mean(axis=0)
+        alone = {_TERMS[term]: report.values(measure, term).mean(axis=0)[:layers] for term in ALWAYS}
+        alone["position"] = report.values(measure, JOINTGL)[:, [report.names.index(READING_ORDER)] * layers].mean(
+            axis=0
+        )
         _panel(
             "Each term alone",
-            "The score is the product of three terms; here each ranks the phrases by itself. Position alone is "
+            "JointGL is the product of three terms; here each ranks the phrases by itself. Position alone is "
             "document order, at any layer.",
             by_layer_figure(alone, f"{label(measure)} (%)"),
         )

@@ -1,0 +1,76 @@
+"""Two runs on the same documents, tested against each other layer by layer."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from kpe_core.evaluation.statistics import p_value, paired_differences, with_interval
+from kpe_core.probing.report import Report, label
+from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.tables import Cell, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """`first` less `second`. If `relative`, each layer of the shallower meets that at the same share of the other."""
+
+    first: Report
+    second: Report
+    measure: str = "f1@10"
+    relative: bool = False
+
+    def __post_init__(self) -> None:
+        one, other = self.first, self.second
+        if not self.possible(one, other):
+            raise KpeError(
+                f"A paired test needs the same documents and protocol, and these differ: {one.caption}; and "
+                f"{other.caption}. Run both to the end on one corpus."
+            )
+
+    @staticmethod
+    def possible(one: Report, other: Report) -> bool:
+        """Whether both score the same documents in the same way."""
+        return (one.run.header.corpus, one.ids, one.protocol) == (other.run.header.corpus, other.ids, other.protocol)
+
+    @classmethod
+    def tables(cls, one: Report, other: Report, measure: str) -> list[Table]:
+        """Layer by layer, and at equal relative depth if that pairs other layers."""
+        ways = (False, True) if one.run.last != other.run.last else (False,)
+        return [cls(one, other, measure, relative).table() for relative in ways]
+
+    @property
+    def layers(self) -> list[tuple[int, int]]:
+        """The pairs of layers."""
+        depths = self.first.run.last, self.second.run.last
+        first, second = (depth / min(depths) if self.relative else 1 for depth in depths)
+        return [(int(layer * first + 0.5), int(layer * second + 0.5)) for layer in range(min(depths) + 1)]
+
+    @cached_property
+    def records(self) -> list[dict[str, Any]]:
+        """For each pair the two means, and their difference with its interval and Holm-corrected p."""
+        first, second = self.first.values(self.measure), self.second.values(self.measure)
+        tests = paired_differences((first[:, one], second[:, other]) for one, other in self.layers)
+        return [
+            {"layer": one, "other_layer": other, "score": first[:, one].mean(), "other_score": second[:, other].mean()}
+            | {{"mean": "gain", "p": "p_holm"}.get(name, f"gain_{name}"): value for name, value in asdict(test).items()}
+            for (one, other), test in zip(self.layers, tests, strict=True)
+        ]
+
+    def table(self) -> Table:
+        """`records`, under a caption that names both runs."""
+        rows: list[list[Cell]] = [
+            [
+                *(own[name] for name in ("layer", "score", "other_layer", "other_score")),
+                with_interval(own["gain"], own["gain_low"], own["gain_high"], signed=True),
+                p_value(own["p_holm"]),
+            ]
+            for own in self.records
+        ]
+        score = label(self.measure)
+        return Table(
+            f"A against B, {'at equal relative depth' if self.relative else 'layer by layer'}",
+            f"A is {self.first.caption}. B is {self.second.caption}. Bootstrap 95% intervals and paired permutation "
+            f"tests, corrected by Holm's method for {len(rows)} comparisons.",
+            ["Layer of A", f"A's {score}", "Layer of B", f"B's {score}", "A − B", "p (Holm)"],
+            rows,
+        )

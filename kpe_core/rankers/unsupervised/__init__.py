@@ -1,0 +1,1 @@
+"""The best mix of scorers that a search on validation data found."""
