@@ -43,18 +43,21 @@ class Report:
     def verdict(self, name: str) -> str:
         """What the held-out documents show of the model `name`.
 
-        A bootstrap interval over a few documents is too narrow, so the permutation test must agree with it.
+        A bootstrap interval over a few documents is too narrow, so the permutation test must agree with it. One that
+        the test contradicts is left out.
         """
         if not (gain := self.gain):
             return ""
         if self.unchanged:
             return f"Training never beat {self.start} on the validation documents, so {name} ranks as that does."
-        if gain.p < _SIGNIFICANT and (gain.low > 0 or gain.high < 0):
+        excludes_zero, significant = gain.low > 0 or gain.high < 0, gain.p < _SIGNIFICANT
+        if significant and excludes_zero:
             verdict = f"{name} is {'better' if gain.low > 0 else 'worse'} than {self.start} here."
         else:
             verdict = "These documents are too few to tell the two apart."
         # With fewer than six documents, even a gain on each of them has p above 0.05.
-        spread = f"95% interval {gain.low:+z.1f} to {gain.high:+z.1f}, " if self.held_out > 5 else ""
+        trusted = self.held_out > 5 and (significant or not excludes_zero)
+        spread = f"95% interval {gain.low:+z.1f} to {gain.high:+z.1f}, " if trusted else ""
         p = p_value(gain.p)
         return (
             f"{verdict} F1@5 changed by {gain.mean:+z.1f} points ({spread}p {'' if '<' in p else '= '}{p}; "
