@@ -169,7 +169,7 @@ def _download(name: str, revision: str | None, progress: Progress) -> Path:
         job = pool.submit(download)
         while not wait([job], timeout=0.25).done:
             sizes = [(int(bar.n) >> 20, int(bar.total) >> 20) for bar in bars if bar.total]
-            progress(*max(sizes, default=(0, 0)), f"Downloading {name}, needed only once (MB)")
+            progress(*max(sizes, default=(0, 0)), f"Downloading {name}, needed only once" + " (MB)" * bool(sizes))
         return Path(job.result())
     finally:
         unwanted.set()  # If `progress` has stopped the work, the download ends at its next block.

@@ -43,6 +43,7 @@ def styled(figure: go.Figure, **layout: Any) -> go.Figure:
         margin={"l": 10, "r": 10, "t": 30, "b": 10},
         legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
         hoverlabel={"namelength": -1},
+        modebar={"bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": BLUE},
     )
     figure.update_xaxes(automargin=True, gridcolor=grid, zeroline=False)
     figure.update_yaxes(automargin=True, gridcolor=grid, zeroline=False)

@@ -100,7 +100,7 @@ def _show_download(user: str, name: str, revision: str | None) -> None:
     begun: set[str] = st.session_state.setdefault("ranking.downloads", set())
     if name not in begun or (not jobs and st.button("Download it", key=f"download.{name}")):
         begun.add(name)
-        jobs = [start_job(_DOWNLOAD, "Model", _download, arguments, page="")]
+        jobs = [start_job(_DOWNLOAD, "Model download", _download, arguments, page="")]
     show_jobs(jobs)
 
 

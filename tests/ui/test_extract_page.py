@@ -113,7 +113,7 @@ def test_a_download_is_a_job_with_its_size_and_progress_above_a_preview(ranker, 
     assert "e5-small-v2 (127 MB)" in app.info[0].value.replace("\\", "")
     assert any("preview by PositionRank" in text.value for text in app.markdown)
     assert begun.wait(300)
-    assert app.run().main.get("progress")[0].proto.text == "Model · MB · 100 of 127"
+    assert app.run().main.get("progress")[0].proto.text == "Model download · MB · 100 of 127"
     refused.set()
     while not app.run().error:
         assert not app.exception

@@ -75,9 +75,9 @@ def _show_alone(document: Document, result: _Result) -> None:
     with foreground.in_turn():  # After the other tabs that still wait for their lists.
         with why:
             _show_why(document, result, picked, "first")
-        if methods.checkpoint_folder(result.method):
+        if methods.checkpoint_folder(result.method) and any(standing := _standing(document, result)):
             with disk:
-                small_disk(result.ranking, result.listed)
+                small_disk(result.ranking, result.listed[standing])
 
 
 def _show_pair(document: Document, first: _Result, second: _Result) -> None:
@@ -116,8 +116,13 @@ def _show_list(document: Document, result: _Result, shared: Set[int], key: str) 
     return picked
 
 
-def _show_why(document: Document, result: _Result, position: int, key: str) -> None:
+def _standing(document: Document, result: _Result) -> list[bool]:
+    """For each phrase, whether the user has not rejected it."""
     corrections = labels.corrections_of(session.workspace(), document)
-    standing = [corrections.of(phrase.text) != "rejected" for phrase in result.extraction[: position + 1]]
+    return [corrections.of(phrase.text) != "rejected" for phrase in result.extraction]
+
+
+def _show_why(document: Document, result: _Result, position: int, key: str) -> None:
+    standing = _standing(document, result)[: position + 1]
     phrase, place = result.extraction[position].text, sum(standing) if standing[-1] else None
     show_why(result.ranking, int(result.listed[position]), phrase=phrase, place=place, key=f"why.{key}")
