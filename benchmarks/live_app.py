@@ -91,11 +91,11 @@ def _listening(port: int) -> bool:
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*flags: str) -> Iterator[Browser]:
     """The Chromium on PATH, or else Playwright's own, unable to look up any name."""
     found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=found, args=_OFFLINE)
+        browser = playwright.chromium.launch(executable_path=found, args=[*_OFFLINE, *flags])
         try:
             yield browser
         finally:

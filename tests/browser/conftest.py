@@ -15,7 +15,8 @@ expect.set_options(timeout=PATIENCE_MS)
 
 @pytest.fixture(scope="session")
 def browser():
-    with chromium() as running:
+    # Pages live too briefly to repay the dearest compiler, frequent collections or an emulated GPU.
+    with chromium("--js-flags=--max-opt=2 --min-semi-space-size=32", "--disable-gpu") as running:
         yield running
 
 
