@@ -26,7 +26,7 @@ def main() -> None:
         page = browser.new_page(viewport={"width": 1340, "height": 900}, color_scheme="dark", device_scale_factor=1.4)
         page.set_content(map_file(found, "html").decode())
         page.wait_for_function("document.querySelector('canvas').stage.view.drawn.cards.length")
-        shot = page.screenshot(clip={"x": 0, "y": 0, "width": 1340, "height": 838})
+        shot = page.screenshot(clip={"x": 0, "y": 0, "width": 1340, "height": 832})
     Image.open(io.BytesIO(shot)).convert("RGB").save(_IMAGE, optimize=True)
     print(f"{_IMAGE}: {_IMAGE.stat().st_size // 1000} KB")
 

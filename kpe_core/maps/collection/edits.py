@@ -10,6 +10,7 @@ from kpe_core.maps.collection.branches import Branch, halved, merged, replaced
 from kpe_core.maps.collection.phrases import key_of
 from kpe_core.maps.collection.survey import Survey
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.tables import without_controls
 
 FORMAT_VERSION = 1
 LONGEST_NAME = 120
@@ -51,7 +52,8 @@ def applied(edits: Iterable[Edit], root: Branch, survey: Survey) -> tuple[Branch
             branches = [_branch_like(wanted, root, survey) for wanted in edit.themes]
             keys = [_key_now(phrase, fates, survey) for phrase in edit.phrases]
             if edit.action == "rename":
-                root = replaced(root, {branches[0]: [replace(branches[0], name=" ".join(edit.name.split()))]})
+                name = " ".join(without_controls(edit.name).split())
+                root = replaced(root, {branches[0]: [replace(branches[0], name=name)]})
             elif edit.action == "merge":
                 root = merged(root, *branches)
             elif edit.action == "split":
@@ -98,7 +100,7 @@ def restored(kept: Any, name: str) -> tuple[Edit, ...]:
         if kept["format_version"] > FORMAT_VERSION:
             raise KpeError(f"{name} was written by a newer Keyphrase Lab. Upgrade to use it.")
         return tuple(
-            Edit(own["action"], tuple(own.get("themes", ())), tuple(own.get("phrases", ())), own.get("name", ""))
+            Edit(own["action"], tuple(own.get("themes", ())), tuple(own.get("phrases", ())), own.get("name") or "")
             for own in kept["edits"]
         )
     except (KeyError, TypeError, AttributeError):
@@ -111,5 +113,7 @@ def read_edits(path: Path) -> tuple[Edit, ...]:
         return restored(json.loads(path.read_bytes()), str(path))
     except OSError as error:
         raise KpeError(f"Cannot read the edits in {path}: {error.strerror}. Check the path.") from error
+    except json.JSONDecodeError as error:
+        raise KpeError(f"{path} is not JSON at line {error.lineno}, so it {_NO_EDITS}") from error
     except (ValueError, RecursionError) as error:
         raise KpeError(f"{path} {_NO_EDITS}") from error

@@ -14,6 +14,7 @@ _AREA_A_DOCUMENT = 0.05
 _SMALLEST_CIRCLE = 0.5
 _GAP = 0.07
 _ROOM_OF_A_FORK = 0.42
+_ROOM_OF_A_NAME = 1.15  # Between the centre and the circle of a theme that has no sub-themes.
 _PHRASES_BEYOND = 0.4
 _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 _MOST_ARRANGED = 600  # In one circle. Only copies of one text make a larger one.
@@ -39,13 +40,12 @@ def map_layout(parents: Sequence[int], members: Sequence[Indices], vectors: Floa
     sizes = np.array([len(own) for own in members], dtype=np.float64)
     ends = ~np.isin(np.arange(len(parents)), parents)
     radii = ends * np.arccosh(1 + _AREA_A_DOCUMENT * sizes / (2 * np.pi)).clip(_SMALLEST_CIRCLE)
-    if len(vectors) < 100:  # There is room to spare, and titles can use it.
-        radii = ends * np.maximum(radii, 0.9 - len(vectors) / 250)
     weights = np.sinh(radii + _GAP) * ends
     for node in range(len(parents) - 1, 0, -1):
         weights[parents[node]] += weights[node]
     room = np.where(ends, radii + _GAP, _ROOM_OF_A_FORK)
-    tree = tree_layout(parents, weights=weights, room=room, step=np.where(ends, radii + 0.45, 0.95))
+    stems = np.where(np.equal(parents, 0), _ROOM_OF_A_NAME, 0.45)
+    tree = tree_layout(parents, weights=weights, room=room, step=np.where(ends, radii + stems, 0.95))
     documents = np.zeros((len(vectors), 2))
     for node in np.flatnonzero(ends).tolist():
         documents[members[node]] = _carried(_arranged(vectors[members[node]], radii[node]), tree, node)

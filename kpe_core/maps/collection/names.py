@@ -38,7 +38,8 @@ class Distinction:
         found = np.flatnonzero(inside)
         recurring = self._phrases.listed[members].sum(axis=0)[found] ** 0.5
         merit = (typicality.clip(0.05) @ own)[found] * recurring * inside[found] / self._totals[found]
-        merit *= self._words[found] @ (self._word_weights[members].sum(axis=0) ** 2 / self._word_totals)
+        words, word_merit = self._words[found], self._word_weights[members].sum(axis=0) ** 2 / self._word_totals
+        merit *= words @ word_merit / words.sum(axis=1).clip(1) ** 0.5
         return list(found[np.argsort(-merit, kind="stable")[:_LISTED]].tolist())
 
 

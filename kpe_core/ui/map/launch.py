@@ -41,6 +41,8 @@ def launch(maps: Sequence[Result], bar: DeltaGenerator) -> None:
 
 def _form(maps: Sequence[Result]) -> None:
     corpus = corpus_picker("Collection", key=_CHOICE, labelled=False)
+    if corpus and not corpus.uploaded:
+        st.caption("For your own, choose **Your own files…**: a search's export, a table or a zipped folder.")
     with st.expander("Settings"):
         method = method_picker("Keyphrases by")
     if st.button("Map it", type="primary", disabled=corpus is None) and corpus:

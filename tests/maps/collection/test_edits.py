@@ -88,6 +88,7 @@ def test_edits_are_read_as_an_editor_saves_them(edited, tmp_path, encoding):
     ("content", "message"),
     [
         ("", "holds no edits"),
+        ('{\n"edits": [],}', "not JSON at line 2"),
         ("[1]", "holds no edits"),
         ('{"format_version": 1, "edits": [3]}', "holds no edits"),
         ('{"format_version": 1, "edits": [{"action": "rename"}]}', "no edit of a map"),

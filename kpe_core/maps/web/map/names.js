@@ -19,8 +19,9 @@ export function drawNames(frame, nodes, documents, taken) {
   const cards = placeCards(frame, nodes, taken);
 
   const vocabulary = view.view === "vocabulary";
+  const crowded = Math.min(72, 0.5 * nodes.length) * unit; // A small map has room for phrases from the start.
   const weight = ({ number }) => Math.sqrt(view.documentsOf[number].length / view.documentsOf[0].length);
-  const claim = (spot) => (is(selected, spot) ? Infinity : spot.dim ? 0 : vocabulary ? (spot.scale + 6) * (0.12 + weight(spot)) * (view.lit ? 3 : 1) : spot.scale - 72 * unit);
+  const claim = (spot) => (is(selected, spot) ? Infinity : spot.dim ? 0 : vocabulary ? (spot.scale + 6) * (0.12 + weight(spot)) * (view.lit ? 3 : 1) : spot.scale - crowded);
   const phrases = nodes.filter((spot) => spot.kind === "phrase" && spot.circle && claim(spot) > (vocabulary ? 6 : 0));
   const phraseLabels = phrases.sort((a, b) => claim(b) - claim(a)).slice(0, MOST_PHRASES).map((spot) => {
     const size = vocabulary ? 10 + Math.min(claim(spot) / 24, 3.5) : 11;
@@ -105,7 +106,7 @@ function placeCards(frame, nodes, taken) {
     for (const [strict, note] of tries) {
       const card = measured(frame, wrapped(first, top ? 17 : 24).slice(0, 2), size, 600, note);
       const beside = node.radius ? [-1, 1].map((side) => [circle[0], circle[1] + side * (circle[2] + 0.6 * card.half[1])]) : [];
-      const places = top ? [along[0], ...beyond.slice(0, 1), ...along.slice(1, 3), ...beyond.slice(1), ...along.slice(3), ...beside] : [...beside, ...along];
+      const places = top && (strict || !node.radius) ? [along[0], ...beyond.slice(0, 1), ...along.slice(1, 3), ...beyond.slice(1), ...along.slice(3), ...beside] : [...beside, ...along];
       const middle = places.find((there) => free(boxAround(there, ...card.half), strict));
       if (!middle) continue;
       cards.push({ ...card, middle, box: boxAround(middle, ...card.half), colour: node.colour, choice: { kind: "theme", number }, faint: lit === 0, bold: top });
