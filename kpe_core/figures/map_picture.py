@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _INK, _SOFT = "#1b2030", "#59627a"
 _LABEL_ANGLE = 0.042  # That a label at the rim takes.
+_LETTER = 0.021  # A letter's width, in radii.
 _MOST_IN_LEGEND = 40
 _FARTHEST_BADGE = 0.5
 _LONGEST_LABEL = 29
@@ -79,7 +80,7 @@ def _draw_vocabulary(axes: "Axes", found: "ThemeMap", colours: list[str]) -> Non
     vocabulary = found.vocabulary
     tree, points, first = vocabulary.tree, vocabulary.tree.disk @ [1, 1j], vocabulary.first
     _draw_sectors(axes, found, tree.angles[1:first], tree.spreads[1:first], points[1:first], colours)
-    labels = []
+    labels, broad = [], []
     for node, parent in list(enumerate(vocabulary.parents))[1:]:
         top = node
         while top >= first:
@@ -90,8 +91,12 @@ def _draw_vocabulary(axes: "Axes", found: "ThemeMap", colours: list[str]) -> Non
             phrase = found.phrases.all[node - first]
             area = 220 * len(phrase.documents) / len(found.phrases.all[0].documents) * min(1, len(found.homes) / 200)
             axes.scatter(points[node].real, points[node].imag, s=area, c=colour, linewidths=0, zorder=4)
-            labels.append((tree.angles[node], phrase.text, colour, abs(points[node])))
+            if node in vocabulary.parents:
+                broad.append((complex(points[node]), _clipped(phrase.text, _LONGEST_LABEL)))
+            else:
+                labels.append((tree.angles[node], phrase.text, colour, abs(points[node])))
     _label_rim(axes, labels)
+    _label_inside(axes, broad)
 
 
 def _draw_sectors(axes: "Axes", found: "ThemeMap", angles: Any, spreads: Any, points: Any, colours: list[str]) -> None:
@@ -132,6 +137,17 @@ def _label_rim(axes: "Axes", labels: list[tuple[float, str, str, float | None]])
             axes.text(*place, label, size=7.5, ha="right" if left else "left", va="center", **turned)
             if radius:
                 axes.plot([radius * way.real, way.real], [radius * way.imag, way.imag], c=colour, lw=0.3, alpha=0.5)
+
+
+def _label_inside(axes: "Axes", labels: list[tuple[complex, str]]) -> None:
+    """Each text that has room, over its point, the first ones first."""
+    taken: list[tuple[complex, str]] = []
+    paper = {"boxstyle": "round,pad=0.1", "fc": "w", "lw": 0, "alpha": 0.8}
+    for point, text in labels:
+        gaps = ((point - other, _LETTER * len(text + own) / 2) for other, own in taken)
+        if all(abs(gap.imag) > _LABEL_ANGLE or abs(gap.real) > width for gap, width in gaps):
+            taken.append((point, text))
+            axes.text(point.real, point.imag + 0.022, text, size=7, weight="bold", ha="center", bbox=paper, zorder=5)
 
 
 def _first_phrases(name: str) -> str:

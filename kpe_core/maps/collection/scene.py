@@ -41,7 +41,7 @@ def claims(found: ThemeMap) -> dict[str, str]:
         "themes": "Exact: which documents a theme has, all counts, and the list of those most alike. Not exact: "
         f"distances. Like themes lie side by side, and like documents in one circle.{kept}",
         "vocabulary": "Exact: the number of documents that list a phrase, which sets its dot's size. Not exact: "
-        "distances, and the strong lines, each of which leads to a phrase that this one ends in. "
+        "distances, and the strong lines, each of which is a model's guess at a broader phrase. "
         "A phrase with none hangs from its theme by a faint line.",
     }
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from kpe_core.geometry.trees import TreeLayout, tree_layout
-from kpe_core.maps.collection.phrases import Phrase, key_of
+from kpe_core.maps.collection.phrases import Phrase
 from kpe_core.maps.collection.survey import Survey
 from kpe_core.runtime.arrays import Floats, Indices
 
 _FEWEST, _MOST = 100, 600
+_LEAST_CONFIDENCE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +31,14 @@ class Vocabulary:
 
 def vocabulary_of(phrases: Sequence[Phrase], homes: Indices, themes: int, survey: Survey) -> Vocabulary:
     """`homes` has each phrase's theme, from 0 to less than `themes`."""
-    placed = phrases[: min(_MOST, max(_FEWEST, len(survey.documents) // 3))]
+    placed = phrases[: min(_MOST, max(_FEWEST, len(survey.documents) // 2))]
     texts = tuple(phrase.text for phrase in placed)
     if not (known := survey.broader.get(texts)):  # Edits of themes change nothing here.
         survey.broader.clear()
         known = survey.broader[texts] = _broader(texts)
-    broader, confidences = known
+    # The model knows only the words. An edge from one theme to another is mostly a wrong one.
+    borne_out = (known[0] >= 0) & (homes[known[0]] == homes[: len(placed)])
+    broader, confidences = np.where(borne_out, known[0], -1), np.where(borne_out, known[1], 0.0)
     first = 1 + themes
     parents = [-1, *[0] * themes, *np.where(broader < 0, 1 + homes[: len(placed)], first + broader).tolist()]
     weights = np.ones(len(parents))
@@ -50,10 +53,13 @@ def vocabulary_of(phrases: Sequence[Phrase], homes: Indices, themes: int, survey
 
 
 def _broader(texts: Sequence[str]) -> tuple[Indices, Floats]:
-    """A phrase is narrower than the longest other one that it ends in."""
-    numbers = {key_of(text): number for number, text in enumerate(texts)}
-    endings = ((" ".join(words[start:]) for start in range(1, len(words))) for words in map(str.split, texts))
-    broader = np.array([next((numbers[key] for key in map(key_of, own) if key in numbers), -1) for own in endings])
-    lengths = np.array([len(text.split()) for text in texts])
-    broader = np.where(lengths[broader] < lengths, broader, -1) if len(texts) else np.empty(0, np.int64)
-    return broader, np.where(broader >= 0, 1.0, 0.0)
+    from kpe_core.terms.hierarchy import MAX_TERM_CHARACTERS, hierarchy
+
+    texts = [text[:MAX_TERM_CHARACTERS] for text in texts]
+    distinct = list(dict.fromkeys(texts))  # An abbreviation with two senses is two phrases with one text.
+    if len(distinct) < 2:
+        return np.full(len(texts), -1), np.zeros(len(texts))
+    found = hierarchy(distinct, min_confidence=_LEAST_CONFIDENCE)
+    own = [distinct.index(text) for text in texts]
+    numbers = np.array([*map(texts.index, distinct), -1])
+    return numbers[found.parents[own]], found.confidences[own]

@@ -102,8 +102,17 @@ def test_a_narrower_phrase_hangs_from_the_broader_one_and_the_others_from_their_
     texts, vocabulary = [phrase.text for phrase in planted.phrases.all], planted.vocabulary
     assert texts[vocabulary.broader[texts.index("coral reefs")]] == "reef"
     for number, broader in enumerate(vocabulary.broader):
+        assert (broader >= 0) == (vocabulary.confidences[number] >= 0.3)
         parent = vocabulary.parents[vocabulary.first + number]
         assert parent == (vocabulary.first + broader if broader >= 0 else 1 + planted.phrase_homes[number])
+
+
+def test_a_broader_phrase_must_be_of_the_same_theme(rows, survey_of):
+    lists = {"reefs": "coral reef", "banks": "reef"}
+    apart = [(own, Listing({lists.get(own.columns["subject"], "x" * 400): []}, {}), at) for own, _, at in rows]
+    assert ThemeMap(survey_of(apart), 4).vocabulary.broader.tolist() == [-1, -1, -1]
+    together = ThemeMap(survey_of(apart), 1)
+    assert together.phrases.all[together.vocabulary.broader[0]].text == "reef"
 
 
 def test_what_is_past_a_limit_is_refused_before_any_model_runs():
