@@ -6,9 +6,10 @@ import { drawLegend } from "../viewer/colouring.js";
 import { drawNames } from "./names.js";
 
 const RAY = Array.from({ length: 30 }, (_, step) => (step < 29 ? Math.tanh(step / 5) : 1));
-const CLOSED = 4; // Pixels of radius. A smaller circle is drawn without its documents.
+const CLOSED = 8; // Pixels of radius. A smaller circle is drawn without its documents.
 const SPECK = 1.5;
 const AIMABLE = 2.2;
+const MOST_ENLARGED = 600; // Lit documents. With more, a closed circle shows their share by its shade.
 const SHADES = 12;
 
 export function drawMap(pen, view) {
@@ -40,6 +41,11 @@ function yearColours({ years }, theme) {
   return { title: "year", ends: [`≤ ${low}`, String(high)], of: (year) => (year ? shades[Math.round(SHADES * share(year))] : theme.faint) };
 }
 
+function medianYear(members, documents) {
+  const years = members.map((number) => documents[number].year).filter(Boolean);
+  return years.sort((a, b) => a - b)[years.length >> 1];
+}
+
 function drawSectors({ painter, camera, theme, view }) {
   const { themes } = view.scene;
   const chosen = [view.selected, view.hovered].filter((choice) => choice?.kind === "theme").map(({ number }) => themes[number].top);
@@ -66,7 +72,7 @@ function drawBranches({ painter, view, place, unit }, nodes) {
     if (node.kind === "phrase" && reach < (view.view === "themes" ? 28 : 1.5)) continue;
     const along = reach < 6 ? [above, { pixels, scale }] : node.branch.map(place);
     if (node.kind === "phrase") {
-      thin.push({ line: along.map((each) => each.pixels), style: `${node.colour} ${above.kind}` });
+      thin.push({ line: along.map((each) => each.pixels), style: `${node.colour} ${above.kind === "theme" ? "loose" : scale > 40 ? "near" : "far"}` });
       continue;
     }
     const half = 0.006 + 0.02 * Math.sqrt(themes[node.number].members.length / largest);
@@ -78,9 +84,9 @@ function drawBranches({ painter, view, place, unit }, nodes) {
     painter.paths([[...side(1), ...side(-1).reverse()]], { fill: node.colour, alpha: 0.62 });
   }
   for (const [style, own] of Map.groupBy(thin, (each) => each.style)) {
-    const [stroke, from] = style.split(" ");
-    const loose = from === "theme";
-    painter.paths(own.map(({ line }) => line), { stroke, width: loose ? 0.7 : 1.5 * unit, alpha: loose ? 0.35 : 0.85 });
+    const [stroke, manner] = style.split(" ");
+    const width = { loose: 0.7, near: 1.5 * unit, far: 1 }[manner]; // Up to a pixel wide, a line is much faster to draw.
+    painter.paths(own.map(({ line }) => line), { stroke, width, alpha: manner === "loose" ? 0.35 : 0.9 });
   }
 }
 
@@ -88,6 +94,7 @@ function drawBranches({ painter, view, place, unit }, nodes) {
 function drawCircles({ painter, camera, theme, view, place, years, unit }, nodes) {
   const { documents, themes } = view.scene;
   const { lit, drawn } = view;
+  const enlarged = lit?.size <= MOST_ENLARGED;
   const dots = [];
   for (const spot of nodes.filter(({ node }) => node.radius)) {
     const { node, z } = spot;
@@ -98,15 +105,18 @@ function drawCircles({ painter, camera, theme, view, place, years, unit }, nodes
     const { members } = themes[node.number];
     const closed = radius < CLOSED;
     drawn.circles.push(spot);
-    if (closed) painter.circles([[x, y, Math.max(radius, 0.6)]], { fill: node.colour, alpha: lit || years ? 0.25 : 0.8 });
+    const share = !lit ? 1 : enlarged ? 0.1 : members.filter((number) => lit.has(number)).length / members.length;
+    const fill = closed && years ? years.of(medianYear(members, documents)) : node.colour;
+    if (closed) painter.circles([[x, y, Math.max(radius, 0.6)]], { fill, alpha: 0.15 + 0.6 * share });
     else painter.circles([spot.circle], { fill: theme.ground, stroke: node.colour, width: Math.min(0.5 + radius / 60, 1.6) });
     const size = Math.min(0.62 * Math.sqrt((Math.cosh(node.radius) - 1) * 2 / (members.length + 2)), 0.1);
+    if (closed && !enlarged) continue;
     members.forEach((number, rank) => {
       const on = lit?.has(number);
       if (closed && !on) return;
       const { point, stray, year } = documents[number];
       const { pixels, scale } = place(point);
-      const circle = [pixels[0], pixels[1], Math.min(Math.max(size * scale, on ? AIMABLE : 0.5), 9 * unit)];
+      const circle = [pixels[0], pixels[1], Math.min(Math.max(size * scale, on && enlarged ? AIMABLE : 0.5), 9 * unit)];
       const manner = lit && !on ? "dim" : stray && circle[2] > SPECK ? "hollow" : "full";
       dots.push({ kind: "document", number, rank, circle, pixels, scale, manner, colour: years ? years.of(year) : node.colour });
     });

@@ -24,7 +24,7 @@ export function drawNames(frame, nodes, documents, taken) {
   const claim = (spot) => (is(selected, spot) ? Infinity : spot.dim ? 0 : vocabulary ? (spot.scale + 6) * (0.12 + weight(spot)) * (view.lit ? 3 : 1) : spot.scale - crowded);
   const phrases = nodes.filter((spot) => spot.kind === "phrase" && spot.circle && claim(spot) > (vocabulary ? 6 : 0));
   const phraseLabels = phrases.sort((a, b) => claim(b) - claim(a)).slice(0, MOST_PHRASES).map((spot) => {
-    const size = vocabulary ? 10 + Math.min(claim(spot) / 24, 3.5) : 11;
+    const size = vocabulary ? 10 + Math.min(Math.round(claim(spot) / 24), 3) : 11; // Few sizes, since a browser caches letters by size.
     const style = { weight: is(selected, spot) || (vocabulary && spot.node.children.length) ? 600 : 400 };
     return label(spot, clipped(scene.phrases[spot.number][0], 34), size, style, 14);
   });
@@ -95,7 +95,7 @@ function placeCards(frame, nodes, taken) {
     const { name, members } = themes[number];
     const [first, ...others] = name.split(", ");
     const lit = view.lit && members.filter((member) => view.lit.has(member)).length;
-    const size = top && !vocabulary ? 10 + Math.min(spot.scale / 55, 2.5) : vocabulary ? 10 : 11.5;
+    const size = top && !vocabulary ? 10 + Math.min(Math.round(spot.scale / 55), 2.5) : vocabulary ? 10 : 11.5;
     const notes = view.lit ? [`${lit} of ${members.length}`] : others.length && !vocabulary && spot.scale > 60 ? [clipped(others[0], 24), null] : [null];
     const along = [12, 11, 10, 9, 8, 7, 6, 5].map((step) => place(node.branch[step]).pixels);
     const beyond = node.radius ? [] : [1.15, 1.3].map((factor) => add(along[0], [0, 1].map((axis) => (factor - 1) * (along[0][axis] - nodes[node.parent].pixels[axis]))));

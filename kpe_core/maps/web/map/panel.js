@@ -42,7 +42,7 @@ function lists(view) {
     swatch,
     crumb: (number) => Object.assign(link({ kind: "theme", number }, number ? clipped(themes[number].name.split(", ")[0], 22) : "All"), { className: "crumb" }),
     themeRow: (number, after) =>
-      row({ kind: "theme", number }, swatch(number), themes[number].name, after ?? `${ARROWS[testOf("themes", number)?.direction ?? 0]} ${themes[number].members.length}`),
+      row({ kind: "theme", number }, swatch(number), themes[number].name, after ?? `${ARROWS[testOf("themes", number)?.direction ?? 0]} ${themes[number].members.length.toLocaleString("en")}`),
     documentRow: (number) => row({ kind: "document", number }, swatch(documents[number].theme, documents[number].stray), documents[number].name, String(documents[number].year ?? "")),
     phraseRow: (number, after) => row({ kind: "phrase", number }, null, phrases[number][0], after ?? String(view.documentsOf[number].length)),
     chips: (numbers) => element("div.chips", numbers.map((number) => link({ kind: "phrase", number }, phrases[number][0]))),
