@@ -47,15 +47,16 @@ def tell(note: Note) -> None:
 
 
 def load_corpus(
-    source: str | os.PathLike[str],
+    source: str | os.PathLike[str] | Sequence[str],
     options: ReadOptions = _DEFAULTS,
     *,
     on_problem: Callable[[Problem], None] = report,
     progress: Progress = silent,
     ignore: Sequence[Path] = (),
 ) -> list[Document]:
-    """All documents of a named corpus, a file or a folder. A bad row is skipped; a file that breaks off is refused."""
-    corpus = _gathered(read_paths([source], options, progress, ignore=ignore), [])
+    """All documents of named corpora, files or folders. A bad row is skipped; a file that breaks off is refused."""
+    sources = [source] if isinstance(source, str | os.PathLike) else source
+    corpus = _gathered(read_paths(sources, options, progress, ignore=ignore), [])
     for problem in corpus.problems:
         if problem.fatal:
             raise KpeError(str(problem))

@@ -45,6 +45,12 @@ def test_edits_from_python_reach_the_command_s_table_which_joins_to_the_input(kp
     assert '"name":"Mine"' in (tmp_path / "map.html").read_text(encoding="utf-8")
 
 
+def test_several_files_make_one_map(kpe, tmp_path):
+    for document in read("demo", limit=2):
+        (tmp_path / f"{document.id}.txt").write_text(document.full_text, encoding="utf-8")
+    assert "Documents: 2." in kpe("map", *tmp_path.iterdir(), "--method", METHOD)[1]
+
+
 def test_a_column_of_texts_with_empty_cells_keeps_its_rows():
     texts = pd.Series([*(document.text for document in read("demo", limit=3)), None, ""])
     assert [own["id"] for own in collection_map(texts, method=METHOD).documents] == ["1", "2", "3", "4", "5"]
