@@ -132,6 +132,11 @@ def test_a_journal_of_version_1_goes_on(batch, format):
     assert all(text.split()[1] in OUTPUT.read_text() for text in TEXTS)
 
 
+def test_a_journal_of_version_2_goes_on(batch):
+    shutil.copy(KEPT.with_name("batch-journal-2.txt"), JOURNAL)
+    assert batch()[:2] == (0, TEXTS[2:])
+
+
 def test_a_newer_journal_is_refused(batch):
     JOURNAL.write_text(json.dumps({"format_version": journal.FORMAT_VERSION + 1}) + "\n")
     assert ".out.jsonl.partial was left by a newer" in batch()[2]
