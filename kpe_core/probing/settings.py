@@ -57,6 +57,7 @@ class SweepSettings:
     def full_title(self) -> str:
         """`title`, and the scorers unless they are JointGL alone."""
         names = [described(name).label for name in self.scorers if self.scorers != (JOINTGL,)]
+        names = [f"{len(names)} scorers"] if names[2:] else names
         return self.title + (f" ({', '.join([*names, *['heads'] * self.heads])})" if names else "")
 
     @property

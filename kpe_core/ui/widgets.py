@@ -113,11 +113,15 @@ def download(label: str, data: str | bytes | Callable[[], str | bytes], file_nam
     )
 
 
-def chart(figure: go.Figure, *, key: str, file_name: str = "figure", **options: Any) -> Any:
-    """A Plotly chart whose camera button saves a PNG. `options` go to ``st.plotly_chart``."""
+def chart(figure: go.Figure, *, key: str, file_name: str = "figure", dense: bool = False, **options: Any) -> Any:
+    """A Plotly chart whose camera button saves a PNG. `options` go to ``st.plotly_chart``.
+
+    On a narrow screen, a `dense` one keeps its width and scrolls sideways.
+    """
     config = {
         "displaylogo": False,
         "modeBarButtonsToRemove": ["lasso2d", "select2d"],
         "toImageButtonOptions": {"format": "png", "filename": file_name, "scale": 3},
     }
-    return st.plotly_chart(figure, key=key, config=config, **options)
+    place = st.container(key=f"dense.{file_name}") if dense else st
+    return place.plotly_chart(figure, key=key, config=config, **options)

@@ -30,7 +30,9 @@ def show_curve(report: Report, others: Sequence[Report], measure: str) -> Curves
     drawn = curves([report, *others], measure)
     key = fresh_key(_CHART)
     opening = partial(_open_row, key, report.names)
-    chart(curves_figure(drawn), key=key, file_name="layer-sweep", on_select=opening, selection_mode="points")
+    chart(
+        curves_figure(drawn), key=key, file_name="layer-sweep", dense=True, on_select=opening, selection_mode="points"
+    )
     notes = ["The band and bars are bootstrap 95% intervals. Click a point for the documents that gain or lose most."]
     if unlabelled := report.run.header.unlabelled:
         notes.append(f"Left out for having no labels: {unlabelled}.")

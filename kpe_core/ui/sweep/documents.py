@@ -77,7 +77,7 @@ def _show_ranks(report: Report, document: Document, measure: str) -> None:
         document.keyphrases,
     )
     ranks = _ranks(state, report, model_for(report.run), document)
-    chart(ranks_figure(ranks, top), key="sweep.ranks", file_name="ranks-by-layer")
+    chart(ranks_figure(ranks, top), key="sweep.ranks", file_name="ranks-by-layer", dense=True)
     gold = ", and the gold ones (★) among the candidates" if document.keyphrases else ""
     mixes = sum(row.kind == "mix" for row in header.rows)
     lacking = mixes and report.run.products is None and not ranks.columns[ranks.last + 1 :]

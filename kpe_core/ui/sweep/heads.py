@@ -33,7 +33,7 @@ def show_heads(path: Path, report: Report, measure: str) -> None:
     heads, key = Heads(report), fresh_key("sweep.heads")
     st.markdown(escape(heads.text(measure)))
     figure = heads_figure(heads, measure)
-    chart(figure, key=key, file_name="heads", on_select=partial(_open_head, key), selection_mode="points")
+    chart(figure, key=key, file_name="heads", dense=True, on_select=partial(_open_head, key), selection_mode="points")
     st.caption(
         f"{label(measure)} of SAMRank's score under each head, on {len(report.ids):,} documents, {report.protocol} "
         "protocol. The chosen head is outlined. Click a cell to see what its head attends to."
@@ -65,7 +65,7 @@ def _show_gaze(seen: Gaze, layer: int, head: int) -> None:
     st.subheader(f"Layer {layer}, head {head}", anchor=False)
     picture, phrases = st.columns([3, 1], gap="medium")
     with picture:
-        chart(gaze_figure(seen), key="sweep.gaze", file_name=f"layer-{layer}-head-{head}")
+        chart(gaze_figure(seen), key="sweep.gaze", file_name=f"layer-{layer}-head-{head}", dense=True)
         st.caption(
             f"The share of attention that each of the first {min(MOST_WORDS, len(seen.words))} words gives to each. "
             "The rest goes to later words and to the model's special pieces."

@@ -47,7 +47,7 @@ def show_table(report: Report, others: Sequence[Report], measure: str) -> None:
             continue
         for table in Pairing.tables(report, other, measure):
             show_titled(table)
-    chart(measures_figure(report), key="sweep.measures", file_name="layer-sweep-measures")
+    chart(measures_figure(report), key="sweep.measures", file_name="layer-sweep-measures", dense=True)
 
 
 @st.cache_data(max_entries=64, show_spinner="Testing each row against the last layer", hash_funcs={Header: repr})
