@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kpe_core.api import CollectionMap, Sweep, collection_map, read, sweep
+    from kpe_core.api.maps import CollectionMap, collection_map
+    from kpe_core.api.reading import read
+    from kpe_core.api.sweeps import Sweep, sweep
     from kpe_core.extraction.extractor import Extraction, Extractor
     from kpe_core.figures.disk import disk_figure
     from kpe_core.rankers.selection import Keyphrase
@@ -28,17 +30,17 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that ``kpe --help`` and a page's first paint do not wait for the models' libraries.
 _MODULES = {
-    "CollectionMap": "api",
+    "CollectionMap": "api.maps",
     "Extraction": "extraction.extractor",
     "Extractor": "extraction.extractor",
     "Keyphrase": "rankers.selection",
     "KpeError": "runtime.errors",
-    "Sweep": "api",
-    "collection_map": "api",
+    "Sweep": "api.sweeps",
+    "collection_map": "api.maps",
     "disk_figure": "figures.disk",
     "hierarchy": "terms.hierarchy",
-    "read": "api",
-    "sweep": "api",
+    "read": "api.reading",
+    "sweep": "api.sweeps",
 }
 
 

@@ -1,6 +1,5 @@
-"""The public ways to read documents, to map them and to run a layer sweep."""
+"""The public way to run a layer sweep."""
 
-import html
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -11,7 +10,6 @@ from kpe_core.documents.reading import ReadOptions
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
-from kpe_core.figures.map_file import FORMAT_OF_EXTENSION, map_file
 from kpe_core.figures.study import study_files, write_study
 from kpe_core.probing.curves import curves
 from kpe_core.probing.heads import Heads
@@ -23,134 +21,12 @@ from kpe_core.probing.saved import runs_folder
 from kpe_core.probing.scorers import CONTROL, JOINTGL, SCORERS
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings, Transform, data_name
 from kpe_core.rankers.jointgl.graph import Graph
-from kpe_core.rankers.methods import DEFAULT
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import data_dir, write_atomically
+from kpe_core.runtime.storage import data_dir
 
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
     from numpy.typing import NDArray
-
-    from kpe_core.maps.collection.theme_map import ThemeMap
-
-
-def read(
-    source: str | os.PathLike[str],
-    *,
-    text_column: str | None = None,
-    title_column: str | None = None,
-    id_column: str | None = None,
-    year_column: str | None = None,
-    keyphrase_column: str | None = None,
-    separator: str | None = None,
-    sheet: str | None = None,
-    limit: int | None = None,
-) -> list[Document]:
-    """The documents of a file, an export, a folder or a named corpus. The options are those of the commands.
-
-    Each has an `id`, a `title`, a `text`, a `year`, a `doi`, its own `keyphrases`, its row's other `columns`, and the
-    reader's `warnings`. Rows that are left out, and the columns that were read, go to the logger ``kpe_core``.
-    """
-    options = ReadOptions(
-        text_column=text_column,
-        title_column=title_column,
-        id_column=id_column,
-        year_column=year_column,
-        keyphrase_column=keyphrase_column,
-        separator=separator,
-        sheet=sheet,
-        limit=limit,
-    )
-    return load_corpus(source, options)
-
-
-class CollectionMap:
-    """A collection's themes, documents and phrases, as in the JSON of ``kpe map``. An edit returns a new map."""
-
-    def __init__(self, found: "ThemeMap") -> None:
-        from kpe_core.maps.collection import records
-
-        self._found, self._records = found, records
-        self.themes: list[dict[str, Any]] = records.theme_records(found)
-        self.documents: list[dict[str, Any]] = records.document_records(found)
-        self.warnings: list[str] = found.warnings
-
-    def __repr__(self) -> str:
-        return self._records.summary(self._found)
-
-    def _repr_html_(self) -> str:
-        page = html.escape(map_file(self._found, "html").decode())
-        return f'<iframe title="Map" srcdoc="{page}" style="width: 100%; height: 760px; border: 0"></iframe>'
-
-    @property
-    def phrases(self) -> list[dict[str, Any]]:
-        """Every keyphrase, the commonest first."""
-        return self._records.phrase_records(self._found)
-
-    @property
-    def groups(self) -> list[dict[str, Any]]:
-        """What sets each group of each column apart."""
-        return self._records.group_records(self._found)
-
-    def table(self) -> "pd.DataFrame":
-        """A row a document, in the order of the input: its own columns, its keyphrases and its theme."""
-        import pandas as pd
-
-        header, *rows = self._records.table_rows(self._found)
-        return pd.DataFrame(rows, columns=header)
-
-    def save(self, path: str | os.PathLike[str], *, view: str = "themes") -> None:
-        """Write the format that the name's extension stands for. A picture or a page can show the ``vocabulary``."""
-        if not (format := FORMAT_OF_EXTENSION.get(Path(path).suffix[1:].lower())):
-            raise KpeError(f"A map cannot be saved as {path}. End the name in .{', .'.join(FORMAT_OF_EXTENSION)}.")
-        write_atomically(Path(path), map_file(self._found, format, view))
-
-    def rename(self, theme: str | int, name: str) -> "CollectionMap":
-        """Give the theme with this id a name."""
-        return CollectionMap(self._found.edited("rename", [str(theme)], name=name))
-
-    def merge(self, theme: str | int, other: str | int) -> "CollectionMap":
-        """Let `other` join `theme`. Themes are numbered by size, so ids can change."""
-        return CollectionMap(self._found.edited("merge", [str(theme), str(other)]))
-
-    def split(self, theme: str | int) -> "CollectionMap":
-        """Make two themes of one."""
-        return CollectionMap(self._found.edited("split", [str(theme)]))
-
-    def merge_phrases(self, phrase: str, other: str) -> "CollectionMap":
-        """Make `other` a variant of `phrase`."""
-        return CollectionMap(self._found.edited("merge phrases", phrases=[phrase, other]))
-
-    def drop_phrase(self, phrase: str) -> "CollectionMap":
-        """Leave a phrase and its variants out."""
-        return CollectionMap(self._found.edited("drop phrase", phrases=[phrase]))
-
-
-def collection_map(
-    source: str | os.PathLike[str] | Iterable[str | Document],
-    *,
-    themes: int | None = None,
-    edits: str | os.PathLike[str] | None = None,
-    method: str | os.PathLike[str] = DEFAULT,
-    device: str | None = None,
-) -> CollectionMap:
-    """The map of a path or a named corpus, of the documents that `read` gives, or of texts, which are numbered from 1.
-
-    `edits` is the Map page's file of them, or a map that was saved as JSON.
-    """
-    from kpe_core.maps.collection.edits import read_edits
-    from kpe_core.maps.collection.survey import check_size, documents_of, read_collection, surveyed
-    from kpe_core.maps.collection.theme_map import ThemeMap
-
-    earlier = () if edits is None else read_edits(Path(edits))
-    if isinstance(source, str | os.PathLike):
-        documents, title = read_collection([os.fspath(source)], ReadOptions(labelled=False, whole_rows=True))
-    else:
-        documents, title = documents_of(source), "Collection"
-    check_size(documents, themes)
-    survey = surveyed(documents, title=title, method=os.fspath(method), device=device)
-    return CollectionMap(ThemeMap(survey, themes, earlier))
 
 
 class Sweep:

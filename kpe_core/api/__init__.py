@@ -1,0 +1,1 @@
+"""The public names that join several folders."""

@@ -1,0 +1,37 @@
+"""The public way to read documents."""
+
+import os
+
+from kpe_core.documents.document import Document
+from kpe_core.documents.reading import ReadOptions
+from kpe_core.documents.sources import load_corpus
+
+
+def read(
+    source: str | os.PathLike[str],
+    *,
+    text_column: str | None = None,
+    title_column: str | None = None,
+    id_column: str | None = None,
+    year_column: str | None = None,
+    keyphrase_column: str | None = None,
+    separator: str | None = None,
+    sheet: str | None = None,
+    limit: int | None = None,
+) -> list[Document]:
+    """The documents of a file, an export, a folder or a named corpus. The options are those of the commands.
+
+    Each has an `id`, a `title`, a `text`, a `year`, a `doi`, its own `keyphrases`, its row's other `columns`, and the
+    reader's `warnings`. Rows that are left out, and the columns that were read, go to the logger ``kpe_core``.
+    """
+    options = ReadOptions(
+        text_column=text_column,
+        title_column=title_column,
+        id_column=id_column,
+        year_column=year_column,
+        keyphrase_column=keyphrase_column,
+        separator=separator,
+        sheet=sheet,
+        limit=limit,
+    )
+    return load_corpus(source, options)
