@@ -21,6 +21,7 @@ _log = logging.getLogger(__name__)
 State = Literal["waiting", "running", "done", "failed", "cancelled", "interrupted"]
 Work = Callable[..., Any]
 _LONGEST_PAUSE_SECONDS = 5
+_CROWD = 3
 _RECORDED = ("kind", "title", "page", "arguments", "state", "done", "total", "error", "started")
 
 
@@ -61,6 +62,11 @@ class _Foreground:
             finally:
                 with self._changed:
                     self._line.remove(ticket)
+
+    @property
+    def crowded(self) -> bool:
+        """Whether so many wait for their turn that what is not needed should be left until it is asked for."""
+        return len(self._line) >= _CROWD
 
     def give_way(self) -> None:
         with self._changed:

@@ -70,6 +70,16 @@ def test_display_options_change_the_list_and_never_rank_again(ranker):
     assert ranker.texts.count(TEXT) == 1
 
 
+def test_in_a_crowd_the_list_comes_alone_and_the_rest_when_it_is_asked_for(ranker, monkeypatch):
+    monkeypatch.setattr(type(result.foreground), "crowded", True)
+    explained = []
+    monkeypatch.setattr(result, "show_why", lambda *arguments, phrase, **options: explained.append(phrase))
+    app = pasted(TEXT)
+    assert (listed(app)[0], explained) == ("Solar panels", [])
+    app.button(key="extract.explain").click().run()
+    assert explained == ["Solar panels"]
+
+
 def test_tabs_share_a_ranking_and_a_tab_keeps_only_its_last_few(ranker):
     pasted(TEXT)
     app = pasted(TEXT)

@@ -27,6 +27,7 @@ from kpe_core.ui.ranking import rank
 from kpe_core.ui.workspace import labels
 
 _STAND_IN = "positionrank"
+_ASKED = "extract.explain"
 _CONFIDENCE = "Confidence is the chance that an author would choose the phrase."
 _SCORE = "A score only orders this document's phrases: it has no fixed scale."
 
@@ -71,6 +72,9 @@ def _show_preview(document: Document, selection: Selection) -> None:
 
 def _show_alone(document: Document, result: _Result) -> None:
     picked = _show_list(document, result, set(), "first")
+    if foreground.crowded and not st.session_state.get(_ASKED):
+        st.button("Show why, and the disk", _ASKED, help="Others are waiting for their lists, so these were left out.")
+        return
     why, disk = st.columns(2)
     with foreground.in_turn():  # After the other tabs that still wait for their lists.
         with why:
