@@ -119,21 +119,38 @@ class Backbone(nn.Module):
         return torch.stack(output.hidden_states, 2)[0], torch.cat(maps)
 
     def run(self, windows: Sequence[Window]) -> list[Tensor]:
-        """Each window's states, [pieces, layers + 1, width], from padded batches of windows of like length."""
+        """Each window's states, [pieces, layers + 1, width]."""
+        states: dict[int, Tensor] = {}
+        for batch, ids, mask in self._batches(windows):
+            states |= {i: padded[: len(windows[i].ids)] for i, padded in zip(batch, self(ids, mask), strict=True)}
+        return [states[index] for index in range(len(windows))]
+
+    def first_pieces(self, windows: Sequence[Window]) -> list[Tensor]:
+        """Each window's words in layers 1 and up, [words, layers, width], with few copies for a gradient to cross."""
+        states: dict[int, Tensor] = {}
+        for batch, ids, mask in self._batches(windows):
+            firsts = [
+                torch.as_tensor(windows[index].bounds[:-1]) + row * ids.shape[1] for row, index in enumerate(batch)
+            ]
+            places = torch.cat(firsts).to(ids.device)
+            layers = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states[1:]
+            words = torch.stack([layer.flatten(0, 1).index_select(0, places) for layer in layers], dim=1)
+            states |= dict(zip(batch, words.split(list(map(len, firsts))), strict=True))
+        return [states[index] for index in range(len(windows))]
+
+    def _batches(self, windows: Sequence[Window]) -> Iterator[tuple[list[int], Tensor, Tensor]]:
+        """The numbers of some windows of like length, with their padded ids and mask."""
         device = next(self.parameters()).device
         waiting = sorted(range(len(windows)), key=lambda index: -len(windows[index].ids))
-        states: dict[int, Tensor] = {}
         while waiting:
             longest = len(windows[waiting[0]].ids)
             size = max(1, _PIECES_A_BATCH[device.type] // longest)
             batch = [index for index in waiting[:size] if len(windows[index].ids) > 0.85 * longest]
             waiting = waiting[len(batch) :]
-            rows = [windows[index].ids for index in batch]
+            rows = [torch.as_tensor(windows[index].ids) for index in batch]
             ids = nn.utils.rnn.pad_sequence(rows, True, self.model.config.pad_token_id or 0)
             mask = nn.utils.rnn.pad_sequence([torch.ones_like(row) for row in rows], True)
-            for index, row, padded in zip(batch, rows, self(ids.to(device), mask.to(device)), strict=True):
-                states[index] = padded[: len(row)]
-        return [states[index] for index in range(len(windows))]
+            yield batch, ids.to(device), mask.to(device)
 
 
 def _start_of(tokenizer: Any, folder: Path) -> int:

@@ -10,6 +10,7 @@ from kpe_core.encoders import changes, hub
 from kpe_core.encoders.backbone import Backbone
 from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.encoders.pieces import PieceSplitter
+from kpe_core.encoders.plain_attention import use_plain_attention
 from kpe_core.rankers.hypermatch.checkpoint import BaseModel, Checkpoint
 from kpe_core.rankers.hypermatch.model import Head, Match
 from kpe_core.runtime.errors import KpeError
@@ -42,6 +43,8 @@ class Network(nn.Module):
         else:
             self.backbone = Backbone(hub.fetch(name, revision), depth=depth)
             model = self.backbone.model
+            if device.type == "cpu" and settings.precision != "no":
+                use_plain_attention(model)
             untuned = {name: weight.detach().clone() for name, weight in model.named_parameters()}
             model.load_state_dict(changes.applied(self._earlier, model.get_parameter), strict=False)
             notes = self.backbone.notes
@@ -70,10 +73,8 @@ class Network(nn.Module):
         """Each example's words in layers 1 and up, [words, layers, width]."""
         if self.backbone is None:
             return [self._cache.states(example.windows).to(self.head.query.device) for example in examples]
-        pieces = iter(self.backbone.run([window for example in examples for window in example.windows]))
-        return [
-            torch.cat([window.pool(next(pieces), "first")[:, 1:] for window in example.windows]) for example in examples
-        ]
+        words = iter(self.backbone.first_pieces([window for example in examples for window in example.windows]))
+        return [torch.cat([next(words) for _ in example.windows]) for example in examples]
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
         """The sum of the examples' losses."""
@@ -85,7 +86,8 @@ class Network(nn.Module):
                 torch.from_numpy(array).to(device)
                 for array in (candidates.starts, candidates.lengths, candidates.phrases)
             )
-            match = self.head(states, starts, lengths, example.cues.to(device) if example.cues else None)
+            with torch.autocast(device.type, enabled=False):  # Each new shape in bf16 costs more than it saves here.
+                match = self.head(states, starts, lengths, example.cues.to(device) if example.cues else None)
             total = total + self._loss(match, phrases, example)
         return total
 
