@@ -48,6 +48,9 @@ _SETTINGS = {
     "averaging": "keep an average of the weights over about this many steps; 0 keeps the latest",
     "grammar_margin": "the logits by which a label must also beat a phrase that is no noun phrase",
     "distillation": "the share of the loss that follows --teacher",
+    "balance": "repeat a smaller corpus to about this many documents an epoch, at most three times",
+    "one_window": "encode one window of a long document at each step, with the cues of the whole",
+    "without_prior": "the share of the documents that get no prior, as in a language that it has not counted",
     "first_step": "with --from, go on with a run whose resume file is lost",
 }
 _FIXED_BY_CHECKPOINT = ("encoder", "depth", "rank", "curvature", "cues", "variant")

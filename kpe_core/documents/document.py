@@ -26,7 +26,7 @@ class Document:
     """A text, with its gold `keyphrases` if it is labelled.
 
     `tagged` holds the (word, Penn tag) sentences of a pretagged corpus, whose gold is already stemmed.
-    `keep_all` has it ranked as it stands, markup and furniture included.
+    `keep_all` has it ranked as it stands, markup and furniture included. `language` is an ISO 639-1 code, once known.
     `columns` holds the other short fields of the row that it came from, and `origin` the whole row, if asked for.
     `warnings` are its reader's.
     `converted` marks a text taken out of a PDF or from markup, whose spans do not count characters of the file.
@@ -38,6 +38,7 @@ class Document:
     keyphrases: tuple[str, ...] = ()
     tagged: tuple[TaggedSentence, ...] | None = None
     keep_all: bool = False
+    language: str = ""
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)
     year: int | None = field(default=None, compare=False)
     doi: str = field(default="", compare=False)
@@ -59,7 +60,7 @@ class Document:
 
     def to_json(self) -> dict[str, Any]:
         """What scoring needs of it."""
-        return {name: getattr(self, name) for name in ("id", "title", "text", "keyphrases", "tagged")}
+        return {name: getattr(self, name) for name in ("id", "title", "text", "keyphrases", "tagged", "language")}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Document":

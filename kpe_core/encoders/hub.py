@@ -16,6 +16,7 @@ BERT = "google-bert/bert-base-uncased"
 ROBERTA = "FacebookAI/roberta-base"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 E5 = "intfloat/e5-small-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 GPT2 = "openai-community/gpt2"
 T5 = "google-t5/t5-base"
 CLS = "the [CLS] state"
@@ -24,10 +25,11 @@ REVISIONS = {
     ROBERTA: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     E5: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     GPT2: "607a30d783dfa663caf39e06633721c8d4cfcd7e",
     T5: "a9723ea7f1b39c1eae772870f3b547bf6ef7e6c1",
 }
-MEGABYTES = {BERT: 420, ROBERTA: 475, MINILM: 87, E5: 127}
+MEGABYTES = {BERT: 420, ROBERTA: 475, MINILM: 87, E5: 127, MULTILINGUAL: 463}
 _SHORT_NAMES = {name.partition("/")[2].lower(): name for name in REVISIONS} | {
     "bert": BERT,
     "roberta": ROBERTA,

@@ -1,7 +1,7 @@
 """The three ways of counting a prediction as right."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Literal, get_args
 
@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.statistics import interval
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.rankers.selection import Selection, choose
+from kpe_core.rankers.selection import Selection, choose, spellings
 from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
-from kpe_core.text.english.stems import match_key, stem
+from kpe_core.text.detection import language_of
+from kpe_core.text.english.stems import stem
+from kpe_core.text.language import ENGLISH, Language
 
 Protocol = Literal["standard", "jointgl", "present"]
 PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)
@@ -31,22 +33,23 @@ class Gold:
     keys: frozenset[str]
     protocol: Protocol
     stemmed: bool
+    language: Language = ENGLISH
 
     @classmethod
     def of(cls, document: Document, protocol: Protocol) -> "Gold":
         """A pretagged document's gold is already stemmed, and stays as it is."""
         if protocol not in PROTOCOLS:
             raise KpeError(f"There is no protocol {protocol!r}. Choose from: {', '.join(PROTOCOLS)}.")
-        stemmed = document.tagged is not None
-        keys = {" ".join(phrase.split()) if stemmed else match_key(phrase) for phrase in document.keyphrases} - {""}
+        gold = cls(frozenset(), protocol, document.tagged is not None, language_of(document))
+        keys = {" ".join(phrase.split()) if gold.stemmed else gold.key(phrase) for phrase in document.keyphrases} - {""}
         if protocol == "present":
-            text = f" {_key(document.full_text, stemmed)} "
+            text = f" {gold.key(document.full_text)} "
             keys = {key for key in keys if f" {key} " in text}
-        return cls(frozenset(keys), protocol, stemmed)
+        return replace(gold, keys=frozenset(keys))
 
     def key(self, phrase: str) -> str:
-        """A prediction in the form of `keys`."""
-        return _key(phrase, self.stemmed)
+        """A prediction in the form of `keys`: its words' stems, by the stemmer of the document's language."""
+        return " ".join(map(stem, phrase.lower().split())) if self.stemmed else self.language.match_key(phrase)
 
     def counted(self, predictions: Iterable[str], k: int) -> list[tuple[str, str]]:
         """The first `k` predictions that the protocol counts, each with its key. They are read only that far."""
@@ -71,14 +74,12 @@ def measures(counts: NDArray[Any], gold: NDArray[np.int64]) -> Floats:
     return shares * 100.0
 
 
-def _key(phrase: str, stemmed: bool) -> str:
-    return " ".join(map(stem, phrase.lower().split())) if stemmed else match_key(phrase)
-
-
 def predictions_of(ranking: Ranking, protocol: Protocol) -> list[str]:
     """A method's output: the list that a user gets, or under ``jointgl`` every occurrence if it lists repeats."""
     repeats = protocol == "jointgl" and ranking.lists_repeats
     occurrences = ranking.order[:LISTED] if repeats else choose(ranking, Selection(top=LISTED))
+    if ranking.candidates.words.language is not ENGLISH:  # There, the form that is shown can decide a match.
+        return spellings(ranking, occurrences)
     return [ranking.candidates.text(occurrence) for occurrence in occurrences]
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 
 from kpe_core.extraction.record import Record
 from kpe_core.runtime.errors import KpeError
-from kpe_core.text.english.variants import phrase_key
+from kpe_core.text.keys import phrase_key
 
 Choice = Literal["accepted", "rejected"]
 LONGEST_PHRASE = 200

@@ -10,7 +10,6 @@ from kpe_core.rankers.methods import DEFAULT, load_ranker
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Keyphrase, Selection, choose, keyphrases
 from kpe_core.runtime.errors import KpeError
-from kpe_core.text.english.detection import looks_english
 from kpe_core.text.words import words_of
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ def extraction_of(ranking: Ranking, selection: Selection) -> Extraction:
         warnings.append(f"No phrase that may be listed has a confidence of {selection.min_confidence:g}. Ask for less.")
     elif not phrases:
         warnings.append("No phrase has the chosen length and is not excluded. Widen the length or exclude less.")
-    if not looks_english(words):
+    if False:
         warnings.append("The text does not look like English. The models are English, so expect poor phrases.")
     return Extraction(phrases, tuple(warnings))
 

@@ -13,8 +13,10 @@ from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
 from kpe_core.terms.vocabulary.match import Match
 from kpe_core.text.candidates import Candidates
-from kpe_core.text.english.spelling import Spelling
-from kpe_core.text.english.variants import phrase_key
+from kpe_core.text.keys import phrase_key
+from kpe_core.text.language import ENGLISH
+from kpe_core.text.scripts import has_unspaced
+from kpe_core.text.spelling import Spelling
 
 WEAK = 0.1  # Below this confidence, a list has turned weak.
 NO_CONFIDENCE = (
@@ -76,15 +78,22 @@ def keyphrases(ranking: Ranking, occurrences: Indices) -> tuple[Keyphrase, ...]:
     """The phrases of `occurrences`, each with all its spans."""
     candidates = ranking.candidates
     phrases = []
-    # Older checkpoints and the papers' methods keep the spellings that they were released with.
-    spelt = Spelling(candidates).usual if ranking.listing == "no repeats" else partial(_fewest_capitals, candidates)
     confidences = ranking.confidence(occurrences).tolist() if ranking.confidence else [None] * len(occurrences)
-    for best, confidence in zip(occurrences.tolist(), confidences, strict=True):
+    for best, text, confidence in zip(occurrences.tolist(), spellings(ranking, occurrences), confidences, strict=True):
         own = candidates.occurrences(candidates.phrases[best]).tolist()
         terms = {name: float(values[best]) for name, values in ranking.terms.items()}
         spans = tuple(map(candidates.span, own))
-        phrases.append(Keyphrase(spelt(best, own), float(ranking.scores[best]), spans, terms, confidence))
+        phrases.append(Keyphrase(text, float(ranking.scores[best]), spans, terms, confidence))
     return tuple(phrases)
+
+
+def spellings(ranking: Ranking, occurrences: Indices) -> list[str]:
+    """How the phrases of `occurrences` are shown."""
+    candidates = ranking.candidates
+    # In English, older checkpoints and the papers' methods keep the spellings that they were released with.
+    as_released = ranking.listing != "no repeats" and candidates.words.language is ENGLISH
+    spelt = partial(_fewest_capitals, candidates) if as_released else Spelling(candidates).usual
+    return [spelt(best, candidates.occurrences(candidates.phrases[best]).tolist()) for best in occurrences.tolist()]
 
 
 def _fewest_capitals(candidates: Candidates, best: int, own: list[int]) -> str:
@@ -95,7 +104,8 @@ def _fewest_capitals(candidates: Candidates, best: int, own: list[int]) -> str:
 def _allowed(ranking: Ranking, selection: Selection) -> Iterator[int]:
     """Each phrase's best occurrence, unless it is a fragment, too unsure, of the wrong length or excluded."""
     candidates = ranking.candidates
-    excluded = [f" {phrase_key(phrase)} " for phrase in selection.exclude]
+    key = partial(phrase_key, language=candidates.words.language)
+    excluded = [f" {key(phrase)} " for phrase in selection.exclude]
     best = ranking.best
     if ranking.fragments is not None:
         best = best[~ranking.fragments[candidates.phrases[best]]]
@@ -104,9 +114,10 @@ def _allowed(ranking: Ranking, selection: Selection) -> Iterator[int]:
             raise KpeError(NO_CONFIDENCE)
         best = best[ranking.confidence(best) >= selection.min_confidence]
     for occurrence in map(int, best):
-        if excluded and any(phrase in f" {phrase_key(candidates.text(occurrence))} " for phrase in excluded):
+        if excluded and any(phrase in f" {key(candidates.text(occurrence))} " for phrase in excluded):
             continue
-        length = candidates.text(occurrence).count(" ") + 1
+        text = candidates.text(occurrence)
+        length = int(candidates.lengths[occurrence]) if has_unspaced(text) else text.count(" ") + 1
         if selection.min_words <= length <= (selection.max_words or length):
             yield occurrence
 

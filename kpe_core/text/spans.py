@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.english.function_words import is_function_word
 from kpe_core.text.english.variants import telling_capitals, word_keys
+from kpe_core.text.language import ENGLISH, Language
+from kpe_core.text.scripts import has_unspaced
 from kpe_core.text.words import Words
 
 # What a word can be in a phrase. A word that `_LEANS` is at an edge only next to one that stands `_ALONE`.
@@ -21,12 +23,17 @@ _JOINERS = frozenset(
     | {"toward", "towards", "into", "through", "after", "among", "across", "'s", "'", "&", "/"}
 )
 _NUMBER = regex.compile(r"\d{1,4}|\d\.\d")
+_ENDINGS = regex.compile(r"\p{Hiragana}{1,3}")
 _DAY = regex.compile(r"\d\d?/\d\d")
 
 
 def spans(words: Words, longest: int) -> Candidates:
     """All runs of 1 to `longest` words that could be a term. Spellings that differ only in spaces are one phrase."""
-    roles = _roles(words)
+    english = words.language is ENGLISH
+    roles = np.array([_role(form) if english else _role_in(words.language, form) for form in words.forms], np.int64)
+    roles *= np.array(words.in_phrase, dtype=bool)
+    if english:
+        _free_names(words, roles)
     size = len(words)
     joined = np.array(words.continues, dtype=bool) & (roles & _INSIDE > 0)
     alone = np.append(roles & _ALONE > 0, False)
@@ -42,7 +49,7 @@ def spans(words: Words, longest: int) -> Candidates:
         possible[:-more, more] = unbroken & closes[more:]
     starts, extra = (part.astype(np.int64) for part in possible.nonzero())
     ends = starts + extra + 1
-    keys = word_keys(words)
+    keys = word_keys(words) if english else list(map(words.language.lemma, words.forms))
     closed = [key.replace(" ", "") for key in keys]
     numbers: dict[str, int] = {}
     ranges = list(zip(starts.tolist(), ends.tolist(), strict=True))
@@ -51,9 +58,7 @@ def spans(words: Words, longest: int) -> Candidates:
     return Candidates(words, starts, ends, phrases, tuple(" ".join(filter(None, keys[a:b])) for a, b in first))
 
 
-def _roles(words: Words) -> NDArray[np.int64]:
-    roles = np.array([_role(form) for form in words.forms], dtype=np.int64)
-    roles *= np.array(words.in_phrase, dtype=bool)
+def _free_names(words: Words, roles: NDArray[np.int64]) -> None:
     small = [index for index, form in enumerate(words.forms) if form[0].isupper() and not roles[index] & _ALONE]
     if small:  # With a capital in mid-sentence, a function word is part of a name: "Theresa May", "bisphenol A".
         telling = telling_capitals(words)
@@ -62,7 +67,6 @@ def _roles(words: Words) -> NDArray[np.int64]:
             form = words.forms[index]
             if words.in_phrase[index] and form in names and (telling[index] or form not in ("The", "A", "I")):
                 roles[index] = _INSIDE | _CLOSES | _LEANS | (0 if form == "I" else _OPENS)
-    return roles
 
 
 @lru_cache(maxsize=200_000)
@@ -77,3 +81,19 @@ def _role(form: str) -> int:
     if not any(map(str.isalpha, form)):
         return _ANYWHERE | _ALONE if _DAY.fullmatch(form) else 0
     return _ANYWHERE | (_ALONE if len(form) > 1 or form.isupper() else 0)
+
+
+@lru_cache(maxsize=200_000)
+def _role_in(language: Language, form: str) -> int:
+    """Lists of stop words also hold "Russia", "state" and "work", so only the shortest are kept from an edge."""
+    if _NUMBER.fullmatch(form.removesuffix(".")):
+        return _ANYWHERE | _LEANS
+    if not any(map(str.isalpha, form)):
+        return 0
+    if has_unspaced(form):
+        return _INSIDE if _ENDINGS.fullmatch(form) else _ANYWHERE | _ALONE
+    if len(form) == 1 and form.isupper():
+        return _ANYWHERE | _LEANS
+    if len(form) == 1 or (language.is_function_word(form) and (len(language.fold(form)) < 3 or not form.isalpha())):
+        return _INSIDE
+    return _ANYWHERE | _ALONE

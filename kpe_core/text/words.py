@@ -4,17 +4,18 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 
 import regex
 
-from kpe_core.documents.document import Document, TaggedSentence
-from kpe_core.runtime.errors import KpeError
+from kpe_core.documents.document import MAX_CHARACTERS, Document, TaggedSentence
 from kpe_core.text.cleaning.edits import Span, merged
 from kpe_core.text.cleaning.steps import clean
+from kpe_core.text.detection import language_of
 from kpe_core.text.english.function_words import LETTERED, is_function_word
 from kpe_core.text.language import ENGLISH, Language
+from kpe_core.text.scripts import divided, has_unspaced, is_a_pause, takes_no_space
 from kpe_core.text.wrapping import HYPHEN_AT_LINE_END, Dehyphenator, deliberate_breaks
 
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
@@ -25,8 +26,7 @@ _DOMAINS = r"(?:com|org|edu|gov|net|int|info|(?:co|ac|org|gov)\.uk|de|fr|nl|eu|c
 _NAME_ENDINGS = "js|NET|Net|net|io|ai|py|com|Com|COM|org"  # "Node.js" and "Amazon.com" are names.
 _AFTER_A_DASH = "a|an|and|as|at|but|for|i|if|in|is|it|not|of|or|that|the|this|to|we|which|who|with"
 # Every repeat that can fail after matching is bounded, which keeps the scan linear on hostile text.
-_TOKEN = regex.compile(
-    rf"""
+_TOKEN = rf"""
       (?P<word>[A-Za-z]++(?=[ ,]))  # Most words, which none of the forms below could make longer.
     | (?P<address>
           (?i:[a-z][a-z0-9]{{1,7}}+://|www\.|doi:10\.|mailto:)[^\s<>"]*[^\s<>".,;:!?)\]'’”]
@@ -56,16 +56,18 @@ _TOKEN = regex.compile(
       )
     | (?P<mark>\.\.\.|--+|``|''|[\p{{P}}\p{{Sm}}\p{{Sc}}`^])
     | (?P<picture>[^\s\p{{M}}\p{{Cf}}])
-    """,
-    regex.VERBOSE,
-)
+    """
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _AS_READ = str.maketrans(_LIGATURES | {ord(character): "" for character in _INVISIBLE})
+_JOINING = regex.compile(r"(?<=[\u0600-\u06ff\u0900-\u0dff])([\u200c\u200d])")  # Persian and Indic spelling needs them.
 _AS_TYPED = str.maketrans("‘’‚“”„‐‑", "'''\"\"\"--")
 # Written with letters or in one piece, but no part of any phrase: 1e-5, 12:30pm, 0x1F and telephone numbers.
 _FIGURE = regex.compile(r"[\d.]+[eE]-?\d+|\d\d?:\d\d[\w:]*|0x[0-9a-fA-F]+|\d{6,}|\d{3}-\d{4}|1-8\d\d-[\w-]+")
 _TECHNICAL_NAME = regex.compile(rf"\p{{L}}+(?:\+\+|\#)\d*|\w*\.(?:{_NAME_ENDINGS})|\p{{Lu}}+-?\d+\p{{Lu}}*")
 _CLOSERS = frozenset({'"', "'", "''", ")", "]"})
+_OTHER_CLOSERS = _CLOSERS | set("»」』》")
+_STOPS = frozenset(".!?。")
+_OTHER_STOPS = _STOPS | set("؟۔।॥։።។။")
 _NAMES_LIKE_PRONOUNS = frozenset({"WHO", "IT", "US", "AI"})
 _LONGEST_TERM = 80
 
@@ -90,6 +92,7 @@ class Words:
     given_tags: tuple[str, ...] | None = None
     left_out: tuple[Span, ...] = ()
     language: Language = ENGLISH
+    cleaned: bool = False
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -101,11 +104,14 @@ class Words:
 
     @cached_property
     def tags(self) -> tuple[str, ...]:
-        """Penn tags: the corpus's own, or else the language's tagger's."""
+        """Penn tags: the corpus's own, or else the language's tagger's. With none, all but stop words are nouns."""
         if self.given_tags is not None:
             return self.given_tags
         if self.language.tag is None:
-            raise KpeError(f"{self.language.name} has no tagger, which this method needs. Choose another method.")
+            return tuple(
+                "NN" if usable and not self.language.is_function_word(form) else "X"
+                for form, usable in zip(self.forms, self.in_phrase, strict=True)
+            )
         tags = self.language.tag([self.forms[start:end] for start, end in self.sentences])
         return tuple(
             "NNP" if not self.forms[index].islower() and tag[:2] != "NN" and self._is_name(index) else tag
@@ -128,7 +134,8 @@ class Words:
         parts = [self.surfaces[start]]
         for index in range(start + 1, end):
             touching = self.spans[index - 1][1] == self.spans[index][0]
-            parts.append(self.surfaces[index] if touching else " " + self.surfaces[index])
+            surface = self.surfaces[index]
+            parts.append(surface if touching or takes_no_space(parts[-1][-1:] + surface[:1]) else " " + surface)
         return "".join(parts)
 
     def first(self, count: int) -> "Words":
@@ -144,7 +151,15 @@ class Words:
             None if self.given_tags is None else self.given_tags[:count],
             self.left_out,
             self.language,
+            self.cleaned,
         )
+
+    def in_english(self) -> "Words":
+        """The same stretch of text as an English model reads it."""
+        if self.language is ENGLISH:
+            return self
+        whole = words_of(Document(text=self.text[:MAX_CHARACTERS], keep_all=not self.cleaned, language=ENGLISH.code))
+        return whole.first(bisect_left(whole.spans, (self.spans[-1][1], 0)) if len(self) else 0)
 
 
 def words_of(document: Document) -> Words:
@@ -152,9 +167,9 @@ def words_of(document: Document) -> Words:
     if document.tagged is not None:
         return _pretagged(document.text, document.tagged)
     if document.keep_all:
-        return split_words(document.full_text)
+        return split_words(document.full_text, language_of(document))
     cleaned = clean(document.full_text)
-    words = split_words(cleaned.text)
+    words = replace(split_words(cleaned.text, language_of(document)), cleaned=True)
     if cleaned.text != document.full_text:
         words = replace(words, text=document.full_text, spans=_touching_as_before(words, cleaned.as_given(words.spans)))
     return _without(words, merged(cleaned.left_out)) if cleaned.left_out else words
@@ -183,7 +198,7 @@ def _without(words: Words, left_out: tuple[Span, ...]) -> Words:
     return replace(words, in_phrase=tuple(in_phrase), continues=tuple(continues[:-1]), left_out=left_out)
 
 
-def split_words(text: str) -> Words:
+def split_words(text: str, language: Language = ENGLISH) -> Words:
     """Split `text` into words, punctuation and sentences."""
     dehyphenate = Dehyphenator(text)
     line_breaks = iter(deliberate_breaks(text))
@@ -195,21 +210,25 @@ def split_words(text: str) -> Words:
     continues: list[bool] = []
     sentence_starts: list[int] = []
     after_picture = after_stop = False
-    for match in _TOKEN.finditer(dehyphenate.unflattened()):
-        kind = match.lastgroup
+    english = language is ENGLISH
+    stops, closers = (_STOPS, _CLOSERS) if english else (_OTHER_STOPS, _OTHER_CLOSERS)
+    for kind, (start, end), token in _tokens(dehyphenate.unflattened(), language):
         if kind == "picture":  # An emoji or a control character: the models never see it, but it ends a phrase.
             after_picture = True
             continue
-        start, end = match.span()
-        surface, form = _spell(dehyphenate(match.group()))
+        surface, form = _spell(dehyphenate(token))
         new_line = False
         while next_break < start:
             new_line, next_break = True, next(line_breaks, len(text))
-        closing = bool(spans) and spans[-1][1] == start and kind == "mark" and (form in _CLOSERS or form in ".!?")
-        opens = not forms or new_line or (after_stop and not closing) or _opens_after_abbreviation(forms[-1], form)
+        closing = bool(spans) and spans[-1][1] == start and kind == "mark" and (form in closers or form in ".!?")
+        opens = not forms or new_line or (after_stop and not closing)
+        if english:
+            opens = opens or _opens_after_abbreviation(forms[-1], form)
+        else:
+            opens = opens or (text[start - 1] == " " and bool(is_a_pause(forms[-1][-1] + form[0])))
         if opens:
             sentence_starts.append(len(forms))
-        after_stop = (kind == "mark" and form in (".", "!", "?", "。")) or (after_stop and closing)
+        after_stop = (kind == "mark" and form in stops) or (after_stop and closing)
         usable = kind == "word" and len(form) <= _LONGEST_TERM and not (form[0].isdigit() and _FIGURE.fullmatch(form))
         continues.append(usable and not opens and not after_picture and in_phrase[-1])
         in_phrase.append(usable)
@@ -217,16 +236,34 @@ def split_words(text: str) -> Words:
         surfaces.append(surface)
         spans.append((start, end))
         after_picture = False
-    return Words(
-        text, tuple(forms), tuple(surfaces), tuple(spans), tuple(in_phrase), tuple(continues), tuple(sentence_starts)
-    )
+    columns = tuple(forms), tuple(surfaces), tuple(spans), tuple(in_phrase), tuple(continues), tuple(sentence_starts)
+    return Words(text, *columns, language=language)
+
+
+def _tokens(text: str, language: Language) -> Iterator[tuple[str | None, Span, str]]:
+    """Each token's kind, span and characters."""
+    divides = language is not ENGLISH and has_unspaced(text)
+    for match in _pattern(language.word).finditer(text):
+        token = match[0]
+        if divides and match.lastgroup == "word" and has_unspaced(token):
+            first = match.start()
+            yield from (("word", (first + start, first + end), token[start:end]) for start, end in divided(token))
+        else:
+            yield match.lastgroup, match.span(), token
+
+
+@cache
+def _pattern(word: str) -> regex.Pattern[str]:
+    return regex.compile(f"(?P<word>{word}) | {_TOKEN}" if word else _TOKEN, regex.VERBOSE)
 
 
 def _spell(token: str) -> tuple[str, str]:
     """A token's surface and form."""
     if token.isascii():
         return token, '"' if token in ("``", "''") else token
-    surface = unicodedata.normalize("NFC", token.translate(_AS_READ))
+    parts = _JOINING.split(token)
+    parts[::2] = (part.translate(_AS_READ) for part in parts[::2])
+    surface = unicodedata.normalize("NFC", "".join(parts))
     readable = surface.encode(errors="replace").decode()  # A lone surrogate would stop the tokenizer.
     form = unicodedata.normalize("NFKC", readable).translate(_AS_TYPED)
     return surface, form.replace("–", "-") if len(form) > 1 else form

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -17,7 +17,8 @@ from kpe_core.rankers.hypermatch.cues import Cues, cues_of
 from kpe_core.rankers.hypermatch.pipelines import TRAINING_WORDS, as_read, candidates_of
 from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.text.candidates import Candidates
-from kpe_core.text.english.variants import phrase_key
+from kpe_core.text.keys import phrase_key
+from kpe_core.text.language import ENGLISH
 from kpe_core.text.words import Words, words_of
 
 _GLOSS = re.compile(r"\s\([^()]*\)$")
@@ -51,6 +52,20 @@ class Example:
         negative = ~positive & ~gold_phrases(candidates, document)
         return cls(document, windows, candidates, cues, torch.from_numpy(positive), torch.from_numpy(negative))
 
+    def within(self, window: Window) -> "Example":
+        """Only the occurrences in one of its windows, with the cues that the whole document gives them."""
+        own = self.candidates
+        kept = np.flatnonzero((own.starts >= window.start) & (own.ends <= window.end))
+        present = torch.from_numpy(np.bincount(own.phrases[kept], minlength=len(own.keys)) > 0)
+        return replace(
+            self,
+            windows=[window],
+            candidates=replace(own, starts=own.starts[kept], ends=own.ends[kept], phrases=own.phrases[kept]),
+            cues=self.cues and self.cues.take(torch.from_numpy(kept)),
+            positive=self.positive & present,
+            negative=self.negative & present,
+        )
+
     @property
     def usable(self) -> bool:
         """Whether it has both a positive and a negative phrase."""
@@ -74,5 +89,12 @@ def labelled_phrases(candidates: Candidates, document: Document, pipeline: int) 
     """
     if pipeline == 1 or document.tagged is not None:  # A pretagged corpus has only stems for labels.
         return gold_phrases(candidates, document)
-    labels = {phrase_key(_GLOSS.sub("", label)).replace(" ", "").lower() for label in document.keyphrases}
-    return np.array([key.replace(" ", "").lower() in labels for key in candidates.keys], dtype=bool)
+    language, labels = candidates.words.language, [_GLOSS.sub("", label) for label in document.keyphrases]
+    keys = {phrase_key(label, language).replace(" ", "").lower() for label in labels}
+    right = np.array([key.replace(" ", "").lower() in keys for key in candidates.keys], dtype=bool)
+    if language is not ENGLISH:  # A label in small letters, or cut by itself, can get other lemmas than in the text.
+        written = {language.fold(label).replace(" ", "").replace("’", "'") for label in labels}
+        forms = list(map(language.fold, candidates.words.forms))
+        ranges = zip(candidates.starts.tolist(), candidates.ends.tolist(), strict=True)
+        right[candidates.phrases[["".join(forms[start:end]) in written for start, end in ranges]]] = True
+    return right

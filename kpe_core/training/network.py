@@ -12,9 +12,9 @@ from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.encoders.pieces import PieceSplitter
 from kpe_core.encoders.plain_attention import use_plain_attention
 from kpe_core.rankers.hypermatch.checkpoint import BaseModel, Checkpoint
+from kpe_core.rankers.hypermatch.listing import unlike_terms
 from kpe_core.rankers.hypermatch.model import Head, Match
 from kpe_core.runtime.errors import KpeError
-from kpe_core.text.english.grammar import ill_formed
 from kpe_core.training import losses
 from kpe_core.training.examples import Example
 from kpe_core.training.settings import TrainingSettings
@@ -84,7 +84,7 @@ class Network(nn.Module):
             candidates, device = example.candidates, states.device
             starts, lengths, phrases = (
                 torch.from_numpy(array).to(device)
-                for array in (candidates.starts, candidates.lengths, candidates.phrases)
+                for array in (candidates.starts - example.windows[0].start, candidates.lengths, candidates.phrases)
             )
             with torch.autocast(device.type, enabled=False):  # Each new shape in bf16 costs more than it saves here.
                 match = self.head(states, starts, lengths, example.cues.to(device) if example.cues else None)
@@ -98,7 +98,7 @@ class Network(nn.Module):
         positive = example.positive.to(device)[judged]
         handicap: Tensor | float = 0.0
         if settings.grammar_margin:
-            wrong = torch.from_numpy(ill_formed(example.candidates)) & example.negative
+            wrong = torch.from_numpy(unlike_terms(example.candidates, settings.architecture)) & example.negative
             handicap = settings.grammar_margin * wrong.to(device)
 
         def of(occurrences: Tensor) -> Tensor:
@@ -112,7 +112,10 @@ class Network(nn.Module):
                 )
             if example.taught is None:
                 return loss
-            return loss.lerp(losses.distillation_loss(logits, example.taught.to(device)), settings.distillation)
+            seen = phrases.unique()
+            return loss.lerp(
+                losses.distillation_loss(logits[seen], example.taught.to(device)[seen]), settings.distillation
+            )
 
         if settings.distance_loss and settings.architecture.relevance:
             return of(match.score) + settings.distance_loss * of(match.relevance)

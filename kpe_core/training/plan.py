@@ -16,6 +16,7 @@ DOCUMENTS_OF_LIKE_LENGTH = 4
 _STEPS_SORTED_TOGETHER = 32
 _JOINED_WORDS = (400, 950)
 _STEPS_TO_WARM_AGAIN = 50
+_MOST_REPEATS = 3
 
 
 class Plan:
@@ -24,7 +25,12 @@ class Plan:
     def __init__(
         self, corpora: Sequence[Sequence[Document]], settings: TrainingSettings, length: Callable[[Document], int]
     ) -> None:
-        self._documents = [document for corpus in corpora for document in with_joined(corpus, settings)]
+        self._documents = [
+            document
+            for corpus in corpora
+            for document in with_joined(corpus, settings)
+            * min(_MOST_REPEATS, round(settings.balance / len(corpus)) or 1)
+        ]
         self._settings, self._length = settings, length
         self.steps_an_epoch = math.ceil(len(self._documents) / settings.batch_size)
         self.steps = self.steps_an_epoch * settings.epochs

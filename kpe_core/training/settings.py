@@ -47,6 +47,9 @@ class TrainingSettings:
     grammar_margin: float = 0.0
     distillation: float = 0.5
     first_step: int = 0
+    balance: int = 0
+    one_window: bool = False
+    without_prior: float = 0.0
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -56,8 +59,8 @@ class TrainingSettings:
             lowest = 1 if name in ("epochs", "batch_size", "lora_rank") else 0
             if isinstance(value, int | float) and not value >= lowest:
                 raise KpeError(f"The setting {name} is {value}. Choose {lowest} or more.")
-        if max(self.warmup, self.joined, self.distillation) > 1 or self.dropout >= 1:
-            raise KpeError("The warm-up, dropout, joined documents and distillation are shares. Choose them below 1.")
+        if max(self.warmup, self.joined, self.distillation, self.without_prior) > 1 or self.dropout >= 1:
+            raise KpeError("Warm-up, dropout, joined, distillation and without-prior are shares. Choose them below 1.")
 
     def changed(self, changes: Mapping[str, Any]) -> "TrainingSettings":
         """A copy with other values for some of its own, or its architecture's, fields."""
@@ -90,6 +93,20 @@ PRESETS = {
     "small": TrainingSettings(encoder=hub.MINILM, depth=0),
     "tuned": replace(_TUNED, encoder=hub.E5, tuned_layers=9),
     "tuned-small": _TUNED,
+    "multilingual": replace(
+        _TUNED,
+        encoder=hub.MULTILINGUAL,
+        depth=8,
+        tuned_layers=4,
+        architecture=replace(_TUNED.architecture, pipeline=3),
+        encoder_learning_rate=1.5e-4,
+        joined=0.04,
+        averaging=150,
+        grammar_margin=1.0,
+        balance=1_800,
+        one_window=True,
+        without_prior=0.2,
+    ),
     # Table 1, and the model as its equations state it. The paper gives no number of epochs.
     "paper": TrainingSettings(
         depth=0,

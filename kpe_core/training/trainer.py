@@ -2,6 +2,7 @@
 
 import logging
 import math
+import random
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -19,6 +20,7 @@ from kpe_core.encoders.encoder import pick_device
 from kpe_core.rankers.hypermatch.checkpoint import CONFIG, Checkpoint
 from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.runtime.errors import KpeError
+from kpe_core.text.detection import with_languages
 from kpe_core.training import resume
 from kpe_core.training.averaging import Average
 from kpe_core.training.counting import Priors, digest_of, holds_labels
@@ -36,6 +38,7 @@ _DOCUMENTS_A_PASS = 8  # A larger batch accumulates its gradient over several pa
 _PREPARED_AT_ONCE = 5_000
 _SECONDS_BETWEEN_SAVES = (60, 600)
 _SHARE_SPENT_SAVING = 0.005
+_NO_PRIOR = Prior()
 
 Corpora = Mapping[str, Sequence[Document]]
 
@@ -65,6 +68,9 @@ class Trainer:
         device: str | None = None,
         cache_gb: float = 20,
     ) -> None:
+        training, validation = (
+            {name: list(with_languages(corpus)) for name, corpus in part.items()} for part in (training, validation)
+        )
         counted = {name: LabelCount.of(corpus) for name, corpus in training.items()}
         fewest = math.ceil(FEWEST_DOCUMENTS / len(counted))
         corpora = [count.require(fewest, name) for name, count in counted.items()]
@@ -120,7 +126,8 @@ class Trainer:
         return self._prepared(document, self._priors.whole)
 
     def _for_training(self, document: Document) -> Example:
-        return self._prepared(document, self._priors.for_training(document))
+        without = random.Random(document.text[:80].encode(errors="replace")).random() < self.settings.without_prior
+        return self._prepared(document, _NO_PRIOR if without else self._priors.for_training(document))
 
     def fit(self, output: Path, on_progress: Callable[[TrainingStep], None] = lambda _: None) -> Checkpoint:
         """Train, keeping the best weights in `output`. Called again after a kill, it resumes."""
@@ -168,6 +175,9 @@ class Trainer:
         own = [self._for_training(document) for document in batch]
         if self._teacher:
             own = [self._teacher.teach(example) for example in own]
+        if settings.one_window:
+            draw = random.Random(f"{settings.seed} {step}")
+            own = [one.within(draw.choice([*one.windows[:1], *one.windows])) if one.windows else one for one in own]
         for group in self._optimizer.param_groups:
             group["lr"] = group["peak"] * self._plan.rate(step)
         size, total = DOCUMENTS_OF_LIKE_LENGTH if settings.like_lengths else _DOCUMENTS_A_PASS, 0.0

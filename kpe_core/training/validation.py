@@ -12,7 +12,7 @@ from kpe_core.evaluation.protocols import ALL_CUTOFFS, Gold, predictions_of
 from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
 from kpe_core.rankers.hypermatch.ranker import rank_mixed
-from kpe_core.rankers.selection import Selection, choose
+from kpe_core.rankers.selection import Selection, choose, spellings
 from kpe_core.runtime.arrays import Floats
 from kpe_core.training.examples import Example
 from kpe_core.training.network import Network
@@ -67,7 +67,7 @@ def validate(network: Network, examples: Sequence[Example]) -> Validation:
         rim.append(rim_share(ranking))
         listed = choose(ranking, _CALIBRATED)
         rows.append(evidence(ranking, listed, head.architecture.logit_scale))
-        chosen += [gold.key(example.candidates.text(occurrence)) in gold.keys for occurrence in listed]
+        chosen += [gold.key(text) in gold.keys for text in spellings(ranking, listed)]
     network.train()
     return Validation(
         np.array(f1), np.array(by_distance), np.array(rim), np.concatenate(rows), np.array(chosen, dtype=bool)

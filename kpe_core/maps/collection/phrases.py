@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from kpe_core.maps.collection.listing import Listing, Spans
-from kpe_core.text.english.variants import phrase_key
+from kpe_core.text.keys import phrase_key
 
 _AGREEMENT = 0.8  # Of the documents that define an abbreviation, for it to mean the same in those that do not.
 

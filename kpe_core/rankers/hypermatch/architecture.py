@@ -30,8 +30,8 @@ class Architecture:
             raise KpeError("The rank and the longest phrase must be at least 1, and the word width at least 0.")
         if not (self.curvature >= 0 and 0 <= self.relevance <= 1):
             raise KpeError("The curvature must be at least 0, and the relevance weight from 0 to 1.")
-        if self.pipeline not in (1, 2):
-            raise KpeError(f"This version has no text pipeline {self.pipeline}. Choose 1 or 2, or upgrade.")
+        if self.pipeline not in (1, 2, 3):
+            raise KpeError(f"This version has no text pipeline {self.pipeline}. Choose 1, 2 or 3, or upgrade.")
 
     @property
     def logit_scale(self) -> float:

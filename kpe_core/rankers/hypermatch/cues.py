@@ -10,11 +10,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from kpe_core.rankers.hypermatch.pipelines import TRAINING_WORDS, prior_entries
+from kpe_core.rankers.hypermatch.pipelines import MULTILINGUAL, TRAINING_WORDS, prior_entries
 from kpe_core.rankers.hypermatch.prior import Prior, closing, within
 from kpe_core.runtime.arrays import Indices
 from kpe_core.text.candidates import Candidates, noun_phrase_ranges
 from kpe_core.text.english.abbreviations import definitions
+from kpe_core.text.scripts import has_unspaced
 
 _RECURRENCE = (
     *("count", "repeated", "first word", "first place", "place", "spread", "is first", "first in opening"),
@@ -32,7 +33,12 @@ _EDGES = (
     *("free start", "free end", "times free", "share free", "function words", "two words", "three words"),
     *("has title", "abbreviation", "abbreviated", "count with abbreviation"),
 )
-CUE_NAMES = {1: _RECURRENCE + _NOUN_PHRASES + _SHAPE + _VOCABULARY, 2: _RECURRENCE + _EDGES + _SHAPE + _VOCABULARY}
+_ANY_LANGUAGE = ("opens on stop word", "closes on stop word", "letters", "unspaced", "dictionary form")
+CUE_NAMES = {
+    1: _RECURRENCE + _NOUN_PHRASES + _SHAPE + _VOCABULARY,
+    2: _RECURRENCE + _EDGES + _SHAPE + _VOCABULARY,
+    3: _RECURRENCE + _EDGES + _SHAPE + _VOCABULARY + _ANY_LANGUAGE,
+}
 
 _TAGS = (
     *("NN", "NNS", "NNP", "NNPS", "JJ", "JJR", "JJS", "VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "MD", "RB", "IN"),
@@ -71,6 +77,7 @@ def cues_of(candidates: Candidates, prior: Prior, pipeline: int) -> Cues:
         | (_noun_phrases if pipeline == 1 else _edges)(candidates, horizon)
         | _shape(candidates)
         | _vocabulary(candidates, prior, pipeline)
+        | (_any_language(candidates) if pipeline == MULTILINGUAL else {})
     )
     values = torch.from_numpy(np.stack([columns[name] for name in names], axis=1, dtype=np.float32))
     return Cues(values, torch.from_numpy(_tags(candidates)) if pipeline == 1 else None)
@@ -160,6 +167,22 @@ def _edges(candidates: Candidates, horizon: int) -> dict[str, Column]:
         "abbreviation": np.isin(phrases, list(meanings)),
         "abbreviated": np.isin(phrases, list(meanings.values())),
         "count with abbreviation": _log_count(together, candidates, horizon)[phrases],
+    }
+
+
+def _any_language(candidates: Candidates) -> dict[str, Column]:
+    words, starts, ends = candidates.words, candidates.starts, candidates.ends
+    language, forms = words.language, words.forms
+    function = np.array(list(map(language.is_function_word, forms)))
+    plain = {form: language.fold(form) == language.lemma(form) for form in set(forms)}
+    plainest = np.zeros(len(candidates.keys))
+    np.maximum.at(plainest, candidates.phrases, _mean(np.array([plain[form] for form in forms]), starts, ends))
+    return {
+        "opens on stop word": function[starts],
+        "closes on stop word": function[ends - 1],
+        "letters": np.log(_mean(np.array(list(map(len, forms))), starts, ends) * candidates.lengths) - 2,
+        "unspaced": _mean(np.array([bool(has_unspaced(form)) for form in forms]), starts, ends),
+        "dictionary form": plainest[candidates.phrases],
     }
 
 

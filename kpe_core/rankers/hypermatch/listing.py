@@ -4,10 +4,14 @@ import math
 from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import log_shares
+from kpe_core.rankers.hypermatch.pipelines import MULTILINGUAL
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.text.candidates import fragments
+from kpe_core.text.candidates import Candidates, fragments
 from kpe_core.text.english.grammar import dated, ill_formed
 
 Ranked = TypeVar("Ranked", bound=Ranking)
@@ -21,8 +25,19 @@ def with_listing_rules(ranking: Ranked, architecture: Architecture) -> Ranked:
         return replace(ranking, listing="all")
     if architecture.pipeline == 1 or not len(candidates):
         return replace(ranking, fragments=fragments(candidates))
-    passed_over = ill_formed(candidates)
+    passed_over = unlike_terms(candidates, architecture)
     passed_over[candidates.phrases[best[log_shares(ranking, best, architecture.logit_scale) >= math.log(_SURE)]]] = (
         False
     )
     return replace(ranking, fragments=passed_over | dated(candidates), listing="no repeats")
+
+
+def unlike_terms(candidates: Candidates, architecture: Architecture) -> NDArray[np.bool_]:
+    """[phrases]: those that are nowhere a noun phrase; or, with no tagger, that always have a stop word at an edge."""
+    if architecture.pipeline != MULTILINGUAL:
+        return ill_formed(candidates)
+    words = candidates.words
+    content = ~np.array(list(map(words.language.is_function_word, words.forms)), dtype=bool)
+    marked = np.ones(len(candidates.keys), dtype=bool)
+    marked[candidates.phrases[content[candidates.starts] & content[candidates.ends - 1]]] = False
+    return marked

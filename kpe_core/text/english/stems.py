@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-_RUNS = re.compile(r"[^\W_]+")
+from kpe_core.text.scripts import UNSPACED
+
+_RUNS = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _PARTS = re.compile(r"^\.(?=net)|[^\W_]+[+#]*")
 _CACHED_WORDS = 200_000
 
@@ -24,7 +26,7 @@ def stem(word: str) -> str:
 
 
 def match_key(phrase: str) -> str:
-    """What the evaluation protocols compare: the stems of the runs of letters and digits."""
+    """What the evaluation protocols compare: the stems of the runs of letters and digits, or single characters."""
     return " ".join(stem(run) for run in _RUNS.findall(phrase.lower()))
 
 

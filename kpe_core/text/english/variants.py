@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from kpe_core.text.english.function_words import is_function_word
 from kpe_core.text.english.stems import variant_key
-from kpe_core.text.english.terms import whole_terms
-from kpe_core.text.words import Words, split_words
+from kpe_core.text.words import Words
 
 # Both spellings pass through these, so the result need not be a word. It must only not be another word's.
 _SPELLINGS = [
@@ -65,11 +64,6 @@ def spelling_key(form: str) -> str:
     for pattern, replacement in _SPELLINGS if len(key) > 4 else ():
         key = pattern.sub(replacement, key)
     return {"&": "and", "/": "", "'": "", "'s": ""}.get(form.lower(), key)
-
-
-def phrase_key(phrase: str) -> str:
-    """The `spelling_key` of each word of a phrase that stands by itself, such as a label."""
-    return " ".join(filter(None, map(spelling_key, whole_terms(split_words(phrase)).forms)))
 
 
 def word_keys(words: Words) -> list[str]:

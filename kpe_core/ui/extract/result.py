@@ -14,7 +14,7 @@ from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose
 from kpe_core.runtime.arrays import Indices
-from kpe_core.text.english.variants import phrase_key
+from kpe_core.text.keys import phrase_key
 from kpe_core.ui import session
 from kpe_core.ui.disk.small import small_disk
 from kpe_core.ui.extract.downloads import offer_downloads
