@@ -7,7 +7,7 @@ import streamlit as st
 from kpe_core.documents.document import Document
 from kpe_core.rankers.methods import has_confidence
 from kpe_core.ui.extract.batch import show_batch, show_batch_jobs
-from kpe_core.ui.extract.options import keeps_all, rival_picker, selection_options
+from kpe_core.ui.extract.options import keeps_all, named_language, rival_picker, selection_options
 from kpe_core.ui.extract.result import show_result
 from kpe_core.ui.extract.source import source
 from kpe_core.ui.page import set_up
@@ -25,6 +25,6 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if given is None or isinstance(given, Document):
     show_batch_jobs(live=False)
     if given:
-        show_result(replace(given, keep_all=keeps_all()), method, rival, selection)
+        show_result(replace(given, keep_all=keeps_all(), language=named_language()), method, rival, selection)
 else:
-    show_batch(given, method, selection, keep_all=keeps_all(), start=clicked)
+    show_batch(given, method, selection, keep_all=keeps_all(), language=named_language(), start=clicked)

@@ -7,7 +7,9 @@ if TYPE_CHECKING:
     from kpe_core.api.maps import CollectionMap, collection_map
     from kpe_core.api.reading import read
     from kpe_core.api.sweeps import Sweep, sweep
-    from kpe_core.extraction.extractor import Extraction, Extractor
+    from kpe_core.api.vectorizer import KeyphraseVectorizer
+    from kpe_core.extraction.extractor import Extractor
+    from kpe_core.extraction.result import Extraction
     from kpe_core.figures.disk import disk_figure
     from kpe_core.rankers.selection import Keyphrase
     from kpe_core.runtime.errors import KpeError
@@ -18,6 +20,7 @@ __all__ = [
     "Extraction",
     "Extractor",
     "Keyphrase",
+    "KeyphraseVectorizer",
     "KpeError",
     "Sweep",
     "collection_map",
@@ -31,9 +34,10 @@ __version__ = "0.1.0"
 # Imported on first use, so that ``kpe --help`` and a page's first paint do not wait for the models' libraries.
 _MODULES = {
     "CollectionMap": "api.maps",
-    "Extraction": "extraction.extractor",
+    "Extraction": "extraction.result",
     "Extractor": "extraction.extractor",
     "Keyphrase": "rankers.selection",
+    "KeyphraseVectorizer": "api.vectorizer",
     "KpeError": "runtime.errors",
     "Sweep": "api.sweeps",
     "collection_map": "api.maps",

@@ -12,19 +12,49 @@ import random
 import sys
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
-import safetensors.torch
+import onnx
 import torch
+from torch import Tensor, nn
 
+from kpe_core.encoders.export import export
 from kpe_core.runtime.storage import write_atomically
-from kpe_core.text.english.tagger import SHIPPED, Tagger, features, with_gaps
+from kpe_core.text.english.tagger import BUCKETS, DEPTH, SHIPPED, Tagger, features, with_gaps
 from kpe_core.text.words import split_words
 from kpe_core.text.wrapping import LEXICON
 
 Sentence = tuple[list[str], list[str]]
 EPOCHS = 5
 WORDS_A_STEP = 2_000
+FEATURE_WIDTH = 24
+WIDTH = 96
+
+
+class Network(nn.Module):
+    """Hashed word features, residual convolutions over three words, and a linear layer to Penn tags."""
+
+    def __init__(self, tagset: Sequence[str]) -> None:
+        super().__init__()
+        self.tagset = tuple(tagset)
+        self.embed = nn.Embedding(sum(BUCKETS.values()), FEATURE_WIDTH)
+        nn.init.normal_(self.embed.weight, std=0.1)
+        self.join = nn.Linear(len(features("a")) * FEATURE_WIDTH, WIDTH)
+        self.windows = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in range(DEPTH))
+        self.output = nn.Linear(WIDTH, len(tagset))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        """[words, features] -> [words, tags]"""
+        embedded = self.embed(rows)
+        if self.training:  # Whole features go missing, as they do for a word never seen.
+            embedded = embedded * nn.functional.dropout(torch.ones(*rows.shape, 1), 0.15)
+        states = nn.functional.layer_norm(self.join(embedded.flatten(1)), (WIDTH,))
+        for window in self.windows:
+            padded = nn.functional.pad(states, (0, 0, 1, 1))
+            states = states + window(torch.cat([padded[:-2], states, padded[2:]], dim=1)).relu()
+        logits: Tensor = self.output(states)
+        return logits
 
 
 def compound_tags(forms: list[str], tags: list[str]) -> list[str]:
@@ -64,11 +94,11 @@ def read_machine_tagged(path: Path) -> list[Sentence]:
     return sentences
 
 
-def train(sentences: list[Sentence]) -> Tagger:
+def train(sentences: list[Sentence]) -> Network:
     """Fit a tagger with AdamW and a one-cycle schedule."""
     torch.manual_seed(0)
     random.Random(0).shuffle(sentences)
-    tagger = Tagger(sorted({tag for _, tags in sentences for tag in tags}))
+    tagger = Network(sorted({tag for _, tags in sentences for tag in tags}))
     numbers = {tag: number for number, tag in enumerate(tagger.tagset)}
     rows = torch.tensor([features(form) for form in with_gaps([forms for forms, _ in sentences])]).split(WORDS_A_STEP)
     stream = with_gaps([tags for _, tags in sentences])
@@ -91,11 +121,19 @@ def accuracy(tagger: Tagger, sentences: list[Sentence]) -> float:
     return 100 * sum(map(str.__eq__, tagger.tag([forms for forms, _ in sentences]), gold)) / len(gold)
 
 
-def save(tagger: Tagger) -> None:
-    """Write the weights in half precision, with the tag set."""
-    tensors = {name: tensor.half() for name, tensor in tagger.state_dict().items()}
-    metadata = {"format_version": "1", "tagset": json.dumps(tagger.tagset)}
-    write_atomically(SHIPPED, safetensors.torch.save(tensors, metadata))
+def save(tagger: Network) -> None:
+    """Write the graph, with its weights in half precision and the tag set in its notes."""
+    short, long = (torch.tensor([features(f"word{number}") for number in range(size)]) for size in (7, 30))
+    export(tagger, [short], [long], SHIPPED, tolerance=1e-3)
+    model = onnx.load(SHIPPED)
+    for weight in model.graph.initializer:
+        if weight.data_type == onnx.TensorProto.FLOAT:
+            values = onnx.numpy_helper.to_array(weight).astype("float16")
+            half = onnx.numpy_helper.from_array(values, f"{weight.name} in half")
+            model.graph.node.insert(0, onnx.helper.make_node("Cast", [half.name], [weight.name], to=weight.data_type))
+            weight.CopyFrom(half)
+    onnx.helper.set_model_props(model, {"tagset": json.dumps(tagger.tagset)})
+    write_atomically(SHIPPED, model.SerializeToString())
 
 
 def main() -> None:
@@ -107,7 +145,7 @@ def main() -> None:
     save(train(sentences))
     print(f"Trained on {sum(len(forms) for forms, _ in sentences):,} words")
     for split in ("validation", "test"):
-        print(f"EWT {split}: {accuracy(Tagger.load(SHIPPED), read_ewt(folder / f'ewt.{split}.jsonl.gz')):.1f}%")
+        print(f"EWT {split}: {accuracy(Tagger(SHIPPED), read_ewt(folder / f'ewt.{split}.jsonl.gz')):.1f}%")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from kpe_core.cli.output_file import check_output, format_of
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.rankers.methods import DEFAULT, label, load_ranker
+from kpe_core.rankers.methods import DEFAULT, label_for, load_ranker
 from kpe_core.runtime.progress import progress_bar
 from kpe_core.runtime.storage import write_atomically
 
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--format", choices=_FORMATS, help="default: that of the output's name, or else json")
     parser.add_argument("--output", metavar="F", type=Path, help="write to this file, not to standard output")
-    parser.add_argument("--device", help="cpu, cuda or mps (default: the best one present)")
+    parser.add_argument("--device", help="cpu (the default), cuda, cuda:N or mps")
     add_read_options(parser, labelled=False)
 
 
@@ -73,7 +73,7 @@ def _picture(arguments: argparse.Namespace) -> "Picture":
     require_ball(method := arguments.method)
     if len(documents) == 1:
         ranking = load_ranker(method, device=arguments.device).rank(words_of(documents[0]))
-        return replace(document_picture(ranking, title=documents[0].title), model=label(method))
+        return replace(document_picture(ranking, title=documents[0].title), model=label_for(method, documents))
     with progress_bar() as show:
         title, taken = Path(arguments.path).name, documents[:MOST_DOCUMENTS]
         survey = surveyed(taken, title=title, method=method, device=arguments.device, progress=show)

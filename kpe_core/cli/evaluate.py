@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,15 @@ from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.sources import load_corpus
 from kpe_core.evaluation.protocols import MEASURES, PROTOCOLS
 from kpe_core.evaluation.run import evaluate, predictor
-from kpe_core.rankers.methods import DEFAULT, checkpoint_folder
+from kpe_core.rankers.by_language import cautions
+from kpe_core.rankers.methods import DEFAULT, checkpoint_folder, for_documents
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import counted, progress_bar
 from kpe_core.runtime.tables import text_table
+from kpe_core.text.detection import language_of, with_languages
+from kpe_core.text.language import ENGLISH
 
-_METHOD_FLAGS = ("method", "encoder", "layers", "device", "first_window")
+_METHOD_FLAGS = ("method", "encoder", "layers", "device", "precision", "first_window")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_method_options(parser)
     parser.add_argument("--predictions", metavar="F", help="score this file of predictions in place of a method")
     parser.add_argument("--protocol", choices=PROTOCOLS, default="standard", help="what counts as right")
+    parser.add_argument(
+        "--stemmer",
+        choices=("own", "porter"),
+        default="own",
+        help="what matches phrases: each language's own, or English's Porter stemmer for all",
+    )
     parser.add_argument("--first-window", action="store_true", help="read only what one encoder pass reads")
     parser.add_argument("--format", choices=("table", "json"), default="table")
     add_read_options(parser)
@@ -38,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.predictions and given:
         raise KpeError(f"--predictions are scored as they are, so --{given[0].replace('_', '-')} has no use. Drop one.")
     checkpoint_folder(arguments.method or DEFAULT)  # A wrong name is refused before any download.
-    corpus = load_corpus(arguments.data, read_options(arguments))
+    corpus = list(with_languages(load_corpus(arguments.data, read_options(arguments))))
     if arguments.predictions:
         stored = read_predictions(arguments.predictions, corpus)
         documents, predict = (
@@ -48,20 +58,28 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         options = {flag: getattr(arguments, flag) for flag in _METHOD_FLAGS[1:]}
         documents, predict = corpus, predictor(arguments.method or DEFAULT, arguments.protocol, **options)
+    matched_as = ENGLISH if arguments.stemmer == "porter" else None
     with progress_bar() as progress:
-        evaluation = evaluate(counted(documents, progress, ""), predict, arguments.protocol)
+        evaluation = evaluate(counted(documents, progress, ""), predict, arguments.protocol, matched_as=matched_as)
+    languages = Counter(map(language_of, documents))
+    ran = [] if arguments.predictions else for_documents(arguments.method or DEFAULT, documents)
     named = None if Path(arguments.data).exists() else find_named(arguments.data)
     result = {
         "data": arguments.data,
         "credit": named and named.credit,
-        **({"predictions": arguments.predictions} if arguments.predictions else _method(arguments)),
+        **({"predictions": arguments.predictions} if arguments.predictions else _method(arguments, ran)),
         "documents": len(evaluation.ids),
         "without_gold": evaluation.skipped,
         "without_predictions": len(corpus) - len(documents),
         "protocol": evaluation.protocol,
+        "languages": {own.code: count for own, count in languages.most_common()},
+        "stemmer": ", ".join(dict.fromkeys((matched_as or own).stemmer for own, _ in languages.most_common())),
         **evaluation.summary(),
         "f1_interval": evaluation.intervals()["f1"],
     }
+    for own in languages if ran else ():
+        for caution in cautions(arguments.method or DEFAULT, own, arguments.encoder):
+            print(caution, file=sys.stderr)
     if arguments.format == "json":
         print(json.dumps(result))
         for note in _notes(result):
@@ -70,9 +88,9 @@ def run(arguments: argparse.Namespace) -> None:
         print(*_table(result), *_notes(result), sep="\n")
 
 
-def _method(arguments: argparse.Namespace) -> dict[str, object]:
-    chosen = {flag: value for flag in ("encoder", "layers") if (value := getattr(arguments, flag))}
-    return {"method": arguments.method or DEFAULT, **chosen, "first_window": arguments.first_window}
+def _method(arguments: argparse.Namespace, ran: list[str]) -> dict[str, object]:
+    chosen = {flag: value for flag in ("encoder", "layers", "precision") if (value := getattr(arguments, flag))}
+    return {"method": " and ".join(ran), **chosen, "first_window": arguments.first_window}
 
 
 def _table(result: dict[str, Any]) -> list[str]:
@@ -84,7 +102,7 @@ def _table(result: dict[str, Any]) -> list[str]:
 
 
 def _notes(result: dict[str, Any]) -> list[str]:
-    notes = []
+    notes = [] if list(result["languages"]) == [ENGLISH.code] else [f"Stemmer: {result['stemmer']}."]
     if uncovered := result["without_predictions"]:
         covered = result["documents"] + result["without_gold"]
         notes.append(f"The predictions cover {covered:,} of {covered + uncovered:,} documents; only those are scored.")

@@ -25,12 +25,13 @@ from kpe_core.extraction.batch import BatchSettings, extract_all, paired
 from kpe_core.extraction.formats import FORMATS, Output, formatted
 from kpe_core.extraction.journal import Extract, journal_of
 from kpe_core.extraction.record import Result, with_terms
-from kpe_core.rankers.methods import DEFAULT, METHODS, checkpoint_folder
+from kpe_core.rankers.methods import DEFAULT
 from kpe_core.rankers.selection import Selection
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import Progress, progress_bar, silent
 from kpe_core.runtime.storage import replacing
 from kpe_core.runtime.tables import printable
+from kpe_core.text.detection import with_languages
 
 _FORMAT_OF_EXTENSION = {
     "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl", "csv": "csv", "tsv": "tsv", "xlsx": "xlsx", "ris": "ris",
@@ -52,6 +53,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--max-words", type=int, metavar="N", help="the longest phrase")
     parser.add_argument("--diversity", type=float, default=0.0, metavar="D", help="0 to 1: trades rank for variety")
     parser.add_argument("--exclude", action="append", default=[], metavar="PHRASE", help="leave out; may be repeated")
+    parser.add_argument("--candidates", metavar="F", help="rank only the phrases of F, a phrase a line")
+    parser.add_argument(
+        "--seed-phrase", action="append", default=[], metavar="PHRASE", help="pull the list towards it; may be repeated"
+    )
     parser.add_argument(
         "--min-confidence", type=float, metavar="P", help="0 to 1: list only phrases as likely to be an author's choice"
     )
@@ -76,10 +81,10 @@ def run(arguments: argparse.Namespace) -> int:
     settings = _settings(arguments)
     path: Path | None = arguments.output
     if path:
-        check_output(path, [*arguments.paths, *filter(None, [arguments.vocabulary])])
+        check_output(path, [*arguments.paths, *filter(None, [arguments.vocabulary, arguments.candidates])])
     output = _output(arguments)
     options = replace(read_options(arguments), keep_columns=arguments.keep_column, whole_rows=output.needs_rows)
-    items = read_paths(arguments.paths, options, ignore=[path] if path else [])
+    items = with_languages(read_paths(arguments.paths, options, ignore=[path] if path else []))
     extract = partial(extract_all, settings=settings, ray=arguments.ray)
     controlled = _controlled(arguments.vocabulary)
     tally = _Tally(shows_progress=path is not None or not sys.stdout.isatty())
@@ -134,13 +139,10 @@ def _controlled(vocabulary: str | None) -> Callable[[Result], Result]:
 
 
 def _settings(arguments: argparse.Namespace) -> BatchSettings:
-    """The settings, with folders in full: a Ray worker has its own working directory."""
-    method = arguments.method or DEFAULT
-    folder = checkpoint_folder(method)
-    encoder = arguments.encoder
     return BatchSettings(
-        method=str(folder.resolve()) if folder and method not in METHODS else method,
-        encoder=str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder,
+        method=arguments.method or DEFAULT,
+        encoder=arguments.encoder,
+        precision=arguments.precision,
         layers=arguments.layers,
         device=arguments.device,
         selection=Selection(
@@ -150,8 +152,18 @@ def _settings(arguments: argparse.Namespace) -> BatchSettings:
             diversity=arguments.diversity,
             exclude=tuple(arguments.exclude),
             min_confidence=arguments.min_confidence or 0.0,
+            candidates=_candidates(arguments.candidates),
+            seeds=tuple(filter(str.strip, arguments.seed_phrase)),
         ),
-    )
+    ).portable()
+
+
+def _candidates(path: str | None) -> tuple[str, ...] | None:
+    if path is None:
+        return None
+    from kpe_core.documents.readers.term_tables import read_terms
+
+    return tuple(read_terms(on_disk(Path(path))))
 
 
 def _is_stream(path: Path) -> bool:

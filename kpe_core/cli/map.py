@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--themes", type=int, metavar="N", help="how many (default: as many as part it best)")
     parser.add_argument("--edits", type=Path, metavar="F", help="the renames, merges and splits of the Map page")
     parser.add_argument("--method", metavar="M", default=DEFAULT, help=f"what lists the phrases (default {DEFAULT})")
-    parser.add_argument("--device", help="cpu, cuda or mps (default: the best one present)")
+    parser.add_argument("--device", help="cpu (the default), cuda, cuda:N or mps")
     group = parser.add_argument_group("output")
     group.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
     group.add_argument("--output", type=Path, action="append", default=[], metavar="F", help="may be repeated")

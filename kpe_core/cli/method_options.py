@@ -2,19 +2,25 @@
 
 import argparse
 
+from kpe_core.encoders.devices import PRECISIONS
 from kpe_core.probing.mixes import parse_mix
 from kpe_core.rankers.methods import DEFAULT, available
 from kpe_core.runtime.errors import KpeError
 
 
 def add_method_options(parser: argparse.ArgumentParser) -> None:
-    """Add --method, --encoder, --layers and --device."""
+    """Add --method, --encoder, --layers, --device and --precision."""
     parser.add_argument(
-        "--method", metavar="M", help=f"{', '.join(available())}, or a checkpoint's folder (default {DEFAULT})"
+        "--method",
+        metavar="M",
+        help=f"{', '.join(available())}, or a checkpoint's folder (default {DEFAULT}: by language)",
     )
     parser.add_argument("--encoder", metavar="E", help="jointgl's encoder: a Hugging Face name or a folder")
     parser.add_argument("--layers", type=layer_mix, metavar="MIX", help="jointgl's layers: 8, 1-4 or 12:0.9,3:0.1")
-    parser.add_argument("--device", help="cpu, cuda or mps (default: the best one present)")
+    parser.add_argument("--device", help="cpu (the default), cuda, cuda:N or mps")
+    parser.add_argument(
+        "--precision", choices=PRECISIONS, help="HyperMatch's; auto, the default, is int8 where it pays"
+    )
 
 
 def layer_mix(text: str) -> dict[int, float]:

@@ -3,6 +3,7 @@
 import argparse
 
 from kpe_core.documents.reading import ReadOptions
+from kpe_core.runtime.errors import KpeError
 
 
 def add_read_options(parser: argparse.ArgumentParser, *, labelled: bool = True) -> None:
@@ -12,6 +13,7 @@ def add_read_options(parser: argparse.ArgumentParser, *, labelled: bool = True) 
     for part in ("id", "title", "year"):
         group.add_argument(f"--{part}-column", metavar="NAME", help=f"the column that holds the {part}; '' for none")
     group.add_argument("--limit", type=int, metavar="N", help="read only the first N documents of the input")
+    group.add_argument("--language", type=_language, default="", metavar="L", help="such as fr; default: detect each")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
     if labelled:
         group.add_argument("--keyphrase-column", metavar="NAME", help="the column that holds the labels")
@@ -34,4 +36,16 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
         year_column=arguments.year_column,
         keep_all=getattr(arguments, "keep_all", False),
         limit=arguments.limit,
+        language=arguments.language,
     )
+
+
+def _language(given: str) -> str:
+    if given in ("", "auto"):
+        return ""
+    from kpe_core.text.languages import code_of
+
+    try:
+        return code_of(given)
+    except KpeError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

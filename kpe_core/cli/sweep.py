@@ -67,7 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--figure", type=Path, metavar="FILE", help="also draw F1@10 by layer into an .svg, .png or .pdf file")
     add("--export", type=Path, metavar="DIR", help="also write the figures, tables, data, methods and command there")
     add("--save-arrays", type=Path, metavar="FILE", help="also write the scores and phrase vectors to an .npz file")
-    add("--device", help="cpu, cuda or mps (default: the best one present)")
+    add("--device", help="cpu (the default), cuda, cuda:N or mps")
     add("--ray", metavar="ADDRESS", help="encode on a Ray cluster; local starts one here")
     add_read_options(parser)
 

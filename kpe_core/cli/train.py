@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -81,7 +81,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the settings to start from: tuned made hypermatch, and paper is the paper's Table 1",
     )
     parser.add_argument("--variant", choices=VARIANTS, help="one of the paper's ablations or baselines")
-    parser.add_argument("--device", help="cpu, cuda or mps (default: the best one present)")
+    parser.add_argument("--device", help="cpu (the default), cuda, cuda:N or mps")
     parser.add_argument(
         "--cache-gb", type=float, default=20, metavar="GB", help="disk for a frozen encoder's states (20)"
     )
@@ -120,7 +120,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     start = starting_point(arguments.start, arguments.output) if arguments.start else None
     held_out = [document for corpus in validation.values() for document in corpus]
-    architecture = start.head.architecture if start else settings.architecture
+    architecture = start.architecture if start else settings.architecture
     priors = _priors(arguments, held_out, architecture) if arguments.prior else None
     teacher = checkpoint_of(arguments.teacher) if arguments.teacher else None
     trainer = Trainer(
@@ -159,6 +159,7 @@ def _fit(trainer: "Trainer", output: Path) -> None:
             "output": str(output),
             "step": record["step"],
             "protocol": "present",
+            "stemmers": record.get("stemmers"),
             "validation": record["validation"],
         }
         print(json.dumps(result, indent=2))
@@ -174,7 +175,8 @@ def _corpus(name: str, arguments: argparse.Namespace) -> list[Document]:
 
     source, _, count = name.rpartition("@")
     if source and count.isdecimal() and not Path(name).exists():
-        return load_corpus(source, read_options(arguments))[: int(count)]
+        options = read_options(arguments)
+        return load_corpus(source, replace(options, limit=max(1, min(int(count), options.limit or int(count)))))
     return load_corpus(name, read_options(arguments))
 
 

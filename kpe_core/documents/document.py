@@ -11,6 +11,11 @@ MAX_CHARACTERS = 2_000_000
 TaggedSentence = tuple[tuple[str, str], ...]
 
 
+def is_missing(value: object) -> bool:
+    """Whether it is how pandas gives an empty cell."""
+    return not isinstance(value, str) and str(value) in ("None", "nan", "<NA>")
+
+
 @dataclass(frozen=True)
 class Origin:
     """All `cells` of a document's row, and for an export its `format` and, if that can be written, its `record`."""

@@ -36,6 +36,7 @@ class ReadOptions:
     whole_rows: bool = False
     keep_all: bool = False
     limit: int | None = None
+    language: str = ""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "keep_columns", tuple(self.keep_columns))  # JSON gives it back as a list.

@@ -164,7 +164,8 @@ def _checked(
                     on_note(waiting.pop(0))
                 yield from held
                 held.clear()
-                yield checks.passed(replace(item, keep_all=True) if options.keep_all else item)
+                given = {name: value for name in ("keep_all", "language") if (value := getattr(options, name))}
+                yield checks.passed(replace(item, **given) if given else item)
                 if checks.documents == options.limit:
                     break
             elif checks.documents:

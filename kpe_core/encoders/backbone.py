@@ -1,6 +1,6 @@
 """A Hugging Face model in PyTorch, checked to be one whose states can be read piece by piece."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from kpe_core.encoders import changes, hub
 from kpe_core.encoders.pieces import Window
+from kpe_core.runtime.arrays import Weights
 from kpe_core.runtime.errors import KpeError
 
 _MOST_POSITIONS = 512
@@ -60,7 +61,7 @@ class Backbone(nn.Module):
         folder: Path,
         *,
         depth: int | None = None,
-        tuned: Mapping[str, Tensor] | None = None,
+        tuned: Weights | None = None,
         attention: bool = False,
     ) -> None:
         super().__init__()
@@ -130,7 +131,7 @@ class Backbone(nn.Module):
         states: dict[int, Tensor] = {}
         for batch, ids, mask in self._batches(windows):
             firsts = [
-                torch.as_tensor(windows[index].bounds[:-1]) + row * ids.shape[1] for row, index in enumerate(batch)
+                torch.from_numpy(windows[index].bounds[:-1]) + row * ids.shape[1] for row, index in enumerate(batch)
             ]
             places = torch.cat(firsts).to(ids.device)
             layers = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states[1:]
@@ -147,7 +148,7 @@ class Backbone(nn.Module):
             size = max(1, _PIECES_A_BATCH[device.type] // longest)
             batch = [index for index in waiting[:size] if len(windows[index].ids) > 0.85 * longest]
             waiting = waiting[len(batch) :]
-            rows = [torch.as_tensor(windows[index].ids) for index in batch]
+            rows = [torch.from_numpy(windows[index].ids) for index in batch]
             ids = nn.utils.rnn.pad_sequence(rows, True, self.model.config.pad_token_id or 0)
             mask = nn.utils.rnn.pad_sequence([torch.ones_like(row) for row in rows], True)
             yield batch, ids.to(device), mask.to(device)

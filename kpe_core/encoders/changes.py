@@ -5,8 +5,10 @@ product is the weight's difference from the base model's; and ``lora_A`` and ``l
 """
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 _STORED_FORMS = ("steps", "step_size", "lora_A", "lora_B")
@@ -19,8 +21,9 @@ def as_steps(layer: str, difference: Tensor) -> dict[str, Tensor]:
     return {f"{layer}.steps": (difference / size).round().to(torch.int8), f"{layer}.step_size": size}
 
 
-def applied(changes: Mapping[str, Tensor], base: Callable[[str], Tensor]) -> dict[str, Tensor]:
-    """The parameters that `changes` replace, given the base model's by name."""
+def applied(stored: Mapping[str, Tensor | NDArray[Any]], base: Callable[[str], Tensor]) -> dict[str, Tensor]:
+    """The parameters that the `stored` changes replace, given the base model's by name."""
+    changes = {name: torch.as_tensor(own) for name, own in stored.items()}
     weights = {name: tensor.float() for name, tensor in changes.items() if not name.endswith(_STORED_FORMS)}
     for layer, _, form in (name.rpartition(".") for name in changes):
         if form == "steps":

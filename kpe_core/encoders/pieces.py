@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, chain
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import torch
+import numpy as np
 from tokenizers import Tokenizer
-from torch import Tensor
+from tokenizers.models import WordLevel
 
+from kpe_core.runtime.arrays import Indices
 from kpe_core.text.words import Words
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 Pooling = Literal["mean", "first"]
 _MOST_PIECES_A_WORD = 40
@@ -25,23 +29,24 @@ class Window:
 
     start: int
     end: int
-    ids: Tensor
-    bounds: Tensor
+    ids: Indices
+    bounds: Indices
 
-    def pool(self, states: Tensor, pooling: Pooling) -> Tensor:
+    @property
+    def sizes(self) -> Indices:
+        """[words]: how many pieces each has."""
+        return np.diff(self.bounds)
+
+    def pool(self, states: "Tensor", pooling: Pooling) -> "Tensor":
         """[pieces, ...] -> [words, ...]: each word's first piece, or the mean of its pieces."""
-        bounds = self.bounds.to(states.device)
-        pooled = states.index_select(0, bounds[:-1])
-        if pooling == "first":
-            return pooled
-        counts = bounds.diff()
-        for word in (counts > 1).nonzero().flatten().tolist():
-            pooled[word] = states[bounds[word] : bounds[word + 1]].mean(dim=0)
+        pooled = states[self.bounds[:-1].tolist()]
+        for word in np.flatnonzero(self.sizes > 1).tolist() if pooling == "mean" else ():
+            pooled[word] = states[self.bounds[word] : self.bounds[word + 1]].mean(dim=0)
         return pooled
 
-    def summed(self, values: Tensor) -> Tensor:
+    def summed(self, values: "Tensor") -> "Tensor":
         """[..., pieces] -> [..., words]: the sum over each word's pieces."""
-        owners = torch.arange(self.end - self.start).repeat_interleave(self.bounds.diff())
+        owners = values.new_tensor(np.arange(self.end - self.start).repeat(self.sizes)).long()
         own = values[..., self.bounds[0] : self.bounds[-1]]
         return values.new_zeros(*values.shape[:-1], self.end - self.start).index_add_(-1, owners, own)
 
@@ -53,18 +58,23 @@ class PieceSplitter:
     """
 
     def __init__(self, tokenizer_json: str, positions: int, start: int | None = None) -> None:
-        described = json.loads(tokenizer_json)
-        tokenizer = _plain(tokenizer_json)
+        tokenizer = Tokenizer.from_str(tokenizer_json)
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # A literal "<s>" in a document is text.
         probe = tokenizer.encode("a")
         plain = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
         self._opening = probe.ids[: plain[0]] or ([] if start is None else [start])
         self._closing = probe.ids[plain[-1] + 1 :]
         self.room = positions - len(self._opening) - len(self._closing)
-        unknown = tokenizer.token_to_id(described["model"].get("unk_token") or "?") or 0
+        unknown = tokenizer.token_to_id(getattr(tokenizer.model, "unk_token", None) or "?") or 0
         most = min(_MOST_PIECES_A_WORD, self.room)
-        steps = {name: described[name] for name in ("normalizer", "pre_tokenizer")}
+        steps = _steps_of(tokenizer)
         adds_a_space = _adding_no_space(steps) != steps
-        bare = _plain(json.dumps(described | _adding_no_space(steps))) if adds_a_space else tokenizer
+        bare = tokenizer
+        if adds_a_space:  # It shares the vocabulary, which can take a second to read.
+            bare = Tokenizer.from_str(json.dumps(_adding_no_space(steps)))
+            bare.model = tokenizer.model
 
         @lru_cache(maxsize=100_000)
         def pieces(word: str, spaced: bool) -> list[int]:
@@ -86,7 +96,7 @@ class PieceSplitter:
         """The window of words `start` to `end`, given all the words' `pieces`. They must fit in `room`."""
         ids = [*self._opening, *chain.from_iterable(pieces[start:end]), *self._closing]
         bounds = accumulate(map(len, pieces[start:end]), initial=len(self._opening))
-        return Window(start, end, torch.tensor(ids), torch.tensor(list(bounds)))
+        return Window(start, end, np.array(ids, dtype=np.int64), np.fromiter(bounds, np.int64))
 
     def windows(self, words: Words, *, first_only: bool = False) -> list[Window]:
         """Windows of about equal size that end on sentence ends where they can.
@@ -114,12 +124,11 @@ class PieceSplitter:
         return min(roomy, key=lambda end: abs(before[end] - before[start] - share), default=limit)
 
 
-def _plain(tokenizer_json: str) -> Tokenizer:
-    tokenizer = Tokenizer.from_str(tokenizer_json)
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    tokenizer.encode_special_tokens = True  # A literal "<s>" in a document is text.
-    return tokenizer
+def _steps_of(tokenizer: Tokenizer) -> Any:
+    """A tokenizer with the same steps before its model, and no vocabulary, as JSON."""
+    empty = Tokenizer(WordLevel())
+    empty.normalizer, empty.pre_tokenizer = tokenizer.normalizer, tokenizer.pre_tokenizer
+    return json.loads(empty.to_str())
 
 
 def _adding_no_space(step: Any) -> Any:

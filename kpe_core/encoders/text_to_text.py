@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from kpe_core.encoders import hub
 from kpe_core.encoders.backbone import loading, tokenizer_of, weights_of
-from kpe_core.encoders.encoder import pick_device
+from kpe_core.encoders.devices import pick_device
 from kpe_core.encoders.pieces import PieceSplitter
 from kpe_core.runtime.errors import KpeError
 

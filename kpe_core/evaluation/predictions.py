@@ -9,12 +9,15 @@ from typing import Any
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import Gold, Protocol, predictions_of
 from kpe_core.rankers import methods
+from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
+from kpe_core.rankers.hypermatch.ranker import BallRanking
 from kpe_core.rankers.ranking import Ranker, Ranking
 from kpe_core.rankers.selection import Selection, choose
 from kpe_core.runtime.cache import Cache
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import Progress, counted, silent
+from kpe_core.text.detection import language_of, with_languages
 from kpe_core.text.words import words_of
 
 Load = Callable[[str], Ranker]
@@ -82,7 +85,7 @@ def collect(
     progress: Progress = silent,
 ) -> Outputs:
     """The predictions of the `chosen` methods and of named `files`, on the documents that all the files cover."""
-    covered = [document for document in documents if all(document.id in given for _, given in files)]
+    covered = [document for document in with_languages(documents) if all(document.id in given for _, given in files)]
     if not any(document.keyphrases for document in documents):
         raise KpeError(f"No document of {corpus} has keyphrases. Give a corpus with a keyphrases column.")
     if not any(document.keyphrases for document in covered):
@@ -90,7 +93,7 @@ def collect(
     distinct = list(dict.fromkeys(chosen))
     systems = [predict(method, covered, load=load, progress=progress) for method in distinct]
     systems += [{item.id: Prediction(phrases=given[item.id]) for item in covered} for _, given in files]
-    names = system_names([*map(methods.label, distinct), *(name for name, _ in files)])
+    names = system_names([*(methods.label_for(method, covered) for method in distinct), *(name for name, _ in files)])
     return Outputs(corpus, covered, dict(zip(names, systems, strict=True)), len(documents) - len(covered))
 
 
@@ -112,7 +115,7 @@ def predict(
     ranker = None
     cache = Cache("predictions", methods.fingerprint(method), gigabytes=_CACHE_GB)
     for document in counted(labelled, progress, methods.label(method)):
-        key = digest([document.full_text, document.tagged, document.keyphrases])
+        key = digest([document.full_text, document.tagged, document.keyphrases, language_of(document).code])
         if record := cache.get(key):
             predictions[document.id] = Prediction(**json.loads(record))
             continue
@@ -149,9 +152,6 @@ def _predict(ranker: Ranker, document: Document, *, lists_all: bool) -> Predicti
 
 
 def _geometry(ranking: Ranking) -> tuple[list[str] | None, float | None]:
-    from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
-    from kpe_core.rankers.hypermatch.ranker import BallRanking
-
     if not isinstance(ranking, BallRanking):
         return None, None
     return predictions_of(by_distance_alone(ranking), "standard"), rim_share(ranking)

@@ -1,6 +1,7 @@
 """Score a method, or stored predictions, on a labelled corpus."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import CUTOFFS, Evaluation, Gold, Protocol, predictions_of
 from kpe_core.rankers.methods import load_ranker
 from kpe_core.runtime.errors import KpeError
+from kpe_core.text.language import Language
 from kpe_core.text.words import words_of
 
 
@@ -18,11 +20,13 @@ def evaluate(
     predict: Callable[[Document], Iterable[str]],
     protocol: Protocol,
     cutoffs: Sequence[int] = CUTOFFS,
+    *,
+    matched_as: Language | None = None,
 ) -> Evaluation:
-    """Score ``predict(document)`` on each document that has gold under `protocol`."""
+    """Score ``predict(document)`` on each document that has gold under `protocol`, in its own language by default."""
     ids, scores, skipped = [], [], 0
     for document in documents:
-        gold = Gold.of(document, protocol)
+        gold = Gold.of(replace(document, language=matched_as.code) if matched_as else document, protocol)
         if gold.keys:
             ids.append(document.id)
             scores.append(gold.score(predict(document), cutoffs))

@@ -1,48 +1,85 @@
 """One result a document, here or on Ray. Each document is ranked alone, so no neighbour changes its phrases."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import cast
+from itertools import chain
+from pathlib import Path
+from typing import TypeVar, cast
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
-from kpe_core.extraction.extractor import extraction_of
+from kpe_core.encoders.devices import pick_device
 from kpe_core.extraction.record import Record, Result, record_of
-from kpe_core.rankers.methods import DEFAULT, has_confidence, load_ranker
+from kpe_core.extraction.result import extraction_of
+from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import NO_CONFIDENCE, Selection
-from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.errors import KpeError, Unavailable
+from kpe_core.runtime.workers import on_workers
 from kpe_core.text.words import words_of
 
 Outcome = Record | Problem
+Given = TypeVar("Given")
+Made = TypeVar("Made")
+
+_LONG = 30_000  # Characters. A longer document has all the cores, so that only one at a time takes its memory.
 
 
 @dataclass(frozen=True, kw_only=True)
 class BatchSettings:
     """All that decides a document's result, in a form that can be sent to a worker."""
 
-    method: str = DEFAULT
+    method: str = methods.DEFAULT
     encoder: str | None = None
     layers: Mapping[int, float] | None = None
     device: str | None = None
     selection: Selection = field(default_factory=Selection)
+    precision: str | None = None
+
+    def portable(self) -> "BatchSettings":
+        """With folders in full, for a process that has another working directory."""
+        folder, encoder = methods.checkpoint_folder(self.method), self.encoder
+        return replace(
+            self,
+            method=str(folder.resolve()) if folder and self.method not in methods.METHODS else self.method,
+            encoder=str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder,
+        )
+
+    def ranker(self) -> Ranker:
+        """The one loaded copy of the method."""
+        return methods.load_ranker(
+            self.method, encoder=self.encoder, layers=self.layers, device=self.device, precision=self.precision
+        )
+
+    def check(self) -> None:
+        """Refuse once what would be refused for each document."""
+        if self.selection.min_confidence and not methods.has_confidence(self.method):
+            raise KpeError(NO_CONFIDENCE)
 
     def load(self) -> Callable[[Item], Outcome]:
         """Load the method, and return what extracts with it."""
-        ranker = load_ranker(self.method, encoder=self.encoder, layers=self.layers, device=self.device)
-        if self.selection.min_confidence and not has_confidence(self.method):
-            raise KpeError(NO_CONFIDENCE)  # Once, and not for each document.
-        return partial(extract_one, ranker, self.selection)
+        ranker = self.ranker()
+        self.check()
+        return partial(extract_one, ranker, self)
+
+    def each(self, work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
+        """``map``. HyperMatch's work on the CPU is mostly outside Python's lock, so there it gets a worker a core."""
+        if not methods.is_hypermatch(self.method) or pick_device(self.device) != "cpu":
+            return map(work, items)
+        return on_workers(work, items, alone=lambda item: isinstance(item, Document) and len(item.text) > _LONG)
 
 
-def extract_one(ranker: Ranker, selection: Selection, item: Item) -> Outcome:
+def extract_one(ranker: Ranker, settings: BatchSettings, item: Item) -> Outcome:
     """A document's record. One that the method refuses becomes a problem, and a problem stays one."""
     if not isinstance(item, Document):
         return item
     try:
-        extraction = extraction_of(ranker.rank(words_of(item)), selection)
+        extraction = extraction_of(ranker.rank(words_of(item)), settings.selection, settings.method, settings.encoder)
+    except Unavailable:
+        raise
     except KpeError as error:
         return Problem(f"document {item.id}", str(error))
     return record_of(item, extraction)
@@ -63,7 +100,11 @@ def paired(items: Iterable[Item], extract: Callable[[Iterable[Item]], Iterable[O
 
     for outcome in extract(sent()):
         item = waiting.popleft()
-        yield outcome if isinstance(outcome, Problem) else (cast(Document, item), outcome)
+        if isinstance(outcome, Problem):
+            yield outcome
+        else:  # Version 0.1's journals name no language.
+            document = cast(Document, item)
+            yield document, {**outcome, "language": outcome.get("language") or document.language or "en"}
 
 
 def extract_all(items: Iterable[Item], settings: BatchSettings, ray: str | None = None) -> Iterator[Outcome]:
@@ -71,13 +112,13 @@ def extract_all(items: Iterable[Item], settings: BatchSettings, ray: str | None 
     if ray is not None:
         from kpe_core.runtime.distributed import ray_map
 
+        on_gpus = (settings.device or os.environ.get("KPE_DEVICE", "")).startswith("cuda")
         keyed = ((item.id if isinstance(item, Document) else item.where, item) for item in items)
-        yield from (outcome for _, outcome in ray_map(ray, settings.load, keyed))
+        yield from (outcome for _, outcome in ray_map(ray, settings.load, keyed, gpus=on_gpus))
         return
-    extract = None
-    for item in items:
-        if isinstance(item, Problem):
-            yield item
+    waiting = iter(items)
+    for item in waiting:
+        if isinstance(item, Document):
+            yield from settings.each(settings.load(), chain([item], waiting))
         else:
-            extract = extract or settings.load()
-            yield extract(item)
+            yield item

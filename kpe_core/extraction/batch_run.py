@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
 from typing import Any, cast
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
-from kpe_core.extraction.batch import Outcome, extract_one
+from kpe_core.extraction.batch import BatchSettings, Outcome, extract_one
 from kpe_core.extraction.record import Record
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
 from kpe_core.runtime.progress import Progress
-from kpe_core.text.english.stems import variant_key
+from kpe_core.text.detection import with_languages
+from kpe_core.text.languages import language
 
 _FEWEST_KEPT = 20
 
@@ -41,9 +43,10 @@ class BatchRun:
 
     def finish(self, ranker: Ranker, progress: Progress) -> None:
         """Extract from the documents that have no outcome yet."""
-        for document in self.documents[len(self.outcomes) :]:
+        settings, done = BatchSettings(method=self.method, selection=self.selection), len(self.outcomes)
+        for document in islice(with_languages(self.documents), done, None):
             progress(len(self.outcomes), len(self.documents), "")
-            self.outcomes.append(extract_one(ranker, self.selection, document))
+            self.outcomes.append(extract_one(ranker, settings, document))
 
     def results(self, top: int) -> list[tuple[Document, Record]]:
         """Each finished document with its `top` phrases."""
@@ -74,7 +77,8 @@ def commonest(records: Iterable[Record], count: int) -> list[tuple[str, int]]:
     documents: Counter[str] = Counter()
     spellings: dict[str, str] = {}
     for record in records:
-        own = {" ".join(map(variant_key, phrase["text"].split())): phrase["text"] for phrase in record["keyphrases"]}
+        lemma = language(record.get("language") or "en").lemma
+        own = {" ".join(map(lemma, phrase["text"].split())): phrase["text"] for phrase in record["keyphrases"]}
         documents.update(own.keys())
         for key, text in own.items():
             spellings.setdefault(key, text)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from kpe_core.rankers.hypermatch.ranker import BallRanking
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Keyphrase
 from kpe_core.runtime.arrays import Floats
@@ -89,9 +90,8 @@ def terms_of(ranking: Ranking, occurrence: int) -> list[Term]:
 
 def layer_mix(ranking: Ranking, occurrence: int) -> LayerMix | None:
     """The layer weights behind an occurrence, for a method that mixes layers word by word."""
-    weights = getattr(ranking, "layer_weights", None)  # Asking for BallRanking by name would import torch.
-    if weights is None:
+    if not isinstance(ranking, BallRanking):
         return None
-    weights = np.asarray(weights)
+    weights = ranking.layer_weights
     words = weights[ranking.candidates.starts[occurrence] : ranking.candidates.ends[occurrence]]
     return LayerMix(words.mean(axis=0, dtype=np.float64), weights.mean(axis=0, dtype=np.float64))

@@ -1,90 +1,75 @@
 """The public way from a text to its keyphrases."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, overload
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
-from kpe_core.documents.document import Document
-from kpe_core.rankers.methods import DEFAULT, load_ranker
-from kpe_core.rankers.ranking import Ranking
-from kpe_core.rankers.selection import Keyphrase, Selection, choose, keyphrases
-from kpe_core.runtime.errors import KpeError
+from kpe_core.documents.document import Document, is_missing
+from kpe_core.extraction.batch import BatchSettings
+from kpe_core.extraction.result import Extraction, extraction_of, with_vocabulary
+from kpe_core.rankers.methods import DEFAULT
+from kpe_core.rankers.ranking import Ranker
+from kpe_core.rankers.selection import Selection
+from kpe_core.runtime.errors import KpeError, Unavailable
+from kpe_core.runtime.progress import progress_bar, silent
+from kpe_core.text.detection import with_languages
+from kpe_core.text.languages import code_of
 from kpe_core.text.words import words_of
 
 if TYPE_CHECKING:
     from kpe_core.terms.vocabulary.vocabulary import Vocabulary
 
 
-@dataclass(frozen=True)
-class Extraction(Sequence[Keyphrase]):
-    """A document's keyphrases, best first, and any `warnings` about it."""
-
-    keyphrases: tuple[Keyphrase, ...]
-    warnings: tuple[str, ...] = ()
-
-    @overload
-    def __getitem__(self, index: int) -> Keyphrase: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Keyphrase]: ...
-    def __getitem__(self, index: int | slice) -> Keyphrase | Sequence[Keyphrase]:
-        return self.keyphrases[index]
-
-    def __iter__(self) -> Iterator[Keyphrase]:
-        return iter(self.keyphrases)
-
-    def __len__(self) -> int:
-        return len(self.keyphrases)
-
-
-def extraction_of(ranking: Ranking, selection: Selection) -> Extraction:
-    """What a person is shown of a ranking."""
-    words = ranking.candidates.words
-    phrases = keyphrases(ranking, choose(ranking, selection))
-    warnings = []
-    if not words.text.strip():
-        warnings.append("The text is empty. Give a document of a sentence or more.")
-    elif not len(ranking.candidates):
-        warnings.append("The text has no candidate phrase. Give a document with at least one noun.")
-    elif not phrases and selection.min_confidence:
-        warnings.append(f"No phrase that may be listed has a confidence of {selection.min_confidence:g}. Ask for less.")
-    elif not phrases:
-        warnings.append("No phrase has the chosen length and is not excluded. Widen the length or exclude less.")
-    if False:
-        warnings.append("The text does not look like English. The models are English, so expect poor phrases.")
-    return Extraction(phrases, tuple(warnings))
-
-
-def with_vocabulary(extraction: Extraction, vocabulary: "Vocabulary") -> Extraction:
-    """The same keyphrases, each with its term."""
-    return replace(extraction, keyphrases=tuple(replace(p, vocabulary=vocabulary.match(p.text)) for p in extraction))
-
-
 class Extractor:
-    """Extracts keyphrases with one method. Threads may share it.
+    """Extracts keyphrases with one method. Threads may share it. A pickled one loads its model on first use.
 
-    `method` is a method's name or a checkpoint's folder. For ``jointgl``, `encoder` is a Hugging Face name or a
-    folder, and `layers` maps layers to their weights. `device` is ``cpu``, ``cuda`` or ``mps``; by default the best.
-    `vocabulary` is the file of a controlled vocabulary, whose terms the keyphrases then get.
+    `method` is a method's name or a checkpoint's folder; by default, the HyperMatch model for each text's language.
+    For ``jointgl``, `encoder` is a Hugging Face name or a folder, and `layers` maps layers to their weights.
+    `device` is ``cpu``, ``cuda`` or ``mps``, and `precision` ``auto``, ``float32`` or ``int8``. `vocabulary` is the
+    file of a controlled vocabulary, whose terms the keyphrases then get. `language` overrides the detection.
     """
 
     def __init__(
         self,
-        method: str | os.PathLike[str] = DEFAULT,
+        method: str | os.PathLike[str] | None = None,
         *,
         encoder: str | None = None,
         layers: Mapping[int, float] | None = None,
         device: str | None = None,
+        precision: str | None = None,
         vocabulary: str | os.PathLike[str] | None = None,
+        language: str | None = None,
     ) -> None:
-        self._vocabulary = None
-        if vocabulary is not None:
-            from kpe_core.terms.vocabulary.vocabulary import load_vocabulary
+        if not isinstance(vocabulary, str | os.PathLike | None):
+            raise KpeError("The vocabulary must be a file's path. Write the terms to a file, a term a line.")
+        self._settings = BatchSettings(
+            method=DEFAULT if method is None else os.fspath(method),
+            encoder=encoder,
+            layers=None if layers is None else dict(layers),
+            device=device,
+            precision=precision,
+        ).portable()
+        self._vocabulary_file = None if vocabulary is None else os.path.abspath(vocabulary)  # noqa: PTH100
+        self._language = _code(language)
+        _ = self._vocabulary, self._ranker  # A wrong setting is refused here, and not at the first text.
 
-            if not isinstance(vocabulary, str | os.PathLike):
-                raise KpeError("The vocabulary must be a file's path. Write the terms to a file, a term a line.")
-            self._vocabulary = load_vocabulary(vocabulary)
-        self._ranker = load_ranker(os.fspath(method), encoder=encoder, layers=layers, device=device)
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("_settings", "_vocabulary_file", "_language")}
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        return self._settings.ranker()
+
+    @cached_property
+    def _vocabulary(self) -> "Vocabulary | None":
+        if self._vocabulary_file is None:
+            return None
+        from kpe_core.terms.vocabulary.vocabulary import load_vocabulary
+
+        return load_vocabulary(self._vocabulary_file)
 
     def extract(
         self,
@@ -98,27 +83,116 @@ class Extractor:
         exclude: Iterable[str] = (),
         min_confidence: float = 0.0,
         keep_all: bool = False,
+        candidates: Iterable[str] | None = None,
+        seeds: Iterable[str] = (),
+        language: str | None = None,
     ) -> Extraction:
         """The `top` keyphrases of `text`, or all there are. With a title, spans count in ``title + "\\n\\n" + text``.
 
         `diversity`, from 0 to 1, trades rank for variety. A phrase that contains one of `exclude` is left out,
         and so is one below `min_confidence`. With `keep_all`, markup, citations and the like are ranked too.
+        With `candidates`, only those are ranked. `seeds` pull the list towards their subject.
         """
         if not isinstance(text, str):
-            raise KpeError(f"The text must be one str, not {type(text).__name__}. Call extract once a document.")
-        if not isinstance(title, str) and str(title) in ("None", "nan", "<NA>"):  # As pandas gives an empty cell.
-            title = ""
-        elif not isinstance(title, str):
+            raise KpeError(f"The text must be one str, not {type(text).__name__}. For several, call extract_many.")
+        if not isinstance(title, str) and not is_missing(title):
             raise KpeError(f"The title must be a str, not {type(title).__name__}. Convert it, or leave it out.")
-        excluded = (exclude,) if isinstance(exclude, str) else tuple(exclude)
-        selection = Selection(
-            top=top,
-            min_words=min_words,
-            max_words=max_words,
-            diversity=diversity,
-            exclude=excluded,
-            min_confidence=min_confidence,
-        )
-        document = Document(text=text, title=title, keep_all=keep_all)
-        extraction = extraction_of(self._ranker.rank(words_of(document)), selection)
+        selection = _selection(top, min_words, max_words, diversity, exclude, min_confidence, candidates, seeds)
+        title, code = title if isinstance(title, str) else "", _code(language) or self._language
+        return self._extract(selection, Document(text=text, title=title, keep_all=keep_all, language=code))
+
+    def extract_many(
+        self,
+        texts: Iterable[str | Document | None],
+        top: int = 10,
+        *,
+        min_words: int = 1,
+        max_words: int | None = None,
+        diversity: float = 0.0,
+        exclude: Iterable[str] = (),
+        min_confidence: float = 0.0,
+        keep_all: bool = False,
+        candidates: Iterable[str] | None = None,
+        seeds: Iterable[str] = (),
+        language: str | None = None,
+        progress: bool | None = None,
+    ) -> Iterator[Extraction]:
+        """What `extract` gives for each of `texts`, or of the documents of `read`: lazily, in order, on all cores.
+
+        An empty cell, or a text that the method refuses, gets no phrases and a warning, so that rows stay aligned.
+        A bar shows the `progress`; by default only in a terminal or a notebook, and if the work takes a while.
+        """
+        if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
+            raise KpeError(f"extract_many takes texts, such as a list or one column, and not a {type(texts).__name__}.")
+        selection = _selection(top, min_words, max_words, diversity, exclude, min_confidence, candidates, seeds)
+        replace(self._settings, selection=selection).check()
+        code, total = _code(language) or self._language, len(texts) if isinstance(texts, Sized) else 0
+        documents = (_document(text, number, keep_all, code) for number, text in enumerate(texts, 1))
+
+        def results() -> Iterator[Extraction]:
+            extractions = self._settings.each(partial(self._extract_or_warn, selection), with_languages(documents))
+            with nullcontext(silent) if progress is False else progress_bar(always=bool(progress)) as show:
+                for done, extraction in enumerate(extractions, 1):
+                    show(done, total, "")
+                    yield extraction
+
+        return results()
+
+    def _extract(self, selection: Selection, document: Document) -> Extraction:
+        ranking = self._ranker.rank(words_of(document))
+        extraction = extraction_of(ranking, selection, self._settings.method, self._settings.encoder)
         return with_vocabulary(extraction, self._vocabulary) if self._vocabulary else extraction
+
+    def _extract_or_warn(self, selection: Selection, document: Document | KpeError) -> Extraction:
+        if isinstance(document, KpeError):
+            return Extraction((), (str(document),))
+        try:
+            return self._extract(selection, document)
+        except Unavailable:
+            raise
+        except KpeError as refusal:
+            return Extraction((), (str(refusal),), document.language, text=document.full_text)
+
+
+def _document(text: object, number: int, keep_all: bool, language: str) -> Document | KpeError:
+    if isinstance(text, Document):
+        return replace(text, keep_all=keep_all or text.keep_all, language=language or text.language)
+    if not isinstance(text, str) and not is_missing(text):
+        raise KpeError(f"Item {number} is a {type(text).__name__}. Give texts, or the documents of read().")
+    try:
+        return Document(text=text if isinstance(text, str) else "", keep_all=keep_all, language=language)
+    except KpeError as refusal:
+        return refusal
+
+
+def _code(language: str | None) -> str:
+    return "" if language in (None, "", "auto") else code_of(str(language))
+
+
+def _selection(
+    top: int,
+    min_words: int,
+    max_words: int | None,
+    diversity: float,
+    exclude: Iterable[str],
+    min_confidence: float,
+    candidates: Iterable[str] | None,
+    seeds: Iterable[str],
+) -> Selection:
+    return Selection(
+        top=top,
+        min_words=min_words,
+        max_words=max_words,
+        diversity=diversity,
+        exclude=_phrases(exclude, "exclude"),
+        min_confidence=min_confidence,
+        candidates=None if candidates is None else _phrases(candidates, "candidates"),
+        seeds=_phrases(seeds, "seeds"),
+    )
+
+
+def _phrases(given: Iterable[str] | None, name: str) -> tuple[str, ...]:
+    phrases = (given,) if isinstance(given, str) else () if given is None else tuple(given)
+    if odd := [phrase for phrase in phrases if not isinstance(phrase, str) and not is_missing(phrase)]:
+        raise KpeError(f"Each of {name} must be a str, not {type(odd[0]).__name__}. Give one flat list of phrases.")
+    return tuple(phrase for phrase in phrases if isinstance(phrase, str) and phrase.strip())

@@ -10,6 +10,7 @@ from kpe_core.documents.document import Document
 from kpe_core.extraction import references, sheets
 from kpe_core.extraction.record import PhraseRecord, Record, Result, terms_of
 from kpe_core.runtime.tables import csv_lines, printable, text_table
+from kpe_core.text.languages import language
 
 FORMATS = ("table", "jsonl", "json", "csv", "tsv", "xlsx", "ris", "bibtex")
 _NONE = "(no keyphrases)\n"
@@ -93,6 +94,8 @@ def _table(document: Document, record: Record, output: Output) -> str:
         for rank, p in enumerate(record["keyphrases"], 1)
     ]
     heading = " | ".join([record["id"], *_columns(document, output).values()])
+    if (code := record.get("language") or "en") != "en":
+        heading += f" ({', '.join(filter(None, [language(code).name, record.get('method')]))})"
     return f"{printable(heading)}\n{indent(text_table((), rows) if rows else _NONE, '  ')}"
 
 

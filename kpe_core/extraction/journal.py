@@ -6,7 +6,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, fields, is_dataclass
+from dataclasses import asdict, fields, is_dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -17,10 +17,11 @@ from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
 from kpe_core.extraction.batch import BatchSettings, Outcome
 from kpe_core.extraction.record import Record
-from kpe_core.rankers.methods import checkpoint_folder, fingerprint
+from kpe_core.rankers.methods import checkpoint_folder, fingerprint, for_language
 from kpe_core.runtime.digests import checksum, digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.storage import keep_private
+from kpe_core.text.language import ENGLISH
 from kpe_core.text.version import PIPELINE_VERSION
 
 FORMAT_VERSION = 2
@@ -47,7 +48,8 @@ class Journal:
                 yield item
                 continue
             position = self._file.tell()
-            if stored := _stored(self._file.readline(), _digest(item)):
+            stored = _stored(self._file.readline(), _digest(item))
+            if stored and _is_in(item.language, stored):
                 reused += 1
                 yield stored
                 continue
@@ -109,7 +111,7 @@ def journal_of(output: Path, settings: BatchSettings) -> Iterator[Journal]:
 
 def _open(file: BinaryIO, path: Path, settings: BatchSettings) -> None:
     """Leave `file` after its header, emptied unless its results were made in the same way."""
-    method = fingerprint(settings.method, settings.encoder)
+    method = fingerprint(settings.method, settings.encoder, settings.precision)
     header = {"format_version": FORMAT_VERSION, "settings": _described(settings), "method": method}
     file.seek(0)
     line = file.readline()
@@ -146,7 +148,8 @@ def _described(value: Any) -> str:
 
 
 def _first_header(settings: BatchSettings) -> object:
-    """Format 1, which knew a checkpoint by its files' dates."""
+    """Format 1, which knew a checkpoint by its files' dates, and had one default for all languages."""
+    settings = replace(settings, method=for_language(settings.method, ENGLISH))
     folder = checkpoint_folder(settings.method)
     dates = [(file.name, file.stat().st_mtime_ns) for file in sorted(folder.iterdir())] if folder else []
     return {"format_version": 1, "settings": f"0.1.0 {_described(settings)} {dates}"}
@@ -156,6 +159,11 @@ def _digest(document: Document) -> str:
     return digest([document.id, document.full_text, document.tagged, *["keep all"] * document.keep_all])[
         :_DIGEST_LENGTH
     ]
+
+
+def _is_in(language: str, stored: Outcome) -> bool:
+    """A run that is begun again with --language must not keep what it made of the text as another."""
+    return isinstance(stored, Problem) or not language or stored.get("language", language) == language
 
 
 def _line(document: str, content: bytes) -> bytes:

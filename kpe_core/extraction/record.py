@@ -1,10 +1,11 @@
 """A document's result, as a line of JSON Lines holds it."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from kpe_core.documents.document import Document
-from kpe_core.extraction.extractor import Extraction
+from kpe_core.extraction.result import Extraction
 
 if TYPE_CHECKING:
     from kpe_core.terms.vocabulary.vocabulary import Vocabulary
@@ -31,6 +32,8 @@ class Record(TypedDict):
     id: str
     keyphrases: list[PhraseRecord]
     warnings: list[str]
+    language: NotRequired[str]
+    method: NotRequired[str]
     text: NotRequired[str]
     rejected: NotRequired[list[str]]
 
@@ -45,6 +48,7 @@ def record_of(document: Document, extraction: Extraction) -> Record:
         for p in extraction
     ]
     record = Record(id=document.id, keyphrases=phrases, warnings=[*document.warnings, *extraction.warnings])
+    record["language"], record["method"] = extraction.language, Path(extraction.method).name
     if document.converted:
         record["text"] = document.full_text
     return record

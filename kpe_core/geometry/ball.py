@@ -5,7 +5,6 @@ Every function keeps its input's precision and has finite values and gradients a
 """
 
 import math
-from collections.abc import Iterable
 
 import torch
 from torch import Tensor
@@ -125,15 +124,16 @@ def lorentz_factor(x: Tensor, *, c: float = 1.0) -> Tensor:
 
 def einstein_midpoint(x: Tensor, *, c: float = 1.0) -> Tensor:
     """Eq. 7, by way of Eq. 9 and Eq. 8: [..., points, d] -> [..., d]. At c = 0 it is Eq. 6, the mean."""
-    return midpoint_of_parts([x], c=c)
+    return midpoint_of_sums(klein_sums(x, c=c), x.dtype, c=c)
 
 
-def midpoint_of_parts(parts: Iterable[Tensor], *, c: float = 1.0) -> Tensor:
-    """The Einstein midpoint of points that come a part at a time, each part [..., points, d]."""
-    weighted = weight = torch.zeros(())
-    for x in parts:
-        exact = x.double() if x.device.type != "mps" else x  # Klein coordinates crowd the rim twice as fast.
-        gamma = lorentz_factor(exact, c=c)
-        weighted = weighted + (gamma * to_klein(exact, c=c)).sum(dim=-2)
-        weight = weight + gamma.sum(dim=-2)
-    return project(to_poincare(weighted / weight, c=c).to(x.dtype), c=c)
+def klein_sums(x: Tensor, *, c: float = 1.0) -> Tensor:
+    """Eq. 7's numerator and then its denominator, [..., points, d] -> [..., d + 1]. Those of parts add up."""
+    exact = x.double() if x.device.type != "mps" else x  # Klein coordinates crowd the rim twice as fast.
+    room = _room(exact, c)  # γ x_K is 2x over it, and γ is 2 over it, less 1.
+    return torch.cat([(exact * (2 / room)).sum(dim=-2), (2 / room - 1).sum(dim=-2)], dim=-1)
+
+
+def midpoint_of_sums(sums: Tensor, dtype: torch.dtype, *, c: float = 1.0) -> Tensor:
+    """The Einstein midpoint of the points that have these `klein_sums`."""
+    return project(to_poincare(sums[..., :-1] / sums[..., -1:], c=c).to(dtype), c=c)

@@ -11,7 +11,7 @@ from kpe_core.geometry.angles import around
 from kpe_core.geometry.fidelity import measure
 from kpe_core.maps.one_document import document_picture, in_ball
 from kpe_core.maps.picture import Layout
-from kpe_core.rankers.hypermatch.architecture import Architecture
+from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose
 from kpe_core.runtime.errors import KpeError
@@ -29,23 +29,23 @@ def opening_of(document: Document) -> Document:
     return Document(text=text[: cut or MOST_CHARACTERS])
 
 
-def steps_of(ranking: Ranking, architecture: Architecture) -> dict[str, Any]:
+def steps_of(ranking: Ranking, head: Head) -> dict[str, Any]:
     """Plain data for the browser. In `ball`, the words, the best phrases and the document keep their true norms."""
     ranking = in_ball(ranking)
     candidates, c = ranking.candidates, ranking.curvature
     if not len(candidates):
         raise KpeError("The text has no candidate phrase. Give a sentence or more, with at least one noun.")
     best = choose(ranking, Selection(top=_PHRASES_IN_THE_BALL))
-    words = ranking.word_points(np.arange(len(candidates.words)))
-    points = torch.cat([words, ranking.points(best), ranking.document[None]])
+    words = head.word_points(torch.from_numpy(ranking.mixed)).detach().numpy()
+    points = torch.from_numpy(np.vstack([words, ranking.points(best), ranking.document]))
     disk = around(torch.zeros(points.shape[1]), points, c=c)
     fidelity = measure(ball.pairwise_distances(points, points, c=c).numpy(), disk, c=c, exact_radii=True)
     return {
         "words": candidates.words.surfaces,
-        "layerWeights": ranking.layer_weights.double().numpy().round(4).tolist(),
+        "layerWeights": ranking.layer_weights.astype(float).round(4).tolist(),
         "candidates": np.stack([candidates.starts, candidates.lengths], axis=1).tolist(),
         "phrases": [candidates.text(occurrence) for occurrence in best],
         "ball": Layout(disk, fidelity).plain(),
-        "architecture": vars(architecture),
+        "architecture": vars(head.architecture),
         "scene": document_picture(ranking, all_views=False).scene(),
     }

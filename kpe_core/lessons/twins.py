@@ -15,7 +15,7 @@ from kpe_core.evaluation.protocols import Gold, predictions_of
 from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.model import Head
-from kpe_core.rankers.hypermatch.ranker import BallRanking, rank_mixed
+from kpe_core.rankers.hypermatch.ranker import BallRanking, rank_states
 from kpe_core.runtime.progress import Progress, counted
 from kpe_core.text.candidates import Candidates, ngrams
 from kpe_core.text.words import words_of
@@ -117,12 +117,12 @@ def _frame(
     """The scores of all documents, and each filmed phrase as an arrow from its document, as long as their distance."""
     c = head.architecture.curvature
     rankings = {
-        sample: rank_mixed(head, sample.candidates, None, *head.mix_layers(sample.states))
-        for sample in [*training, *held_out]
+        sample: rank_states(head, sample.candidates, None, sample.states.numpy()) for sample in [*training, *held_out]
     }
     points = [_phrase_points(rankings[sample]) for sample in filmed]
     centred = [
-        ball.mobius_add(-rankings[sample].document, own, c=c) for sample, own in zip(filmed, points, strict=True)
+        ball.mobius_add(-torch.from_numpy(rankings[sample].document), own, c=c)
+        for sample, own in zip(filmed, points, strict=True)
     ]
     losses = [_loss_of(torch.from_numpy(rankings[sample].scores), sample, margin) for sample in training]
     return {
@@ -135,7 +135,7 @@ def _frame(
 
 def _phrase_points(ranking: BallRanking) -> Tensor:
     """Each phrase at its best occurrence, in the order of the phrases' numbers."""
-    return ranking.points(ranking.best[np.argsort(ranking.candidates.phrases[ranking.best])])
+    return torch.from_numpy(ranking.points(ranking.best[np.argsort(ranking.candidates.phrases[ranking.best])]))
 
 
 def _f1(sample: Sample, ranking: BallRanking) -> float:

@@ -7,14 +7,14 @@ from functools import lru_cache
 import numpy as np
 import torch
 
-from kpe_core.extraction.extractor import extraction_of
+from kpe_core.extraction.result import extraction_of
 from kpe_core.geometry import ball
 from kpe_core.geometry.angles import around
 from kpe_core.geometry.fidelity import measure
 from kpe_core.maps import by_meaning
 from kpe_core.maps.picture import Layout, Mark, Picture, neighbours_of, shortened
 from kpe_core.rankers.hypermatch.ranker import BallRanking
-from kpe_core.rankers.methods import checkpoint_folder
+from kpe_core.rankers.methods import DEFAULT, ENGLISH_MODEL, is_hypermatch
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose, keyphrases
 from kpe_core.runtime.arrays import Floats, Indices
@@ -33,7 +33,7 @@ _NO_BALL = (
 
 def require_ball(method: str) -> None:
     """Refuse a method that is no HyperMatch model, before its encoder is downloaded in vain."""
-    if checkpoint_folder(method) is None:
+    if not is_hypermatch(method):
         raise KpeError(_NO_BALL)
 
 
@@ -66,8 +66,8 @@ def document_picture(
     pool = dict.fromkeys([*best, *(part for occurrence in best for part in parts(occurrence)), *listed])
     numbers = {occurrence: number for number, occurrence in enumerate(pool, start=1)}
     occurrences = np.array(list(pool), dtype=np.int64)
-    points = ranking.points(occurrences)
-    distances = ball.distance(points, ranking.document, c=c).tolist()
+    points, document = torch.from_numpy(ranking.points(occurrences)), torch.from_numpy(ranking.document)
+    distances = ball.distance(points, document, c=c).tolist()
     found = keyphrases(ranking, occurrences)
     meanings, parents, confidences = _meanings(tuple(phrase.text[:MAX_TERM_CHARACTERS] for phrase in found))
     phrases = [
@@ -91,18 +91,20 @@ def document_picture(
         title=name,
         marks=(Mark(kind="document", text=name, distance=0.0), *phrases),
         layout=by_meaning.round_the_rings(np.tanh(c**0.5 * np.array(distances) / 2), meanings),
-        by_distances=_by_distances(ranking.document, points, c) if all_views else None,
+        by_distances=_by_distances(document, points, c) if all_views else None,
         by_meaning=by_meaning.as_a_tree(parents, confidences, meanings, _sentences(candidates, occurrences))
         if all_views
         else None,
-        full=torch.cat([ranking.document[None], points]).numpy(),
+        full=torch.cat([document[None], points]).numpy(),
         curvature=c,
         centred=True,
         exact="Each phrase's distance to the document, and its score.",
         inexact=f"The angles are only fitted to the distances between phrases in the model's {points.shape[1]} "
         "dimensions, which tell how key a phrase is and not what it means. Radius is not rank either: the score has a "
         "second term.",
-        warnings=extraction_of(ranking, Selection(top=1)).warnings,
+        warnings=extraction_of(
+            ranking, Selection(top=1), ENGLISH_MODEL if candidates.words.misread else DEFAULT
+        ).warnings,
     )
 
 

@@ -63,7 +63,7 @@ def gaze(run: Run, document: Document, encoder: Encoder, layer: int, head: int) 
     assert states.attention is not None
     window = reading.windows[0]
     own = encoder.attend(window)[1][layer - 1, head - 1]
-    between = window.summed(window.summed(own).T).T / window.bounds.diff()[:, None]
+    between = window.summed(window.summed(own).T).T / torch.from_numpy(window.sizes)[:, None]
     scores = reading.attended(states.attention[layer, head - 1].numpy()[None])
     words = reading.candidates.words
     ranks = _ranks((f"layer {layer}, head {head}",), 0, reading, document, scores)

@@ -50,7 +50,7 @@ class Reading:
                 f"The document {document.id or '(pasted)'} is too long to probe whole: its states take "
                 f"{size / 1e9:.1f} GB. Read only the first window, or split it into parts."
             )
-        key = digest(*(part.numpy().tobytes() for window in windows for part in (window.ids, window.bounds)))
+        key = digest(*(part.tobytes() for window in windows for part in (window.ids, window.bounds)))
         return cls(candidates, windows, torch.from_numpy(rows), key)
 
     @cached_property

@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.metadata import version
@@ -12,14 +12,18 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal
 
+from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
+from kpe_core.encoders.devices import pick_device, pick_precision
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.storage import SHIPPED, data_dir
+from kpe_core.text.detection import language_of
+from kpe_core.text.language import ENGLISH, Language
 from kpe_core.text.version import PIPELINE_VERSION
 
-DEFAULT = "hypermatch"
+DEFAULT, ENGLISH_MODEL, MULTILINGUAL_MODEL = "auto", "hypermatch", "hypermatch-multilingual"
 _VARIANTS_AT_ONCE = 4
 _loading: dict[str, threading.Lock] = {}
 
@@ -30,9 +34,9 @@ class Method:
 
     `make` names what builds its ranker, inside ``kpe_core.rankers``; a HyperMatch model has a `checkpoint` instead.
     `make` is given the options that it `takes`: ``encoder`` (loaded: the user's, or else the one named here),
-    ``layers`` and ``device``. A method from another `package` is offered once the user has installed that.
-    It `reads` its encoder's states, its attention too, or its decoder. `stand_in` says where ours is another model
-    than the published one.
+    ``layers``, ``device`` and ``precision``. A method from another `package` is offered once the user has installed
+    that. It `reads` its encoder's states, its attention too, or its decoder. `stand_in` says where ours is another
+    model than the published one.
     """
 
     label: str
@@ -51,8 +55,10 @@ def _on_any(label: str, make: str, encoder: str, **more: Any) -> Method:
 
 _FOR_ELMO = "MiniLM for ELMo, and TF-IDF's word counts for Wikipedia's"
 METHODS = {
+    DEFAULT: Method("HyperMatch, any language", "by_language:ByLanguage", takes=("device", "precision")),
     "hypermatch": Method("HyperMatch", checkpoint=SHIPPED / "hypermatch"),
     "hypermatch-small": Method("HyperMatch small", checkpoint=SHIPPED / "hypermatch-small"),
+    "hypermatch-multilingual": Method("HyperMatch multilingual", checkpoint=SHIPPED / "hypermatch-multilingual"),
     "hypermatch-roberta": Method("HyperMatch RoBERTa", checkpoint=SHIPPED / "hypermatch-roberta"),
     "jointgl": Method("JointGL", "jointgl.ranker:JointGL", hub.BERT, ("encoder", "layers")),
     "jointgl-tuned": Method("JointGL tuned", "jointgl.ranker:tuned_jointgl", hub.BERT, ("device",)),
@@ -113,6 +119,33 @@ def label(method: str) -> str:
     return Path(method).name + " (trained)" * is_built_in(Path(method).name)
 
 
+def for_language(method: str, language: Language) -> str:
+    """The method that runs on a text in `language`. One that the user has named always does."""
+    return method if method != DEFAULT else ENGLISH_MODEL if language is ENGLISH else MULTILINGUAL_MODEL
+
+
+def for_documents(method: str, documents: Iterable[Document]) -> list[str]:
+    """The methods that run on some documents."""
+    return sorted({for_language(method, language_of(own)) for own in documents}) if method == DEFAULT else [method]
+
+
+def label_for(method: str, documents: Iterable[Document]) -> str:
+    """Their names for people."""
+    return " and ".join(map(label, for_documents(method, documents)))
+
+
+def is_english_only(method: str, encoder: str | None = None) -> bool:
+    """Whether its text pipeline is, or else its encoder. Of an `encoder` that we do not know, it is not assumed."""
+    if (found := find(method)).checkpoint:
+        return bool(_config(method).get("architecture", {}).get("pipeline", 1) < 3)
+    return hub.full_name(encoder or found.encoder or "?") in hub.REVISIONS.keys() - {hub.MULTILINGUAL}
+
+
+def is_hypermatch(method: str) -> bool:
+    """Whether a HyperMatch model runs."""
+    return method == DEFAULT or checkpoint_folder(method) is not None
+
+
 def is_built_in(name: str) -> bool:
     """Whether `name` reads as that of one of the `METHODS`, whatever its case, spaces and punctuation."""
     names = [name, *METHODS, *(method.label for method in METHODS.values())]
@@ -133,18 +166,21 @@ def encoder_of(method: str) -> tuple[str, str | None] | None:
     return (encoder, None) if (encoder := find(method).encoder) else None
 
 
-def fingerprint(method: str, encoder: str | None = None) -> str:
+def fingerprint(method: str, encoder: str | None = None, precision: str | None = None) -> str:
     """Changes whenever the method's results would, and with nothing else: not with a folder's name or its dates."""
+    if method == DEFAULT:
+        return digest(*(fingerprint(model, None, precision) for model in (ENGLISH_MODEL, MULTILINGUAL_MODEL)))
     found = find(method)
     folder, needed = found.checkpoint, (encoder, None) if encoder else encoder_of(method)
     files = sorted([*folder.glob("config.json"), *folder.glob("weights*.safetensors")]) if folder else []
     weights = needed and hub.digest_of(*needed)
-    return digest([found.make, weights, found.package and version(found.package), PIPELINE_VERSION], *files)
+    chosen = pick_precision(precision) if folder else ""
+    return digest([found.make, weights, found.package and version(found.package), PIPELINE_VERSION, chosen], *files)
 
 
 def has_confidence(method: str) -> bool:
     """Whether a method's phrases come with a confidence. Imports no model code."""
-    return bool(_config(method).get("calibration"))
+    return method == DEFAULT or bool(_config(method).get("calibration"))
 
 
 def _config(method: str) -> dict[str, Any]:
@@ -156,7 +192,12 @@ def _config(method: str) -> dict[str, Any]:
 
 
 def load_ranker(
-    method: str, *, encoder: str | None = None, layers: Mapping[int, float] | None = None, device: str | None = None
+    method: str,
+    *,
+    encoder: str | None = None,
+    layers: Mapping[int, float] | None = None,
+    device: str | None = None,
+    precision: str | None = None,
 ) -> Ranker:
     """The method called `method`. `layers` and `encoder` are for those whose record takes them."""
     found = find(method)
@@ -164,25 +205,33 @@ def load_ranker(
         if given and option not in found.takes:
             takers = " or ".join(name for name, other in METHODS.items() if option in other.takes)
             raise KpeError(f"{found.label} takes no {option}. Choose {takers}.")
-    folder = found.checkpoint
+    if precision == "int8" and not is_hypermatch(method):
+        raise KpeError(f"{found.label} runs only in float32. Leave the precision out, or choose a HyperMatch model.")
+    folder, mix = found.checkpoint, None if layers is None else tuple(layers.items())
     # A checkpoint that is trained again in the same folder is another model.
     stamp = max((file.stat().st_mtime_ns for file in folder.glob("*.json")), default=0) if folder else 0
     variant = method not in METHODS or encoder or layers is not None
     load = _load_variant if variant else _load_named
     with _loading.setdefault(method, threading.Lock()):  # One method's first load keeps no other waiting.
-        return load(method, stamp, encoder, None if layers is None else tuple(layers.items()), device)
+        return load(method, stamp, encoder, mix, pick_device(device), pick_precision(precision))
 
 
 def _load(
-    method: str, stamp: int, encoder: str | None, layers: tuple[tuple[int, float], ...] | None, device: str | None
+    method: str,
+    stamp: int,
+    encoder: str | None,
+    layers: tuple[tuple[int, float], ...] | None,
+    device: str,
+    precision: str,
 ) -> Ranker:
     found = find(method)
     if folder := found.checkpoint:
         from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
         from kpe_core.rankers.hypermatch.ranker import HyperMatch
 
-        return HyperMatch(Checkpoint.load(folder), device=device)
-    options: dict[str, object] = {"layers": None if layers is None else dict(layers), "device": device}
+        return HyperMatch(Checkpoint.load(folder), device=device, precision=precision)
+    options: dict[str, object] = {"layers": None if layers is None else dict(layers)}
+    options |= {"device": device, "precision": precision}
     if found.encoder and found.reads == "decoder":
         from kpe_core.encoders.text_to_text import TextToText
 

@@ -4,10 +4,11 @@ import re
 
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.english.abbreviations import definitions
-from kpe_core.text.english.stems import stem
+from kpe_core.text.languages import snowball
 
 _ACTION = re.compile(r"(?:ion|ment|ance|ence)$")
 _VERB = re.compile(r"(?:ing|ed|ate|ize)$")
+_stem = snowball("english") or str  # NLTK's stemmer takes seconds to import.
 
 
 class Repeats:
@@ -46,7 +47,7 @@ def _less_a_word(words: list[str]) -> set[str]:
 
 
 def _stems(words: list[str]) -> tuple[str, ...]:
-    return *words[:-1], stem(words[-1])
+    return *words[:-1], _stem(words[-1])
 
 
 def _noun_and_verb(noun: str, verb: str) -> bool:

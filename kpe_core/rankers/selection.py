@@ -1,12 +1,13 @@
-"""From a ranking to the list that a person sees. Nothing here runs an encoder."""
+"""From a ranking to the list that a person sees. The text is not encoded again."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
+from kpe_core.rankers.guidance import SEEDED, among, pulled
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.repeats import Repeats
 from kpe_core.runtime.arrays import Floats, Indices
@@ -44,7 +45,10 @@ class Keyphrase:
 
 @dataclass(frozen=True, kw_only=True)
 class Selection:
-    """How many phrases to list, of how many words, how unlike each other (0 to 1), without which, and how sure."""
+    """How many phrases to list, of how many words, how unlike each other (0 to 1), without which, and how sure.
+
+    With `candidates`, only those are listed, whatever the method's own rules. `seeds` pull the list to their subject.
+    """
 
     top: int = 10
     min_words: int = 1
@@ -52,6 +56,8 @@ class Selection:
     diversity: float = 0.0
     exclude: tuple[str, ...] = ()
     min_confidence: float = 0.0
+    candidates: tuple[str, ...] | None = None
+    seeds: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.top < 1:
@@ -67,7 +73,9 @@ class Selection:
 def choose(ranking: Ranking, selection: Selection) -> Indices:
     """The best occurrence of each phrase to list, in the order of the list."""
     eligible = _allowed(ranking, selection)
-    if ranking.listing != "all":
+    if selection.seeds:
+        eligible = chain(pulled(ranking, list(islice(eligible, SEEDED)), selection.seeds), eligible)
+    if ranking.listing != "all" and selection.candidates is None:
         eligible = _standing_alone(ranking, eligible)
     size = max(_DIVERSITY_POOL, selection.top) if selection.diversity else selection.top
     pool = np.array(list(islice(eligible, min(size, len(ranking.scores)))), dtype=np.int64)
@@ -107,7 +115,9 @@ def _allowed(ranking: Ranking, selection: Selection) -> Iterator[int]:
     key = partial(phrase_key, language=candidates.words.language)
     excluded = [f" {key(phrase)} " for phrase in selection.exclude]
     best = ranking.best
-    if ranking.fragments is not None:
+    if selection.candidates is not None:
+        best = among(ranking, selection.candidates)[0]
+    elif ranking.fragments is not None:
         best = best[~ranking.fragments[candidates.phrases[best]]]
     if selection.min_confidence:
         if ranking.confidence is None:

@@ -37,7 +37,11 @@ _log = logging.getLogger(__name__)
 
 
 def ray_map(
-    address: str, make_worker: Callable[[], Callable[[Input], Output]], items: Iterable[tuple[Key, Input]]
+    address: str,
+    make_worker: Callable[[], Callable[[Input], Output]],
+    items: Iterable[tuple[Key, Input]],
+    *,
+    gpus: bool = False,
 ) -> Iterator[tuple[Key, Output]]:
     """Yield ``(key, worker(item))`` for each item, once and in order, even if workers die.
 
@@ -55,7 +59,8 @@ def ray_map(
         blocks = [ray.put(block) for block in _blocks(chain([first], pending), keys)]
         done = 0
         try:
-            for batch in _mapped(ray, blocks, make_worker).iter_batches(batch_size=None, batch_format="pyarrow"):
+            mapped = _mapped(ray, blocks, make_worker, gpus)
+            for batch in mapped.iter_batches(batch_size=None, batch_format="pyarrow"):
                 for row in batch.to_pylist():
                     if row["error"]:
                         raise KpeError(row["error"])
@@ -84,10 +89,10 @@ def _blocks(items: Iterator[tuple[Key, Input]], keys: list[Key]) -> Iterator[Any
         yield pyarrow.table({"position": positions, "item": [cloudpickle.dumps(item) for _, item in some]})
 
 
-def _mapped(ray: Any, blocks: list[Any], make_worker: Callable[[], Callable[[Any], Any]]) -> Any:
-    """A worker for each GPU, or else for each core, as far as memory goes. Ray restarts one that dies."""
+def _mapped(ray: Any, blocks: list[Any], make_worker: Callable[[], Callable[[Any], Any]], on_gpus: bool) -> Any:
+    """A worker a core, or with `on_gpus` a GPU, as far as memory goes. Ray restarts one that dies."""
     resources = ray.cluster_resources()
-    gpus = int(resources.get("GPU", 0))
+    gpus = int(resources.get("GPU", 0)) * on_gpus
     workers = max(
         1, min(gpus or int(resources.get("CPU", 1)), int(resources.get("memory", 0)) // _BYTES_A_WORKER, len(blocks))
     )

@@ -1,5 +1,6 @@
 """How long work says how far it is, and how a terminal shows that."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
@@ -26,9 +27,10 @@ def counted(items: Sequence[Item], progress: Progress, stage: str) -> Iterator[I
 
 
 @contextmanager
-def progress_bar(unit: str = "documents") -> Iterator[Progress]:
-    """A bar on standard error, if that is a terminal and the work takes more than a moment."""
-    with tqdm(unit=f" {unit}", disable=None, delay=2, leave=False) as bar:
+def progress_bar(unit: str = "documents", *, always: bool = False) -> Iterator[Progress]:
+    """A bar on standard error, `always` or if that is a terminal or a notebook and the work takes a while."""
+    disable = False if always or "ipykernel" in sys.modules else None
+    with tqdm(unit=f" {unit}", disable=disable, delay=0 if always else 2, leave=always) as bar:
 
         def show(done: int, total: int, stage: str) -> None:
             begins = bool(bar.n) and (done < bar.n or stage != bar.desc)

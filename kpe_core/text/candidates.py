@@ -1,9 +1,10 @@
 """Candidate phrases: noun phrases for the unsupervised methods, n-grams for HyperMatch."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from kpe_core.runtime.arrays import Indices
 from kpe_core.text.english.function_words import LETTERED, STOP_WORDS
 from kpe_core.text.words import Words
+
+_LONGEST_UNTAGGED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +94,19 @@ def noun_phrase_ranges(words: Words) -> list[tuple[int, int]]:
             end = index + 1
     if end > start:
         ranges.append((start, end))
-    return ranges
+    return ranges if words.language.tag or words.given_tags else list(_cut_short(words, ranges))
+
+
+def _cut_short(words: Words, ranges: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """With no tagger, a long run between stop words holds verbs too. Only its pairs that recur stay together."""
+    lemmas = list(map(words.language.lemma, words.forms))
+    pairs = Counter(pairwise(lemmas))
+    for start, end in ranges:
+        for index in range(start + 1, end) if end - start > _LONGEST_UNTAGGED else ():
+            if pairs[lemmas[index - 1], lemmas[index]] < 2 or index - start > _LONGEST_UNTAGGED:
+                yield start, index
+                start = index
+        yield start, end
 
 
 def ngrams(words: Words, longest: int) -> Candidates:

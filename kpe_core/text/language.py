@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kpe_core.text.english.function_words import is_function_word
 from kpe_core.text.english.stems import match_key, stem, variant_key
+from kpe_core.text.english.tagger import shipped_tagger
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -29,8 +30,6 @@ class Language:
 
 
 def _english_tags(sentences: Sequence[Sequence[str]]) -> Sequence[str]:
-    from kpe_core.text.english.tagger import shipped_tagger
-
     return shipped_tagger().tag(sentences)
 
 

@@ -95,8 +95,8 @@ def language(code: str) -> Language:
         clitic = "'" in (form[0], form[-1])
         return clitic or (fold(form) in stop_words and not (len(form) > 1 and form.isupper()))
 
-    snowball, dictionary = _snowball(code), _dictionary(declared.data or code)
-    stem = lru_cache(_CACHED_WORDS)(lambda form: (snowball or str)(fold(form)))
+    stemmer, dictionary = snowball(code), _dictionary(declared.data or code)
+    stem = lru_cache(_CACHED_WORDS)(lambda form: (stemmer or str)(fold(form)))
 
     @lru_cache(_CACHED_WORDS)
     def lemma(form: str) -> str:
@@ -114,13 +114,14 @@ def language(code: str) -> Language:
         fold=fold,
         lemma=lemma,
         stem=stem,
-        stemmer=f"Snowball {names()[code]}" if snowball else "none",
+        stemmer=f"Snowball {names()[code]}" if stemmer else "none",
         match_key=lambda phrase: " ".join(filter(None, map(stem, _RUNS.findall(unicodedata.normalize("NFC", phrase))))),
         word=declared.word,
     )
 
 
-def _snowball(code: str) -> Callable[[str], str] | None:
+def snowball(code: str) -> Callable[[str], str] | None:
+    """Snowball's stemmer for a language, if it has one."""
     import Stemmer
 
     try:

@@ -79,7 +79,8 @@ class Words:
     `forms` are what a model reads (NFKC, straight quotes) and `surfaces` what a person is shown.
     `spans` count characters of `text`. `in_phrase` is false for punctuation and addresses, and
     `continues` is false where no phrase may run on from the word before. `left_out` has the spans of `text` that
-    cleaning found not to be the document's own prose.
+    cleaning found not to be the document's own prose, if it was `cleaned`. `misread` is the text's true language, where
+    an English model reads it as English.
     """
 
     text: str
@@ -93,6 +94,7 @@ class Words:
     left_out: tuple[Span, ...] = ()
     language: Language = ENGLISH
     cleaned: bool = False
+    misread: Language | None = None
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -152,6 +154,7 @@ class Words:
             self.left_out,
             self.language,
             self.cleaned,
+            self.misread,
         )
 
     def in_english(self) -> "Words":
@@ -159,7 +162,8 @@ class Words:
         if self.language is ENGLISH:
             return self
         whole = words_of(Document(text=self.text[:MAX_CHARACTERS], keep_all=not self.cleaned, language=ENGLISH.code))
-        return whole.first(bisect_left(whole.spans, (self.spans[-1][1], 0)) if len(self) else 0)
+        count = bisect_left(whole.spans, (self.spans[-1][1], 0)) if len(self) else 0
+        return replace(whole.first(count), misread=self.language)
 
 
 def words_of(document: Document) -> Words:

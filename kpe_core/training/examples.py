@@ -61,7 +61,7 @@ class Example:
             self,
             windows=[window],
             candidates=replace(own, starts=own.starts[kept], ends=own.ends[kept], phrases=own.phrases[kept]),
-            cues=self.cues and self.cues.take(torch.from_numpy(kept)),
+            cues=self.cues and self.cues.take(kept),
             positive=self.positive & present,
             negative=self.negative & present,
         )

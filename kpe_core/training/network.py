@@ -34,10 +34,11 @@ class Network(nn.Module):
         name, revision, depth = settings.encoder, None, settings.depth or None
         if start:
             name, revision, depth = start.base.name, start.base.revision, start.base.depth
-        self._earlier = dict(start.tuned) if start else {}
+        earlier = start.tuned if start else {}
+        self._earlier = {name: torch.tensor(array) for name, array in earlier.items()}
         self.backbone: Backbone | None = None
         if settings.tuning == "frozen":
-            encoder = shared_encoder(name, revision=revision, depth=depth, tuned=self._earlier, device=str(device))
+            encoder = shared_encoder(name, revision=revision, depth=depth, tuned=earlier, device=str(device))
             self._cache = StateCache(encoder, cache_gb)
             self.windows, layers, width = encoder.windows, encoder.layers, encoder.width
         else:
@@ -82,12 +83,11 @@ class Network(nn.Module):
         usable = [example for example in examples if example.usable]
         for example, states in zip(usable, self.states(usable), strict=True):
             candidates, device = example.candidates, states.device
-            starts, lengths, phrases = (
-                torch.from_numpy(array).to(device)
-                for array in (candidates.starts - example.windows[0].start, candidates.lengths, candidates.phrases)
-            )
+            cues = (example.cues.values, example.cues.tags) if example.cues else ()
+            arrays = candidates.phrases, candidates.starts - example.windows[0].start, candidates.lengths, *cues
+            phrases, *inputs = (torch.from_numpy(array).to(device) for array in arrays)
             with torch.autocast(device.type, enabled=False):  # Each new shape in bf16 costs more than it saves here.
-                match = self.head(states, starts, lengths, example.cues.to(device) if example.cues else None)
+                match = self.head(states, *inputs)
             total = total + self._loss(match, phrases, example)
         return total
 

@@ -40,7 +40,7 @@ def starting_point(method: str, output: Path) -> Checkpoint:
 def prior_of(method: str, pipeline: int) -> Prior:
     """A checkpoint's prior. Its entries mean nothing to another text pipeline."""
     checkpoint = checkpoint_of(method)
-    if checkpoint.head.architecture.pipeline == pipeline:
+    if checkpoint.architecture.pipeline == pipeline:
         return checkpoint.prior
     if pipeline == 1 and method in methods.METHODS:
         _log.warning("This model reads text as hypermatch-roberta does, so it takes that prior and not %s's.", method)

@@ -16,7 +16,7 @@ class Teacher:
     """It is given its student's cues, since its own prior may have counted the very labels."""
 
     def __init__(self, checkpoint: Checkpoint, student: Architecture, device: str | None) -> None:
-        self._own = checkpoint.head.architecture
+        self._own = checkpoint.architecture
         if any(getattr(self._own, name) != getattr(student, name) for name in ("pipeline", "longest", "cues")):
             raise KpeError("The teacher has other candidates or cues than the student. Use the preset that it had.")
         self._ranker = HyperMatch(checkpoint, device=device)

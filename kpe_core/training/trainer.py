@@ -16,11 +16,13 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
 from kpe_core.documents.document import Document
-from kpe_core.encoders.encoder import pick_device
+from kpe_core.encoders.devices import pick_device
 from kpe_core.rankers.hypermatch.checkpoint import CONFIG, Checkpoint
+from kpe_core.rankers.hypermatch.pipelines import MULTILINGUAL
 from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.runtime.errors import KpeError
-from kpe_core.text.detection import with_languages
+from kpe_core.text.detection import language_of, with_languages
+from kpe_core.text.language import ENGLISH
 from kpe_core.training import resume
 from kpe_core.training.averaging import Average
 from kpe_core.training.counting import Priors, digest_of, holds_labels
@@ -78,7 +80,7 @@ class Trainer:
         self._validation = {name: LabelCount.of(corpus).require(1, name) for name, corpus in validation.items()}
         if start:
             base = start.base
-            settings = replace(settings, encoder=base.name, depth=base.depth or 0, architecture=start.head.architecture)
+            settings = replace(settings, encoder=base.name, depth=base.depth or 0, architecture=start.architecture)
         self.settings = settings
         self._priors = priors or Priors(start.prior if start else Prior())
         self._teacher = teacher and Teacher(teacher, settings.architecture, device)
@@ -95,10 +97,22 @@ class Trainer:
             "settings": asdict(settings),
             "training_documents": {name: len(count.usable) for name, count in counted.items()},
             "continued_from": start.record if start else None,
+            "stemmers": sorted({language_of(own).stemmer for corpus in self._validation.values() for own in corpus}),
         }
+        foreign = sum(language_of(document) is not ENGLISH for document in self._documents)
+        if foreign > len(self._documents) / 10 and settings.architecture.pipeline != MULTILINGUAL:
+            _log.warning(
+                "%s training documents are not English, and this model is. Go on --from hypermatch-multilingual.",
+                f"{foreign:,}",
+            )
+        place = torch.device(pick_device(device))
+        if place.type == "cuda" and place.index is not None:  # Accelerate trains on the current one.
+            torch.cuda.set_device(place)
+        if not device and place.type == "cpu" and torch.cuda.is_available():
+            _log.warning("Training on the CPU. To use the GPU, give --device cuda or set KPE_DEVICE=cuda.")
         self._accelerator = Accelerator(
-            cpu=pick_device(device).type == "cpu",
-            mixed_precision=_precision(settings.precision, pick_device(device)),
+            cpu=place.type == "cpu",
+            mixed_precision=_precision(settings.precision, place),
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
         )
         self.record["processes"] = self._accelerator.num_processes
@@ -226,9 +240,10 @@ class Trainer:
             if position.best["step"] == position.step and self._accelerator.is_main_process:
                 Checkpoint(
                     base=self.network.base,
-                    head=self.network.head,
+                    architecture=self.settings.architecture,
+                    weights={name: own.cpu().numpy() for name, own in self.network.head.state_dict().items()},
                     prior=self._priors.whole,
-                    tuned=self.network.tuned(),
+                    tuned={name: own.numpy() for name, own in self.network.tuned().items()},
                     calibration=calibration_of(results.values()),
                     record=self.record | {"step": position.step, "steps": self.steps, "validation": scores},
                 ).save(output)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, Gold, predictions_of
 from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
-from kpe_core.rankers.hypermatch.ranker import rank_mixed
+from kpe_core.rankers.hypermatch.ranker import rank_states
 from kpe_core.rankers.selection import Selection, choose, spellings
 from kpe_core.runtime.arrays import Floats
 from kpe_core.training.examples import Example
@@ -58,9 +58,7 @@ def validate(network: Network, examples: Sequence[Example]) -> Validation:
     head = copy.deepcopy(network.head).cpu()
     f1, by_distance, rim, rows, chosen = [], [], [], [], []
     for example in examples:
-        ranking = rank_mixed(
-            head, example.candidates, example.cues, *head.mix_layers(network.states([example])[0].cpu())
-        )
+        ranking = rank_states(head, example.candidates, example.cues, network.states([example])[0].cpu().numpy())
         gold = Gold.of(example.document, "present")
         f1.append(gold.score(predictions_of(ranking, "present"), ALL_CUTOFFS)[2])
         by_distance.append(gold.score(predictions_of(by_distance_alone(ranking), "present"), (5,))[2, 0])

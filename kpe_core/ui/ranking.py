@@ -1,7 +1,7 @@
 """Rank a document for a page: after its model's download, ahead of the background jobs, and never twice."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
 import streamlit as st
@@ -35,14 +35,15 @@ def fetch_encoder(name: str, revision: str | None = None, *, job: Job | None = N
     job.report(0, 0, note="")
 
 
-def ready_ranker(method: str, *, job: Job) -> Ranker:
-    """The one loaded copy of a method, after its download."""
-    if encoder := methods.encoder_of(method):
-        fetch_encoder(*encoder, job=job)
-    job.report(0, 0, note=f"Loading {methods.label(method)}")
-    ranker = methods.load_ranker(method)
-    job.report(0, 0, note="")
-    return ranker
+def ready_ranker(method: str, *, job: Job, documents: Sequence[Document] = ()) -> Ranker:
+    """The one loaded copy of a method, after the download and the loading of the models that `documents` need."""
+    for model in methods.for_documents(method, documents):
+        if encoder := methods.encoder_of(model):
+            fetch_encoder(*encoder, job=job)
+        job.report(0, 0, note=f"Loading {methods.label(model)}")
+        methods.load_ranker(model)
+        job.report(0, 0, note="")
+    return methods.load_ranker(method)
 
 
 def rank(document: Document, method: str, *, meanwhile: Callable[[], None] = lambda: None) -> Ranking:
@@ -52,11 +53,11 @@ def rank(document: Document, method: str, *, meanwhile: Callable[[], None] = lam
     that wait, and during the first preparation of a model.
     """
     with st.container(gap=None):  # One slot, so that what follows keeps its place whether or not anything is shown.
-        ranker = _ranker(method, meanwhile)
+        ranker = _ranker(methods.for_documents(method, [document])[0], meanwhile)
         kept: dict[tuple[Ranker, Document], Ranking] = st.session_state.setdefault("ranking.kept", {})
         ranking = kept.get((ranker, document))
         if ranking is None:
-            manner = document.tagged is not None, document.keep_all
+            manner = document.tagged is not None, document.keep_all, document.language
             shared = _ranked_long if len(document.text) > _LONG else _ranked_short
             with st.spinner("Reading the document", show_time=True), foreground.waited_for():
                 _, ranking = shared(id(ranker), document.full_text, manner, ranker, document)
@@ -109,7 +110,7 @@ def _download(job: Job, name: str, revision: str | None) -> None:
 
 
 def _ranked(
-    ranker_id: int, text: str, manner: tuple[bool, bool], _ranker: Ranker, _document: Document
+    ranker_id: int, text: str, manner: tuple[object, ...], _ranker: Ranker, _document: Document
 ) -> tuple[Ranker, Ranking]:
     """The ranker is returned too: while a cache holds it, no other object can have its id."""
     with foreground.in_turn() if len(text) <= _BRIEF else nullcontext():
@@ -122,7 +123,7 @@ _ranked_short = st.cache_resource(max_entries=32, show_spinner=False)(_ranked)
 
 @st.cache_resource(max_entries=2, show_spinner=False)
 def _ranked_long(
-    ranker_id: int, text: str, manner: tuple[bool, bool], _ranker: Ranker, _document: Document
+    ranker_id: int, text: str, manner: tuple[object, ...], _ranker: Ranker, _document: Document
 ) -> tuple[Ranker, Ranking]:
     with _long_at_once:
         return _ranked(ranker_id, text, manner, _ranker, _document)

@@ -25,6 +25,7 @@ _ENCODERS = {
     hub.ROBERTA: "RoBERTa base",
     hub.MINILM: "MiniLM-L6",
     hub.E5: "E5-small",
+    hub.MULTILINGUAL: "Multilingual MiniLM-L12",
     hub.GPT2: "GPT-2",
     hub.T5: "T5 base's encoder",
 }
@@ -33,7 +34,7 @@ _MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/htm
 
 def method_picker(label: str = "Method", *, key: str = "method", hyperbolic: bool = False) -> str:
     """Choose the current method, which all pages share. With `hyperbolic`, only from the HyperMatch models."""
-    options = [method for method in session.offered_methods() if not hyperbolic or methods.checkpoint_folder(method)]
+    options = [method for method in session.offered_methods() if not hyperbolic or methods.is_hypermatch(method)]
     state.show_in(key, method := now if (now := current.method()) in options else options[0], options=options)
     st.selectbox(
         label, options, format_func=methods.label, key=key, on_change=lambda: current.set_method(st.session_state[key])
@@ -90,7 +91,7 @@ def document_editor(*, key: str = "document", height: int = 200, examples_in: De
         height=height,
         key=key,
         on_change=adopt,
-        placeholder="Paste a document in English, with its title on the first line.",
+        placeholder="Paste a document in any language, with its title on the first line.",
         label_visibility="collapsed",
     )
     if refused:

@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
+from kpe_core.encoders.onnx_graph import OnnxGraph
 from torch.testing import assert_close
 
 from kpe_core import KpeError
 from kpe_core.encoders import hub
 from kpe_core.encoders.backbone import Backbone
 from kpe_core.encoders.encoder import Encoder, pick_device, shared_encoder
-from kpe_core.encoders.onnx_graph import OnnxGraph
 from kpe_core.runtime.storage import cache_dir
 from kpe_core.text.words import split_words
 

@@ -34,7 +34,7 @@ def test_the_command_draws_each_phrase_at_the_distance_in_its_score(kpe, tmp_pat
     status, output, _ = kpe("disk", path, "--method", SMALL, "--format", "json")
     points = {point["text"]: point for point in json.loads(output)["points"]}
     assert status == 0
-    shape = load_ranker(SMALL).checkpoint.head.architecture
+    shape = load_ranker(SMALL).checkpoint.architecture
     for phrase in Extractor(SMALL).extract(TEXT, top=50):
         point = points[phrase.text]
         by_eq_17 = (-phrase.terms["distance term"] * shape.rank**0.5 / shape.relevance) ** 0.5

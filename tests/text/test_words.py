@@ -6,8 +6,8 @@ import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from kpe_core.text.english.detection import looks_english
+
 from kpe_core.text.english.stems import variant_key
 from kpe_core.text.words import split_words
 

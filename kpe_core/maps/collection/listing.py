@@ -8,13 +8,13 @@ import numpy as np
 
 from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
-from kpe_core.extraction.extractor import extraction_of
+from kpe_core.extraction.result import extraction_of
 from kpe_core.maps.meaning import CACHE_GIGABYTES, text_key
-from kpe_core.rankers.methods import encoder_of, fingerprint, load_ranker
+from kpe_core.rankers.methods import encoder_of, fingerprint, for_documents, load_ranker
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
 from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.errors import KpeError, Unavailable
 from kpe_core.runtime.progress import Progress, counted, silent
 from kpe_core.text.english.abbreviations import definitions
 from kpe_core.text.words import words_of
@@ -31,33 +31,37 @@ class Listing:
     phrases: dict[str, Spans]
     abbreviations: dict[str, str]
     warnings: Sequence[str] = ()
+    language: str = "en"
 
 
 def listings(
     documents: Sequence[Document], method: str, *, device: str | None = None, progress: Progress = silent
 ) -> Iterator[Listing]:
     """One for each document. Work that was stopped goes on where it was."""
-    if encoder := encoder_of(method):
+    for encoder in filter(None, map(encoder_of, for_documents(method, documents))):
         hub.fetch(*encoder, progress=progress)
     cache = Cache("maps", fingerprint(method), astuple(_SELECTION), gigabytes=CACHE_GIGABYTES)
     ranker = None
     for document in counted(documents, progress, "Extracting keyphrases"):
-        if not (content := cache.get(key := text_key(document))):
+        if not (content := cache.get(key := text_key(document) + document.language)):
             ranker = ranker or load_ranker(method, device=device)
-            content = json.dumps(vars(_listing(document, ranker))).encode()
+            content = json.dumps(vars(_listing(document, ranker, method))).encode()
             cache.put(key, content)
         yield Listing(**json.loads(content))
 
 
-def _listing(document: Document, ranker: Ranker) -> Listing:
+def _listing(document: Document, ranker: Ranker, method: str) -> Listing:
     try:
         ranking = ranker.rank(words_of(document))
+    except Unavailable:
+        raise
     except KpeError as error:
         return Listing({}, {}, [str(error)])
-    extraction, candidates = extraction_of(ranking, _SELECTION), ranking.candidates
+    extraction, candidates = extraction_of(ranking, _SELECTION, method), ranking.candidates
 
     def text(phrase: int) -> str:
         return candidates.text(int(np.argmax(candidates.phrases == phrase)))
 
     abbreviations = {text(short): text(long) for short, long in definitions(candidates).items()}
-    return Listing({phrase.text: phrase.spans for phrase in extraction}, abbreviations, extraction.warnings)
+    phrases = {phrase.text: phrase.spans for phrase in extraction}
+    return Listing(phrases, abbreviations, extraction.warnings, extraction.language)

@@ -10,19 +10,25 @@ from scipy import sparse
 
 from kpe_core.maps.collection.listing import Listing, Spans
 from kpe_core.text.keys import phrase_key
+from kpe_core.text.languages import language
 
 _AGREEMENT = 0.8  # Of the documents that define an abbreviation, for it to mean the same in those that do not.
 
 
-def key_of(phrase: str) -> str:
+def key_of(phrase: str, code: str = "en") -> str:
     """One for "Bio-hydrogen" and "biohydrogen", as for plurals and for British and American spellings."""
-    return phrase_key(phrase).replace(" ", "") or phrase
+    return phrase_key(phrase, language(code)).replace(" ", "") or phrase
 
 
 def phrase_keys(listings: Sequence[Listing]) -> list[list[str]]:
     """The key of each phrase of each document. An abbreviation has the key of what it stands for."""
     key = cache(key_of)
-    own = [{key(short): key(long) for short, long in listing.abbreviations.items()} for listing in listings]
+    own = [
+        {key(short): key(long, listing.language) for short, long in listing.abbreviations.items()}
+        for listing in listings
+    ]
+    # A name or a loan word is one phrase in all the languages that write it.
+    english = {text.casefold() for listing in listings if listing.language == "en" for text in listing.phrases}
     senses: dict[str, Counter[str]] = defaultdict(Counter)
     for defined in own:
         for short, long in defined.items():
@@ -34,11 +40,15 @@ def phrase_keys(listings: Sequence[Listing]) -> list[list[str]]:
         if count >= _AGREEMENT * counts.total()
     }
 
-    def meant(text: str, defined: Mapping[str, str]) -> str:
+    def meant(text: str, code: str, defined: Mapping[str, str]) -> str:
         in_capitals = sum(map(str.isupper, text)) > 1  # "SET" may stand for something, and "set" does not.
-        return (in_capitals and (defined.get(key(text)) or agreed.get(key(text)))) or key(text)
+        stands_for = in_capitals and (defined.get(key(text)) or agreed.get(key(text)))
+        return stands_for or key(text, "en" if text.casefold() in english else code)
 
-    return [[meant(text, defined) for text in each.phrases] for each, defined in zip(listings, own, strict=True)]
+    return [
+        [meant(text, each.language, defined) for text in each.phrases]
+        for each, defined in zip(listings, own, strict=True)
+    ]
 
 
 @dataclass(frozen=True)

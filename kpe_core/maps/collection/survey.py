@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from kpe_core.documents.checks import Checks
-from kpe_core.documents.document import Document
+from kpe_core.documents.document import Document, is_missing
 from kpe_core.documents.reading import ReadOptions
 from kpe_core.documents.sources import STANDARD_INPUT, load_corpus
 from kpe_core.maps.collection.clusters import nearest_others
@@ -22,6 +22,7 @@ from kpe_core.rankers import methods
 from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import Progress, silent
+from kpe_core.text.detection import with_languages
 
 MOST_DOCUMENTS = 20_000
 MOST_CHARACTERS = 80_000_000
@@ -130,7 +131,7 @@ def documents_of(given: Iterable[object]) -> list[Document]:
     documents = []
     with closing(Checks()) as checks:
         for number, own in enumerate(islice(given, MOST_DOCUMENTS + 1), 1):
-            if not isinstance(own, str | Document) and str(own) not in ("None", "nan", "<NA>"):
+            if not isinstance(own, str | Document) and not is_missing(own):
                 raise KpeError(f"Item {number} is a {type(own).__name__}. Give texts, or the documents of read().")
             document = own if isinstance(own, Document) else Document(text=own if isinstance(own, str) else "")
             documents.append(checks.passed(replace(document, id=document.id or str(number))))
@@ -147,7 +148,8 @@ def surveyed(
 ) -> Survey:
     """Extract and encode. A document that was mapped before needs no model."""
     check_size(documents)
+    documents = list(with_languages(documents))
     listed = list(listings(documents, method, device=device, progress=progress))
     vectors = encoded(documents, device=device, progress=progress)
     progress(0, 0, "Comparing the documents")
-    return Survey.of(documents, listed, vectors, title=title, model=methods.label(method))
+    return Survey.of(documents, listed, vectors, title=title, model=methods.label_for(method, documents))

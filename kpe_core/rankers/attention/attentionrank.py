@@ -56,7 +56,7 @@ class AttentionRank:
     def _received(self, sentence: Window) -> Tensor:
         """[words]: the attention from all heads of the last layer, to both copies of the sentence given twice."""
         again = sentence.ids[sentence.bounds[0] :]
-        received = self.encoder.attend(replace(sentence, ids=torch.cat([sentence.ids, again])))[1][-1].sum(dim=(0, 1))
+        received = self.encoder.attend(replace(sentence, ids=np.append(sentence.ids, again)))[1][-1].sum(dim=(0, 1))
         return sentence.summed(received) + sentence.summed(received[len(again) :])
 
     def _relevance(self, candidates: Candidates, pieces: Sequence[Sequence[int]], sentences: list[Window]) -> Floats:

@@ -44,7 +44,7 @@ def _on_pieces(matches: Matches, window: Window) -> Tensor:
     """[pieces]: 1 on those of a match, and 0 elsewhere."""
     marked = torch.zeros(len(window.ids))
     covered = torch.from_numpy(matches.covered(window.end - window.start))
-    marked[window.bounds[0] : window.bounds[-1]] = covered.repeat_interleave(window.bounds.diff())
+    marked[window.bounds[0] : window.bounds[-1]] = covered.repeat_interleave(torch.from_numpy(window.sizes))
     return marked
 
 

@@ -44,7 +44,8 @@ def embedding(encoder: Encoder, words: Words) -> Tensor:
 def out_of_context(encoder: Encoder, candidates: Candidates) -> Floats:
     """[phrases, width]: the `embedding` of each phrase by itself."""
     texts = map(candidates.text, first_occurrences(candidates))
-    parts = [(phrase, window) for phrase, text in enumerate(texts) for window in encoder.windows(split_words(text))]
+    phrase_words = (split_words(text, candidates.words.language) for text in texts)
+    parts = [(phrase, window) for phrase, words in enumerate(phrase_words) for window in encoder.windows(words)]
     totals = torch.zeros(len(candidates.keys), encoder.width)
     for first in range(0, len(parts), _PHRASES_AT_ONCE):
         phrases, windows = zip(*parts[first : first + _PHRASES_AT_ONCE], strict=True)

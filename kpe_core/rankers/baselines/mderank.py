@@ -56,7 +56,7 @@ class MdeRank:
         return self.encoder.run([window])[0][:, -1].amax(dim=0).double()
 
     def _masked(self, window: Window, hidden: list[int]) -> Window:
-        ids = window.ids.clone()
+        ids = window.ids.copy()
         for word in hidden:
             ids[window.bounds[word] : window.bounds[word + 1]] = self._mask
         return replace(window, ids=ids)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from kpe_core.encoders import hub
+from kpe_core.encoders.devices import pick_device
 from kpe_core.rankers.baselines.phrases import words_to_read
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.runtime.errors import KpeError
@@ -26,9 +27,7 @@ class KeyBert:
         from keybert import KeyBERT
         from sentence_transformers import SentenceTransformer
 
-        from kpe_core.encoders.encoder import pick_device
-
-        encoder = SentenceTransformer(str(hub.fetch(hub.MINILM)), device=str(pick_device(device)))
+        encoder = SentenceTransformer(str(hub.fetch(hub.MINILM)), device=pick_device(device))
         encoder.max_seq_length = 256  # The model's own setting, from a file that we do not download.
         self._model = KeyBERT(encoder)
         self._lock = threading.Lock()  # Its tokenizer cannot be shared.
@@ -42,14 +41,14 @@ class KeyBert:
 
 
 class Yake:
-    """YAKE (Campos et al. 2018) with its default settings."""
+    """YAKE (Campos et al. 2018) with its default settings, and its stop words for the text's language."""
 
     def rank(self, words: Words, *, first_window: bool = False) -> Ranking:
         """Its best phrases. Its scores are negated, since its best is the lowest."""
         from yake import KeywordExtractor
 
         words = words_to_read(words, first_window)
-        found = KeywordExtractor(n=_LONGEST, top=_ASKED).extract_keywords(_text(words, "YAKE"))
+        found = KeywordExtractor(lan=words.language.code, n=_LONGEST, top=_ASKED).extract_keywords(_text(words, "YAKE"))
         return locate(words, ((phrase, -score) for phrase, score in found))
 
 

@@ -1,23 +1,27 @@
 """A checkpoint: ``weights.safetensors`` (the trained tensors only) and ``config.json``, in one folder."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import safetensors.torch
-import torch
-from torch import Tensor
+import numpy as np
+import safetensors.numpy
 
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import Calibration
 from kpe_core.rankers.hypermatch.cues import CUE_NAMES
-from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.hypermatch.prior import Prior
+from kpe_core.runtime.arrays import Weights
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.storage import write_atomically
+
+if TYPE_CHECKING:
+    from kpe_core.rankers.hypermatch.model import Head
 
 FORMAT_VERSION = 2
 CONFIG = "config.json"
@@ -39,31 +43,45 @@ class BaseModel:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Checkpoint:
-    """`tuned` holds the encoder's changed tensors, and `record` the training settings, data and scores.
+    """`weights` are the head's, `tuned` the encoder's changed ones, and `record` the settings, data and scores.
 
-    One of format 1 has no `calibration`.
+    One of format 1 has no `calibration`. `folder` is where it was read from.
     """
 
     base: BaseModel
-    head: Head
+    architecture: Architecture
+    weights: Weights
     prior: Prior
-    tuned: Mapping[str, Tensor] = field(default_factory=dict)
+    tuned: Weights = field(default_factory=dict)
     calibration: Calibration | None = None
     record: Mapping[str, Any] = field(default_factory=dict)
+    folder: Path | None = None
+
+    @cached_property
+    def head(self) -> "Head":
+        """The head in PyTorch."""
+        import torch
+
+        from kpe_core.rankers.hypermatch.model import Head
+
+        with _reading(self.folder), torch.device("meta"):  # No first weights are drawn.
+            head = Head(self.architecture, layers=self.base.layers, width=self.base.width)
+            weights = {name: torch.from_numpy(own.astype(np.float32)) for name, own in self.weights.items()}
+            head.load_state_dict(weights, assign=True)
+        return head.eval()
 
     def save(self, folder: Path) -> None:
         """Write so that a kill at any moment leaves either this checkpoint or the one before it."""
-        tensors = {f"head.{name}": tensor.half() for name, tensor in self.head.state_dict().items()}
-        tensors |= {
-            f"encoder.{name}": tensor if name.endswith(_EXACT) else tensor.half() for name, tensor in self.tuned.items()
-        }
-        tensors |= {"prior.hashes": torch.tensor(self.prior.hashes), "prior.counts": torch.tensor(self.prior.counts)}
-        weights = safetensors.torch.save({name: tensor.cpu().contiguous() for name, tensor in tensors.items()})
+        arrays = {f"head.{name}": own for name, own in self.weights.items()}
+        arrays |= {f"encoder.{name}": own for name, own in self.tuned.items()}
+        arrays = {name: own if name.endswith(_EXACT) else own.astype(np.float16) for name, own in arrays.items()}
+        arrays |= {"prior.hashes": self.prior.hashes, "prior.counts": self.prior.counts}
+        weights = safetensors.numpy.save({name: np.ascontiguousarray(own) for name, own in arrays.items()})
         config = {
             "format_version": FORMAT_VERSION,
             "base_model": asdict(self.base),
-            "architecture": asdict(self.head.architecture),
-            "cues": _cue_names(self.head.architecture),
+            "architecture": asdict(self.architecture),
+            "cues": _cue_names(self.architecture),
             "calibration": self.calibration and asdict(self.calibration),
             "weights_sha256": digest(weights),
             "record": self.record,
@@ -77,33 +95,38 @@ class Checkpoint:
         """Read a checkpoint, refusing one that is damaged or newer than this version."""
         if not (folder / CONFIG).is_file():
             raise KpeError(f"{folder} is no checkpoint: it has no {CONFIG}. Name the --output folder of kpe train.")
-        try:
+        with _reading(folder):
             config = json.loads((folder / CONFIG).read_bytes())
             if config["format_version"] > FORMAT_VERSION:
                 raise KpeError(
                     f"The checkpoint {folder} has format version {config['format_version']}, newer than this "
                     f"program's {FORMAT_VERSION}. Upgrade Keyphrase Lab to open it."
                 )
-            tensors = safetensors.torch.load(_weights(folder, config["weights_sha256"]))
-            base = BaseModel(**config["base_model"])
-            head = Head(Architecture(**config["architecture"]), layers=base.layers, width=base.width)
-            if config.get("cues", _cue_names(head.architecture)) != _cue_names(head.architecture):
+            arrays = safetensors.numpy.load(_weights(folder, config["weights_sha256"]))
+            architecture = Architecture(**config["architecture"])
+            if config.get("cues", _cue_names(architecture)) != _cue_names(architecture):
                 raise KpeError(f"The checkpoint {folder} reads other cues than this program's. Upgrade to open it.")
-            head.load_state_dict(_under("head.", tensors))
-            prior = Prior(tensors["prior.hashes"].numpy(), tensors["prior.counts"].numpy())
             return cls(
-                base=base,
-                head=head.eval(),
-                prior=prior,
-                tuned=_under("encoder.", tensors),
+                base=BaseModel(**config["base_model"]),
+                architecture=architecture,
+                weights=_under("head.", arrays),
+                prior=Prior(arrays["prior.hashes"], arrays["prior.counts"]),
+                tuned=_under("encoder.", arrays),
                 calibration=Calibration(**config["calibration"]) if config.get("calibration") else None,
                 record=config["record"],
+                folder=folder,
             )
-        except (OSError, ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
-            reason = f"{CONFIG} lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
-            raise KpeError(
-                f"The checkpoint {folder} is damaged ({reason}). Restore it from a copy, or train it again."
-            ) from error
+
+
+@contextmanager
+def _reading(folder: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
+        reason = f"{CONFIG} lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+        raise KpeError(
+            f"The checkpoint {folder} is damaged ({reason}). Restore it from a copy, or train it again."
+        ) from error
 
 
 def _cue_names(architecture: Architecture) -> list[str]:
@@ -117,5 +140,5 @@ def _weights(folder: Path, sha256: str) -> bytes:
     raise ValueError(f"{_WEIGHTS} is missing or does not match its checksum")
 
 
-def _under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
+def _under(prefix: str, arrays: Weights) -> Weights:
+    return {name.removeprefix(prefix): own for name, own in arrays.items() if name.startswith(prefix)}

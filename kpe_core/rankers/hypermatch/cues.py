@@ -6,9 +6,7 @@ A checkpoint names the cues that its head reads. A released cue keeps its meanin
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from kpe_core.rankers.hypermatch.pipelines import MULTILINGUAL, TRAINING_WORDS, prior_entries
 from kpe_core.rankers.hypermatch.prior import Prior, closing, within
@@ -45,33 +43,29 @@ _TAGS = (
     *("TO", "DT", "CC", "CD", "POS", "PRP", "PRP$", "WDT", ",", ".", ":", "-LRB-", "-RRB-", "``", "''", "edge"),
 )
 _TAG_NUMBERS = {tag: number for number, tag in enumerate(_TAGS, start=1)}
-_TAG_PLACES = 4  # Before, first, last and after.
-TAG_ROWS = _TAG_PLACES * (len(_TAGS) + 1)
+TAG_PLACES = 4  # Before, first, last and after.
+TAG_ROWS = TAG_PLACES * (len(_TAGS) + 1)
 
 Column = NDArray[np.generic]
 
 
 @dataclass(frozen=True, eq=False)
 class Cues:
-    """`values` is [occurrences, cues]. Pipeline 1 also has `tags`, [occurrences, 4], rows of an embedding table."""
+    """`values` is [occurrences, cues]. `tags` has rows of an embedding table: four in pipeline 1, and else none."""
 
-    values: Tensor
-    tags: Tensor | None
+    values: NDArray[np.float32]
+    tags: Indices
 
-    def take(self, occurrences: Tensor) -> "Cues":
+    def take(self, occurrences: Indices) -> "Cues":
         """The cues of some occurrences."""
-        return Cues(self.values[occurrences], None if self.tags is None else self.tags[occurrences])
-
-    def to(self, device: torch.device) -> "Cues":
-        """The same cues on `device`."""
-        return Cues(self.values.to(device), None if self.tags is None else self.tags.to(device))
+        return Cues(self.values[occurrences], self.tags[occurrences])
 
 
 def cues_of(candidates: Candidates, prior: Prior, pipeline: int) -> Cues:
     """The cues of every occurrence, in the order of `CUE_NAMES`."""
     names, horizon = CUE_NAMES[pipeline], TRAINING_WORDS[pipeline]
     if not len(candidates):
-        return Cues(torch.empty(0, len(names)), None)
+        return Cues(np.empty((0, len(names)), np.float32), np.empty((0, 0), np.int64))
     columns = (
         _recurrence(candidates, horizon)
         | (_noun_phrases if pipeline == 1 else _edges)(candidates, horizon)
@@ -79,8 +73,8 @@ def cues_of(candidates: Candidates, prior: Prior, pipeline: int) -> Cues:
         | _vocabulary(candidates, prior, pipeline)
         | (_any_language(candidates) if pipeline == MULTILINGUAL else {})
     )
-    values = torch.from_numpy(np.stack([columns[name] for name in names], axis=1, dtype=np.float32))
-    return Cues(values, torch.from_numpy(_tags(candidates)) if pipeline == 1 else None)
+    values = np.array([columns[name] for name in names], dtype=np.float32).T.copy()
+    return Cues(values, _tags(candidates) if pipeline == 1 else np.empty((len(candidates), 0), np.int64))
 
 
 def _log_count(counts: Column, candidates: Candidates, horizon: int) -> Column:
@@ -248,5 +242,5 @@ def _tags(candidates: Candidates) -> Indices:
         tags[ends - 1],
         np.where(opens[ends], edge, tags[ends]),
     ]
-    rows: Indices = np.stack(places, axis=1) + np.arange(_TAG_PLACES) * (len(_TAGS) + 1)
+    rows: Indices = np.stack(places, axis=1) + np.arange(TAG_PLACES) * (len(_TAGS) + 1)
     return rows

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from kpe_core.geometry import ball
+import numpy as np
+
 from kpe_core.rankers.hypermatch.ranker import DISTANCE_TERM, BallRanking
 
 RIM_POOL = 50
+_RIM = 0.99
 
 
 def by_distance_alone(ranking: BallRanking) -> BallRanking:
@@ -16,4 +18,5 @@ def by_distance_alone(ranking: BallRanking) -> BallRanking:
 def rim_share(ranking: BallRanking) -> float:
     """The share, from 0 to 1, of the top 50 phrases with √c‖x‖ > 0.99."""
     top = ranking.best[:RIM_POOL]
-    return float(ball.on_rim(ranking.points(top), c=ranking.curvature).double().mean()) if len(top) else 0.0
+    norms = ranking.curvature**0.5 * np.linalg.norm(ranking.points(top), axis=1)
+    return float((norms > _RIM).mean()) if len(top) else 0.0

@@ -8,9 +8,7 @@ from torch import Tensor, nn
 
 from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.architecture import Architecture
-from kpe_core.rankers.hypermatch.cues import CUE_NAMES, TAG_ROWS, Cues
-
-_WORDS_AT_ONCE = 8_192  # The points of a whole book, in float64, take gigabytes.
+from kpe_core.rankers.hypermatch.cues import CUE_NAMES, TAG_ROWS
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +48,7 @@ class Head(nn.Module):
             hidden = 96
             self.cue_values = nn.Linear(len(CUE_NAMES[architecture.pipeline]), hidden)
             if architecture.pipeline == 1:
-                self.cue_tags = nn.EmbeddingBag(TAG_ROWS, hidden, mode="sum")
+                self.cue_tags = nn.Embedding(TAG_ROWS, hidden)
                 nn.init.normal_(self.cue_tags.weight, std=0.1)
             self.cue_output = nn.Sequential(nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, rank))
         # Without it, tangent norms grow with √d_h and every point lands on the rim.
@@ -70,40 +68,36 @@ class Head(nn.Module):
             weights[:, -1] = 1
         return self.mix(self.dropout((weights[:, None] @ states)[:, 0])), weights
 
-    def phrase_points(self, words: Tensor, starts: Tensor, lengths: Tensor, cues: Cues | None = None) -> Tensor:
-        """Eq. 13-14: the n-grams at `starts` in the ball, [n, d_h]."""
+    def phrase_points(self, words: Tensor, starts: Tensor, lengths: Tensor, *cues: Tensor) -> Tensor:
+        """Eq. 13-14: the n-grams at `starts` in the ball, [n, d_h]. `cues` are the values and tags of their `Cues`."""
         vectors = (self._by_edges if self.architecture.edges else self._by_length)(words, starts, lengths)
-        if cues is not None:
-            tags = 0 if cues.tags is None else self.cue_tags(cues.tags)
-            vectors = vectors + self.cue_output(self.cue_values(cues.values) + tags)
+        if self.architecture.cues:
+            hidden = self.cue_values(cues[0])
+            if self.architecture.pipeline == 1:
+                hidden = hidden + self.cue_tags(cues[1]).sum(dim=1)
+            vectors = vectors + self.cue_output(hidden)
         return self._into_ball(vectors.relu() if self.architecture.relu else vectors)
 
     def _by_length(self, words: Tensor, starts: Tensor, lengths: Tensor) -> Tensor:
         """Eq. 13: a convolution for each length, evaluated at the candidates only."""
-        parts = []
+        parts, places = [], []
         for n, convolution in enumerate(self.convolutions, start=1):
-            window = starts[lengths == n, None] + torch.arange(n, device=starts.device)
-            parts.append(convolution(words.index_select(0, window.flatten()).view(-1, n * words.shape[1])))
-        return torch.cat(parts).index_select(0, lengths.argsort(stable=True).argsort())
+            places.append((lengths == n).nonzero()[:, 0])
+            window = starts[places[-1]][:, None] + torch.arange(n, device=starts.device)
+            parts.append(convolution(words.index_select(0, window.view(-1)).view(-1, n * words.shape[1])))
+        return torch.cat(parts).index_select(0, torch.cat(places).argsort())
 
     def _by_edges(self, words: Tensor, starts: Tensor, lengths: Tensor) -> Tensor:
         """Eq. 13 with tied weights: A·first + B·last + C·mean, so that long phrases learn from short ones."""
-        steps = torch.arange(self.architecture.longest, device=starts.device)
-        used, window = (starts[:, None] + steps.minimum(lengths[:, None] - 1)).unique(return_inverse=True)
-        first, last, any_place = self.edges(words.index_select(0, used)).float().chunk(3, dim=1)
-        shares = (steps < lengths[:, None]) / lengths[:, None]
-        mean = nn.functional.embedding_bag(window, any_place.contiguous(), per_sample_weights=shares, mode="sum")
-        vectors: Tensor = first.index_select(0, window[:, 0]) + last.index_select(0, window[:, -1]) + mean
+        first, last, any_place = self.edges(words).split(self.architecture.rank, dim=1)
+        lasts, through = starts + lengths - 1, any_place.cumsum(dim=0)
+        total = through.index_select(0, lasts) - (through - any_place).index_select(0, starts)
+        vectors: Tensor = first.index_select(0, starts) + last.index_select(0, lasts) + total / lengths[:, None]
         return vectors
 
     def word_points(self, words: Tensor) -> Tensor:
         """Eq. 15: the words in the ball, [words, d_h]."""
         return self._into_ball(self.to_tangent(words))
-
-    def document_point(self, words: Tensor) -> Tensor:
-        """Eq. 16: the Einstein midpoint of the words, [d_h]."""
-        parts = map(self.word_points, words.split(_WORDS_AT_ONCE))
-        return ball.midpoint_of_parts(parts, c=self.architecture.curvature)
 
     def match(self, phrases: Tensor, document: Tensor) -> Match:
         """Eq. 17: S = -λ d(phrase, document)² / √d_h + (1 - λ) f_c(phrase), f_c being a Möbius linear layer."""
@@ -114,10 +108,11 @@ class Head(nn.Module):
             linear = ball.mobius_add(moved, ball.expmap0(self.implicit.bias, c=c), c=c)[:, 0]
         return Match(phrases, document, relevance, (1 - lam) * linear)
 
-    def forward(self, states: Tensor, starts: Tensor, lengths: Tensor, cues: Cues | None = None) -> Match:
+    def forward(self, states: Tensor, starts: Tensor, lengths: Tensor, *cues: Tensor) -> Match:
         """Score the n-grams of one document from its states [words, layers, width]."""
         words, _ = self.mix_layers(states)
-        return self.match(self.phrase_points(words, starts, lengths, cues), self.document_point(words))
+        document = ball.einstein_midpoint(self.word_points(words), c=self.architecture.curvature)  # Eq. 16
+        return self.match(self.phrase_points(words, starts, lengths, *cues), document)
 
     def _into_ball(self, vectors: Tensor) -> Tensor:
         return ball.expmap0(vectors.float() * self._scale, c=self.architecture.curvature)

@@ -1,76 +1,101 @@
 """HyperMatch as a method: a checkpoint and its encoder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
+from kpe_core.encoders.devices import pick_precision
 from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.encoders.pieces import Window
-from kpe_core.geometry import ball
+from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.cues import Cues, cues_of
 from kpe_core.rankers.hypermatch.listing import with_listing_rules
-from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.hypermatch.pipelines import as_read, candidates_of
+from kpe_core.rankers.hypermatch.stages import Stages, tuned_stages
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
 
+if TYPE_CHECKING:
+    from kpe_core.rankers.hypermatch.model import Head
+
 DISTANCE_TERM = "distance term"
 LINEAR_TERM = "linear term"
-_OCCURRENCES_AT_ONCE = 8_192
+_OCCURRENCES_AT_ONCE = 2_048
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BallRanking(Ranking):
     """A ranking with its geometry, in the ball of curvature -`curvature`.
 
-    `document` is [d_h], `points` gives some occurrences as [n, d_h] in float64, `word_points` some words likewise,
-    and `layer_weights` is Eq. 11's α, [words, layers], for layers 1 and up.
+    `document` is [d_h], and `points` gives some occurrences as [n, d_h]. `mixed` has Eq. 12's word vectors, and
+    `layer_weights` Eq. 11's α, [words, layers], for layers 1 and up.
     """
 
     curvature: float
-    document: Tensor
-    points: Callable[[Indices], Tensor]
-    word_points: Callable[[Indices], Tensor]
-    layer_weights: Tensor
+    document: Floats
+    points: Callable[[Indices], Floats]
+    mixed: NDArray[np.float32]
+    layer_weights: NDArray[np.float32]
 
 
 class HyperMatch:
-    """Ranks n-grams by their scaled relevance to the document in the Poincaré ball."""
+    """Ranks n-grams by their scaled relevance to the document in the Poincaré ball.
 
-    def __init__(self, checkpoint: Checkpoint, *, device: str | None = None) -> None:
-        base = checkpoint.base
+    Without `onnx`, all of it runs in PyTorch. A model of pipeline 1 was released in float32, and ``auto`` keeps it so.
+    """
+
+    def __init__(
+        self, checkpoint: Checkpoint, *, device: str | None = None, precision: str | None = None, onnx: bool = True
+    ) -> None:
+        base, precision = checkpoint.base, pick_precision(precision)
         self.checkpoint = checkpoint
+        self._stages = tuned_stages(checkpoint) if onnx else _in_pytorch(checkpoint.head)
         self.encoder = shared_encoder(
-            base.name, revision=base.revision, depth=base.depth, tuned=checkpoint.tuned, device=device, half=True
+            base.name,
+            revision=base.revision,
+            depth=base.depth,
+            tuned=checkpoint.tuned,
+            device=device,
+            half=precision != "float32",
+            onnx=onnx,
+            precision="float32" if precision == "auto" and checkpoint.architecture.pipeline == 1 else precision,
         )
         if (self.encoder.layers, self.encoder.width) != (base.layers, base.width):
             raise KpeError(f"{base.name} is not the encoder that this checkpoint was trained on. Restore that encoder.")
 
     def rank(self, words: Words, *, first_window: bool = False) -> BallRanking:
         """Score the candidates that the checkpoint's text pipeline finds."""
-        architecture = self.checkpoint.head.architecture
+        architecture = self.checkpoint.architecture
         words, windows = self.encoder.read(as_read(words, architecture), first_window)
         candidates = candidates_of(words, architecture)
         cues = cues_of(candidates, self.checkpoint.prior, architecture.pipeline) if architecture.cues else None
         ranking, calibration = self.score(windows, candidates, cues), self.checkpoint.calibration
         return _calibrated(ranking, calibration, architecture.logit_scale) if calibration else ranking
 
-    @torch.no_grad()
     def score(self, windows: Sequence[Window], candidates: Candidates, cues: Cues | None) -> BallRanking:
         """Layers are mixed window by window, so that only one vector a word is ever held."""
-        head, words = self.checkpoint.head, candidates.words
-        mixed, weights = torch.empty(len(words), head.mix.out_features), torch.empty(len(words), head.layers)
-        for window, states in zip(windows, self.encoder.stream(windows, pooling="first"), strict=True):
-            mixed[window.start : window.end], weights[window.start : window.end] = head.mix_layers(states.words[:, 1:])
-        return rank_mixed(head, candidates, cues, mixed, weights)
+        pairs = zip(windows, self.encoder.states(windows), strict=True)
+        states = (pieces[window.bounds[:-1], 1:] for window, pieces in pairs)
+        return _ranked(self._stages, self.checkpoint.architecture, candidates, cues, states)
+
+
+def rank_states(head: "Head", candidates: Candidates, cues: Cues | None, states: NDArray[Any]) -> BallRanking:
+    """The ranking by a head in training, from all the words' `states`, [words, layers, width]."""
+    return _ranked(_in_pytorch(head), head.architecture, candidates, cues, [states])
+
+
+def _in_pytorch(head: "Head") -> Stages:
+    from kpe_core.rankers.hypermatch.stage_modules import in_pytorch
+
+    return in_pytorch(head)
 
 
 def _calibrated(ranking: BallRanking, calibration: Calibration, scale: float) -> BallRanking:
@@ -79,37 +104,49 @@ def _calibrated(ranking: BallRanking, calibration: Calibration, scale: float) ->
     )
 
 
-@torch.no_grad()
-def rank_mixed(head: Head, candidates: Candidates, cues: Cues | None, words: Tensor, weights: Tensor) -> BallRanking:
-    """Score `candidates` from the output of `Head.mix_layers`. Points are not kept, but made again on demand."""
-    c = head.architecture.curvature
-    starts, lengths = torch.from_numpy(candidates.starts), torch.from_numpy(candidates.lengths)
-    document = head.document_point(words) if len(words) else torch.zeros(head.architecture.rank)
+def _mixed(stages: Stages, size: int, states: Iterable[NDArray[Any]]) -> list[NDArray[Any]]:
+    """The `size` words' vectors and layer weights, and their sums for the midpoint."""
+    words = weights = sums = np.zeros((0, 0), np.float32)
+    done = 0
+    for own, shares, more in map(stages.mix, states):
+        if not done:
+            words, weights = (np.empty((size, part.shape[1]), np.float32) for part in (own, shares))
+        words[done : done + len(own)], weights[done : done + len(own)] = own, shares
+        sums, done = sums + more if done else more, done + len(own)
+    return [words, weights, sums]
 
-    @torch.no_grad()
-    def embed(occurrences: Tensor) -> Tensor:
-        own = cues.take(occurrences) if cues else None
-        return head.phrase_points(words, starts[occurrences], lengths[occurrences], own)
 
-    def points(occurrences: Indices) -> Tensor:
-        return embed(torch.tensor(occurrences, dtype=torch.int64)).double()
+def _ranked(
+    stages: Stages, shape: Architecture, candidates: Candidates, cues: Cues | None, states: Iterable[NDArray[Any]]
+) -> BallRanking:
+    """Points are not kept, but made again on demand."""
+    words, weights, sums = _mixed(stages, len(candidates.words), states)
+    starts, lengths = candidates.starts, candidates.lengths
+    given = cues or Cues(np.zeros((len(candidates), 0), np.float32), np.zeros((len(candidates), 0), np.int64))
+    terms, document = np.empty((2, len(candidates))), np.zeros(shape.rank, np.float32)
+    for first in range(0, len(candidates), _OCCURRENCES_AT_ONCE):
+        some = slice(first, first + _OCCURRENCES_AT_ONCE)
+        stretch = words[starts[first] : candidates.ends[some].max()]
+        terms[0, some], terms[1, some], _, document = stages.match(
+            stretch, starts[some] - starts[first], lengths[some], sums, given.values[some], given.tags[some]
+        )
 
-    def directions(occurrences: Indices) -> Floats:
-        return np.asarray(ball.logmap(document.double(), points(occurrences), c=c))
+    def points(some: Indices) -> Floats:
+        if not len(some):
+            return np.zeros((0, shape.rank))
+        own = np.concatenate([words[start:end] for start, end in zip(starts[some], candidates.ends[some], strict=True)])
+        places = lengths[some].cumsum() - lengths[some]
+        return stages.match(own, places, lengths[some], sums, given.values[some], given.tags[some])[2].astype(float)
 
-    terms = torch.empty(2, len(candidates), dtype=torch.float64)
-    for some in torch.arange(len(candidates)).split(_OCCURRENCES_AT_ONCE):
-        match = head.match(embed(some), document)
-        terms[:, some] = torch.stack([match.relevance, match.linear]).double()
     ranking = BallRanking(
         candidates=candidates,
-        scores=terms.sum(dim=0).numpy(),
-        terms={DISTANCE_TERM: terms[0].numpy(), LINEAR_TERM: terms[1].numpy()},
-        vectors=directions,
-        curvature=c,
-        document=document.double(),
+        scores=terms.sum(axis=0),
+        terms={DISTANCE_TERM: terms[0], LINEAR_TERM: terms[1]},
+        vectors=lambda some: stages.directions(document, points(some).astype(np.float32))[0].astype(float),
+        curvature=shape.curvature,
+        document=document.astype(float),
         points=points,
-        word_points=lambda indices: head.word_points(words[torch.tensor(indices)]).detach().double(),
+        mixed=words,
         layer_weights=weights,
     )
-    return with_listing_rules(ranking, head.architecture)
+    return with_listing_rules(ranking, shape)

@@ -11,15 +11,12 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
-import safetensors.torch
-import torch
-from torch import Tensor, nn
 
-SHIPPED = Path(__file__).with_name("tagger.safetensors")
-_BUCKETS = {"word": 12_000, "affix": 3_000}
-_FEATURE_WIDTH = 24
-_WIDTH = 96
-_DEPTH = 3
+from kpe_core.runtime.graphs import Graph
+
+SHIPPED = Path(__file__).with_name("tagger.onnx")
+BUCKETS = {"word": 12_000, "affix": 3_000}
+DEPTH = 3
 _SENTENCE_GAP = ""
 _REPEATS = re.compile(r"(.)\1{2,}")
 
@@ -32,8 +29,8 @@ def features(form: str) -> tuple[int, ...]:
     whole = (lower, lower[::-1] + "~", lower.rpartition("-")[2] + "$")
     affixes = (lower[-2:] + "2", lower[-3:] + "3", lower[-4:] + "4", "^" + lower[:2], _REPEATS.sub(r"\1\1", shape))
     return (
-        *(zlib.crc32(text.encode()) % _BUCKETS["word"] for text in whole),
-        *(_BUCKETS["word"] + zlib.crc32(text.encode()) % _BUCKETS["affix"] for text in affixes),
+        *(zlib.crc32(text.encode()) % BUCKETS["word"] for text in whole),
+        *(BUCKETS["word"] + zlib.crc32(text.encode()) % BUCKETS["affix"] for text in affixes),
     )
 
 
@@ -42,51 +39,25 @@ def with_gaps(sentences: Sequence[Sequence[str]]) -> list[str]:
     return [form for sentence in sentences for form in (_SENTENCE_GAP, *sentence)]
 
 
-class Tagger(nn.Module):
-    """Hashed word features, residual convolutions over three words, and a linear layer to Penn tags."""
+class Tagger:
+    """The graph that ``scripts/train_tagger.py`` writes, from [words, features] to [words, tags]."""
 
-    def __init__(self, tagset: Sequence[str]) -> None:
-        super().__init__()
-        self.tagset = tuple(tagset)
-        self.embed = nn.Embedding(sum(_BUCKETS.values()), _FEATURE_WIDTH)
-        nn.init.normal_(self.embed.weight, std=0.1)
-        self.join = nn.Linear(len(features("a")) * _FEATURE_WIDTH, _WIDTH)
-        self.windows = nn.ModuleList(nn.Linear(3 * _WIDTH, _WIDTH) for _ in range(_DEPTH))
-        self.output = nn.Linear(_WIDTH, len(tagset))
+    def __init__(self, path: Path) -> None:
+        self._graph = Graph(path, small=True)
+        self._tagset: list[str] = json.loads(self._graph.notes["tagset"])
 
-    def forward(self, rows: Tensor) -> Tensor:
-        """[words, features] -> [words, tags]"""
-        embedded = self.embed(rows)
-        if self.training:  # Whole features go missing, as they do for a word never seen.
-            embedded = embedded * nn.functional.dropout(torch.ones(*rows.shape, 1), 0.15)
-        states = nn.functional.layer_norm(self.join(embedded.flatten(1)), (_WIDTH,))
-        for window in self.windows:
-            padded = nn.functional.pad(states, (0, 0, 1, 1))
-            states = states + window(torch.cat([padded[:-2], states, padded[2:]], dim=1)).relu()
-        logits: Tensor = self.output(states)
-        return logits
-
-    @torch.inference_mode()
     def tag(self, sentences: Sequence[Sequence[str]], *, chunk: int = 20_000) -> tuple[str, ...]:
         """The tags of all the words of `sentences`, as one sequence."""
         stream = with_gaps(sentences)
         best: list[int] = []
         for start in range(0, len(stream), chunk):
-            lead = min(start, _DEPTH)
-            rows = torch.from_numpy(np.array(list(map(features, stream[start - lead : start + chunk + _DEPTH]))))
-            best += self(rows).argmax(dim=1)[lead : lead + chunk].tolist()
-        return tuple(self.tagset[tag] for tag, form in zip(best, stream, strict=True) if form != _SENTENCE_GAP)
-
-    @classmethod
-    def load(cls, path: Path) -> "Tagger":
-        """Read what ``scripts/train_tagger.py`` wrote."""
-        with safetensors.safe_open(path, "pt") as stored:
-            tagger = cls(json.loads(stored.metadata()["tagset"]))
-        tagger.load_state_dict(safetensors.torch.load_file(path))
-        return tagger.eval()
+            lead = min(start, DEPTH)
+            rows = np.array(list(map(features, stream[start - lead : start + chunk + DEPTH])), dtype=np.int64)
+            best += self._graph(rows)[0].argmax(axis=1)[lead : lead + chunk].tolist()
+        return tuple(self._tagset[tag] for tag, form in zip(best, stream, strict=True) if form != _SENTENCE_GAP)
 
 
 @cache
 def shipped_tagger() -> Tagger:
     """The tagger that ships with the package."""
-    return Tagger.load(SHIPPED)
+    return Tagger(SHIPPED)

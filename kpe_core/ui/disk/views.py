@@ -51,7 +51,7 @@ def one_document(bar: DeltaGenerator) -> None:
         method = method_picker("Model", hyperbolic=True)
     with showing_errors():
         picture = cached_picture(rank(document, method), title=document.title)
-    _show(replace(picture, model=methods.label(method)), bar, key="one_document")
+    _show(replace(picture, model=methods.label_for(method, [document])), bar, key="one_document")
 
 
 def many_documents(bar: DeltaGenerator) -> None:
@@ -91,8 +91,8 @@ def _draw(job: Job, corpus: Mapping[str, Any], method: str, layout: str) -> None
     from kpe_core.maps.many_documents import MOST_DOCUMENTS, corpus_picture, stored
 
     choice = CorpusChoice.of(job.workspace, corpus)
-    documents, title = choice.load(), f"{choice.name}, by {methods.label(method)}"
-    taken = documents[:MOST_DOCUMENTS]
+    taken = (documents := choice.load())[:MOST_DOCUMENTS]
+    title = f"{choice.name}, by {methods.label_for(method, taken)}"
     survey = survey_of(read_in(job, taken, method), taken, choice.name)
     picture, places = corpus_picture(survey, out_of=len(documents), umap=layout == "umap", progress=job.report)
     job.keep({"places": places, "picture": stored(picture)}, title)

@@ -13,6 +13,7 @@ from kpe_core.extraction.record import Record
 from kpe_core.figures.extraction import commonest_figure
 from kpe_core.rankers import methods
 from kpe_core.rankers.selection import Selection
+from kpe_core.text.languages import names
 from kpe_core.ui import current
 from kpe_core.ui.corpus import CorpusChoice
 from kpe_core.ui.extract.downloads import offer_downloads
@@ -32,18 +33,22 @@ _LATEST = 8
 _KEEP_EVERY_SECONDS = 15
 
 
-def show_batch(corpus: CorpusChoice, method: str, selection: Selection, *, keep_all: bool, start: bool) -> None:
+def show_batch(
+    corpus: CorpusChoice, method: str, selection: Selection, *, keep_all: bool, language: str, start: bool
+) -> None:
     """The batches of `corpus`; with `start`, also one for these choices, unless there is one."""
 
     def is_wanted(arguments: Mapping[str, Any]) -> bool:
         made = (CorpusChoice.of(corpus.workspace, arguments["corpus"]).key, arguments["method"], arguments["keep_all"])
-        return made == (corpus.key, method, keep_all) and answers(_selection(arguments["selection"]), selection)
+        same = made == (corpus.key, method, keep_all) and arguments.get("language", "") == language
+        return same and answers(_selection(arguments["selection"]), selection)
 
     own = [result for result in stored_results(_KIND) if result.arguments["corpus"]["item"] == corpus.item]
     if start and (ready := next((result for result in own if result.finished and is_wanted(result.arguments)), None)):
         open_result(ready)
     elif start:
         choices = {"method": method, "selection": asdict(with_room(selection)), "keep_all": keep_all}
+        choices |= {"language": language} if language else {}
         with showing_errors(stop=False):
             start_job(_KIND, f"Extracting from {corpus.name}", _extract, {"corpus": corpus.reference, **choices})
     job = show_batch_jobs(live=True, top=selection.top)
@@ -71,16 +76,17 @@ def show_batch_jobs(*, live: bool, top: int = 0) -> Job | None:
 
 
 def _extract(job: Job, **arguments: Any) -> None:
-    ranker = ready_ranker(arguments["method"], job=job)
+    documents = _documents(job.workspace, arguments)
+    ranker = ready_ranker(arguments["method"], job=job, documents=documents)
     model, before = methods.fingerprint(arguments["method"]), job.kept()
     run = _run(job.workspace, arguments, before["outcomes"] if before and before["model"] == model else [])
-    last_kept = time.monotonic()
+    title, last_kept = methods.label_for(run.method, documents), time.monotonic()
 
     def keep() -> None:
         nonlocal last_kept
         if run.outcomes:
             finished = len(run.outcomes) == len(run.documents)
-            job.keep({"model": model, "outcomes": run.stored}, methods.label(run.method), finished=finished)
+            job.keep({"model": model, "outcomes": run.stored}, title, finished=finished)
         last_kept = time.monotonic()
 
     def report(done: int, total: int, stage: str) -> None:
@@ -96,14 +102,18 @@ def _extract(job: Job, **arguments: Any) -> None:
 
 
 def _selection(stored: Mapping[str, Any]) -> Selection:
-    return Selection(**{**stored, "exclude": tuple(stored["exclude"])})
+    return Selection(**{**stored, "exclude": tuple(stored["exclude"]), "seeds": tuple(stored.get("seeds", ()))})
 
 
 def _run(workspace: Workspace, arguments: Mapping[str, Any], outcomes: list[dict[str, Any]]) -> BatchRun:
-    documents = CorpusChoice.of(workspace, arguments["corpus"]).load()
-    if arguments["keep_all"]:
-        documents = [replace(document, keep_all=True) for document in documents]
+    documents = _documents(workspace, arguments)
     return BatchRun.restored(documents, arguments["method"], _selection(arguments["selection"]), outcomes)
+
+
+def _documents(workspace: Workspace, arguments: Mapping[str, Any]) -> Sequence[Document]:
+    documents = CorpusChoice.of(workspace, arguments["corpus"]).load()
+    given = {name: value for name in ("keep_all", "language") if (value := arguments.get(name))}
+    return [replace(document, **given) for document in documents] if given else documents
 
 
 def _show_finished(corpus: CorpusChoice, result: Result, top: int) -> None:
@@ -126,8 +136,9 @@ def _show_finished(corpus: CorpusChoice, result: Result, top: int) -> None:
         offer_downloads(results, key="batch", several=True)
         st.caption("Tick a row to open its document, and correct it.", text_alignment="right")
     if chosen:
-        document, _ = results[chosen[0]]
+        document, record = results[chosen[0]]
         current.set_document(document, part_of=corpus)
+        document = replace(document, language=record.get("language", ""))
         st.subheader(escape(document.title or document.id), anchor=False)
         show_result(document, run.method, None, replace(run.selection, top=min(top, run.selection.top)))
     st.subheader("Commonest phrases", anchor=False)
@@ -139,9 +150,11 @@ def _show_finished(corpus: CorpusChoice, result: Result, top: int) -> None:
 
 def _rows(results: Sequence[tuple[Document, Record]]) -> dict[str, list[str]]:
     """The table's columns, without those that are empty throughout."""
+    codes = [record.get("language") or "en" for _, record in results]
     columns = {
         "Document": [document.id for document, _ in results],
         "Title": [document.title for document, _ in results],
+        "Language": [names()[code] for code in codes] if set(codes) != {"en"} else [],
         "Keyphrases": ["; ".join(phrase["text"] for phrase in record["keyphrases"]) for _, record in results],
         "Warnings": [" ".join(record["warnings"]) for _, record in results],
     }

@@ -6,6 +6,7 @@ import streamlit as st
 
 from kpe_core.rankers import methods
 from kpe_core.rankers.selection import Selection
+from kpe_core.text.languages import code_of, names
 from kpe_core.ui import session
 from kpe_core.ui.state import kept
 
@@ -67,6 +68,10 @@ def selection_options(confident: bool) -> Selection:
             width=320,
             **kept("extract.exclude", ""),
         )
+        languages = {"": "Detect it", **dict(sorted(names().items(), key=lambda pair: pair[1]))}
+        st.selectbox(
+            "Language", languages, format_func=languages.__getitem__, **kept("extract.language", "", among=languages)
+        )
         st.checkbox(
             "Keep all the text",
             help="Also rank what is shown grey: markup, citations, the reference list, labels and notices.",
@@ -85,3 +90,9 @@ def selection_options(confident: bool) -> Selection:
 def keeps_all() -> bool:
     """Whether the text is to be ranked as it stands."""
     return bool(st.session_state.get("extract.keep_all"))
+
+
+def named_language() -> str:
+    """The code of the language that the text is said to be in; empty if it is to be detected."""
+    code = st.session_state.get("extract.language")
+    return code_of(code) if code in names() else ""

@@ -8,13 +8,14 @@ import streamlit as st
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction.explanation import WHOLE_TEXT
-from kpe_core.extraction.extractor import Extraction, extraction_of
 from kpe_core.extraction.record import record_of
+from kpe_core.extraction.result import Extraction, extraction_of
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose
 from kpe_core.runtime.arrays import Indices
 from kpe_core.text.keys import phrase_key
+from kpe_core.text.languages import language
 from kpe_core.ui import session
 from kpe_core.ui.disk.small import small_disk
 from kpe_core.ui.extract.downloads import offer_downloads
@@ -43,7 +44,9 @@ class _Result:
 
     @property
     def keys(self) -> list[str]:
-        return [phrase_key(phrase.text).replace(" ", "") for phrase in self.extraction]
+        return [
+            phrase_key(phrase.text, language(self.extraction.language)).replace(" ", "") for phrase in self.extraction
+        ]
 
 
 def show_result(document: Document, method: str, rival: str | None, selection: Selection) -> None:
@@ -55,7 +58,8 @@ def show_result(document: Document, method: str, rival: str | None, selection: S
     with st.container(gap=None), showing_errors():
         for name in filter(None, (method, rival)):
             ranking = rank(document, name, meanwhile=lambda: _show_preview(document, selection))
-            results.append(_Result(name, ranking, choose(ranking, selection), extraction_of(ranking, selection)))
+            extraction = extraction_of(ranking, selection, name)
+            results.append(_Result(extraction.method, ranking, choose(ranking, selection), extraction))
         for warning in dict.fromkeys(chain(document.warnings, *(result.extraction.warnings for result in results))):
             show_warning(warning)
     if rival:
@@ -111,6 +115,7 @@ def _show_list(document: Document, result: _Result, shared: Set[int], key: str) 
             asked = {"corpus": "corrections"}
             st.page_link(script_of("Train"), label=label, icon=":material/model_training:", query_params=asked)
     notes = [
+        escape(f"{language(result.extraction.language).name}, by {methods.label(result.method)}."),
         _SCORE if result.extraction[0].confidence is None else _CONFIDENCE,
         "Click a phrase to see why it ranks there. What you accept, reject and add goes into the downloads.",
         *["Grey text is left out."] * bool(words.left_out),

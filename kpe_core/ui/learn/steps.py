@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 import streamlit as st
 
 from kpe_core.encoders import hub
-from kpe_core.rankers.methods import load_ranker
+from kpe_core.rankers.methods import for_documents, load_ranker
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.ranking import fetch_encoder, rank
@@ -30,5 +30,5 @@ def show() -> None:
             bar.caption(f"This lesson reads only the first {len(opening.text):,} characters, to show every word.")
         ranking = rank(opening, method)
         fetch_encoder(hub.MINILM)
-        architecture = cast("HyperMatch", load_ranker(method)).checkpoint.head.architecture
-        show_script("lessons/steps.js", steps_of(ranking, architecture), key="steps")
+        model = cast("HyperMatch", load_ranker(for_documents(method, [opening])[0]))
+        show_script("lessons/steps.js", steps_of(ranking, model.checkpoint.head), key="steps")

@@ -66,4 +66,4 @@ def _map(job: Job, corpus: Mapping[str, Any], method: str) -> None:
 
     choice = CorpusChoice.of(job.workspace, corpus)
     check_size(documents := choice.load())
-    job.keep(read_in(job, documents, method), f"{choice.name}, by {methods.label(method)}")
+    job.keep(read_in(job, documents, method), f"{choice.name}, by {methods.label_for(method, documents)}")

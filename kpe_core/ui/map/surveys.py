@@ -11,6 +11,7 @@ from kpe_core.rankers import methods
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import Progress
+from kpe_core.text.detection import with_languages
 from kpe_core.ui.jobs import Job
 from kpe_core.ui.ranking import ready_ranker
 from kpe_core.ui.results import Result
@@ -29,10 +30,12 @@ def read_in(job: Job, documents: Sequence[Document], method: str) -> dict[str, A
     def step(number: int) -> Progress:
         return lambda done, total, stage: job.report(done, total, f"Step {number} of 2: {stage.lower()}")
 
-    ready_ranker(method, job=job)
+    documents = list(with_languages(documents))
+    ready_ranker(method, job=job, documents=documents)
     listed = list(map(vars, listings(documents, method, progress=step(1))))
     packed = base64.b64encode(encoded(documents, progress=step(2)).astype("<f4").tobytes()).decode()
-    return _made_from(documents, method) | {"listings": listed, "vectors": packed, "model": methods.label(method)}
+    model = methods.label_for(method, documents)
+    return _made_from(documents, method) | {"listings": listed, "vectors": packed, "model": model}
 
 
 def survey_of(kept: Mapping[str, Any], documents: Sequence[Document], title: str) -> "Survey":

@@ -1,0 +1,65 @@
+"""An encoder's graph with its matrix products in 8-bit integers, and whether that pays on this machine."""
+
+import logging
+import time
+
+import numpy as np
+
+from kpe_core.encoders import graph_cache
+from kpe_core.encoders.graph_cache import Notes
+from kpe_core.encoders.pieces import PieceSplitter
+from kpe_core.runtime.digests import digest
+from kpe_core.runtime.graphs import Graph
+from kpe_core.text.words import split_words
+
+_INSTRUCTIONS = ("avx512_vnni", "avx_vnni", "amx_int8")
+_LEAST_GAIN = 1.2
+_LEAST_COSINE = 0.98  # The shipped encoders are above 0.99.
+_TIMED_RUNS = 5
+_PROBE = (
+    "Tidal marshes store carbon in waterlogged soil. We measured sediment, salinity and root growth at twelve sites "
+    "over four years, and compared restored marshes with natural ones. Burial was fastest where floods were frequent. "
+) * 3
+
+
+def choice_key(fingerprint: str) -> str:
+    """Where the verdict is noted. Machines with other processors may share the cache."""
+    return digest(["int8 pays", fingerprint, np.show_config("dicts")["SIMD Extensions"]])
+
+
+def has_instructions() -> bool:
+    """Whether the processor multiplies bytes into 32 bits. Without that, int8 is hardly faster, and sums overflow."""
+    import torch
+
+    return any(map(getattr(torch.cpu, "get_capabilities", dict)().get, _INSTRUCTIONS))
+
+
+def quantized(exact: Graph, key: str, notes: Notes) -> tuple[Graph, Notes] | None:
+    """Cache the graph with weights in int8, a scale for each channel. Activations get theirs from each window alone."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    with graph_cache.caching(key, notes) as path:
+        root = logging.getLogger()
+        root.addHandler(quiet := logging.NullHandler())  # With no handler, its advice would configure all logging.
+        try:
+            quantize_dynamic(
+                exact.path, path, ["MatMul", "Gather"], per_channel=True, reduce_range=not has_instructions()
+            )
+        finally:
+            root.removeHandler(quiet)
+    return graph_cache.cached(key)
+
+
+def pays(exact: Graph, rough: Graph, splitter: PieceSplitter) -> bool:
+    """Whether `rough` is clearly the faster, and keeps the last layer's directions."""
+    ids = splitter.windows(split_words(_PROBE), first_only=True)[0].ids[None]
+    one, other = (graph(ids)[0][0, :, -1] for graph in (exact, rough))
+    cosines = (one * other).sum(axis=1) / np.linalg.norm(one, axis=1) / np.linalg.norm(other, axis=1)
+
+    def seconds(graph: Graph) -> float:
+        began = time.perf_counter()
+        graph(ids)
+        return time.perf_counter() - began
+
+    slow, fast = np.min([(seconds(exact), seconds(rough)) for _ in range(_TIMED_RUNS)], axis=0)
+    return bool(cosines.mean() > _LEAST_COSINE and slow > _LEAST_GAIN * fast)

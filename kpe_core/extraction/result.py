@@ -1,0 +1,103 @@
+"""What a person is shown of a ranking."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from html import escape
+from typing import TYPE_CHECKING, overload
+
+from kpe_core.extraction.explanation import stretches
+from kpe_core.rankers import methods
+from kpe_core.rankers.by_language import cautions
+from kpe_core.rankers.guidance import among
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.rankers.selection import Keyphrase, Selection, choose, keyphrases
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from kpe_core.terms.vocabulary.vocabulary import Vocabulary
+
+_NAMED = 5
+_MARK = '<mark style="background:#ffe08a;color:#000;border-radius:3px" title="{}">{}</mark>'
+
+
+@dataclass(frozen=True)
+class Extraction(Sequence[Keyphrase]):
+    """A document's keyphrases, best first, and any `warnings` about it.
+
+    `language` is its ISO 639-1 code, `method` the one that ran, and `text` what the spans count in.
+    """
+
+    keyphrases: tuple[Keyphrase, ...]
+    warnings: tuple[str, ...] = ()
+    language: str = field(default="", compare=False)
+    method: str = field(default="", compare=False)
+    text: str = field(default="", compare=False, repr=False)
+
+    @overload
+    def __getitem__(self, index: int) -> Keyphrase: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Keyphrase]: ...
+    def __getitem__(self, index: int | slice) -> Keyphrase | Sequence[Keyphrase]:
+        return self.keyphrases[index]
+
+    def __iter__(self) -> Iterator[Keyphrase]:
+        return iter(self.keyphrases)
+
+    def __len__(self) -> int:
+        return len(self.keyphrases)
+
+    def to_frame(self) -> "DataFrame":
+        """A row a keyphrase: `rank`, `text`, `score`, `confidence`, `count` and `spans`; with a vocabulary, `term`."""
+        from pandas import DataFrame
+
+        rows = [(rank, p.text, p.score, p.confidence, len(p.spans), p.spans) for rank, p in enumerate(self, 1)]
+        frame = DataFrame(rows, columns=["rank", "text", "score", "confidence", "count", "spans"])
+        if any(phrase.vocabulary for phrase in self):
+            frame["term"] = [phrase.vocabulary and phrase.vocabulary.term for phrase in self]
+        return frame.astype({"rank": int, "score": float, "confidence": float, "count": int})
+
+    def _repr_html_(self) -> str:
+        """In a notebook: the list, and the text with its keyphrases highlighted."""
+        sureness = ("" if p.confidence is None else f" <small>{p.confidence:.0%}</small>" for p in self)
+        listed = "".join(f"<li><bdi>{escape(p.text)}</bdi>{sure}</li>" for p, sure in zip(self, sureness, strict=True))
+        shown = "".join(
+            _MARK.format(escape(self[part.phrases[0]].text), escape(part.text)) if part.phrases else escape(part.text)
+            for part in stretches(self.text, self)
+        )
+        said = "".join(f"<p><em>{escape(warning)}</em></p>" for warning in self.warnings)
+        # The classes keep MathJax from reading dollar signs.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore">{said}<ol>{listed}</ol>'
+            f'<div dir="auto" style="white-space:pre-wrap;max-width:50em">{shown}</div></div>'
+        )
+
+
+def extraction_of(
+    ranking: Ranking, selection: Selection, method: str = methods.DEFAULT, encoder: str | None = None
+) -> Extraction:
+    """The list that `selection` asks for. The ranking is that of `method`, on `encoder` if the user named one."""
+    words = ranking.candidates.words
+    phrases = keyphrases(ranking, choose(ranking, selection))
+    warnings = []
+    if not words.text.strip():
+        warnings.append("The text is empty. Give a document of a sentence or more.")
+    elif not len(ranking.candidates):
+        warnings.append("The text has no candidate phrase. Give a document with at least one noun.")
+    elif not phrases and selection.min_confidence:
+        warnings.append(f"No phrase that may be listed has a confidence of {selection.min_confidence:g}. Ask for less.")
+    elif not phrases and selection.candidates is not None:
+        warnings.append("None of the candidates can be listed. A candidate must occur in the text.")
+    elif not phrases:
+        warnings.append("No phrase has the chosen length and is not excluded. Widen the length or exclude less.")
+    if selection.candidates and (unscored := among(ranking, selection.candidates)[1]):
+        named = "; ".join(unscored[:_NAMED]) + "; …" * (len(unscored) > _NAMED)
+        warnings.append(f"These candidates are in the text, but are no phrases that this method scores: {named}")
+    language = words.misread or words.language
+    warnings += cautions(method, language, encoder)
+    return Extraction(phrases, tuple(warnings), language.code, methods.for_language(method, language), words.text)
+
+
+def with_vocabulary(extraction: Extraction, vocabulary: "Vocabulary") -> Extraction:
+    """The same keyphrases, each with its term."""
+    return replace(extraction, keyphrases=tuple(replace(p, vocabulary=vocabulary.match(p.text)) for p in extraction))

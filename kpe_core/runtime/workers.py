@@ -1,0 +1,78 @@
+"""How the cores are shared: threads within one call of a model, or a document for each of a few workers."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_WORKERS = 4  # About a quarter of a document's work holds Python's lock.
+_WAITING_A_WORKER = 4
+_own = threading.local()
+
+
+def cores() -> int:
+    """``OMP_NUM_THREADS``, or else the cores that this process may use."""
+    if (given := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(given):
+        return int(given)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_worker() -> bool:
+    """Whether this thread is one of `on_workers`."""
+    return hasattr(_own, "threads")
+
+
+def threads_a_call() -> int:
+    """The threads that a model's call from this thread may use: all cores but those of the other workers."""
+    return getattr(_own, "threads", 0) or cores()
+
+
+def on_workers(
+    work: Callable[[Item], Result], items: Iterable[Item], *, alone: Callable[[Item], bool] = lambda _: False
+) -> Iterator[Result]:
+    """``map``, with a few items in hand at once. They are read in the caller's thread, while the workers work.
+
+    An item that is to be `alone` gets all the cores, in the caller's thread; so do items too few to share out.
+    """
+    workers = min(cores(), _MOST_WORKERS)
+    source, failure = _until_failure(items)
+    first = list(islice(source, 2 * workers if workers > 1 else 0))
+    if workers == 1 or len(first) < 2 * workers:
+        yield from map(work, chain(first, source))
+    else:
+        pool = ThreadPoolExecutor(workers, "worker", setattr, (_own, "threads", cores() - workers + 1))
+        waiting: deque[Future[Result]] = deque()
+        try:
+            for item in chain(first, source):
+                apart = alone(item)
+                while waiting and (apart or waiting[0].done() or len(waiting) >= _WAITING_A_WORKER * workers):
+                    yield waiting.popleft().result()
+                if apart:
+                    yield work(item)
+                else:
+                    waiting.append(pool.submit(work, item))
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+    if failure:
+        raise failure[0]
+
+
+def _until_failure(items: Iterable[Item]) -> tuple[Iterator[Item], list[Exception]]:
+    """Input that breaks off must not lose the results of what came before."""
+    failure: list[Exception] = []
+
+    def read() -> Iterator[Item]:
+        try:
+            yield from items
+        except Exception as error:
+            failure.append(error)
+
+    return read(), failure
