@@ -8,21 +8,20 @@ import multiprocessing
 import random
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
 
 from benchmarks.sweep_speed import peak_gb
 from kpe_core import Extractor
 from kpe_core.documents.document import MAX_CHARACTERS
 from kpe_core.documents.sources import load_corpus
+from kpe_core.encoders.encoder import Encoder
+from kpe_core.encoders.pieces import Window
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.tables import markdown_table
-
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from kpe_core.encoders.pieces import Window
 
 _METHODS = (
     "hypermatch",
@@ -51,22 +50,16 @@ def replay_encoder() -> None:
 
     The encoder holds one window at a time, so this leaves the peak as it is and saves most of the time.
     """
-    import torch
+    really = Encoder.states
+    recent: list[NDArray[np.float32]] = []
 
-    from kpe_core.encoders.encoder import Encoder
+    def states(self: Encoder, windows: Sequence[Window]) -> Iterator[NDArray[np.float32]]:
+        for number, window in enumerate(windows):
+            if number % 50 == 0:
+                recent[:] = really(self, [window])
+            yield recent[0][np.arange(len(window.ids)) % len(recent[0])]
 
-    really_run = Encoder.run
-    recent: list[Tensor] = []
-    calls = 0
-
-    def run(self: Encoder, windows: "Sequence[Window]") -> "list[Tensor]":
-        nonlocal calls
-        if calls % 50 == 0:
-            recent[:] = really_run(self, windows[:1])
-        calls += 1
-        return [recent[0][torch.arange(len(window.ids)) % len(recent[0])] for window in windows]
-
-    Encoder.run = run  # type: ignore[method-assign]
+    Encoder.states = states  # type: ignore[method-assign]
 
 
 def measure(method: str, data: str, sizes: Sequence[int], replay: bool) -> list[tuple[float, float]]:

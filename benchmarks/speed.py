@@ -1,154 +1,168 @@
-"""Our methods beside KeyBERT, YAKE and the bare forward pass: F1, throughput, latency and peak memory.
+"""Our models beside KeyBERT and YAKE: F1, throughput with start-up, and peak memory; or one abstract from a cold start.
 
-    KPE_DATA=... python -m benchmarks.speed --documents 100
-    KPE_DATA=... python -m benchmarks.speed --documents 1000 --systems keybert hypermatch hypermatch-small
+    KPE_DATA=... python -m benchmarks.speed
+    KPE_DATA=... python -m benchmarks.speed --cold
 
-Each system runs in a process of its own, on the same documents, a document a call. Throughput includes start-up.
-KeyBERT and YAKE must be installed by hand. Run ``kpe download`` and one extraction first, and nothing else meanwhile.
+Each system runs in a process of its own, on the same documents, which it gets all at once. KeyBERT and YAKE must be
+installed by hand. Nothing else should run meanwhile.
 """
 
 import argparse
 import json
-import resource
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from kpe_core.encoders import hub
 
 TOP = 10
-Extract = Callable[[str], list[str]]
-encoder_seconds: list[float] = []
+_COLD_RUNS = 5
+_USUAL = ("keybert", "keybert-noun-phrases", "hypermatch-small", "hypermatch")
+Lists = list[list[str]]
+costs: dict[str, float] = {}
 
 
-def ours(method: str, *, onnx: bool = True) -> Extract:
-    """Through the public interface, with the encoder's calls timed."""
+def ours(method: str, texts: list[str], *, precision: str = "auto", workers: bool = True) -> Lists:
+    """Through the public interface. Without `workers`, a text a call, with all the cores within the encoder."""
     from kpe_core import Extractor
-    from kpe_core.encoders.encoder import Encoder
     from kpe_core.rankers.methods import load_ranker
+    from kpe_core.runtime.workers import threads_a_call
 
-    extractor = Extractor(method)
-    ranker: Any = load_ranker(method)
-    if not onnx:
-        base = ranker.checkpoint.base
-        ranker.encoder = Encoder(base.name, revision=base.revision, depth=base.depth, onnx=False)
-    run = ranker.encoder.run
+    extractor = Extractor(method, precision=precision)
+    ranker: Any = load_ranker(method, precision=precision)
+    states, seconds = ranker.encoder.states, []
 
     def timed(windows: Any) -> Any:
-        start = time.perf_counter()
-        states = run(windows)
-        encoder_seconds.append(time.perf_counter() - start)
-        return states
+        began = time.thread_time()
+        found = list(states(windows))
+        seconds.append(time.thread_time() - began if threads_a_call() == 1 else float("nan"))
+        return found
 
-    ranker.encoder.run = timed
-    return lambda text: [phrase.text for phrase in extractor.extract(text, top=TOP)]
+    ranker.encoder.states, began = timed, time.process_time()
+    found = extractor.extract_many(texts, TOP) if workers else (extractor.extract(text, TOP) for text in texts)
+    lists = [[phrase.text for phrase in extraction] for extraction in found]
+    costs["outside"] = 1 - sum(seconds) / (time.process_time() - began)
+    return lists
 
 
-def keybert(longest: int) -> Extract:
-    """With its default encoder."""
+def keybert(texts: list[str], *, noun_phrases: bool = False) -> Lists:
+    """With its default encoder, on phrases of 1 to 3 words or on our tagger's noun phrases."""
     from keybert import KeyBERT
+    from sentence_transformers import SentenceTransformer
+    from sklearn.feature_extraction.text import CountVectorizer
 
-    extract = partial(KeyBERT(str(hub.fetch(hub.MINILM))).extract_keywords, keyphrase_ngram_range=(1, longest))
-    return lambda text: [phrase for phrase, _ in extract(text, top_n=TOP)]
+    encoder = SentenceTransformer(str(hub.fetch(hub.MINILM)))
+    encoder.max_seq_length = 256  # The model's own setting, from a file that we do not download.
+    given = {"vectorizer": CountVectorizer(analyzer=_noun_phrases)} if noun_phrases else {}
+    found = KeyBERT(encoder).extract_keywords(texts, keyphrase_ngram_range=(1, 3), top_n=TOP, **given)
+    return [[phrase for phrase, _ in own] for own in (found if len(texts) > 1 else [found])]
 
 
-def yake() -> Extract:
+def _noun_phrases(text: str) -> list[str]:
+    from kpe_core.text.candidates import noun_phrases
+    from kpe_core.text.words import split_words
+
+    found = noun_phrases(split_words(text))
+    return [found.text(occurrence).lower() for occurrence in range(len(found))]
+
+
+def yake(texts: list[str]) -> Lists:
     """With its default settings."""
     from yake import KeywordExtractor
 
     extractor = KeywordExtractor(top=TOP)
-    return lambda text: [phrase for phrase, _ in extractor.extract_keywords(text)]
+    return [[phrase for phrase, _ in extractor.extract_keywords(text)] for text in texts]
 
 
-def bare(name: str) -> Extract:
-    """One forward pass of the whole encoder in PyTorch, and nothing else."""
-    import torch
-    from transformers import AutoModel, AutoTokenizer
-
-    tokenizer, model = AutoTokenizer.from_pretrained(hub.fetch(name)), AutoModel.from_pretrained(hub.fetch(name))
-
-    def forward(text: str) -> list[str]:
-        with torch.inference_mode():
-            model(**tokenizer(text, truncation=True, max_length=512, return_tensors="pt"))
-        return []
-
-    return forward
-
-
-SYSTEMS: dict[str, Callable[[], Extract]] = {
-    "keybert": partial(keybert, 3),
-    "keybert-words": partial(keybert, 1),
+SYSTEMS: dict[str, Callable[[list[str]], Lists]] = {
+    "keybert": keybert,
+    "keybert-noun-phrases": partial(keybert, noun_phrases=True),
     "yake": yake,
-    "hypermatch": partial(ours, "hypermatch"),
-    "hypermatch-small": partial(ours, "hypermatch-small"),
-    "hypermatch-roberta": partial(ours, "hypermatch-roberta"),
-    "hypermatch-pytorch": partial(ours, "hypermatch", onnx=False),
-    "hypermatch-roberta-pytorch": partial(ours, "hypermatch-roberta", onnx=False),
-    "hypermatch-small-pytorch": partial(ours, "hypermatch-small", onnx=False),
-    "jointgl": partial(ours, "jointgl"),
-    "bare-roberta": partial(bare, hub.ROBERTA),
-    "bare-minilm": partial(bare, hub.MINILM),
 }
+for _model in ("hypermatch-small", "hypermatch", "hypermatch-multilingual", "hypermatch-roberta"):
+    SYSTEMS[_model] = partial(ours, _model)
+    SYSTEMS[f"{_model}-float32"] = partial(ours, _model, precision="float32")
+    SYSTEMS[f"{_model}-threads"] = partial(ours, _model, workers=False)
 
 
-def serve(system: str) -> None:
-    """Extract from the texts on standard input, and print the results with their cost."""
-    texts = json.load(sys.stdin)
-    extract = SYSTEMS[system]()
-    predictions, seconds = [], []
-    for text in texts:
-        start = time.perf_counter()
-        predictions.append(extract(text))
-        seconds.append(time.perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(json.dumps({"predictions": predictions, "seconds": seconds, "encoder": sum(encoder_seconds), "peak": peak}))
+def timed_process(command: Sequence[str], given: str) -> tuple[str, float, float]:
+    """A command's output, its seconds, and its peak memory in MB."""
+    with tempfile.TemporaryFile("w+") as source, tempfile.TemporaryFile("w+") as output:
+        source.write(given)
+        source.seek(0)
+        began = time.perf_counter()
+        _, status, usage = os.wait4(subprocess.Popen(command, stdin=source, stdout=output).pid, 0)
+        seconds = time.perf_counter() - began
+        if status:
+            sys.exit(f"This failed: {' '.join(command)}")
+        output.seek(0)
+        return output.read(), seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def compare(systems: list[str], data: str, count: int) -> None:
-    """Print a Markdown table, a row a system. The first system is the yardstick."""
-    from kpe_core.documents.sources import load_corpus
-    from kpe_core.evaluation.run import evaluate
+def _served(system: str, texts: list[str]) -> tuple[dict[str, Any], float, float]:
+    command = [sys.executable, "-m", "benchmarks.speed", "--serve", system]
+    output, seconds, peak = timed_process(command, json.dumps(texts))
+    return json.loads(output.splitlines()[-1]), seconds, peak
 
-    documents = load_corpus(data)[:count]
-    texts = json.dumps([document.full_text for document in documents])
-    print(f"| System | F1@5 | F1@10 | Documents a second | Over {systems[0]} | Median ms | 95th percentile ms ", end="")
-    print("| Start-up s | Outside the encoder | Peak MB |\n" + "|---" * 10 + "|")
-    walls = []
+
+def compare(systems: Sequence[str], data: str, count: int) -> None:
+    """Print a Markdown table, a row a system. The first is the yardstick."""
+    from kpe_core import read
+
+    documents = read(data, limit=count)
+    texts = [document.full_text for document in documents]
+    runs = {}
     for system in systems:
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "benchmarks.speed", "--serve", system]
-        output = subprocess.run(command, input=texts, stdout=subprocess.PIPE, text=True, check=True).stdout
-        walls.append(time.perf_counter() - start)
-        result = json.loads(output.splitlines()[-1])
-        seconds, predicted = result["seconds"], dict(zip(documents, result["predictions"], strict=True))
-        scores = evaluate(documents, predicted.__getitem__, "present", (5, 10))
-        cells = [
-            *(f"{f1:.1f}" if any(predicted.values()) else "" for f1 in scores.summary()["f1"].values()),
-            f"{len(documents) / walls[-1]:.1f}",
-            f"{walls[0] / walls[-1]:.1f}×",
-            f"{1000 * statistics.median(seconds):.0f}",
-            f"{1000 * statistics.quantiles(seconds, n=20)[-1]:.0f}",
-            f"{walls[-1] - sum(seconds):.1f}",
-            f"{1 - result['encoder'] / sum(seconds):.0%}" if result["encoder"] else "",
-            f"{result['peak']:,.0f}",
-        ]
-        print(f"| {system} | {' | '.join(cells)} |", flush=True)
+        _served(system, texts[:2])  # Downloads and graphs are made once, and are no part of a start.
+        runs[system] = _served(system, texts)
+    from kpe_core.evaluation.run import evaluate  # Only now: a child's peak memory starts from its parent's.
+
+    print(f"| System | F1@5 | F1@10 | Documents a second | Over {systems[0]} | Outside the encoder | Peak MB ", end="")
+    print("| Top ten as in float32 |\n" + "|---" * 8 + "|")
+    for system, (result, seconds, peak) in runs.items():
+        scores = evaluate(documents, dict(zip(documents, result["lists"], strict=True)).__getitem__, "present", (5, 10))
+        cells = [f"{f1:.2f}" for f1 in scores.summary()["f1"].values()]
+        cells += [f"{len(texts) / seconds:.1f}", f"{runs[systems[0]][1] / seconds:.1f}×"]
+        cells += [f"{result['outside']:.0%}" if result.get("outside", 0) > 0 else "", f"{peak:,.0f}", ""]
+        if exact := runs.get(f"{system}-float32"):
+            common = sum(len({*one} & {*other}) for one, other in zip(result["lists"], exact[0]["lists"], strict=True))
+            cells[-1] = f"{common / sum(map(len, exact[0]['lists'])):.1%}"
+        print(f"| {system} | {' | '.join(cells)} |")
     print(f"\n{len(documents)} documents of {data}; F1 under `present`, on {len(scores.ids)} of them.")
+
+
+def cold_start(systems: Sequence[str]) -> None:
+    """One abstract through ``kpe extract``, or through a script of the peer's. The first run only warms the caches."""
+    text = (Path(hub.__file__).parents[1] / "ui" / "examples" / "abstract.txt").read_text(encoding="utf-8")
+    print("| System | Seconds | Peak MB |\n|---|---|---|")
+    for system in systems:
+        command = [sys.executable, "-m", "kpe_core", "extract", "-", "--method", system]
+        runs = [
+            timed_process(command, text) if system.startswith("hypermatch") else _served(system, [text])
+            for _ in range(1 + _COLD_RUNS)
+        ][1:]
+        print(f"| {system} | {statistics.median(run[1] for run in runs):.2f} | {max(run[2] for run in runs):,.0f} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=_USUAL)
     parser.add_argument("--data", default="kp20k-1k.test")
-    parser.add_argument("--documents", type=int, default=100)
+    parser.add_argument("--documents", type=int, default=1_000)
+    parser.add_argument("--cold", action="store_true", help="the median of five starts, for one abstract")
     parser.add_argument("--serve", choices=SYSTEMS, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.serve:
-        serve(arguments.serve)
+        print(json.dumps({"lists": SYSTEMS[arguments.serve](json.load(sys.stdin)), **costs}))
+    elif arguments.cold:
+        cold_start(arguments.systems)
     else:
         compare(arguments.systems, arguments.data, arguments.documents)
 

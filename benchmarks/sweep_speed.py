@@ -36,7 +36,7 @@ def bare(arguments: argparse.Namespace) -> dict[str, float]:
     windows = [
         window for document in load_corpus(arguments.data)[: arguments.documents] for window in cut(words_of(document))
     ]
-    rows = sorted((window.ids for window in windows), key=len)
+    rows = sorted((torch.from_numpy(window.ids) for window in windows), key=len)
     model = Backbone(hub.fetch(arguments.encoder)).model
     with torch.inference_mode():
         model(input_ids=rows[0][None])

@@ -38,7 +38,7 @@ class _Harmless(logging.Formatter):
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # Results are UTF-8, whatever the locale or a redirect suggests.
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # CSV brings its own line ends.
     given = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(prog="kpe", description="Keyphrase Lab: extract keyphrases, and study how.")
     parser.add_argument("--version", action="version", version=__version__)

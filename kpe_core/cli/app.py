@@ -3,8 +3,10 @@
 import argparse
 import os
 import socket
+import subprocess
 import sys
 
+from kpe_core.runtime import shell
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.serving import CLASSROOM_HOURS, CLASSROOM_VARIABLE, HOURS_VARIABLE, app_folder
 
@@ -32,8 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Become the server, so that whatever stops this process stops the app."""
     command, environment = server_command(arguments)
-    if os.name == "nt":  # There, exec would return to the prompt and leave the server behind.
-        return os.spawnve(os.P_WAIT, sys.executable, [f'"{part}"' for part in command], environment)
+    if shell.WINDOWS:  # There, exec would return to the prompt and leave the server behind.
+        return subprocess.call(command, env=environment)
     return os.execve(sys.executable, command, environment)
 
 

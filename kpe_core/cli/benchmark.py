@@ -117,6 +117,11 @@ def _compare(arguments: argparse.Namespace) -> list[Comparison]:
     with progress_bar() as show:
         for name, documents in corpora.items():
             files = [(Path(path).name, read_predictions(path, documents)) for path in arguments.predictions or ()]
-            outputs = collect(name, documents[: arguments.limit], _methods(arguments), files, progress=show)
+            some, chosen = documents[: arguments.limit], _methods(arguments)
+            if not (arguments.method or arguments.against):  # The usual model is then the one for the language.
+                chosen[:1] = (
+                    models if len(models := methods.for_documents(methods.DEFAULT, some)) == 1 else [methods.DEFAULT]
+                )
+            outputs = collect(name, some, chosen, files, progress=show)
             comparisons.append(Comparison(outputs, arguments.protocol or "standard"))
     return comparisons

@@ -29,6 +29,7 @@ from kpe_core.rankers.methods import DEFAULT
 from kpe_core.rankers.selection import Selection
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import Progress, progress_bar, silent
+from kpe_core.runtime.shell import expanded
 from kpe_core.runtime.storage import replacing
 from kpe_core.runtime.tables import printable
 from kpe_core.text.detection import with_languages
@@ -81,7 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
     settings = _settings(arguments)
     path: Path | None = arguments.output
     if path:
-        check_output(path, [*arguments.paths, *filter(None, [arguments.vocabulary, arguments.candidates])])
+        check_output(path, [*expanded(arguments.paths), *filter(None, [arguments.vocabulary, arguments.candidates])])
     output = _output(arguments)
     options = replace(read_options(arguments), keep_columns=arguments.keep_column, whole_rows=output.needs_rows)
     items = with_languages(read_paths(arguments.paths, options, ignore=[path] if path else []))

@@ -12,6 +12,7 @@ from kpe_core.figures.map_file import FORMAT_OF_EXTENSION, FORMATS, VIEWS, map_f
 from kpe_core.rankers.methods import DEFAULT
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import progress_bar
+from kpe_core.runtime.shell import expanded
 from kpe_core.runtime.storage import write_atomically
 
 _BINARY = ("png", "xlsx", "vosviewer")
@@ -41,7 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
     outputs: list[Path | None] = arguments.output or [None]
     formats = [format_of(output, arguments.format, FORMAT_OF_EXTENSION, "table") for output in outputs]
     for output in arguments.output:
-        check_output(output, arguments.paths)
+        check_output(output, expanded(arguments.paths))
     if not arguments.output and formats[0] in _BINARY and sys.stdout.isatty():
         raise KpeError(f"A terminal cannot show the format {formats[0]}. Name a file with --output.")
     edits = read_edits(arguments.edits) if arguments.edits else ()

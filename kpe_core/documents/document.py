@@ -65,7 +65,8 @@ class Document:
 
     def to_json(self) -> dict[str, Any]:
         """What scoring needs of it."""
-        return {name: getattr(self, name) for name in ("id", "title", "text", "keyphrases", "tagged", "language")}
+        names = ("id", "title", "text", "keyphrases", "tagged", *["language"] * bool(self.language))
+        return {name: getattr(self, name) for name in names}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Document":

@@ -1,11 +1,11 @@
 """What all readers share: their options, their limits, and how they report trouble."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from kpe_core.documents.document import MAX_CHARACTERS, Document
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.shell import command_line
 
 MAX_UPLOAD_BYTES = 50 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20
@@ -52,7 +52,7 @@ class Ambiguous(KpeError):
         super().__init__(question, option, self.choices)
 
     def __str__(self) -> str:
-        choices = ", ".join(shlex.quote(choice[:60]) for choice in self.choices[:_CHOICES_NAMED])
+        choices = ", ".join(command_line([choice[:60]]) for choice in self.choices[:_CHOICES_NAMED])
         return f"{self.question} Give --{self.option.replace('_', '-')} with one of: {choices}"
 
 

@@ -19,6 +19,7 @@ from kpe_core.documents.readers.streams import Allowance
 from kpe_core.documents.reading import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, ColumnsRead, Item, Note, Problem, ReadOptions
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import Progress, silent
+from kpe_core.runtime.shell import expanded
 
 UPLOAD_TYPES = (*KINDS, "gz")
 STANDARD_INPUT = "-"
@@ -75,7 +76,7 @@ def read_paths(
 
     `ignore` are the caller's own outputs, which may lie in one of the folders.
     """
-    names = [os.fspath(source) for source in sources]
+    names = expanded(os.fspath(source) for source in sources)
     kinds = [_kind_of_source(name) for name in names]
 
     def read(kind: str, group: list[str]) -> Iterable[Item | Note]:

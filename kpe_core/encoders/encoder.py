@@ -199,7 +199,7 @@ def shared_encoder(
     **options: Any,
 ) -> Encoder:
     """The one copy of an encoder in this process, kept for as long as anything uses it."""
-    place, options = pick_device(device), {"onnx": True, "attention": False, "precision": "float32"} | options
+    place, options = pick_device(device), {"onnx": True, "attention": False, "precision": "float32", **options}
     weights = _fingerprint(hub.fetch(name, revision), depth, tuned or {})
     key = (weights, place, half and place.startswith("cuda"), *options.values())
     with _loading.setdefault(key, threading.Lock()):

@@ -26,7 +26,7 @@ def export(
     with exporting, warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # The tracer warns of every Python branch; the check below covers them.
         for name in ("Asinh", "Atanh"):  # ONNX has both, but the exporter does not know it.
-            torch.onnx.register_custom_op_symbolic(f"aten::{name.lower()}", lambda g, x, op=name: g.op(op, x), 9)
+            torch.onnx.utils.register_custom_op_symbolic(f"aten::{name.lower()}", lambda g, x, op=name: g.op(op, x), 9)
         torch.onnx.export(module, tuple(traced), path, input_names=names, dynamic_axes=axes, dynamo=False)
         expected = module(*checked)
     found = Graph(path)(*(tensor.numpy() for tensor in checked))

@@ -17,6 +17,7 @@ ROBERTA = "FacebookAI/roberta-base"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 E5 = "intfloat/e5-small-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 GPT2 = "openai-community/gpt2"
 T5 = "google-t5/t5-base"
 CLS = "the [CLS] state"
@@ -29,6 +30,7 @@ REVISIONS = {
     GPT2: "607a30d783dfa663caf39e06633721c8d4cfcd7e",
     T5: "a9723ea7f1b39c1eae772870f3b547bf6ef7e6c1",
 }
+ENGLISH_ONLY = REVISIONS.keys() - {MULTILINGUAL}
 MEGABYTES = {BERT: 420, ROBERTA: 475, MINILM: 87, E5: 127, MULTILINGUAL: 463}
 _SHORT_NAMES = {name.partition("/")[2].lower(): name for name in REVISIONS} | {
     "bert": BERT,
@@ -48,7 +50,7 @@ def full_name(name: str) -> str:
 
 def locate(name: str, revision: str | None = None) -> Path | None:
     """The folder of an encoder that needs no download, else None."""
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
     name = full_name(name)
     for folder in (Path(name), *_own_copies(name, revision)):
@@ -59,6 +61,12 @@ def locate(name: str, revision: str | None = None) -> Path | None:
                     "Pickled weights (.bin) are never loaded; save the model again with save_pretrained."
                 )
             return folder
+    # A pinned model's place in the cache is documented, and the client takes a quarter of a second to import.
+    pinned = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", REVISIONS.get(name, ""))
+    if name in REVISIONS and revision in (None, REVISIONS[name]) and _has_weights(pinned):
+        return pinned
+    from huggingface_hub import try_to_load_from_cache
+
     try:
         config = try_to_load_from_cache(name, "config.json", revision=revision or REVISIONS.get(name))
     except ValueError as error:

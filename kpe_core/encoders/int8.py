@@ -31,7 +31,8 @@ def has_instructions() -> bool:
     """Whether the processor multiplies bytes into 32 bits. Without that, int8 is hardly faster, and sums overflow."""
     import torch
 
-    return any(map(getattr(torch.cpu, "get_capabilities", dict)().get, _INSTRUCTIONS))
+    features = getattr(torch.cpu, "get_capabilities", dict)()  # Older torch cannot say.
+    return any(features.get(name) for name in _INSTRUCTIONS)
 
 
 def quantized(exact: Graph, key: str, notes: Notes) -> tuple[Graph, Notes] | None:

@@ -11,12 +11,14 @@ from kpe_core.evaluation.predictions import Outputs, Prediction
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, Evaluation, Protocol
 from kpe_core.evaluation.run import evaluate
 from kpe_core.evaluation.statistics import Difference, interval, p_value, paired_differences, with_interval
-from kpe_core.rankers.methods import DEFAULT
+from kpe_core.rankers.methods import ENGLISH_MODEL
 from kpe_core.runtime.arrays import Floats
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.tables import Cell, Table, csv_text
+from kpe_core.text.detection import language_of
+from kpe_core.text.language import ENGLISH
 
-USUAL_METHODS = (DEFAULT, "tfidf", "positionrank")
+USUAL_METHODS = (ENGLISH_MODEL, "tfidf", "positionrank")
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +99,8 @@ class Comparison:
         parts = [f"{self.outputs.corpus}, {self.protocol} protocol, {len(self.documents):,} documents."]
         parts += [f"Left out with {lacking}: {self.skipped:,}."] if self.skipped else []
         parts += [f"Left out as not in the predictions: {self.outputs.uncovered:,}."] if self.outputs.uncovered else []
+        if (languages := set(map(language_of, self.documents))) != {ENGLISH}:
+            parts.append(f"Stemmer: {', '.join(sorted({own.stemmer for own in languages}))}.")
         return " ".join(parts)
 
     def differences(self, against: str, k: int, measure: str = "f1") -> dict[str, Difference]:

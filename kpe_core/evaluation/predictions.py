@@ -1,14 +1,17 @@
 """Run a method over a corpus and keep what every protocol and analysis needs."""
 
 import json
+import logging
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import product
 from typing import Any
 
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import Gold, Protocol, predictions_of
 from kpe_core.rankers import methods
+from kpe_core.rankers.by_language import cautions
 from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
 from kpe_core.rankers.hypermatch.ranker import BallRanking
 from kpe_core.rankers.ranking import Ranker, Ranking
@@ -22,6 +25,7 @@ from kpe_core.text.words import words_of
 
 Load = Callable[[str], Ranker]
 _CACHE_GB = 0.5
+_log = logging.getLogger(__name__)
 _WARM_UP = Document(text="A first document loads the tagger, which is no part of the time per document.")
 
 
@@ -91,9 +95,12 @@ def collect(
     if not any(document.keyphrases for document in covered):
         raise KpeError(f"The predictions cover none of the chosen documents of {corpus}. Choose more documents.")
     distinct = list(dict.fromkeys(chosen))
+    for method, language in product(distinct, dict.fromkeys(map(language_of, covered))):
+        for caution in cautions(method, language):
+            _log.warning("%s", caution)
     systems = [predict(method, covered, load=load, progress=progress) for method in distinct]
     systems += [{item.id: Prediction(phrases=given[item.id]) for item in covered} for _, given in files]
-    names = system_names([*(methods.label_for(method, covered) for method in distinct), *(name for name, _ in files)])
+    names = system_names([*map(methods.label, distinct), *(name for name, _ in files)])
     return Outputs(corpus, covered, dict(zip(names, systems, strict=True)), len(documents) - len(covered))
 
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, cast
 from kpe_core.extraction.record import Record
 from kpe_core.runtime.errors import KpeError
 from kpe_core.text.keys import phrase_key
+from kpe_core.text.scripts import UNSPACED, has_unspaced
 
 Choice = Literal["accepted", "rejected"]
 LONGEST_PHRASE = 200
@@ -66,7 +67,8 @@ class Corrections:
 def spans_of(phrase: str, text: str) -> list[list[int]]:
     """Where `phrase` stands in `text` as whole words, in any case and with any spacing."""
     words = r"\s+".join(map(re.escape, phrase.split()))
-    return [list(match.span()) for match in re.finditer(rf"(?<!\w){words}(?!\w)", text, re.IGNORECASE)]
+    pattern = words if has_unspaced(phrase) else rf"(?<![^\W{UNSPACED}]){words}(?![^\W{UNSPACED}])"
+    return [list(match.span()) for match in re.finditer(pattern, text, re.IGNORECASE)]
 
 
 def _key(phrase: str) -> str:

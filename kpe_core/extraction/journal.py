@@ -11,8 +11,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-import filelock
-
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
 from kpe_core.extraction.batch import BatchSettings, Outcome
@@ -83,6 +81,8 @@ def journal_of(output: Path, settings: BatchSettings) -> Iterator[Journal]:
 
     It is removed once the block ends well, or if it holds no result.
     """
+    import filelock
+
     path = output.with_name(f".{output.name}.partial")
     lock = Path(f"{path}.lock")
     spent = False

@@ -1,6 +1,7 @@
 """A collection's map as a picture for a paper. Matplotlib draws it, so it needs no browser."""
 
 import io
+import logging
 import textwrap
 import warnings
 from collections.abc import Callable
@@ -8,14 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kpe_core.figures.fonts import families_for
 from kpe_core.figures.style import DRAWING
 from kpe_core.runtime.tables import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
     from kpe_core.maps.collection.theme_map import ThemeMap
 
+_log = logging.getLogger(__name__)
 _INK, _SOFT = "#1b2030", "#59627a"
 _LABEL_ANGLE = 0.042  # That a label at the rim takes.
 _LETTER = 0.021  # A letter's width, in radii.
@@ -48,9 +52,22 @@ def map_picture(found: "ThemeMap", view: str, kind: str) -> bytes:
             figure.text(0.743, y, f"{_clipped(theme.name, 40)} ({len(theme.typical):,})", size=9, va="center")
         caption = f"Keyphrases by {found.survey.model}. {claims(found)[view]}"
         figure.text(0.02, 0.015, textwrap.fill(printable(caption), 210), size=8, color=_SOFT)
+        _choose_fonts(figure, kind)
         content = io.BytesIO()
         figure.savefig(content, format=kind, dpi=200, metadata={"Date": None} if kind == "svg" else None)
     return content.getvalue()
+
+
+def _choose_fonts(figure: "Figure", kind: str) -> None:
+    """An SVG holds text, which its viewer draws with its own fonts."""
+    from matplotlib.text import Text
+
+    texts = figure.findobj(Text)
+    families, missing = families_for(text.get_text() for text in texts)
+    for text in texts:
+        text.set_fontfamily([*families, "sans-serif"])
+    if missing and kind == "png":
+        _log.warning("No font here has %s, so the picture shows boxes. Install Noto Sans, or save SVG.", missing[:10])
 
 
 def _draw_themes(axes: "Axes", found: "ThemeMap", colours: list[str]) -> None:

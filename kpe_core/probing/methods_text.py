@@ -25,10 +25,14 @@ def methods_text(report: Report, measure: str) -> str:
     header = report.run.header
     settings, graph = header.settings, header.settings.graph
     read = "Only a document's first window was read." if settings.first_window else "Documents were read whole."
+    stemmers = header.versions.get("stemmers")
     sentences = [
         f"We probed layers 0 (the embeddings) to {report.run.last} of {settings.encoder} (weights "
         f"{header.versions['encoder'][:12]}) on {len(report.ids):,} documents of {settings.data}. {read}",
-        "Candidates were the longest runs of adjectives and nouns that end on a noun. A word was the mean of its "
+        "Candidates were the longest runs of adjectives and nouns that end on a noun.",
+        *["In languages with no tagger, which are all but English, they were runs between stop words."]
+        * bool(stemmers),
+        "A word was the mean of its "
         f"pieces, a phrase the element-wise maximum of its words, and the document {header.document_vector}, averaged "
         "over windows, unless a scorer says otherwise.",
         _TRANSFORMS[report.transform],
@@ -42,7 +46,8 @@ def methods_text(report: Report, measure: str) -> str:
     if report.run.heads is not None:
         sentences.append(f"The best head was chosen by {label(CHOSEN_BY)} in {Heads(report).chosen_on}.")
     sentences += [
-        f"Phrases were matched on Porter stems. {_PROTOCOLS[report.protocol]} We report {label(measure)}, averaged "
+        f"Phrases were matched on stems ({stemmers})." if stemmers else "Phrases were matched on Porter stems.",
+        f"{_PROTOCOLS[report.protocol]} We report {label(measure)}, averaged "
         "over documents, with 95% percentile bootstrap intervals (2,000 resamples). Each layer and mix was tested "
         "against the last layer by 10,000 sign flips, with Holm's correction.",
         f"The software was Keyphrase Lab {header.versions['keyphrase-lab']}, with transformers "

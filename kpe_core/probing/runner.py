@@ -15,6 +15,7 @@ import numpy as np
 from kpe_core import __version__
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
+from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.probing import saved, selective
 from kpe_core.probing.corpus_sweep import CorpusSweep, head_f1
@@ -28,10 +29,13 @@ from kpe_core.probing.run import FOLDS, Header, Run
 from kpe_core.probing.scorers import JOINTGL, PROBE, SCORERS
 from kpe_core.probing.settings import SweepSettings
 from kpe_core.probing.states import StateCache
+from kpe_core.rankers.by_language import without_tagger
 from kpe_core.rankers.jointgl.ranker import layer_weights
 from kpe_core.runtime.digests import digest
 from kpe_core.runtime.errors import KpeError
 from kpe_core.runtime.progress import Progress, silent
+from kpe_core.text.detection import language_of
+from kpe_core.text.language import ENGLISH
 from kpe_core.text.version import PIPELINE_VERSION
 
 _log = logging.getLogger(__name__)
@@ -159,7 +163,13 @@ def _header(settings: SweepSettings, labelled: Sequence[Document], given: int, e
     corpus = saved.corpus_digest(labelled)
     name, weights = identity(settings.encoder, encoder)
     settings = replace(settings, encoder=name)
-    versions = {"keyphrase-lab": __version__, "encoder": weights, "device": encoder.device.type}
+    versions = {"keyphrase-lab": __version__, "encoder": weights, "device": encoder.device.partition(":")[0]}
+    if (languages := set(map(language_of, labelled))) != {ENGLISH}:
+        versions["stemmers"] = ", ".join(sorted({own.stemmer for own in languages}))
+        for own in sorted(languages - {ENGLISH}, key=lambda own: own.code):
+            _log.warning("%s", without_tagger(own))
+        if hub.full_name(encoder.name) in hub.ENGLISH_ONLY:
+            _log.warning("%s is English only. Choose an encoder such as %s.", encoder.name, hub.MULTILINGUAL_BERT)
     return Header(
         id=digest([settings.to_json(), corpus, weights, __version__, PIPELINE_VERSION])[:16],
         settings=settings,

@@ -1,7 +1,6 @@
 """What a sweep is asked to do, and the command that asks for it again."""
 
 import os
-import shlex
 from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePath
 from typing import Any, Literal, get_args
@@ -13,6 +12,7 @@ from kpe_core.probing.mixes import Selective, Weights, written
 from kpe_core.probing.scorers import ATTENTION, JOINTGL, PROBE, SCORERS, described
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.runtime.errors import KpeError
+from kpe_core.runtime.shell import command_line
 
 Transform = Literal["none", "centre", "standardize", "drop-outliers"]
 TRANSFORMS: tuple[Transform, ...] = get_args(Transform)
@@ -72,6 +72,10 @@ class SweepSettings:
 
     def command(self, protocol: str = "standard", transform: str = "none") -> str:
         """The command line that repeats the sweep."""
+        return command_line(self.words(protocol, transform))
+
+    def words(self, protocol: str, transform: str) -> list[str]:
+        """The same, word by word."""
         words = ["kpe", "sweep", self.data, "--encoder", self.encoder]
         words += ["--protocol", protocol, "--transform", transform]
         for scorer in self.scorers if self.scorers != (JOINTGL,) else ():
@@ -87,7 +91,8 @@ class SweepSettings:
         for option in _READ_FLAGS:
             if (answer := getattr(self.reading, option)) is not None:
                 words.append(f"--{option.replace('_', '-')}={answer}")
-        return shlex.join(words + (["--validation", self.validation] if self.validation else []))
+        words += ["--language", self.reading.language] if self.reading.language else []
+        return words + (["--validation", self.validation] if self.validation else [])
 
     def to_json(self) -> dict[str, Any]:
         """The settings as they are stored."""

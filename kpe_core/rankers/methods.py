@@ -138,7 +138,7 @@ def is_english_only(method: str, encoder: str | None = None) -> bool:
     """Whether its text pipeline is, or else its encoder. Of an `encoder` that we do not know, it is not assumed."""
     if (found := find(method)).checkpoint:
         return bool(_config(method).get("architecture", {}).get("pipeline", 1) < 3)
-    return hub.full_name(encoder or found.encoder or "?") in hub.REVISIONS.keys() - {hub.MULTILINGUAL}
+    return hub.full_name(encoder or found.encoder or "?") in hub.ENGLISH_ONLY
 
 
 def is_hypermatch(method: str) -> bool:

@@ -7,8 +7,6 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
-from tabulate import tabulate
-
 from kpe_core.runtime import typesetting
 
 Cell = str | int | float | None
@@ -111,6 +109,8 @@ def escape_markdown(text: str) -> str:
 
 def text_table(header: Sequence[str], rows: Rows) -> str:
     """Aligned columns for a terminal, with the numbers to the right. The `header` may be empty."""
+    from tabulate import tabulate
+
     body, numeric = _body(header, rows, str, "%s", ())
     sides = ["right" if right else "left" for right in numeric] if body else None
     return tabulate(body, header, "plain", colalign=sides, disable_numparse=True) + "\n"

@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.english.variants import telling_capitals
 from kpe_core.text.language import ENGLISH
@@ -17,7 +20,10 @@ class Spelling:
 
     def __init__(self, candidates: Candidates) -> None:
         self._candidates = candidates
-        self._telling = telling_capitals(candidates.words)
+
+    @cached_property
+    def _telling(self) -> NDArray[np.bool_]:
+        return telling_capitals(self._candidates.words)
 
     def usual(self, best: int, occurrences: Sequence[int]) -> str:
         """The commonest spelling in mid-sentence; failing that, the one with the fewest capitals.
@@ -30,6 +36,8 @@ class Spelling:
             inflections = list(map(self._inflections, some))
             some = [own for own, count in zip(some, inflections, strict=True) if count == min(inflections)]
         texts = [candidates.text(occurrence) for occurrence in some]
+        if len(set(texts)) == 1 and not texts[0].isupper():
+            return texts[0]
         told = Counter(text for text, own in zip(texts, some, strict=True) if self._telling[candidates.starts[own]])
         anywhere = Counter(map(str.lower, texts))
         text = min(texts, key=lambda text: (-told[text], sum(map(str.isupper, text)), -anywhere[text.lower()]))

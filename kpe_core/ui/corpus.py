@@ -1,11 +1,11 @@
 """Choose a corpus: one by name, or one of the user's own collections."""
 
-import shlex
 from collections.abc import Sequence
 
 import streamlit as st
 
 from kpe_core.documents.corpora.named import corpus_names, find_named, is_local
+from kpe_core.runtime import shell
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import session, state
 from kpe_core.ui.messages import escape, show_error, showing_errors
@@ -106,7 +106,7 @@ def _own_corpus(item: library.Item, key: str, labelled: bool) -> CorpusChoice | 
 
 def show_command(words: Sequence[str], *corpora: CorpusChoice) -> None:
     """A command to paste, and for each of the `corpora` that is several files, the archive that the command reads."""
-    st.code(shlex.join(words), language="bash", wrap_lines=True)
+    st.code(shell.command_line(words), language="powershell" if shell.WINDOWS else "bash", wrap_lines=True)
     for corpus in corpora:
         if (item := library.find(corpus.workspace, corpus.item or "")) and item.file_names[1:]:
             download(escape(f"{item.name} as {corpus.data}"), corpus.archive, corpus.data, key=f"archive.{item.id}")

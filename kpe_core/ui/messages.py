@@ -37,3 +37,8 @@ def showing_errors(*, stop: bool = True) -> Iterator[None]:
         show_error(error)
         if stop:
             st.stop()
+
+
+def cell(text: str) -> str:
+    """`text` for a table that can be copied into a spreadsheet: an invisible joiner keeps it from being a formula."""
+    return f"\u2060{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -8,7 +8,7 @@ from kpe_core.documents.reading import Ambiguous, ColumnsRead, Note, Problem
 from kpe_core.documents.sources import UPLOAD_TYPES
 from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import current, session, state
-from kpe_core.ui.messages import escape, show_error, show_warning
+from kpe_core.ui.messages import cell, escape, show_error, show_warning
 from kpe_core.ui.workspace import library
 from kpe_core.ui.workspace.collections import CorpusChoice
 
@@ -82,7 +82,10 @@ def _show_notes(item: library.Item, notes: Sequence[Note], *, labelled: bool, ke
         show_warning(str(note))
     if others[_SPELT_OUT:]:
         with st.expander(f"{len(others) - _SPELT_OUT:,} more notes", icon=":material/warning:"):
-            st.dataframe([{"Where": note.where, "Note": note.message} for note in others[_SPELT_OUT:]], hide_index=True)
+            st.dataframe(
+                [{"Where": cell(note.where), "Note": cell(note.message)} for note in others[_SPELT_OUT:]],
+                hide_index=True,
+            )
 
 
 def _option_picker(
@@ -114,4 +117,6 @@ def show_problems(problems: Sequence[Problem]) -> None:
             show_warning(f"Left out {problem}")
         return
     with st.expander(f"{len(problems):,} rows or files were left out", icon=":material/warning:"):
-        st.dataframe([{"Where": problem.where, "Why": problem.message} for problem in problems], hide_index=True)
+        st.dataframe(
+            [{"Where": cell(problem.where), "Why": cell(problem.message)} for problem in problems], hide_index=True
+        )

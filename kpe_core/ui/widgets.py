@@ -26,6 +26,7 @@ _ENCODERS = {
     hub.MINILM: "MiniLM-L6",
     hub.E5: "E5-small",
     hub.MULTILINGUAL: "Multilingual MiniLM-L12",
+    hub.MULTILINGUAL_BERT: "Multilingual BERT",
     hub.GPT2: "GPT-2",
     hub.T5: "T5 base's encoder",
 }

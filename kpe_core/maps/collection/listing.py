@@ -63,5 +63,5 @@ def _listing(document: Document, ranker: Ranker, method: str) -> Listing:
         return candidates.text(int(np.argmax(candidates.phrases == phrase)))
 
     abbreviations = {text(short): text(long) for short, long in definitions(candidates).items()}
-    phrases = {phrase.text: phrase.spans for phrase in extraction}
+    phrases: dict[str, Spans] = {phrase.text: phrase.spans for phrase in extraction}
     return Listing(phrases, abbreviations, extraction.warnings, extraction.language)

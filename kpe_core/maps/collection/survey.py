@@ -53,6 +53,7 @@ class Survey:
         """From each document's listing and encoder's vector, in the order of the input."""
         keys = [text_key(document) for document in documents]
         order = sorted(range(len(documents)), key=lambda place: (keys[place], documents[place].id))
+        codes = [listed[place].language for place in order]
         return cls(
             title=title,
             model=model,
@@ -60,7 +61,7 @@ class Survey:
             keys=tuple(keys[place] for place in order),
             places=np.array(order),
             listings=tuple(listed[place] for place in order),
-            vectors=with_words(vectors[order], [documents[place].full_text for place in order]),
+            vectors=with_words(vectors[order], [documents[place].full_text for place in order], codes),
         )
 
     @cached_property

@@ -1,6 +1,9 @@
 // Paints on a canvas. svg_painter.js has the same methods, so that an export is drawn by the code that draws the screen.
 // A style may have fill, stroke, width, dash and alpha; a text's also size, weight, align and halo.
 
+// Arabic or Hebrew runs right to left as a whole, with its commas, digits and ellipsis.
+export const inOwnDirection = (text) => (/[\u0590-\u08ff]/.test(text) ? `\u2068${text}\u2069` : text);
+
 export class CanvasPainter {
   constructor(canvas, font, pixelRatio) {
     this.font = font;
@@ -57,8 +60,8 @@ export class CanvasPainter {
     this.#use({ ...style, stroke: style.halo, width: style.size / 4 });
     this.#useFont(style);
     this.context.textAlign = style.align ?? "center";
-    if (style.halo) this.context.strokeText(text, x, y);
-    this.context.fillText(text, x, y);
+    if (style.halo) this.context.strokeText(inOwnDirection(text), x, y);
+    this.context.fillText(inOwnDirection(text), x, y);
   }
 
   measure(text, style) {

@@ -1,6 +1,6 @@
 // Paints into an SVG document, with the methods of canvas_painter.js.
 
-import { CanvasPainter } from "./canvas_painter.js";
+import { CanvasPainter, inOwnDirection } from "./canvas_painter.js";
 
 const ANCHORS = { left: "start", center: "middle", right: "end" };
 const NOT_IN_XML = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
@@ -59,7 +59,7 @@ export class SvgPainter {
       "paint-order": "stroke",
       textLength: this.measure(text, style),
       lengthAdjust: "spacingAndGlyphs",
-    }).textContent = text.replace(NOT_IN_XML, "\ufffd");
+    }).textContent = inOwnDirection(text.replace(NOT_IN_XML, "\ufffd"));
   }
 
   measure(text, style) {

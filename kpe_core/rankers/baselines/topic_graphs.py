@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import squareform
 
 from kpe_core.rankers.baselines.pagerank import pagerank
 from kpe_core.rankers.baselines.phrases import by_phrase, first_occurrences, words_to_read
@@ -42,6 +43,11 @@ class Topics:
         return cls(phrases, topics, _closeness(candidates, phrases) * (topics[:, None] != topics))
 
     @property
+    def members(self) -> sparse.csr_array:
+        """[phrases, topics]: 1 for each phrase's topic."""
+        return sparse.csr_array((np.ones(len(self.topics)), (np.arange(len(self.topics)), self.topics)))
+
+    @property
     def firsts(self) -> Indices:
         """[topics]: where in `phrases` each topic's first phrase is."""
         return np.unique(self.topics, return_index=True)[1]
@@ -50,11 +56,12 @@ class Topics:
 def _cluster(stems: list[set[str]]) -> Indices:
     if len(stems) < 2:
         return np.zeros(len(stems), dtype=np.int64)
-    columns = {word: column for column, word in enumerate(sorted(set().union(*stems)))}
-    contains = np.zeros((len(stems), len(columns)), dtype=bool)
-    for row, own in enumerate(stems):
-        contains[row, [columns[word] for word in own]] = True
-    tree = linkage(pdist(contains, "jaccard"), method="average")
+    columns: dict[str, int] = {}
+    places = [(row, columns.setdefault(word, len(columns))) for row, own in enumerate(stems) for word in own]
+    contains = sparse.csr_array((np.ones(len(places)), tuple(np.array(places).T)))
+    shared, sizes = (contains @ contains.T).toarray(), contains.sum(axis=1)
+    either = sizes[:, None] + sizes - shared
+    tree = linkage(squareform((either - shared) / either, checks=False), method="average")
     return np.asarray(fcluster(tree, _TOPIC_DISTANCE, criterion="distance") - 1, dtype=np.int64)
 
 
@@ -79,7 +86,7 @@ class TopicRank:
         scores = np.zeros(len(candidates.keys))
         if len(candidates):
             graph = Topics.of(candidates)
-            members = np.eye(len(graph.firsts))[graph.topics]
+            members = graph.members
             scores[graph.phrases[graph.firsts]] = pagerank(np.triu(members.T @ graph.closeness @ members))
         return by_phrase(candidates, scores)
 
@@ -97,7 +104,7 @@ class MultipartiteRank:
         if len(candidates):
             graph = Topics.of(candidates)
             firsts, weights = graph.firsts, graph.closeness.copy()
-            into_others = weights @ np.eye(len(firsts))[graph.topics] - weights[:, firsts]
+            into_others = weights @ graph.members - weights[:, firsts]
             positions = candidates.starts[first_occurrences(candidates)[graph.phrases[firsts]]] + 1
             weights[:, firsts] += _FIRST_PHRASE_BOOST * np.exp(1 / positions) * into_others
             scores[graph.phrases] = pagerank(weights, directed=True)

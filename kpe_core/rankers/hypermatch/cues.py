@@ -4,6 +4,7 @@ A checkpoint names the cues that its head reads. A released cue keeps its meanin
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -141,7 +142,7 @@ def _noun_phrases(candidates: Candidates, horizon: int) -> dict[str, Column]:
 def _edges(candidates: Candidates, horizon: int) -> dict[str, Column]:
     """An edge is free where a function word, a mark or the end of a line lies beyond it."""
     words, phrases, starts, ends = candidates.words, candidates.phrases, candidates.starts, candidates.ends
-    function = np.array([words.language.is_function_word(form) for form in words.forms])
+    function = np.array(list(map(words.language.is_function_word, words.forms)))
     tied = np.append(np.array(words.continues) & ~function & ~np.roll(function, 1), False)  # To the word before.
     counts, times_free = np.bincount(phrases), np.bincount(phrases, weights=~tied[starts] & ~tied[ends])
     meanings = definitions(candidates)
@@ -169,23 +170,27 @@ def _any_language(candidates: Candidates) -> dict[str, Column]:
     language, forms = words.language, words.forms
     function = np.array(list(map(language.is_function_word, forms)))
     plain = {form: language.fold(form) == language.lemma(form) for form in set(forms)}
+    before = np.cumsum([0, *map(len, forms)])
     plainest = np.zeros(len(candidates.keys))
     np.maximum.at(plainest, candidates.phrases, _mean(np.array([plain[form] for form in forms]), starts, ends))
     return {
         "opens on stop word": function[starts],
         "closes on stop word": function[ends - 1],
-        "letters": np.log(_mean(np.array(list(map(len, forms))), starts, ends) * candidates.lengths) - 2,
+        "letters": np.log(before[ends] - before[starts]) - 2,
         "unspaced": _mean(np.array([bool(has_unspaced(form)) for form in forms]), starts, ends),
         "dictionary form": plainest[candidates.phrases],
     }
 
 
+@lru_cache(maxsize=100_000)
+def _shape_of(form: str) -> bytes:
+    return bytes([form[0].isupper(), _is_acronym(form), "-" in form])
+
+
 def _shape(candidates: Candidates) -> dict[str, Column]:
-    forms, starts, ends = candidates.words.forms, candidates.starts, candidates.ends
+    shapes = np.frombuffer(b"".join(map(_shape_of, candidates.words.forms)), np.uint8).reshape(-1, 3)
     return {
-        "capitals": _mean(np.array([form[0].isupper() for form in forms]), starts, ends),
-        "acronyms": _mean(np.array([_is_acronym(form) for form in forms]), starts, ends),
-        "hyphens": _mean(np.array(["-" in form for form in forms]), starts, ends),
+        **{name: _mean(own, candidates.starts, candidates.ends) for name, own in zip(_SHAPE, shapes.T, strict=False)},
         "one word": candidates.lengths == 1,
         "length": candidates.lengths / 2 - 1,
     }

@@ -62,7 +62,8 @@ class Head(nn.Module):
             states = nn.functional.layer_norm(states, (self.width,))
         if self.architecture.mixing:
             bias = self.layer_bias if self.architecture.last_layer_lead else 0
-            weights = (states @ self.query / math.sqrt(self.width) + bias).softmax(dim=1)
+            appeal = nn.functional.linear(self.query[None], states.reshape(-1, self.width)).view(-1, self.layers)
+            weights = (appeal / math.sqrt(self.width) + bias).softmax(dim=1)
         else:
             weights = torch.zeros_like(states[..., 0])
             weights[:, -1] = 1

@@ -22,7 +22,7 @@ def closing(word_key: str) -> str:
 
 def hashes_of(entries: Iterable[str]) -> Hashes:
     """What the prior holds in place of each entry."""
-    return np.array([zlib.crc32(entry.encode()) for entry in entries], dtype=np.uint32)
+    return np.fromiter(map(zlib.crc32, map(str.encode, entries)), np.uint32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from kpe_core.runtime.errors import KpeError
 
 Stage = Callable[..., list[NDArray[Any]]]
 NAMES = ("mix", "match", "directions")
-_VERSION = 1  # Raise it with any change to what a stage computes.
+_VERSION = 2  # Raise it with any change to what a stage computes.
 _log = logging.getLogger(__name__)
 
 

@@ -1,5 +1,7 @@
 """English function words."""
 
+from functools import lru_cache
+
 _CLASSES = {
     "determiners": "a an the this that these those each every either neither some any no all both few more most "
     "other another such own same several",
@@ -29,6 +31,7 @@ LETTERED = frozenset(
 )
 
 
+@lru_cache(maxsize=100_000)
 def is_function_word(form: str) -> bool:
     """Whether `form` is a function word: "it" and "It" are, "IT" is not."""
     lower = form.lower()

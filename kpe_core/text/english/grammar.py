@@ -1,5 +1,7 @@
 """Runs of words that look like no term. A model that is sure of one may overrule the tagger."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,11 +13,18 @@ _WEEKDAYS = frozenset(f"{day}day" for day in ("Mon", "Tues", "Wednes", "Thurs", 
 def ill_formed(candidates: Candidates) -> NDArray[np.bool_]:
     """[phrases]: those that at every occurrence hold a verb of the sentence, or do not close on a noun."""
     tags, starts, ends = candidates.words.tags, candidates.starts, candidates.ends
-    verbs_before = np.cumsum([0, *(tag in ("VB", "VBD", "VBP", "VBZ", "MD") for tag in tags)])
-    closes = np.array([tag == "VBG" or not tag.startswith(("VB", "JJ", "RB", "RP", "IN")) for tag in tags], dtype=bool)
+    verb, closes = np.frombuffer(b"".join(map(_kind, tags)), bool).reshape(-1, 2).T
+    verbs_before = np.concatenate([[0], verb.cumsum()])
     marked = np.ones(len(candidates.keys), dtype=bool)
     marked[candidates.phrases[(verbs_before[ends] == verbs_before[starts]) & closes[ends - 1]]] = False
     return marked
+
+
+@cache
+def _kind(tag: str) -> bytes:
+    """Whether a word is the verb of a sentence, and whether it can close a noun phrase."""
+    closes = tag == "VBG" or not tag.startswith(("VB", "JJ", "RB", "RP", "IN"))
+    return bytes([tag in ("VB", "VBD", "VBP", "VBZ", "MD"), closes])
 
 
 def dated(candidates: Candidates) -> NDArray[np.bool_]:

@@ -8,6 +8,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -52,8 +53,10 @@ class Tagger:
         best: list[int] = []
         for start in range(0, len(stream), chunk):
             lead = min(start, DEPTH)
-            rows = np.array(list(map(features, stream[start - lead : start + chunk + DEPTH])), dtype=np.int64)
-            best += self._graph(rows)[0].argmax(axis=1)[lead : lead + chunk].tolist()
+            rows = np.fromiter(
+                chain.from_iterable(map(features, stream[start - lead : start + chunk + DEPTH])), np.int64
+            )
+            best += self._graph(rows.reshape(-1, len(features("a"))))[0].argmax(axis=1)[lead : lead + chunk].tolist()
         return tuple(self._tagset[tag] for tag, form in zip(best, stream, strict=True) if form != _SENTENCE_GAP)
 
 

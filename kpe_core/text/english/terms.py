@@ -144,6 +144,8 @@ def _links(words: Words, index: int) -> bool:
 
 def _regrouped(words: Words, terms: dict[int, int], links: set[int]) -> Words:
     """`terms` maps the first word of each to its end; `links` are the marks that a phrase may run across."""
+    if not (terms or links or any("-" in form and _SUFFIX.search(form) for form in words.forms)):
+        return words
     opening = set(words.sentence_starts)
     rows: list[tuple[str, str, tuple[int, int], bool, bool]] = []
     sentence_starts = []
@@ -171,8 +173,6 @@ def _regrouped(words: Words, terms: dict[int, int], links: set[int]) -> Words:
             rows.append((form[:-size], surface[:-size], (span[0], span[1] - size), True, continues))
             form, surface, span, continues = form[-size:], suffix[0], (span[1] - size, span[1]), True
         rows.append((form, surface, span, usable, continues))
-    if not rows:
-        return words
     forms, surfaces, spans, in_phrase, continuing = zip(*rows, strict=True)
     return replace(
         words,

@@ -3,6 +3,7 @@
 from importlib.resources import files
 
 _FILES = {"Abstract": "abstract", "News": "news", "Medicine": "medicine", "Law": "law", "Long read": "long"}
+_FILES |= {"French": "french", "Chinese": "chinese", "Arabic": "arabic"}
 
 
 def example_names() -> list[str]:

@@ -19,7 +19,7 @@ from kpe_core.ui.corpus import CorpusChoice
 from kpe_core.ui.extract.downloads import offer_downloads
 from kpe_core.ui.extract.result import show_result
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
-from kpe_core.ui.messages import escape, showing_errors
+from kpe_core.ui.messages import cell, escape, showing_errors
 from kpe_core.ui.ranking import ready_ranker
 from kpe_core.ui.results import Result, open_result, result_picker, stored_results
 from kpe_core.ui.upload import show_problems
@@ -158,4 +158,4 @@ def _rows(results: Sequence[tuple[Document, Record]]) -> dict[str, list[str]]:
         "Keyphrases": ["; ".join(phrase["text"] for phrase in record["keyphrases"]) for _, record in results],
         "Warnings": [" ".join(record["warnings"]) for _, record in results],
     }
-    return {name: cells for name, cells in columns.items() if any(cells)}
+    return {name: list(map(cell, cells)) for name, cells in columns.items() if any(cells)}

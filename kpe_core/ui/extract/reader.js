@@ -90,6 +90,7 @@ function build(root, data) {
   const rows = data.phrases.map(phrase => row(phrase, !data.preview))
   const marks = []
   const text = pane("text", data.preview ? "Text of the preview" : "Highlighted text")
+  Object.assign(text, { lang: data.language, dir: "auto" })
   for (const [part, phrases, leftOut] of data.stretches) {
     if (phrases.length) marks.push({ node: having({ tabindex: -1 }, element("mark", "", part)), phrases })
     text.append(phrases.length ? marks.at(-1).node : leftOut ? element("span", "left-out", part) : part)

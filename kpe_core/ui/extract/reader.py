@@ -96,6 +96,7 @@ def _data(
         "choices": [corrections.of(phrase.text) for phrase in (*phrases, *added)],
         "stretches": [(part.text, part.phrases, part.left_out) for part in parts],
         "measure": "Confidence" if phrases and phrases[0].confidence is not None else "Score",
+        "language": (words.misread or words.language).code,
         "weak": f"{WEAK:.0%}",
     }
 

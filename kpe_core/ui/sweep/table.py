@@ -1,6 +1,5 @@
 """The paper's Table 1 and Figure 1, and the exports."""
 
-import shlex
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -71,7 +70,7 @@ def show_export(entry: Entry, report: Report, others: Sequence[Report], drawn: C
     st.markdown("This command repeats the run:")
     header, workspace = report.run.header, session.workspace()
     upload = CorpusChoice(workspace=workspace, name="", item=workspace.values.get(CORPUS_OF + header.id))
-    show_command(shlex.split(report.command), upload)
+    show_command(header.settings.words(report.protocol, report.transform), upload)
     facts = {"started": header.created, "corpus digest": header.corpus, **header.versions}
     st.caption(escape(" · ".join(f"{name} {value}" for name, value in facts.items())))
     delete_button(entry)

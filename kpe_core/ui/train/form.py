@@ -1,5 +1,6 @@
 """Choose what to train on and how, and train in the background."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import streamlit as st
 
 from kpe_core.figures.training import training_curves
 from kpe_core.rankers import methods
+from kpe_core.text.detection import language_of
 from kpe_core.training import own_models
 from kpe_core.training.adaptation import adapt
 from kpe_core.training.labels import LabelCount
@@ -37,7 +39,7 @@ def show_form() -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             free = own_models.free_name(corpus.name)
             typed = st.text_input("Name", placeholder=free, **kept("train.name", ""))
-            choices = _settings()
+            choices = _settings(_usual_start(corpus.key, corpus))
             clicked = st.button("Train", type="primary")
         if clicked:
             name = own_models.model_folder(typed.strip() or _unclaimed(corpus, choices)).name
@@ -93,13 +95,19 @@ def _sizes(key: str, _corpus: CorpusChoice) -> list[int]:
     return [len(split.training), len(split.validation), len(split.held_out)]
 
 
-def _settings() -> dict[str, Any]:
+@st.cache_data(max_entries=32, show_spinner=False)
+def _usual_start(key: str, _corpus: CorpusChoice) -> str:
+    """The model for the language of most of the documents."""
+    languages = Counter(map(language_of, _label_count(key, _corpus).usable[:100]))
+    return methods.for_language(methods.DEFAULT, languages.most_common(1)[0][0])
+
+
+def _settings(usual: str) -> dict[str, Any]:
+    key = "train.start" if usual == methods.ENGLISH_MODEL else "train.start.multilingual"
     starts = [method for method in session.offered_methods() if methods.checkpoint_folder(method)]
     with st.popover("Settings", icon=":material/tune:"), st.container(width=300):
         return {
-            "start": st.selectbox(
-                "Start from", starts, format_func=methods.label, **kept("train.start", starts[0], among=starts)
-            ),
+            "start": st.selectbox("Start from", starts, format_func=methods.label, **kept(key, usual, among=starts)),
             "tuning": st.selectbox(
                 "Encoder", _TUNINGS, format_func=_TUNINGS.__getitem__, **kept("train.tuning", "frozen", among=_TUNINGS)
             ),

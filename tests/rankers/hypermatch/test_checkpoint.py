@@ -32,7 +32,7 @@ def test_version_1_has_no_confidence():
 def test_version_2_gives_the_phrases_scores_and_confidences_that_it_gave_when_it_was_written():
     folder = VERSION_1.with_name("checkpoint-v2")
     expected = json.loads((folder / "expected.json").read_text())
-    phrases = Extractor(folder).extract(expected["text"], top=len(expected["scores"]))
+    phrases = Extractor(folder, precision="float32").extract(expected["text"], top=len(expected["scores"]))
     assert {phrase.text: phrase.score for phrase in phrases} == pytest.approx(expected["scores"], abs=1e-3)
     assert [phrase.confidence for phrase in phrases] == pytest.approx(expected["confidences"], abs=1e-3)
 
@@ -57,7 +57,7 @@ def test_a_damaged_file_is_refused_by_name(folder, file, damage):
 @pytest.mark.parametrize("writes_before_the_kill", [1, 2])
 def test_a_kill_while_saving_leaves_a_whole_checkpoint(folder, monkeypatch, writes_before_the_kill):
     newer = replace(Checkpoint.load(folder), record={"newer": True})
-    newer.head.query.data.fill_(7)
+    newer = replace(newer, weights={**newer.weights, "query": 0 * newer.weights["query"] + 7})
     write, written = module.write_atomically, []
 
     def dying_write(path, content):

@@ -100,10 +100,10 @@ def test_the_prior_counts_documents_and_leaves_out_those_held_out():
 
 
 @pytest.mark.parametrize("text", ["", "the", "Graphs", "Support vector machines (SVM)", "Big graphs grow. " * 900])
-@pytest.mark.parametrize("pipeline", [1, 2])
+@pytest.mark.parametrize("pipeline", [1, 2, 3])
 def test_cues_are_finite_and_bounded_for_any_text(text, pipeline):
     shape = Architecture(pipeline=pipeline)
     candidates = candidates_of(as_read(split_words(text), shape), shape)
-    values = cues_of(candidates, Prior(), pipeline).values.numpy()
+    values = cues_of(candidates, Prior(), pipeline).values
     assert values.shape == (len(candidates), len(CUE_NAMES[pipeline]))
     assert (np.abs(values) < 7).all()
