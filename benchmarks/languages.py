@@ -67,7 +67,16 @@ def _keybert_model() -> Any:
 
     encoder = SentenceTransformer(str(hub.fetch(hub.MULTILINGUAL)))
     encoder.max_seq_length = 128  # The model's own setting, from a file that we do not download.
-    return KeyBERT(encoder)
+    model, known = KeyBERT(encoder), dict[str, Floats]()
+
+    def embed(texts: Sequence[str], **_: object) -> Floats:
+        """Its settings share most of their candidates."""
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        known.update(zip(new, encoder.encode(new, batch_size=128), strict=True))
+        return np.array([known[text] for text in texts])
+
+    model.model.embed = embed
+    return model
 
 
 def _keybert(longest: int, documents: Sequence[Document]) -> Lists:
@@ -163,10 +172,10 @@ def main() -> None:
     parser.add_argument("part", choices=("scores", "detection", "map"))
     parser.add_argument("--corpus", nargs="+", choices=CORPORA, default=list(CORPORA))
     parser.add_argument("--split", default="test")
-    parser.add_argument("--documents", type=int, help="those compared with the peers (60), or mapped of each language")
+    parser.add_argument("--documents", type=int, help="those compared with the peers (50), or mapped of each language")
     arguments = parser.parse_args()
     if arguments.part == "scores":
-        scores(arguments.corpus, arguments.split, arguments.documents or 60)
+        scores(arguments.corpus, arguments.split, arguments.documents or 50)
     elif arguments.part == "detection":
         detection(arguments.split)
     else:

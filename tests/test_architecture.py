@@ -35,7 +35,7 @@ def importers(module):
 @pytest.mark.parametrize(
     ("module", "allowed"),
     [
-        ("transformers", ("kpe_core/encoders/backbone.py",)),
+        ("transformers", ("kpe_core/encoders/backbone.py", "kpe_core/encoders/plain_attention.py")),
         ("streamlit", PAGES),
     ],
 )

@@ -19,7 +19,10 @@ def tsne_disk(points: Floats) -> Floats:
     from sklearn.manifold import TSNE
 
     nudged = points + np.random.default_rng(0).normal(scale=1e-6, size=points.shape)  # Copies have no axes to start on.
-    plane = TSNE(perplexity=min(20, len(points) / 6), max_iter=500, random_state=0).fit_transform(nudged)
+    rate = max(2.0, len(points) / 48)  # The default's floor of 50 throws a few dozen points about at random.
+    plane = TSNE(perplexity=min(20, len(points) / 6), learning_rate=rate, max_iter=500, random_state=0).fit_transform(
+        nudged
+    )
     centred = torch.from_numpy(plane - plane.mean(axis=0)).double()
     return np.asarray(ball.expmap0(_REACH * centred / centred.norm(dim=1).max()))
 

@@ -119,26 +119,27 @@ def text_table(header: Sequence[str], rows: Rows) -> str:
 def latex_table(header: Sequence[str], rows: Rows, *, caption: str = "", bold: Cells = ()) -> str:
     """A table for the booktabs package that fits an article's page. `bold` holds (row, column) pairs.
 
-    One that would be too wide is set in small print with its cells wrapped, and if need be goes on in a second table.
+    One that is too wide is set in small print with its cells wrapped. If need be, it goes on in a second table.
     """
     rows = list(rows)
     body, numeric = _body(header, rows, _latex_cell, r"\textbf{%s}", bold)
     lines = [list(map(_latex_cell, header)), *body]
     columns = [list(map(shown, column)) for column in zip(header, *rows, strict=True)]
-    if typesetting.fits(columns):
-        sides = "".join("r" if right else "l" for right in numeric)
-        return _latex_float(caption, [], sides, [" & ".join(cells) + r" \\" for cells in lines])
     small = [r"\footnotesize", rf"\setlength{{\tabcolsep}}{{{typesetting.SMALL_GAP}pt}}"]
     ragged = [r"\raggedleft " if right else r"\raggedright " for right in numeric]
-    return "\n".join(
-        _latex_float(
-            f"{caption} (continued)" if number and caption else caption,
-            small,
-            "".join(f"p{{{width}pt}}" for width in widths.values()),
-            [" & ".join(ragged[column] + cells[column] for column in widths) + r" \tabularnewline" for cells in lines],
-        )
-        for number, widths in enumerate(typesetting.wrapped(columns))
-    )
+    floats: list[str] = []
+    parts: Sequence[dict[int, int] | None] = [None] if typesetting.fits(columns) else typesetting.wrapped(columns)
+    for widths in parts:
+        if widths is None:
+            sides = "".join("r" if right else "l" for right in numeric)
+            written = [" & ".join(cells) + r" \\" for cells in lines]
+        else:
+            sides = "".join(f"p{{{width}pt}}" for width in widths.values())
+            written = [" & ".join(ragged[c] + cells[c] for c in widths) + r" \tabularnewline" for cells in lines]
+        for page in typesetting.pages(list(zip(*columns, strict=True)), widths):
+            title = f"{caption} (continued)" if floats and caption else caption
+            floats.append(_latex_float(title, small if widths else [], sides, [written[row] for row in (0, *page)]))
+    return "\n".join(floats)
 
 
 def _latex_cell(text: str) -> str:

@@ -1,11 +1,14 @@
 """Fit a table's columns to a printed page, from an estimate of their widths in LaTeX's own font. Sizes are points."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 PAGE = 340  # The text of LaTeX's article class is 345 wide, and that of the common two-column classes is wider.
 SMALL_GAP = 3  # On each side of a cell, in small print.
 _GAP = 6
+_LINE, _SMALL_LINE = 12, 9.5
+_ROWS_HEIGHT = 440  # Of the page's 550, which leaves room for a caption of seven lines.
 _SMALL = 0.86  # \footnotesize, whose letters are wider than eight tenths of the usual ones.
 _UNWRAPPED = 82  # A cell up to this width, such as a mean with its interval, stays on one line.
 _WIDTHS = [(re.compile(r"[MWm%@&]"), 9.2), (re.compile(r"[ .,:;'()\[\]fijlt-]"), 3.5), (re.compile(r"[\da-vx-z]"), 5.1)]
@@ -57,6 +60,29 @@ def wrapped(columns: Sequence[Column]) -> list[dict[int, int]]:
         share = min(1, max(0, spare(table)) / max(1, sum(wanted.values())))
         widths.append({column: int(least[column] + share * wanted[column]) for column in table})
     return widths
+
+
+def pages(rows: Sequence[Sequence[str]], widths: Mapping[int, int] | None) -> list[range]:
+    """The numbers of the rows on each page. With `widths` they wrap, in small print. The first row is the heading."""
+
+    def height(row: Sequence[str]) -> float:
+        if widths is None:
+            return _LINE
+        return _SMALL_LINE * max(_lines(row[column], room) for column, room in widths.items())
+
+    starts, used = [1], 0.0
+    for number, own in enumerate(map(height, rows[1:]), 1):
+        if used and used + own + height(rows[0]) > _ROWS_HEIGHT:
+            starts, used = [*starts, number], 0.0
+        used += own
+    return [range(*ends) for ends in pairwise([*starts, len(rows)])]
+
+
+def _lines(text: str, room: float) -> int:
+    lines, used = 1, 0.0
+    for size in (_SMALL * width(word) for part in breakable(text) for word in re.split("(?<= )", part)):
+        lines, used = (lines + 1, size) if used and used + size > room else (lines, used + size)
+    return lines
 
 
 def _least(column: Column) -> float:

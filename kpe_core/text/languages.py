@@ -104,7 +104,10 @@ def language(code: str) -> Language:
         if not form[0].isalpha() or (form.isupper() and len(form) <= _LONGEST_ACRONYM):
             return fold(form) or form
         *opening, last = _OPTIONAL.sub("", form).split("-")
-        known = last and dictionary(fold(last).title() if last.isupper() else last)
+        if last.isupper():  # German capitals write ß as SS.
+            last = fold(last).title()
+            last = last.replace("ss", "ß") if code == "de" and dictionary(last.replace("ss", "ß")) else last
+        known = last and dictionary(last)
         return " ".join([*map(fold, opening), fold(known) if known else stem(last)]).strip() or form
 
     return Language(

@@ -3,7 +3,7 @@
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import accumulate, pairwise
 
@@ -93,7 +93,7 @@ class Words:
     given_tags: tuple[str, ...] | None = None
     left_out: tuple[Span, ...] = ()
     language: Language = ENGLISH
-    cleaned: bool = False
+    cleaned: bool = field(default=False, compare=False)
     misread: Language | None = None
 
     def __len__(self) -> int:

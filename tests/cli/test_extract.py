@@ -34,7 +34,10 @@ def test_a_line_a_document_equal_to_the_python_api(kpe, tiny_encoder):
         {"text": p.text, "score": p.score, "spans": [list(span) for span in p.spans], "confidence": None}
         for p in phrases
     ]
-    assert (status, lines(out)) == (0, [{"id": "a.txt", "keyphrases": expected, "warnings": []}])
+    assert (status, lines(out)) == (
+        0,
+        [{"id": "a.txt", "keyphrases": expected, "warnings": [], "language": "en", "method": "jointgl"}],
+    )
 
 
 def test_standard_input_is_a_text_or_a_corpus(kpe, monkeypatch):

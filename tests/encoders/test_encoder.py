@@ -5,13 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
-from kpe_core.encoders.onnx_graph import OnnxGraph
 from torch.testing import assert_close
 
 from kpe_core import KpeError
+from kpe_core.encoders import export as exports
 from kpe_core.encoders import hub
 from kpe_core.encoders.backbone import Backbone
-from kpe_core.encoders.encoder import Encoder, pick_device, shared_encoder
+from kpe_core.encoders.devices import pick_device
+from kpe_core.encoders.encoder import Encoder, shared_encoder
 from kpe_core.runtime.storage import cache_dir
 from kpe_core.text.words import split_words
 
@@ -105,13 +106,13 @@ def test_a_damaged_graph_is_rebuilt(encoder, tiny_encoder, suffix, tmp_path, mon
 def test_one_encoder_s_export_keeps_no_prepared_encoder_waiting(tiny_encoder, tmp_path, monkeypatch):
     monkeypatch.setenv("KPE_HOME", str(tmp_path))
     Encoder(tiny_encoder, depth=1)
-    export, loaded = OnnxGraph.export, []
+    export, loaded = exports.export, []
 
     def export_after_another_load(*arguments):
         loaded.append(pool.submit(shared_encoder, tiny_encoder, depth=1).result(timeout=60))
         return export(*arguments)
 
-    monkeypatch.setattr(OnnxGraph, "export", export_after_another_load)
+    monkeypatch.setattr(exports, "export", export_after_another_load)
     with ThreadPoolExecutor(1) as pool:
         shared_encoder(tiny_encoder, depth=2)
     assert [encoder.layers for encoder in loaded] == [1]

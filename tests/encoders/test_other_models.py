@@ -35,7 +35,7 @@ def test_t5_s_encoder_reads_sentencepiece_s_pieces_of_the_running_text(tiny_t5):
     spelt = ["".join(pieces[start:end]) for start, end in zip(window.bounds, window.bounds[1:], strict=False)]
     assert spelt[:6] == ["▁Warm", "▁reefs", ",", "▁kelp", "▁(", "seaweed"]
     with torch.no_grad():
-        expected = T5EncoderModel.from_pretrained(tiny_t5)(window.ids[None]).last_hidden_state[0]
+        expected = T5EncoderModel.from_pretrained(tiny_t5)(torch.from_numpy(window.ids)[None]).last_hidden_state[0]
     assert not encoder.causal
     assert_close(encoder.encode([words])[0].document[0, -1], expected[:-1].mean(dim=0), atol=1e-5, rtol=1e-5)
 

@@ -58,7 +58,7 @@ def test_another_version_of_the_text_pipeline_is_not_served_from_the_cache(docum
 
 def test_methods_are_scored_on_the_documents_that_a_file_covers(documents):
     outputs = collect("demo", documents, ["tfidf", "tfidf"], [("TF-IDF", {documents[2].id: ["a"], "other": ["b"]})])
-    assert (outputs.documents, outputs.uncovered) == ([documents[2]], 3)
+    assert (outputs.documents, outputs.uncovered) == ([replace(documents[2], language="en")], 3)
     assert {name: list(own) for name, own in outputs.systems.items()} == {
         "TF-IDF": ["astronomy-3"],
         "TF-IDF (2)": ["astronomy-3"],

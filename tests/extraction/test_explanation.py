@@ -4,6 +4,7 @@ import numpy as np
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction.explanation import WHOLE_TEXT, Stretch, Term, layer_mix, stretches, terms_of
+from kpe_core.rankers.hypermatch.ranker import BallRanking
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Keyphrase
 from kpe_core.text.candidates import Candidates
@@ -56,10 +57,9 @@ def test_a_term_s_place_counts_phrases_and_not_occurrences():
 
 
 def test_layer_weights_are_averaged_over_the_phrase_and_over_the_document():
-    class Mixed(Ranking):
-        layer_weights = np.array([[1, 0], [0.5, 0.5], [1, 0], [0.5, 0.5]])
-
-    mix = layer_mix(Mixed(candidates=candidates(), scores=np.zeros(4)), 1)
+    weights, unused = np.array([[1, 0], [0.5, 0.5], [1, 0], [0.5, 0.5]]), dict.fromkeys(["document", "points", "mixed"])
+    ranking = BallRanking(candidates=candidates(), scores=np.zeros(4), layer_weights=weights, curvature=1, **unused)
+    mix = layer_mix(ranking, 1)
     assert (mix.phrase.tolist(), mix.document.tolist()) == ([0.5, 0.5], [0.75, 0.25])
 
 

@@ -56,7 +56,7 @@ def test_a_verb_or_a_bare_adjective_is_not_listed():
 
 
 def test_mistakes_name_their_remedy():
-    with pytest.raises(KpeError, match="Choose from hypermatch"):
+    with pytest.raises(KpeError, match="Choose from auto, hypermatch"):
         Extractor("hypermach")
     with pytest.raises(KpeError, match="once a document"):
         Extractor("hypermatch-small").extract(["one", "two"])
@@ -66,7 +66,8 @@ def test_every_public_name_imports():
     assert all(getattr(kpe_core, name).__name__ == name for name in kpe_core.__all__)
 
 
-def test_the_readme_example_prints_what_stands_beneath_it(capsys):
+def test_the_readme_example_prints_what_stands_beneath_it(capsys, monkeypatch):
+    monkeypatch.setenv("KPE_PRECISION", "float32")  # The same on every processor.
     readme = (Path(__file__).parents[2] / "README.md").read_text()
     exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL).group(1), {})
     printed, shown = (

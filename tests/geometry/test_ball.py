@@ -92,7 +92,8 @@ def test_the_midpoint_of_two_points_is_halfway(points, c):
 
 
 def test_a_midpoint_taken_in_uneven_parts_is_the_midpoint_of_the_whole(points, c):
-    assert_close(ball.midpoint_of_parts(points.split([1, 150, 49], dim=1), c=c), ball.einstein_midpoint(points, c=c))
+    sums = sum(ball.klein_sums(part, c=c) for part in points.split([1, 150, 49], dim=1))
+    assert_close(ball.midpoint_of_sums(sums, points.dtype, c=c), ball.einstein_midpoint(points, c=c))
 
 
 @pytest.mark.parametrize("flat", [0.0, 1e-12])

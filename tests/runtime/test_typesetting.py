@@ -56,5 +56,12 @@ def test_long_names_and_many_columns_fit_and_no_cell_is_lost(tmp_path):
     assert r"\textbf{1013}" in table
 
 
+def test_a_tall_table_goes_on_overleaf(tmp_path):
+    for note in ("", "a note of many words " * 5):
+        table = latex_table(["Row", "Note"], [[number, note] for number in range(1_000, 1_100)], caption="Tall")
+        assert overflows([table.replace("\\end{table}", "\\end{table}\\clearpage")], tmp_path) == []
+        assert all(table.count(str(number)) == 1 for number in range(1_000, 1_100))
+
+
 def test_the_check_sees_a_table_that_is_too_wide(tmp_path):
     assert overflows([latex_table(["a"], [["b"]]).replace("{l}", "{p{400pt}}")], tmp_path)

@@ -10,7 +10,8 @@ from kpe_core.documents.sources import load_corpus
 from kpe_core.rankers import methods
 
 # The base-size encoders would add only time: the others run the same code.
-METHODS = [name for name in methods.METHODS if name not in ("keybert", "yake", "hypermatch-roberta", "jointgl-tuned")]
+LEFT_OUT = ("auto", "keybert", "yake", "hypermatch-roberta", "jointgl-tuned")
+METHODS = [name for name in methods.METHODS if name not in LEFT_OUT]
 ALL = 10_000
 CLEAN = (
     "Efficient classification of traffic flows depends on the network's configuration. The Poincaré model of the "
@@ -91,8 +92,9 @@ def test_few_candidates_are_all_returned(extract, text, expected):
     assert bool(phrases.warnings) == (not expected)
 
 
-def test_another_language_gets_a_warning(extract):
-    assert "models are English" in extract("Der schnelle braune Fuchs springt über den faulen Hund.").warnings[-1]
+def test_another_language_gets_a_warning_from_all_but_its_own_model(extract):
+    found = extract("Der schnelle braune Fuchs springt über den faulen Hund.")
+    assert any("German" in warning for warning in found.warnings) != (found.method == "hypermatch-multilingual")
 
 
 def test_the_end_of_a_long_document_is_read(extract):

@@ -2,16 +2,13 @@
 
 from dataclasses import replace
 
-import pytest
-
-from kpe_core import KpeError
 from kpe_core.rankers.baselines.phrases import vocabulary_of
 from kpe_core.text.candidates import ngrams, noun_phrases
-from kpe_core.text.language import Language
+from kpe_core.text.languages import language
 from kpe_core.text.words import split_words
 
-DUTCH = Language(
-    name="Dutch",
+DUTCH = replace(
+    language("nl"),
     is_function_word=lambda form: form.lower() in ("de", "en", "het"),
     lemma=lambda form: form.lower().removesuffix("en"),
     stem=str.lower,
@@ -26,8 +23,7 @@ def test_candidates_follow_the_language_s_function_words_and_lemmas():
     assert "boeken" not in vocabulary_of(WORDS)[0]
 
 
-def test_noun_phrases_take_the_language_s_tagger_or_are_refused():
+def test_noun_phrases_take_the_language_s_tagger_or_else_its_stop_words():
     tagged = replace(WORDS, language=replace(DUTCH, tag=lambda sentences: ["DT", "VB", "CC", "DT", "NNS"]))
     assert noun_phrases(tagged).starts.tolist() == [4]
-    with pytest.raises(KpeError, match="Dutch has no tagger"):
-        noun_phrases(WORDS)
+    assert noun_phrases(WORDS).starts.tolist() == [1, 4]

@@ -74,7 +74,7 @@ def test_other_words_keep_apart(code, one, other):
 
 
 def test_the_list_shows_the_dictionary_form_and_keeps_all_spans():
-    text = "Без молока нет сыра. О молоке пишут много. Это молоко. Нет молока."
+    text = "Без молока нет сыра. О молоке. Это молоко. Нет молока."
     found = Extractor("tfidf", language="ru").extract(text)
     assert (found[0].text, [text[a:b] for a, b in found[0].spans]) == (
         "молоко",

@@ -6,8 +6,9 @@ import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from kpe_core.text.english.detection import looks_english
 
+from kpe_core.documents.document import Document
+from kpe_core.text.detection import language_of
 from kpe_core.text.english.stems import variant_key
 from kpe_core.text.words import split_words
 
@@ -112,7 +113,7 @@ def test_narrow_columns_under_a_wide_abstract_are_wrapped_lines():
     ],
 )
 def test_other_languages_are_noticed(text, english):
-    assert looks_english(split_words(text)) is english
+    assert (language_of(Document(text=text)).code == "en") is english
 
 
 def letters(text):

@@ -53,7 +53,7 @@ def test_its_checkpoint_names_what_it_reads_and_stores_the_encoder_in_a_byte_a_w
     config = json.loads((trained / "config.json").read_text())
     assert (config["format_version"], config["architecture"]["pipeline"], config["cues"][0]) == (2, 2, "count")
     tuned = Checkpoint.load(trained).tuned
-    assert {tensor.dtype for tensor in tuned.values() if min(tensor.shape) > 1 and tensor.ndim == 2} == {torch.int8}
+    assert {array.dtype.name for array in tuned.values() if min(array.shape) > 1 and array.ndim == 2} == {"int8"}
     other = shutil.copytree(trained, tmp_path / "other")
     (other / "config.json").write_text(json.dumps(config | {"cues": ["rhyme", *config["cues"][1:]]}))
     with pytest.raises(KpeError, match="other cues"):

@@ -46,7 +46,7 @@ def test_a_tuned_encoder_is_stored_as_it_was_trained_also_when_going_on(corpora,
     for step in range(3):
         trainer.step(step)
     network = trainer.network.eval()
-    ranker = HyperMatch(replace(start, head=network.head, tuned=network.tuned()))
+    ranker = HyperMatch(replace(start, tuned={name: own.numpy() for name, own in network.tuned().items()}))
     example = trainer.prepare(corpora[1]["validation"][0])
     stored = ranker.encoder.encode([words_of(example.document)], pooling="first")[0].words[:, 1:]
     assert_close(stored, network.states([example])[0].float(), atol=5e-3, rtol=5e-3)

@@ -89,15 +89,26 @@ def test_tabs_share_a_ranking_and_a_tab_keeps_only_its_last_few(ranker):
     assert len(app.session_state["ranking.kept"]) == 4
 
 
+def test_the_page_names_the_language_and_the_model_and_warns_of_an_english_one(ranker):
+    def said():
+        return " ".join(part.value for part in [*app.caption, *app.warning]).replace("\\", "")
+
+    app = pasted("Der schnelle braune Fuchs springt über den faulen Hund hinweg").run()
+    assert ("German, by HyperMatch multilingual" in said(), list(app.warning)) == (True, [])
+    app.selectbox(key="method").select("hypermatch").run()
+    assert "HyperMatch is English only" in said()
+    app.selectbox(key="extract.language").select("en").run()
+    assert ("English, by HyperMatch." in said(), list(app.warning)) == (True, [])
+
+
 @pytest.mark.parametrize(
     ("text", "kind", "message"),
     [
         (" \n", "info", "no text yet"),
         ("of the 12 and", "warning", "no candidate phrase"),
-        ("Der schnelle braune Fuchs springt über den faulen Hund hinweg", "warning", "English"),
         ("x" * (MAX_CHARACTERS + 1), "error", "the limit is 2,000,000"),
     ],
-    ids=["empty", "no candidate", "German", "too long"],
+    ids=["empty", "no candidate", "too long"],
 )
 def test_unusable_text_gets_a_plain_message_and_stays_in_the_box(ranker, text, kind, message):
     app = pasted(text).run()

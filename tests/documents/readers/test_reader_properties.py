@@ -16,6 +16,8 @@ from hypothesis import strategies as st
 from kpe_core.documents.sources import UPLOAD_TYPES, read_uploads
 from kpe_core.runtime.errors import KpeError
 
+# The accent stands in a word: by themselves, the bytes of "éé" are as good Hebrew as they are French.
+CELL = st.lists(st.sampled_from([*'ab ,;|\t"\n’', "café"]), max_size=12)
 seeded = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 SCRAPS = [*",;\t|\"'[]{}:<>\n\r\0é", "text", "id", "keywords", "tokens", "tokens_pos", "<p>", "</p>", "null", "1", " "]
 KEYS = st.sampled_from(
@@ -99,7 +101,7 @@ def test_any_damage_to_a_packed_file(name, from_end, byte, cut):
 
 @seeded
 @given(
-    st.lists(st.text('ab é,;|\t"\n’', max_size=12).map(lambda text: f"Our {text} is open"), min_size=1, max_size=4),
+    st.lists(CELL.map(lambda parts: f"Our {''.join(parts)} is open"), min_size=1, max_size=4),
     st.sampled_from(",;\t"),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
 )

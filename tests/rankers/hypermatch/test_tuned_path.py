@@ -90,7 +90,8 @@ def test_with_cached_graphs_the_command_imports_no_torch_and_reports_to_nobody(t
 import os, sys
 from kpe_core.cli import main
 main(["extract", "a.txt", "--diversity", "0.5"])
-print(sorted({"torch", "transformers", "nltk", "scipy", "pandas"} & set(sys.modules)), os.environ["ORT_DISABLE_TELEMETRY"])
+heavy = {"torch", "transformers", "nltk", "scipy", "pandas"}
+print(sorted(heavy & set(sys.modules)), os.environ["ORT_DISABLE_TELEMETRY"])
 """
     environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
