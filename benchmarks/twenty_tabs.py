@@ -75,7 +75,9 @@ def _wait_for_progress(sweep: HeadlessTab) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--against", type=Path, metavar="DIR", help="a checkout of another version, to measure too")
-    parser.add_argument("--method", default=methods.DEFAULT, choices=methods.available(), help="each version's own")
+    parser.add_argument(
+        "--method", default=methods.ENGLISH_MODEL, choices=methods.available(), help="each version's own"
+    )
     parser.add_argument("--tabs", type=int, default=20)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()

@@ -12,6 +12,7 @@ from kpe_core.geometry import ball
 from kpe_core.geometry.angles import around
 from kpe_core.geometry.fidelity import measure
 from kpe_core.maps import by_meaning
+from kpe_core.maps.meaning import unit
 from kpe_core.maps.picture import Layout, Mark, Picture, neighbours_of, shortened
 from kpe_core.rankers.hypermatch.ranker import BallRanking
 from kpe_core.rankers.methods import DEFAULT, ENGLISH_MODEL, is_hypermatch
@@ -21,6 +22,7 @@ from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
 from kpe_core.terms.hierarchy import MAX_TERM_CHARACTERS, hierarchy
 from kpe_core.text.candidates import Candidates
+from kpe_core.text.language import ENGLISH
 
 POOL = 50
 _CONTEXT_WORDS = 30
@@ -69,7 +71,11 @@ def document_picture(
     points, document = torch.from_numpy(ranking.points(occurrences)), torch.from_numpy(ranking.document)
     distances = ball.distance(points, document, c=c).tolist()
     found = keyphrases(ranking, occurrences)
-    meanings, parents, confidences = _meanings(tuple(phrase.text[:MAX_TERM_CHARACTERS] for phrase in found))
+    meanings, parents, confidences = (
+        _meanings(tuple(phrase.text[:MAX_TERM_CHARACTERS] for phrase in found))
+        if candidates.words.language is ENGLISH
+        else _meanings_in_context(ranking, occurrences)
+    )
     phrases = [
         Mark(
             kind="phrase",
@@ -128,6 +134,14 @@ def _meanings(texts: tuple[str, ...]) -> tuple[Floats, Indices, Floats]:
     }
     parents, confidences = np.array([edges.get(text, (-1, 0.0)) for text in texts]).reshape(-1, 2).T
     return vectors, parents.astype(np.int64), confidences
+
+
+def _meanings_in_context(ranking: BallRanking, occurrences: Indices) -> tuple[Floats, Indices, Floats]:
+    """The model of terms is English. Elsewhere a phrase is the mean of its words' vectors, and has no parent."""
+    ranges = zip(ranking.candidates.starts[occurrences], ranking.candidates.ends[occurrences], strict=True)
+    means = np.array([ranking.mixed[start:end].mean(axis=0) for start, end in ranges], dtype=np.float64)
+    vectors = unit(means.reshape(len(occurrences), -1)) if len(occurrences) else np.zeros((0, 1))
+    return vectors, np.full(len(occurrences), -1), np.zeros(len(occurrences))
 
 
 def _sentences(candidates: Candidates, occurrences: Indices) -> Floats:

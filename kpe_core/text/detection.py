@@ -76,7 +76,8 @@ def _chances(sample: str) -> Chances:
     if len(words) < _FEWEST_WORDS and max("".join(words), default="") <= "\u024f":
         return {}
     # The detector takes a second to load, which plain English need not wait for.
-    if words.count("the") > 0.015 * len(words) and sum(map(FUNCTION_WORDS.__contains__, words)) > 0.22 * len(words) + 2:
+    function_words = sum(map(FUNCTION_WORDS.__contains__, words))
+    if words.count("the") > 0.015 * len(words) and function_words > 0.22 * len(words) + 0.7:
         return {ENGLISH.code: 1.0}
     ranked: list[tuple[str, float]] = _detector().rank(sample)
     return {code: chance for code, chance in ranked if chance * _BENEFIT_OF_THE_DOUBT >= ranked[0][1]}

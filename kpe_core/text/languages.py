@@ -36,6 +36,8 @@ def _eliding(words: str, more: str = "") -> _Declared:
 _ORDINAL = _Declared(r"\d\d?\.(?=\s\p{L})")  # "19. Jahrhundert"
 _TURKIC = _Declared(r"[\p{L}\p{N}\p{M}]++(?=['’]\p{L})|(?<=[\p{L}\p{N}])['’]\p{L}++", (("İ", "i"), ("I", "ı")))
 _SERBO_CROATIAN = _Declared(_ORDINAL.word, data="hbs")
+# A Korean particle is written onto its noun. Most follow only a syllable that ends on a vowel, or only another.
+_PARTICLE = r"(?:(?<=\p{hst=LV})[가는를와로]|(?<=\p{hst=LVT})(?:[이은을과]|으로)|에서?|(?<![주회])의)\b"
 _DECLARED = {
     "fr": _eliding("[cdjlmnst]|(?:jus|lors|puis|quoi)?qu"),
     "it": _eliding("[cdlmstv]|un|(?:a|da|de|ne|su|que)ll|quest|nessun|senz"),
@@ -44,6 +46,7 @@ _DECLARED = {
     "az": _TURKIC,
     "ru": _Declared(letters=(("ё", "е"), ("Ё", "Е"))),
     "he": _Declared(r"[א-ת][א-ת\p{Mn}]*+(?:[\"״׳'־-][א-ת\p{Mn}]++)*+(?!\w)"),
+    "ko": _Declared(rf"\b\p{{Hangul}}{{2,12}}?(?={_PARTICLE})|\B{_PARTICLE}"),
     "no": _Declared(_ORDINAL.word, data="nb"),
     **dict.fromkeys(("de", "da", "fi", "cs", "sk", "sl", "hu", "et"), _ORDINAL),
     **dict.fromkeys(("hr", "sr", "bs"), _SERBO_CROATIAN),

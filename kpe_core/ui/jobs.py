@@ -14,6 +14,7 @@ from kpe_core.ui.messages import escape, show_error
 __all__ = ["Job", "current_job", "forget_jobs", "own_jobs", "show_job", "show_jobs", "start_job"]
 
 _MOST_FOR_A_VISITOR = 2
+_DONE_BEFORE = "jobs.done"
 _queue = JobQueue(most_each=_MOST_FOR_A_VISITOR) if session.classroom() else JobQueue()
 
 
@@ -52,6 +53,11 @@ def own_jobs(kind: str | None = None) -> list[Job]:
     return _queue.jobs(session.workspace(), kind)
 
 
+def begin_run() -> None:
+    """Note which jobs are done as a page begins to draw."""
+    st.session_state[_DONE_BEFORE] = {job.id for job in own_jobs() if job.state == "done"}
+
+
 def current_job(kind: str) -> Job | None:
     """The visitor's job of that `kind` that is running or next to run; if none is, their latest."""
     jobs = own_jobs(kind)
@@ -70,16 +76,19 @@ def show_job(job: Job, live: Callable[[Job], None] | None = None, *, every: floa
     ``live(job)`` is redrawn below a job that has a partial result. When one ends, the whole page runs again.
     """
     jobs = own_jobs(job.kind)
+    done = [other for other in jobs if other.state == "done"]
+    if not all(other.id in st.session_state.get(_DONE_BEFORE, {other.id}) for other in done):
+        st.rerun()  # It ended during this run, perhaps after the page had looked for its result.
     for other in jobs:
-        other.seen = other.state == "done"
-    show_jobs([other for other in jobs if other.state != "done"], live, every=every)
+        other.seen = other in done
+    show_jobs([other for other in jobs if other not in done], live, every=every)
 
 
 def show_jobs(
     jobs: Sequence[Job], live: Callable[[Job], None] | None = None, *, every: float = 1.0, narrow: bool = False
 ) -> None:
     """These jobs, as `show_job` draws them. If the place is `narrow`, the buttons go below."""
-    active = [job for job in jobs if job.active]
+    active = [job for job in jobs if job.active or job.state == "done"]  # The second has only just ended.
 
     @st.fragment(run_every=every)
     def watch() -> None:

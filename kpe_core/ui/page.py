@@ -5,7 +5,7 @@ from importlib.resources import files
 import streamlit as st
 
 from kpe_core.runtime.serving import app_folder
-from kpe_core.ui import session, sidebar, state
+from kpe_core.ui import jobs, session, sidebar, state
 from kpe_core.ui.messages import show_warning
 from kpe_core.ui.workspace.library import Item
 
@@ -35,6 +35,7 @@ def set_up(title: str, tagline: str = "") -> None:
         with st.container():
             session.arrive()
         state.begin(title)
+        jobs.begin_run()
     with st.sidebar:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.image(_ICON, width=28, alt="")

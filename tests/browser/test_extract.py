@@ -174,3 +174,20 @@ def test_columns_are_asked_about_shown_and_chosen_and_the_table_comes_back(visit
     page.get_by_role("button", name="Refine").click()
     page.get_by_text("Keep all the text").click()
     expect(page.locator("mark", has_text="Brandvold")).to_be_visible()
+
+
+def test_arabic_is_ranked_by_its_own_model_and_runs_right_to_left(visit):
+    page = visit("?document=Arabic")
+    assert listed(page) == [phrase.text for phrase in Extractor().extract(example_text("Arabic"))]
+    expect(page.get_by_text("Arabic, by HyperMatch multilingual.")).to_be_visible()
+    text = page.get_by_label("Highlighted text")
+    (start, _), (end, _) = text.evaluate(ENDS, "مياه البحر")
+    box = text.bounding_box()
+    assert box["x"] + box["width"] / 2 < end < start
+
+
+def test_a_list_can_be_copied_and_a_chart_saved(visit):
+    page = visit()
+    expect(page.locator(".modebar-btn[data-title*='Download plot']")).to_have_count(1)
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_test_id("stCode").get_by_role("button", include_hidden=True)).to_have_count(1)

@@ -113,6 +113,14 @@ def test_the_command_draws_many_documents_beside_those_of_their_topic(kpe):
     assert (topics[near] == topics[:, None]).mean() > 0.8
 
 
+@pytest.mark.parametrize("text", [example_text("Chinese"), "熊猫", "。"], ids=len)
+def test_a_text_in_another_language_has_all_views(text):
+    ranking = load_ranker("hypermatch-multilingual").rank(words_of(Document(text=text, language="zh")))
+    picture = document_picture(ranking)
+    assert len(picture.marks) > min(len(ranking.candidates), 50)
+    assert np.isfinite(picture.layout.disk).all() and json.dumps(picture.scene(), allow_nan=False)
+
+
 def test_the_csv_has_the_disk_and_the_ball_and_no_formula():
     picture = document_picture(ranked(TEXT), title="=1+1")
     rows = list(csv.DictReader(as_csv(picture).decode("utf-8-sig").splitlines()))

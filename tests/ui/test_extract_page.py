@@ -17,6 +17,7 @@ from kpe_core.runtime.serving import CLASSROOM_VARIABLE, app_folder
 from kpe_core.text.candidates import ngrams
 from kpe_core.ui import ranking
 from kpe_core.ui.extract import result
+from kpe_core.ui.messages import cell
 
 TEXT = "Solar panels and wind turbines. Cheap batteries; heat pumps; grid."
 
@@ -180,3 +181,7 @@ def test_every_page_paints_before_torch_or_umap_is_imported():
     scripts = [str(app_folder() / "app.py"), *map(str, sorted(app_folder().glob("pages/*.py")))]
     run = subprocess.run([sys.executable, "-c", FIRST_PAINT, *scripts], capture_output=True, text=True, check=True)
     assert run.stdout.splitlines() == [f"{script} []" for script in scripts]
+
+
+def test_a_table_s_cell_is_no_formula_when_it_is_copied():
+    assert list(map(cell, ["=1+1", " @a", "a=b"])) == ["\u2060=1+1", "\u2060 @a", "a=b"]

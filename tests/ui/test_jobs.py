@@ -64,3 +64,21 @@ def test_a_second_job_is_shown_waiting_behind_the_first(tab):
     bars = press(tab(), "Run").get("progress")
     assert ["waiting in the queue" in bar.proto.text for bar in bars] == [False, True]
     assert len(first.run().get("progress")) == 2
+
+
+def test_a_job_that_ends_while_the_page_is_drawn_still_shows_its_result(tab):
+    def hasty_page():
+        import time
+
+        import streamlit as st
+
+        from kpe_core.ui.jobs import begin_run, current_job, show_job, start_job
+
+        begin_run()
+        st.text(getattr(current_job("quick"), "result", "nothing yet"))
+        job = current_job("quick") or start_job("quick", "Quick", lambda job: "the result")
+        while job.active:
+            time.sleep(0.01)
+        show_job(job)
+
+    assert AppTest.from_function(hasty_page, default_timeout=300).run().text[0].value == "the result"

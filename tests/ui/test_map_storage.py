@@ -50,7 +50,7 @@ def test_a_cancelled_map_goes_on_where_it_was(tmp_path, monkeypatch):
     job.cancelled = False
     job.keep(read_in(job, documents, "tfidf"))
     [result] = results.of_kind(job.workspace, "map")
-    assert seen == documents and len(result.value["listings"]) == 4
+    assert [own.text for own in seen] == [own.text for own in documents] and len(result.value["listings"]) == 4
     assert is_current(result, documents, "tfidf")
     assert not is_current(result, documents[:3], "tfidf") and not is_current(result, documents, "textrank")
 

@@ -38,6 +38,8 @@ def vocabulary_of(phrases: Sequence[Phrase], homes: Indices, themes: int, survey
         known = survey.broader[texts] = _broader(texts)
     # The model knows only the words. An edge from one theme to another is mostly a wrong one.
     borne_out = (known[0] >= 0) & (homes[known[0]] == homes[: len(placed)])
+    english = np.array([any(survey.listings[own].language == "en" for own in p.documents) for p in placed], dtype=bool)
+    borne_out &= english & english[known[0]]  # Nor does it know any other language.
     broader, confidences = np.where(borne_out, known[0], -1), np.where(borne_out, known[1], 0.0)
     first = 1 + themes
     parents = [-1, *[0] * themes, *np.where(broader < 0, 1 + homes[: len(placed)], first + broader).tolist()]

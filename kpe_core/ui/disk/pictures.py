@@ -23,7 +23,8 @@ def cached_picture(ranking: "Ranking", *, title: str = "", listed: tuple[int, ..
     kept = _last.get(ranking)
     if kept is None or kept[0] != (title, listed):
         in_ball(ranking)
-        fetch_encoder(hub.MINILM)  # For the model of terms.
+        if ranking.candidates.words.language.code == "en":
+            fetch_encoder(hub.MINILM)  # For the model of terms.
         picture = document_picture(ranking, title=title, listed=listed, all_views=listed is None)
         kept = _last[ranking] = (title, listed), picture
     return kept[1]
