@@ -2,13 +2,19 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from kpe_core import Extractor, KpeError
 from kpe_core.encoders import hub
 from kpe_core.rankers import methods
 from kpe_core.rankers.by_language import ByLanguage
+from kpe_core.rankers.hypermatch.architecture import Architecture
+from kpe_core.rankers.hypermatch.listing import with_listing_rules
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.rankers.selection import Selection, choose
 from kpe_core.text.languages import language
+from kpe_core.text.spans import spans
 from kpe_core.text.words import split_words
 from kpe_core.ui.examples import example_text
 
@@ -75,3 +81,13 @@ def test_without_a_tagger_a_long_run_keeps_only_its_recurring_pairs():
     words = split_words("Städte bauen digitale Zwillinge. Planer nutzen digitale Zwillinge täglich.", language("de"))
     candidates = methods.load_ranker("textrank").rank(words).candidates
     assert {"digitale Zwillinge", "Städte"} <= set(map(candidates.text, range(len(candidates))))
+
+
+@pytest.mark.parametrize(("lead", "first"), [(0.5, "intelligenza artificiale"), (1.0, "intelligenza")])
+def test_a_word_gives_way_to_its_only_phrase_if_that_is_half_as_likely(lead, first):
+    shape, words = Architecture(pipeline=3), split_words("L'intelligenza artificiale", language("it"))
+    candidates = spans(words, 2)
+    logits = {"intelligenza": lead, "intelligenza artificiale": 0.0, "artificiale": -5.0}
+    scores = np.array([logits[candidates.text(own)] for own in range(len(candidates))]) / shape.logit_scale
+    ranking = with_listing_rules(Ranking(candidates=candidates, scores=scores), shape)
+    assert candidates.text(choose(ranking, Selection())[0]) == first

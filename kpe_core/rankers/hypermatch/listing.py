@@ -11,10 +11,12 @@ from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import log_shares
 from kpe_core.rankers.hypermatch.pipelines import MULTILINGUAL
 from kpe_core.rankers.ranking import Ranking
+from kpe_core.runtime.arrays import Indices
 from kpe_core.text.candidates import Candidates, fragments
 from kpe_core.text.english.grammar import dated, ill_formed
 
 Ranked = TypeVar("Ranked", bound=Ranking)
+_COMPARED = 40
 _SURE = 0.05  # With this share of the softmax, a phrase is listed whatever the tagger makes of it.
 
 
@@ -29,7 +31,22 @@ def with_listing_rules(ranking: Ranked, architecture: Architecture) -> Ranked:
     passed_over[candidates.phrases[best[log_shares(ranking, best, architecture.logit_scale) >= math.log(_SURE)]]] = (
         False
     )
-    return replace(ranking, fragments=passed_over | dated(candidates), listing="no repeats")
+    passed_over |= dated(candidates)
+    if architecture.pipeline == MULTILINGUAL:
+        passed_over[_mere_parts(ranking, passed_over, architecture.logit_scale)] = True
+    return replace(ranking, fragments=passed_over, listing="no repeats")
+
+
+def _mere_parts(ranking: Ranking, passed_over: NDArray[np.bool_], logit_scale: float) -> Indices:
+    """Phrases that only occur inside one that is at least half as likely, as "intelligenza" may in its phrase."""
+    candidates, top = ranking.candidates, ranking.best[:_COMPARED]
+    phrases, logits = candidates.phrases[top], ranking.scores[top] * logit_scale
+    firsts = np.array([candidates.occurrences(phrase)[0] for phrase in phrases])
+    starts, ends, counts = candidates.starts[firsts], candidates.ends[firsts], np.bincount(candidates.phrases)[phrases]
+    inside = (starts[:, None] >= starts) & (ends[:, None] <= ends) & (phrases[:, None] != phrases)
+    rival = (counts[:, None] == counts) & (logits > logits[:, None] - math.log(2)) & ~passed_over[phrases]
+    parts: Indices = phrases[(inside & rival).any(axis=1)]
+    return parts
 
 
 def unlike_terms(candidates: Candidates, architecture: Architecture) -> NDArray[np.bool_]:
