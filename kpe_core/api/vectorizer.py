@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -94,6 +94,10 @@ class KeyphraseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc
         """The keyphrases, in the order of the columns."""
         check_is_fitted(self)
         return np.array(list(self.vocabulary_), dtype=object)
+
+    def build_tokenizer(self) -> Callable[[str], list[str]]:
+        """What cuts a text into words, for BERTopic's sliding windows."""
+        return str.split
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
