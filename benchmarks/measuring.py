@@ -45,7 +45,9 @@ def plan() -> list[Condition]:
     settings = [Condition(m, corpus, "standard") for corpus in LAYER_PAPER_CORPORA for m in (*MODEL_FREE, "yake")]
     settings += [Condition(AUTHORS, corpus, "present") for corpus in AUTHORS_CORPORA]
     settings += [Condition(m, corpus, "present") for corpus in (*HYPERMATCH_CORPORA, "duc2001") for m in MODEL_FREE]
-    settings += [Condition(m, "inspec", "standard") for m in ("embedrank", *ON_BASE_MODELS)]
+    settings += [
+        Condition(m, "inspec", "standard") for m in ("embedrank", *ON_BASE_MODELS) if (m, "inspec") not in FIRST
+    ]
     settings += [Condition(m, corpus, "standard") for corpus in LAYER_PAPER_CORPORA for m in _ON_MINILM]
     settings += [Condition(m, corpus, "standard", n) for (own, corpus), n in FIRST.items() for m in (YARDSTICK, own)]
     settings += [Condition(m, corpus, "present") for m in HYPERMATCH for corpus in (*HYPERMATCH_CORPORA, "duc2001")]

@@ -20,6 +20,7 @@ MODEL_FREE = ("tfidf", "textrank", "singlerank", "positionrank", "topicrank", "m
 FIRST = {("embedrank", "duc2001"): 50, ("embedrank", "semeval2010"): 30, ("mderank", COMMON_CORPUS): COMMON_FIRST}
 ON_BASE_MODELS = ("samrank", "attention-seeker", "attentionrank", "promptrank")
 FIRST |= {(method, corpus): n for method in ON_BASE_MODELS for corpus, n in (("duc2001", 25), ("semeval2010", 10))}
+FIRST |= {("attentionrank", "inspec"): 300, ("attentionrank", "duc2001"): 10, ("promptrank", "duc2001"): 10}
 YARDSTICK = "singlerank"
 
 
