@@ -31,7 +31,7 @@ def has_instructions() -> bool:
     """Whether the processor multiplies bytes into 32 bits. Without that, int8 is hardly faster, and sums overflow."""
     import torch
 
-    features = getattr(torch.cpu, "get_capabilities", dict)()  # Older torch cannot say.
+    features: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()  # Older torch cannot say.
     return any(features.get(name) for name in _INSTRUCTIONS)
 
 
