@@ -58,7 +58,7 @@ def test_a_verb_or_a_bare_adjective_is_not_listed():
 def test_mistakes_name_their_remedy():
     with pytest.raises(KpeError, match="Choose from auto, hypermatch"):
         Extractor("hypermach")
-    with pytest.raises(KpeError, match="once a document"):
+    with pytest.raises(KpeError, match="call extract_many"):
         Extractor("hypermatch-small").extract(["one", "two"])
 
 

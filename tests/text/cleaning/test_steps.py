@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kpe_core.documents.document import Document
+from kpe_core.text.detection import language_of
 from kpe_core.text.words import split_words, words_of
 
 
@@ -176,7 +177,8 @@ def test_windows_line_ends_change_nothing(kind):
 
 @pytest.mark.parametrize("text", CLEAN)
 def test_clean_text_is_left_alone(text):
-    assert words_of(Document(text=text)) == split_words(text)
+    document = Document(text=text)
+    assert words_of(document) == split_words(text, language_of(document))
 
 
 def test_spans_count_in_the_text_as_given():
