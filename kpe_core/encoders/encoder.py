@@ -72,7 +72,8 @@ class Encoder:
         onnx = onnx and not attention and self.device == "cpu"
         if precision == "auto" and (choice := graph_cache.recalled(int8.choice_key(self.fingerprint))):
             precision = choice["precision"]
-        ready = graph_cache.cached(f"{self.fingerprint} {precision}") if onnx else None
+        key = int8.graph_key(self.fingerprint) if precision == "int8" else f"{self.fingerprint} {precision}"
+        ready = graph_cache.cached(key) if onnx else None
         self._model, notes = ready or self._load(depth, tuned, half, onnx)
         self.causal: bool = notes["causal"]
         self.has_cls: bool = notes["cls"]
@@ -112,7 +113,7 @@ class Encoder:
 
     def _quantize(self, notes: Notes, precision: str) -> str:
         """Change to int8 if that is asked for, or if it pays, and return the precision."""
-        exact, key = self._model, f"{self.fingerprint} int8"
+        exact, key = self._model, int8.graph_key(self.fingerprint)
         if not isinstance(exact, Graph) and precision == "int8":
             raise KpeError(f"int8 needs ONNX Runtime on the CPU, and {self.name} runs in PyTorch. Choose float32.")
         if not isinstance(exact, Graph) or precision == "float32":

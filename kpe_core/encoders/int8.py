@@ -22,13 +22,18 @@ _PROBE = (
 ) * 3
 
 
+def graph_key(fingerprint: str) -> str:
+    """Where the graph is cached. It suits one kind of processor, and machines with others may share the cache."""
+    return digest([fingerprint, "int8", np.show_config("dicts")["SIMD Extensions"]])
+
+
 def choice_key(fingerprint: str) -> str:
-    """Where the verdict is noted. Machines with other processors may share the cache."""
-    return digest(["int8 pays", fingerprint, np.show_config("dicts")["SIMD Extensions"]])
+    """Where the verdict is noted."""
+    return f"{graph_key(fingerprint)} pays"
 
 
 def has_instructions() -> bool:
-    """Whether the processor multiplies bytes into 32 bits. Without that, int8 is hardly faster, and sums overflow."""
+    """Whether the processor multiplies bytes into 32 bits. Without that, int8 is hardly faster."""
     import torch
 
     features: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()  # Older torch cannot say.
@@ -37,15 +42,14 @@ def has_instructions() -> bool:
 
 def quantized(exact: Graph, key: str, notes: Notes) -> tuple[Graph, Notes] | None:
     """Cache the graph with weights in int8, a scale for each channel. Activations get theirs from each window alone."""
-    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime.quantization import QuantType, quantize_dynamic
 
+    weights = QuantType.QInt8 if has_instructions() else QuantType.QUInt8  # Elsewhere, sums of signed ones overflow.
     with graph_cache.caching(key, notes) as path:
         root = logging.getLogger()
         root.addHandler(quiet := logging.NullHandler())  # With no handler, its advice would configure all logging.
         try:
-            quantize_dynamic(
-                exact.path, path, ["MatMul", "Gather"], per_channel=True, reduce_range=not has_instructions()
-            )
+            quantize_dynamic(exact.path, path, ["MatMul", "Gather"], per_channel=True, weight_type=weights)
         finally:
             root.removeHandler(quiet)
     return graph_cache.cached(key)
