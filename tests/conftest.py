@@ -20,6 +20,7 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keep a file's tests in one process, for its fixtures, and deal those in a browser among a few, for a server."""
+    items.sort(key=lambda item: item.path.name == "test_restart.py")  # It leaves its server with no model loaded.
     in_a_browser = sorted({item.path for item in items if "browser" in item.fixturenames})
     for item in items:
         if item.path in in_a_browser:
