@@ -11,3 +11,16 @@ if (!window.sendsTyping) {
   })
   window.addEventListener("keydown", ({ target, key }) => key === "Escape" && isBox(target) && send(target), true)
 }
+
+// The address gets the page's last word, each time that a run ends. During a run, an earlier word could overwrite a step
+// that the run has just added to the history.
+if (!window.completeAddress) {
+  const app = document.querySelector("[data-testid=stApp]")
+  window.completeAddress = () => {
+    const query = window.wantedQuery
+    if (app.dataset.testScriptState !== "notRunning" || query === undefined || query === location.search.slice(1)) return
+    history.replaceState(history.state, "", query ? `?${query}` : location.pathname)
+  }
+  new MutationObserver(window.completeAddress).observe(app, { attributeFilter: ["data-test-script-state"] })
+  window.completeAddress()
+}

@@ -116,6 +116,18 @@ def show_in(key: str, value: Any, *, options: object = None) -> None:
         drawn[key] = options
 
 
+def show_afresh(name: str, value: Any) -> str:
+    """The key for a widget that shows `value`: a new one whenever the page, and not the user, changes it.
+
+    A browser that is behind sends the old value with its next click, which the old widget would take for a choice.
+    """
+    rounds = st.session_state.setdefault("state.rounds", {})
+    if st.session_state.get(f"{name}.{rounds.setdefault(name, 0)}", value) != value:
+        rounds[name] += 1
+    show_in(key := f"{name}.{rounds[name]}", value)
+    return key
+
+
 def redraw() -> None:
     """Give every widget its value again, as a menu needs when an entry's name has changed."""
     _visit().drawn.clear()
@@ -159,13 +171,11 @@ def _parsed(text: str, default: Any, among: Collection[Any] | None) -> Any:
 
 
 def _complete_address() -> None:
-    """Put the view in the address without a step in the history, which ``st.query_params`` would add."""
+    """Have ``frame.js`` put the view in the address, without the step in the history that ``st.query_params`` adds."""
     visit = _visit()
     context = get_script_run_ctx()
     if visit.slot and not (context and context.fragment_ids_this_run):
-        visit.sent, query = visit.address.copy(), urlencode(visit.address, safe=",")
-        # By the time that it runs, the browser may be on another page.
-        here = f"document.title.startsWith({json.dumps(visit.page)})"
-        script = f"<script>if ({here}) history.replaceState(history.state, '', {json.dumps('?' + query)})</script>"
-        if query:
-            visit.slot.html(script, unsafe_allow_javascript=True)
+        address = visit.address.copy()
+        script = f"window.wantedQuery = {json.dumps(urlencode(address, safe=','))}; window.completeAddress?.()"
+        visit.slot.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+        visit.sent = address  # Only now: a run can be cut short in the call above.

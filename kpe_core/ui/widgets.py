@@ -62,7 +62,7 @@ def encoder_picker(label: str = "Encoder", *, key: str, default: str = hub.BERT)
 
 def document_editor(*, key: str = "document", height: int = 200, examples_in: DeltaGenerator | None = None) -> Document:
     """The current document, which all pages share, in a box to edit or paste over, with the examples above it."""
-    example_key, refusal_key = f"{key}.example", f"{key}.refusal"
+    refusal_key = f"{key}.refusal"
 
     def adopt() -> None:
         st.session_state.pop(refusal_key, None)
@@ -83,7 +83,7 @@ def document_editor(*, key: str = "document", height: int = 200, examples_in: De
     refused = refused_over == id and key in st.session_state  # The box then keeps the text.
     if not refused:
         state.show_in(key, document.full_text)
-    state.show_in(example_key, id if id in example_names() and not refused else None)
+    example_key = state.show_afresh(f"{key}.example", id if id in example_names() and not refused else None)
     (examples_in or st).pills(
         "Examples", example_names(), key=example_key, on_change=open_example, label_visibility="collapsed", wrap=True
     )

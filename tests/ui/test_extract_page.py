@@ -71,6 +71,15 @@ def test_display_options_change_the_list_and_never_rank_again(ranker):
     assert ranker.texts.count(TEXT) == 1
 
 
+def test_a_click_from_a_browser_that_is_behind_does_not_put_the_example_over_a_paste(ranker):
+    app = opened()
+    app.text_area(key="document").set_value(TEXT)
+    behind = app._tree.get_widget_states()  # With the example still marked.
+    for _ in range(2):
+        app._run(behind)
+    assert (app.text_area(key="document").value, listed(app)[0]) == (TEXT, "Solar panels")
+
+
 def test_in_a_crowd_the_list_comes_alone_and_the_rest_when_it_is_asked_for(ranker, monkeypatch):
     monkeypatch.setattr(type(result.foreground), "crowded", True)
     explained = []
