@@ -72,9 +72,10 @@ def document_editor(*, key: str = "document", height: int = 200, examples_in: De
             st.session_state[refusal_key] = (current.document_id(), str(error))
 
     def open_example() -> None:
-        st.session_state.pop(refusal_key, None)
-        if st.session_state[example_key] in example_names():
-            current.open_document(st.session_state[example_key])
+        if (chosen := st.session_state.get(example_key)) != marked:  # A widget that is gone can still be heard from.
+            st.session_state.pop(refusal_key, None)
+            if chosen in example_names():
+                current.open_document(chosen)
 
     id, document = current.document_id(), Document(text="")
     with st.container(gap=None), showing_errors(stop=False):
@@ -83,7 +84,8 @@ def document_editor(*, key: str = "document", height: int = 200, examples_in: De
     refused = refused_over == id and key in st.session_state  # The box then keeps the text.
     if not refused:
         state.show_in(key, document.full_text)
-    example_key = state.show_afresh(f"{key}.example", id if id in example_names() and not refused else None)
+    marked = id if id in example_names() and not refused else None
+    example_key = state.show_afresh(f"{key}.example", marked)
     (examples_in or st).pills(
         "Examples", example_names(), key=example_key, on_change=open_example, label_visibility="collapsed", wrap=True
     )
