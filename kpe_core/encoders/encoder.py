@@ -72,8 +72,7 @@ class Encoder:
         onnx = onnx and not attention and self.device == "cpu"
         if precision == "auto" and (choice := graph_cache.recalled(int8.choice_key(self.fingerprint))):
             precision = choice["precision"]
-        key = int8.graph_key(self.fingerprint) if precision == "int8" else f"{self.fingerprint} {precision}"
-        ready = graph_cache.cached(key) if onnx else None
+        ready = graph_cache.cached(self._graph_key(precision)) if onnx else None
         self._model, notes = ready or self._load(depth, tuned, half, onnx)
         self.causal: bool = notes["causal"]
         self.has_cls: bool = notes["cls"]
@@ -86,11 +85,14 @@ class Encoder:
         # One worker serves the calls in order of arrival, so that a long job cannot starve a short one.
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="encoder")
 
+    def _graph_key(self, precision: str) -> str:
+        return int8.graph_key(self.fingerprint) if precision == "int8" else f"{self.fingerprint} {precision}"
+
     def _load(
         self, depth: int | None, tuned: Weights | None, half: bool, onnx: bool
     ) -> "tuple[Graph | Backbone, Notes]":
         """The float32 graph, exported if need be, or else the model in PyTorch."""
-        key = f"{self.fingerprint} float32"
+        key = self._graph_key("float32")
         if onnx and (cached := graph_cache.cached(key)):
             return cached
         import torch
@@ -113,7 +115,7 @@ class Encoder:
 
     def _quantize(self, notes: Notes, precision: str) -> str:
         """Change to int8 if that is asked for, or if it pays, and return the precision."""
-        exact, key = self._model, int8.graph_key(self.fingerprint)
+        exact, key = self._model, self._graph_key("int8")
         if not isinstance(exact, Graph) and precision == "int8":
             raise KpeError(f"int8 needs ONNX Runtime on the CPU, and {self.name} runs in PyTorch. Choose float32.")
         if not isinstance(exact, Graph) or precision == "float32":
