@@ -39,6 +39,7 @@ class PhraseEncoder:
         self.weights = {key.removeprefix("bert."): tensor.float() for key, tensor in stored.items()}
         self.weights |= changes.applied(tuned or {}, self.weights.__getitem__)
         self.width: int = self._config["hidden_size"]
+        self.layers: int = self._config["num_hidden_layers"]
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_PIECES)
@@ -76,7 +77,7 @@ class PhraseEncoder:
             + self.weights["embeddings.token_type_embeddings.weight"][0]
         )
         states = self._normalized(states, "embeddings")
-        for layer in range(self._config["num_hidden_layers"]):
+        for layer in range(self.layers):
             states = self._layer(states, runs, f"encoder.layer.{layer}")
         means = torch.cat([run.mean(dim=1) for run in _by_length(states, runs)])
         return means[torch.tensor(order).argsort()]

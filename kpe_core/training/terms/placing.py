@@ -16,8 +16,8 @@ from kpe_core.training.terms.thesauri import Thesaurus
 TERMS_A_BATCH = 160
 TERMS_A_WALK = 32
 ENCODER_RATE, HEAD_RATE, SCALAR_RATE = 1.5e-4, 1e-3, 1e-2
-FROZEN_LAYERS = 2
-SETTINGS = {"terms_a_batch": TERMS_A_BATCH, "encoder_rate": ENCODER_RATE, "frozen_layers": FROZEN_LAYERS}
+FROZEN_SHARE = 1 / 3  # Of the layers, from the bottom.
+SETTINGS = {"terms_a_batch": TERMS_A_BATCH, "encoder_rate": ENCODER_RATE, "frozen_share": round(FROZEN_SHARE, 2)}
 _WARM_UP = 0.04
 _RADIUS_MARGIN = 0.25
 
@@ -36,7 +36,7 @@ def fine_tune(
     before = {
         name: tensor
         for name, tensor in encoder.weights.items()
-        if name.startswith("encoder.layer.") and int(name.split(".")[2]) >= FROZEN_LAYERS
+        if name.startswith("encoder.layer.") and int(name.split(".")[2]) >= round(FROZEN_SHARE * encoder.layers)
     }
     tuned = {name: tensor.clone().requires_grad_() for name, tensor in before.items()}
     encoder.weights |= tuned
