@@ -24,7 +24,7 @@ _PROBE = (
 
 def graph_key(fingerprint: str) -> str:
     """Where the graph is cached. It suits one kind of processor, and machines with others may share the cache."""
-    return digest([fingerprint, "int8", np.show_config("dicts")["SIMD Extensions"]])
+    return digest([fingerprint, "int8, widening", np.show_config("dicts")["SIMD Extensions"]])
 
 
 def choice_key(fingerprint: str) -> str:
@@ -49,10 +49,20 @@ def quantized(exact: Graph, key: str, notes: Notes) -> tuple[Graph, Notes] | Non
         root = logging.getLogger()
         root.addHandler(quiet := logging.NullHandler())  # With no handler, its advice would configure all logging.
         try:
-            quantize_dynamic(exact.path, path, ["MatMul", "Gather"], per_channel=True, weight_type=weights)
+            kinds, spared = ["MatMul", "Gather"], _narrowing(exact)
+            quantize_dynamic(exact.path, path, kinds, per_channel=True, weight_type=weights, nodes_to_exclude=spared)
         finally:
             root.removeHandler(quiet)
     return graph_cache.cached(key)
+
+
+def _narrowing(exact: Graph) -> list[str]:
+    """The second product of each feed-forward block. It stays in float32: rounding its input changes the lists."""
+    import onnx
+
+    graph = onnx.load(exact.path).graph
+    narrow = {own.name for own in graph.initializer if len(own.dims) == 2 and own.dims[0] > own.dims[1]}
+    return [node.name for node in graph.node if node.op_type == "MatMul" and node.input[1] in narrow]
 
 
 def pays(exact: Graph, rough: Graph, splitter: PieceSplitter) -> bool:
