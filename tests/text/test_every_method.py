@@ -107,7 +107,7 @@ def test_the_end_of_a_long_document_is_read(extract):
     [
         ("hypermatch", 5),
         ("hypermatch-roberta", 5),
-        pytest.param("hypermatch-small", 15, marks=pytest.mark.xfail(strict=True, reason="it ranks the topic 17th")),
+        ("hypermatch-small", 15),
         *((method, 15) for method in ("tfidf", "singlerank", "topicrank", "multipartiterank")),
     ],
 )

@@ -18,7 +18,7 @@ TWO_LINES = "Malaria is spreading to higher ground, since climate change now let
 
 
 @pytest.mark.parametrize(
-    ("method", "floor"), [("hypermatch", 37), ("hypermatch-small", 31), ("hypermatch-roberta", 31)]
+    ("method", "floor"), [("hypermatch", 37), ("hypermatch-small", 37), ("hypermatch-roberta", 31)]
 )
 def test_f1_on_100_validation_documents_is_above_its_floor(kpe_data, method, floor):
     documents = [
