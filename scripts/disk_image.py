@@ -18,7 +18,8 @@ _RICHEST = """(canvas) => {
 
 def main() -> None:
     """Open the Disk page on its first example, select a phrase in the view by meaning, and save the viewer."""
-    with serving() as server, chromium() as browser:
+    # A classroom gives each visitor an empty workspace, so no text of your own can get into the picture.
+    with serving(classroom=True) as server, chromium() as browser:
         page = browser.new_page(viewport={"width": 1560, "height": 1020}, color_scheme="dark", device_scale_factor=1.4)
         page.set_default_timeout(_PATIENCE_MS)
         page.goto(f"{server.url}/Poincare_disk")
