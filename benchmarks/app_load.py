@@ -26,6 +26,7 @@ from kpe_core.documents.corpora.named import NAMED_CORPORA, load_named
 from kpe_core.rankers import methods
 from kpe_core.runtime.serving import app_folder
 from kpe_core.runtime.storage import cache_dir
+from kpe_core.text.language import ENGLISH
 
 _PATIENCE_MS = 300_000
 _REQUESTS_A_TAB = 25
@@ -137,7 +138,7 @@ def train(arguments: argparse.Namespace) -> None:
         choose(page, "Labelled documents", "Your own files…")
         upload(page, ("mine.jsonl", lines.encode()))
         page.get_by_role("button", name="Settings").click()
-        choose(page, "Start from", methods.label(arguments.method))
+        choose(page, "Start from", methods.label(methods.for_language(arguments.method, ENGLISH)))
         page.keyboard.press("Escape")
         start = time.perf_counter()
         page.get_by_role("button", name="Train", exact=True).click()

@@ -1,7 +1,7 @@
 """What each choice in the recipe of the fine-tuned models is worth, and the Euclidean twin, on MiniLM.
 
     python -m scripts.news_corpus .
-    KPE_DATA=... python -m benchmarks.departures [--documents 10000 --rows euclidean]
+    KPE_DATA=... python -m benchmarks.departures [--documents 10100 --rows averaging euclidean]
 
 Every row trains for one epoch on the same mix with the same seed, and is scored on validation documents with its last
 weights, so nothing is chosen on them. Finished runs are kept, so it resumes.
@@ -120,7 +120,7 @@ def _change(own: Floats, recipe: Floats) -> str:
 def main() -> None:
     """Print the table of docs/training.md."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--documents", type=int, default=3_000, help="those that each row trains on")
+    parser.add_argument("--documents", type=int, default=2_000, help="those that each row trains on")
     parser.add_argument("--rows", nargs="*", choices=ROWS, default=list(ROWS)[:-1])
     arguments = parser.parse_args()
     recipe, table = measure(RECIPE, arguments.documents), []

@@ -141,14 +141,13 @@ def compare(systems: Sequence[str], data: str, count: int) -> None:
 def cold_start(systems: Sequence[str]) -> None:
     """One abstract through ``kpe extract``, or through a script of the peer's. The first run only warms the caches."""
     text = (Path(hub.__file__).parents[1] / "ui" / "examples" / "abstract.txt").read_text(encoding="utf-8")
-    print("| System | Seconds | Peak MB |\n|---|---|---|")
-    for system in systems:
+    runs: dict[str, list[tuple[Any, float, float]]] = {system: [] for system in systems}
+    for system in [*systems] * (1 + _COLD_RUNS):  # In turns, as a machine's speed drifts.
         command = [sys.executable, "-m", "kpe_core", "extract", "-", "--method", system]
-        runs = [
-            timed_process(command, text) if system.startswith("hypermatch") else _served(system, [text])
-            for _ in range(1 + _COLD_RUNS)
-        ][1:]
-        print(f"| {system} | {statistics.median(run[1] for run in runs):.2f} | {max(run[2] for run in runs):,.0f} |")
+        runs[system] += [timed_process(command, text) if system.startswith("hypermatch") else _served(system, [text])]
+    print("| System | Seconds | Peak MB |\n|---|---|---|")
+    for system, (_, *own) in runs.items():
+        print(f"| {system} | {statistics.median(run[1] for run in own):.2f} | {max(run[2] for run in own):,.0f} |")
 
 
 def main() -> None:

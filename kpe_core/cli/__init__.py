@@ -1,6 +1,8 @@
 """The ``kpe`` command. Each subcommand is a module with ``add_arguments`` and ``run``, imported only when used."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -39,6 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # Results are UTF-8, whatever the locale or a redirect suggests.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # CSV brings its own line ends.
+    atexit.register(gc.freeze)  # Python's last search for garbage takes a sixth of a short run.
     given = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(prog="kpe", description="Keyphrase Lab: extract keyphrases, and study how.")
     parser.add_argument("--version", action="version", version=__version__)
