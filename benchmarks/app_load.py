@@ -142,7 +142,7 @@ def train(arguments: argparse.Namespace) -> None:
         page.keyboard.press("Escape")
         start = time.perf_counter()
         page.get_by_role("button", name="Train", exact=True).click()
-        verdict = page.get_by_text("F1@5 changed by").or_(page.get_by_text("Training never beat")).inner_text()
+        verdict = page.get_by_text(" changed by ").or_(page.get_by_text("Training never beat")).inner_text()
         print(f"{len(documents)} documents, {time.perf_counter() - start:.0f} s. {verdict}")
 
 
