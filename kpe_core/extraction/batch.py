@@ -25,7 +25,7 @@ Outcome = Record | Problem
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
-_LONG = 30_000  # Characters. A longer document has all the cores, so that only one at a time takes its memory.
+_LONG = 30_000  # Characters.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +69,12 @@ class BatchSettings:
         """``map``. HyperMatch's work on the CPU is mostly outside Python's lock, so there it gets a worker a core."""
         if not methods.is_hypermatch(self.method) or pick_device(self.device) != "cpu":
             return map(work, items)
-        return on_workers(work, items, alone=lambda item: isinstance(item, Document) and len(item.text) > _LONG)
+        return on_workers(work, items, alone=is_long)
+
+
+def is_long(item: object) -> bool:
+    """Whether this is a document that has all the cores, so that only one at a time takes its memory."""
+    return isinstance(item, Document) and len(item.text) > _LONG
 
 
 def extract_one(ranker: Ranker, settings: BatchSettings, item: Item) -> Outcome:

@@ -1,7 +1,7 @@
 """What documents are about, as vectors. HyperMatch's ball knows how key a phrase is, which is another matter."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,30 +9,24 @@ import numpy as np
 
 from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
-from kpe_core.encoders.encoder import shared_encoder
+from kpe_core.encoders.encoder import Encoder, shared_encoder
+from kpe_core.extraction.batch import is_long
+from kpe_core.maps.remembered import remembered
 from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.progress import Progress, counted, silent
+from kpe_core.runtime.progress import Progress, silent
+from kpe_core.runtime.workers import on_workers
 from kpe_core.text.detection import language_of
 from kpe_core.text.language import ENGLISH
 from kpe_core.text.languages import language
 from kpe_core.text.version import PIPELINE_VERSION
 from kpe_core.text.words import split_words, words_of
 
-CACHE_GIGABYTES = 0.5
-
-_PIECES = 128  # Twice as many take twice the time, and add nothing once the words of the whole text count too.
+_PIECES = 128  # Twice as many add nothing once the words of the whole text count too; half as many cost a point of NMI.
 _MOST_PASSAGES = 4
 _STRAYS = 0.02  # A language of no more of the documents does not change the encoder.
 _WORD_AXES = 64
 _WORD_WEIGHT = 0.8
 _ENOUGH_FOR_WORDS = 200  # Documents. Fewer say less about which words go together.
-
-
-def text_key(document: Document) -> str:
-    """Names a document by what a model reads of it, wherever it stands and whatever its id."""
-    return digest([document.full_text, document.keep_all, document.tagged])
 
 
 def unit(vectors: Floats) -> Floats:
@@ -50,20 +44,21 @@ def encoded(documents: Sequence[Document], *, device: str | None = None, progres
     codes = np.array([language_of(document).code for document in documents])
     name = hub.MINILM if languages_in(codes.tolist()) == [ENGLISH.code] else hub.MULTILINGUAL
     hub.fetch(name, progress=progress)
-    cache = Cache("maps", hub.digest_of(name), _PIECES, _MOST_PASSAGES, PIPELINE_VERSION, gigabytes=CACHE_GIGABYTES)
-    encoder = None
-    rows = []
-    for document in counted(documents, progress, "Reading for meaning"):
-        if not (content := cache.get(key := text_key(document) + document.language)):
-            encoder = encoder or shared_encoder(name, device=device)
-            windows = encoder.windows(words_of(document))
-            chosen = windows[:: max(2, -(-len(windows) // _MOST_PASSAGES))]
-            passages = [replace(own, ids=np.append(own.ids[:-1][: _PIECES - 1], own.ids[-1])) for own in chosen]
-            means = (states[:, -1].mean(axis=0) for states in encoder.states(passages))
-            content = sum(means, np.zeros(encoder.width, np.float32)).tobytes()
-            cache.put(key, content)
-        rows.append(np.frombuffer(content, np.float32))
-    return np.array(rows, dtype=np.float64)
+
+    def work(missing: Iterable[Document]) -> Generator[bytes, None, None]:
+        yield from on_workers(partial(_mean_state, shared_encoder(name, device=device)), missing, alone=is_long)
+
+    recipe = hub.digest_of(name), _PIECES, _MOST_PASSAGES, PIPELINE_VERSION
+    rows = remembered(documents, work, *recipe, progress=progress, stage="Reading for meaning")
+    return np.array([np.frombuffer(row, np.float32) for row in rows], dtype=np.float64)
+
+
+def _mean_state(encoder: Encoder, document: Document) -> bytes:
+    windows = encoder.windows(words_of(document))
+    chosen = windows[:: max(2, -(-len(windows) // _MOST_PASSAGES))]
+    passages = [replace(own, ids=np.append(own.ids[:-1][: _PIECES - 1], own.ids[-1])) for own in chosen]
+    means = (states[:, -1].mean(axis=0) for states in encoder.states(passages))
+    return sum(means, np.zeros(encoder.width, np.float32)).tobytes()
 
 
 def with_words(vectors: Floats, texts: Sequence[str], codes: Sequence[str]) -> Floats:

@@ -1,21 +1,21 @@
 """Each document's keyphrases, extracted once and then taken from the cache."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
+from kpe_core.extraction.batch import BatchSettings
 from kpe_core.extraction.result import extraction_of
-from kpe_core.maps.meaning import CACHE_GIGABYTES, text_key
+from kpe_core.maps.remembered import remembered
 from kpe_core.rankers.methods import encoder_of, fingerprint, for_documents, load_ranker
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
-from kpe_core.runtime.cache import Cache
 from kpe_core.runtime.errors import KpeError, Unavailable
-from kpe_core.runtime.progress import Progress, counted, silent
+from kpe_core.runtime.progress import Progress, silent
 from kpe_core.text.english.abbreviations import definitions
 from kpe_core.text.words import words_of
 
@@ -40,13 +40,14 @@ def listings(
     """One for each document. Work that was stopped goes on where it was."""
     for encoder in filter(None, map(encoder_of, for_documents(method, documents))):
         hub.fetch(*encoder, progress=progress)
-    cache = Cache("maps", fingerprint(method), astuple(_SELECTION), gigabytes=CACHE_GIGABYTES)
-    ranker = None
-    for document in counted(documents, progress, "Extracting keyphrases"):
-        if not (content := cache.get(key := text_key(document) + document.language)):
-            ranker = ranker or load_ranker(method, device=device)
-            content = json.dumps(vars(_listing(document, ranker, method))).encode()
-            cache.put(key, content)
+
+    def work(missing: Iterable[Document]) -> Generator[bytes, None, None]:
+        ranker, settings = load_ranker(method, device=device), BatchSettings(method=method, device=device)
+        for listing in settings.each(lambda document: _listing(document, ranker, method), missing):
+            yield json.dumps(vars(listing)).encode()
+
+    recipe = fingerprint(method), astuple(_SELECTION)
+    for content in remembered(documents, work, *recipe, progress=progress, stage="Extracting keyphrases"):
         yield Listing(**json.loads(content))
 
 

@@ -17,7 +17,8 @@ from kpe_core.documents.sources import STANDARD_INPUT, load_corpus
 from kpe_core.maps.collection.clusters import nearest_others
 from kpe_core.maps.collection.listing import Listing, listings
 from kpe_core.maps.collection.phrases import phrase_keys
-from kpe_core.maps.meaning import encoded, text_key, with_words
+from kpe_core.maps.meaning import encoded, with_words
+from kpe_core.maps.remembered import text_key
 from kpe_core.rankers import methods
 from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.runtime.errors import KpeError
