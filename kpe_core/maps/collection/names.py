@@ -1,6 +1,6 @@
 """What a theme is called: the keyphrases that are common in it and rare outside it, and whose words are so too."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,8 @@ from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.text.english.stems import match_key
 
 _LISTED = 12
-_LONG_ENOUGH = 22  # Characters, after which a name takes no third phrase.
+_LONG_ENOUGH = 22  # Characters, after which a name takes a third phrase only if that is a rival.
+_RIVAL = 0.5  # Of the best phrase's merit.
 _SAME_START = 6  # Letters, which make "microbiome" say no more than "microbiota".
 
 
@@ -27,8 +28,8 @@ class Distinction:
         self._word_weights = (phrases.weights @ self._words).minimum(1)
         self._totals, self._word_totals = phrases.weights.sum(axis=0), self._word_weights.sum(axis=0)
 
-    def best(self, members: Indices, typicality: Floats) -> list[int]:
-        """A theme's phrases, best first: by their weight in it, times the share that this is of all their weight.
+    def best(self, members: Indices, typicality: Floats) -> dict[int, float]:
+        """A theme's phrases, best first, with their merit: their weight in it, times its share of all their weight.
 
         The same figure for their words multiplies that, so a theme of many different "labour" phrases is named by one
         of them, and not by the country that recurs most. Where few recur, those of its typical documents come first.
@@ -40,20 +41,24 @@ class Distinction:
         merit = (typicality.clip(0.05) @ own)[found] * recurring * inside[found] / self._totals[found]
         words, word_merit = self._words[found], self._word_weights[members].sum(axis=0) ** 2 / self._word_totals
         merit *= words @ word_merit / words.sum(axis=1).clip(1) ** 0.5
-        return list(found[np.argsort(-merit, kind="stable")[:_LISTED]].tolist())
+        return {int(found[own]): float(merit[own]) for own in np.argsort(-merit, kind="stable")[:_LISTED]}
 
 
-def name_of(texts: Sequence[str], above: Sequence[str]) -> list[str]:
-    """The first two or three phrases that each say something new, also beside those that name the themes `above`."""
+def name_of(merits: Mapping[str, float], above: Sequence[str]) -> list[str]:
+    """The best two or three phrases that each say something new, also beside those that name the themes `above`.
+
+    Only the runner-up may narrow the best phrase, as "dark tourism" does "tourism".
+    """
     chosen: list[str] = []
-    for text in texts:
-        words = _starts(text)
-        repeats = any(words <= _starts(other) or _starts(other) <= words for other in chosen)
-        if not repeats and not any(words <= _starts(other) for other in above):
-            chosen.append(text)
-        if len(chosen) == 3 or (len(chosen) == 2 and len("".join(chosen)) > _LONG_ENOUGH):
+    for rank, (text, merit) in enumerate(merits.items()):
+        long = len(chosen) == 2 and len("".join(chosen)) > _LONG_ENOUGH
+        if len(chosen) == 3 or (long and merit < _RIVAL * max(merits.values())):
             break
-    return chosen or list(texts[:1])
+        words = _starts(text)
+        narrows = rank > 1 and any(_starts(other) <= words for other in chosen)
+        if not narrows and not any(words <= _starts(other) for other in (*chosen, *above)):
+            chosen.append(text)
+    return chosen or list(merits)[:1]
 
 
 def _stems(text: str) -> list[str]:

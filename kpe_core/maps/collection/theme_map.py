@@ -82,8 +82,8 @@ class ThemeMap:
             id = f"{over.id}.{by_size.index(branch) + 1}".lstrip(".")
             vectors = self.survey.vectors[branch.members]
             typicality = vectors @ unit(vectors.mean(axis=0))
-            phrases = distinction.best(branch.members, typicality)
-            parts = name_of([self.phrases.all[phrase].text for phrase in phrases], above)
+            phrases = list(merits := distinction.best(branch.members, typicality))
+            parts = name_of({self.phrases.all[phrase].text: merit for phrase, merit in merits.items()}, above)
             name = branch.name or ", ".join(parts) or "no keyphrases"
             typical = branch.members[np.argsort(-typicality.round(9), kind="stable")]
             self.themes.append(Theme(id, name, parent, over.top or len(self.themes), branch, phrases, typical))

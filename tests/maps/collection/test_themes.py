@@ -87,9 +87,24 @@ def test_a_name_goes_by_words_that_recur_and_does_not_repeat_itself():
     lists = [["Australia", "labour market"], ["Australia", "labour market"], ["Australia", "labour law"]]
     lists += [[own] for own in ("labour market", "labour unions", "labour costs", "forced labour")]
     phrases = gathered([Listing(dict.fromkeys(own, ()), {}) for own in lists], lists, {})
-    best = Distinction(phrases).best(np.arange(7), np.ones(7))
+    best = list(Distinction(phrases).best(np.arange(7), np.ones(7)))
     assert [phrases.all[own].text for own in best[:2]] == ["labour market", "Australia"]
-    assert name_of(["gut microbiome", "gut microbiota", "gut", "mice", "diet"], ["Mice"]) == ["gut microbiome", "diet"]
+    merits = dict.fromkeys(["gut microbiome", "gut microbiota", "gut", "mice", "diet"], 1.0)
+    assert name_of(merits, ["Mice"]) == ["gut microbiome", "diet"]
+
+
+@pytest.mark.parametrize(
+    ("merits", "name"),
+    [
+        ({"renewable energy": 9, "solar panels": 8, "wind farms": 7, "grid": 7}, [0, 1, 2]),
+        ({"renewable energy": 9, "solar panels": 8, "wind farms": 4}, [0, 1]),
+        ({"reefs": 9, "coral reefs": 3, "artificial reefs": 2, "algae": 1}, [0, 1, 3]),
+        ({"reefs": 9, "algae": 3, "coral reefs": 2}, [0, 1]),
+        ({}, []),
+    ],
+)
+def test_a_name_keeps_a_close_third_and_a_runner_up_that_is_narrower(merits, name):
+    assert name_of(merits, []) == [list(merits)[place] for place in name]
 
 
 def test_variants_and_abbreviations_are_one_phrase(planted):
