@@ -3,7 +3,7 @@
     python -m benchmarks.maps themes "$KPE_DATA/corpora/journals-en.test.jsonl.gz" [--documents 400] [--themes 10]
     python -m benchmarks.maps scale "$KPE_DATA/corpora/journals-en.train.jsonl.gz" [--documents 1200 12000]
 
-The topics are in the column ``topic``, which the map never reads. Times are CPU seconds, with the loading of models.
+The topics are in the column ``topic``, which the map never reads. Times include the loading of models.
 """
 
 import argparse
@@ -53,24 +53,28 @@ def themes(arguments: argparse.Namespace, size: int | None) -> None:
             print(f"  {most:4} of {theme['documents']:4} {topic:28} {theme['name']}")
 
 
+def _clocks() -> tuple[float, float]:
+    return time.perf_counter(), time.process_time()
+
+
 def scale(arguments: argparse.Namespace, size: int | None) -> None:
     """Each stage's time, up to the JSON and the HTML file, and the peak memory."""
     documents = read(arguments.data, limit=size)
-    marks = [time.process_time()]
+    marks = [_clocks()]
     listed = list(listings(documents, arguments.method))
-    marks.append(time.process_time())
+    marks.append(_clocks())
     vectors = encoded(documents)
-    marks.append(time.process_time())
+    marks.append(_clocks())
     found = ThemeMap(Survey.of(documents, listed, vectors, title=arguments.data.name, model=arguments.method))
     _, page = map_file(found, "json"), map_file(found, "html")
-    marks.append(time.process_time())
-    extraction, meaning, rest = np.diff(marks)
-    print(
-        f"{len(documents):,} documents: extraction {extraction:.1f} s, meaning {meaning:.1f} s, the rest {rest:.1f} s; "
-        f"{marks[-1] - marks[0]:.1f} s in all; after extraction {(meaning + rest) / extraction:.2f} of its time; "
-        f"{peak_gb():.2f} GB; {len(found.tops)} themes; HTML {len(page) / 1e6:.1f} MB",
-        flush=True,
-    )
+    marks.append(_clocks())
+    print(f"{len(documents):,} documents: {peak_gb():.2f} GB; {len(found.tops)} themes; HTML {len(page) / 1e6:.1f} MB")
+    for clock, (extraction, meaning, rest) in zip(("elapsed", "CPU"), np.diff(marks, axis=0).T, strict=True):
+        print(
+            f"  {clock} seconds: extraction {extraction:.1f}, meaning {meaning:.1f}, the rest {rest:.1f}; "
+            f"{extraction + meaning + rest:.1f} in all; after extraction, {(meaning + rest) / extraction:.2f} of it",
+            flush=True,
+        )
     if arguments.page:
         arguments.page.write_bytes(page)
 

@@ -18,6 +18,7 @@ _CONTEXT = 11
 _COSINE, _HEAD = CUES.index("cosine"), CUES.index("longest_head")
 _SHORT, LONG = 50, 200  # Terms in a list.
 _HEAD_BONUS = 1.0  # In a field that the encoder does not know, words are a better guide than training made them seem.
+_ROOT_PENALTY = 1.0  # Without it, a named root takes the terms of its own narrower ones, and the tree is flat.
 
 
 class Linker(nn.Module):
@@ -59,7 +60,8 @@ class Linkers(nn.Module):
     def forward(self, shortlist: Shortlist) -> Tensor:
         """[terms, candidates]: the chance of each parent."""
         share = min(1.0, max(0.0, math.log(LONG / len(shortlist.parents)) / math.log(LONG / _SHORT)))
-        bonus = functional.pad(_HEAD_BONUS * shortlist.cues[:, :, _HEAD], (0, 1))
+        is_root = shortlist.parents == (-1 if shortlist.root is None else shortlist.root)
+        bonus = functional.pad(_HEAD_BONUS * shortlist.cues[:, :, _HEAD] - _ROOT_PENALTY * is_root, (0, 1))
         weighed = ((share, self.short), (1 - share, self.long))
         parts = [weight * (linker(shortlist)[-1] + bonus).softmax(dim=1) for weight, linker in weighed if weight]
         return torch.stack(parts).sum(dim=0)[:, :-1]

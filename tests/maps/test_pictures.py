@@ -78,6 +78,14 @@ def test_related_phrases_are_side_by_side_by_rank_and_share_a_branch_by_meaning(
     )
 
 
+def test_the_first_example_has_the_ball_beside_its_geometry():
+    picture = document_picture(load_ranker("hypermatch").rank(words_of(Document(text=TEXT))))
+    number = {mark.text: number for number, mark in enumerate(picture.marks)}
+    for layout in (picture.layout, picture.by_meaning):
+        one, other = (complex(*layout.disk[number[text]]) for text in ("Poincaré ball", "hyperbolic geometry"))
+        assert abs(np.angle(one / other, deg=True)) < 45
+
+
 @pytest.mark.parametrize(("text", "phrases"), [("", 0), ("It is so.", 0), ("Glaciers", 1), ("Glaciers and rivers", 3)])
 def test_a_text_with_hardly_any_phrase_is_drawn(text, phrases):
     picture = document_picture(ranked(text))

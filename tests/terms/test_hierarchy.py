@@ -43,6 +43,12 @@ def test_a_named_root_is_added_and_gets_no_parent():
     assert "eagle" in hierarchy(TERMS, root="Eagle").roots
 
 
+def test_naming_the_root_does_not_flatten_the_tree():
+    parents = {"physics": "science", "optics": "physics", "biology": "science", "botany": "biology"}
+    parents |= {"genetics": "biology", "mathematics": "science", "algebra": "mathematics", "chemistry": "science"}
+    assert {edge.child: edge.parent for edge in hierarchy(parents, root="science").edges} == parents
+
+
 def test_spellings_of_one_term_are_siblings_and_few_terms_are_no_error():
     parents = {edge.child: edge.parent for edge in hierarchy([*TERMS, "Eagles", "eagle", " "]).edges}
     assert parents["Eagles"] == parents["eagle"] == "Bird"

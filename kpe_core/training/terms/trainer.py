@@ -19,7 +19,7 @@ from kpe_core.training.terms.data import TermData
 from kpe_core.training.terms.scoring import head_word_f1, model_f1
 from kpe_core.training.terms.thesauri import Thesaurus
 
-STEPS = 1_500
+STEPS = 200  # With more, the encoder fits the training thesauri and does worse on new ones.
 LISTED_TERMS = 12_000  # Of each thesaurus, for the linker.
 _CUTS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4)
 
