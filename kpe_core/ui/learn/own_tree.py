@@ -58,7 +58,7 @@ def _lines_of(file: File) -> str:
 def _arranged(terms: list[str]) -> _Tree:
     from kpe_core.terms.hierarchy import hierarchy
 
-    found = hierarchy(terms)
+    found = hierarchy(terms, min_confidence=0.1)  # Half the default: the lesson is better served by one whole tree.
     return list(found.terms), found.parents.tolist()
 
 
