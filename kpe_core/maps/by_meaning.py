@@ -12,7 +12,8 @@ from kpe_core.runtime.arrays import Floats, Indices
 _LEADING = 15  # The first phrases get the labels, and so more room.
 _LEADING_ROOM = 0.5
 _MOST_BRANCHES = 7
-_SENTENCE_WEIGHT = 0.5
+_SENTENCES_IN_A_TREE = 0.5  # Their weight, beside that of a phrase's own words.
+_SENTENCES_IN_A_RING = 0.7  # With less, jargon that the encoder does not know lands anywhere.
 
 
 def apart(vectors: Floats) -> Floats:
@@ -20,12 +21,18 @@ def apart(vectors: Floats) -> Floats:
     return np.asarray((1 - vectors @ vectors.T).clip(0))
 
 
-def round_the_rings(radii: Floats, vectors: Floats) -> Layout:
-    """The phrases at their `radii` in the unit disk, in an order in which each is like the next.
+def _related(vectors: Floats, sentences: Floats, weight: float) -> Floats:
+    """Phrases are related by their `vectors`, and less by the `sentences` they are in: [phrases, sentences], 0 or 1."""
+    return np.hstack([_distinctive(vectors), weight * _distinctive(_unit(sentences))])
+
+
+def round_the_rings(radii: Floats, vectors: Floats, sentences: Floats) -> Layout:
+    """The phrases at their `radii` in the unit disk, in an order in which each is related to the next.
 
     The angle between two neighbours grows with how unlike they are, so a change of subject shows as a gap.
     """
-    unlike, order = apart(vectors), np.array(alike_in_turn(vectors), dtype=np.int64)
+    related = _unit(_related(vectors, sentences, _SENTENCES_IN_A_RING))
+    unlike, order = apart(related), np.array(alike_in_turn(related), dtype=np.int64)
     room = np.where(order < _LEADING, _LEADING_ROOM, 0.02)
     gaps = unlike[order, np.roll(order, 1)] ** 2 + (room + np.roll(room, 1)) / 2
     angles = np.zeros(len(order))
@@ -33,23 +40,20 @@ def round_the_rings(radii: Floats, vectors: Floats) -> Layout:
     between = np.arccos(np.cos(angles[:, None] - angles).clip(-1, 1))
     return Layout(
         _with_document(radii[:, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)),
-        compare(unlike, between),
+        compare(apart(vectors), between),
         keeps="angles",
         exact="Each phrase's distance to the document, and its score.",
-        inexact="The angles come from the model of terms, not from the ranking: phrases of like meaning are side by "
-        "side, and a gap marks a change of subject. Distances between phrases mean no more than that. Radius is not "
-        "rank either: the score has a second term.",
+        inexact="The angles come from the model of terms, not from the ranking: phrases that are alike or share "
+        "sentences are side by side, and a gap marks a change of subject. Distances between phrases mean no more than "
+        "that. Radius is not rank either: the score has a second term.",
     )
 
 
 def as_a_tree(parents: Indices, confidences: Floats, vectors: Floats, sentences: Floats) -> Layout:
-    """Narrower phrases hang from broader ones, and related trees from one joint, which hangs from the document.
-
-    Phrases are related by their `vectors`, and a little by the `sentences` they are in: [phrases, sentences] of 0 or 1.
-    """
+    """Narrower phrases hang from broader ones, and related trees from one joint, which hangs from the document."""
     count, tops = len(parents), tops_of(parents)
     roots = np.flatnonzero(parents < 0)
-    related = np.hstack([_distinctive(vectors), _SENTENCE_WEIGHT * _distinctive(_unit(sentences))])
+    related = _related(vectors, sentences, _SENTENCES_IN_A_TREE)
     weighed = related / np.sqrt(1 + np.arange(count))[:, None]  # A tree is about its best phrases.
     for root in roots:
         related[root] = _unit(weighed[tops == root].sum(axis=0))

@@ -76,6 +76,7 @@ def document_picture(
         if candidates.words.language is ENGLISH
         else _meanings_in_context(ranking, occurrences)
     )
+    sentences = _sentences(candidates, occurrences)
     phrases = [
         Mark(
             kind="phrase",
@@ -96,11 +97,9 @@ def document_picture(
     return Picture(
         title=name,
         marks=(Mark(kind="document", text=name, distance=0.0), *phrases),
-        layout=by_meaning.round_the_rings(np.tanh(c**0.5 * np.array(distances) / 2), meanings),
+        layout=by_meaning.round_the_rings(np.tanh(c**0.5 * np.array(distances) / 2), meanings, sentences),
         by_distances=_by_distances(document, points, c) if all_views else None,
-        by_meaning=by_meaning.as_a_tree(parents, confidences, meanings, _sentences(candidates, occurrences))
-        if all_views
-        else None,
+        by_meaning=by_meaning.as_a_tree(parents, confidences, meanings, sentences) if all_views else None,
         full=torch.cat([document[None], points]).numpy(),
         curvature=c,
         centred=True,

@@ -78,8 +78,9 @@ def test_related_phrases_are_side_by_side_by_rank_and_share_a_branch_by_meaning(
     )
 
 
-def test_the_first_example_has_the_ball_beside_its_geometry():
-    picture = document_picture(load_ranker("hypermatch").rank(words_of(Document(text=TEXT))))
+@pytest.mark.parametrize("method", ["hypermatch", SMALL])
+def test_the_first_example_has_the_ball_beside_its_geometry(method):
+    picture = document_picture(load_ranker(method, precision="float32").rank(words_of(Document(text=TEXT))))
     number = {mark.text: number for number, mark in enumerate(picture.marks)}
     for layout in (picture.layout, picture.by_meaning):
         one, other = (complex(*layout.disk[number[text]]) for text in ("Poincaré ball", "hyperbolic geometry"))
