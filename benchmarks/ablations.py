@@ -22,8 +22,8 @@ from kpe_core.evaluation.statistics import interval, paired_difference
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.rankers.methods import checkpoint_folder
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.files import write_atomically
 from kpe_core.text.version import PIPELINE_VERSION
 from kpe_core.training.counting import Priors
 from kpe_core.training.labels import LabelCount
@@ -31,7 +31,7 @@ from kpe_core.training.settings import VARIANTS, TrainingSettings
 from kpe_core.training.trainer import Trainer
 from kpe_core.training.validation import validate
 
-OUTPUT = Path(kpe_core.__file__).parent / "results" / "ablations.json"
+OUTPUT = Path(kpe_core.__file__).parent / "evaluation" / "results" / "ablations.json"
 TRAINING, SCORED = "kp20k-2k.train", "kp20k-2k.validation"
 DOCUMENTS, SEEDS = 600, 3
 BUDGET = TrainingSettings(epochs=1, batch_size=4, learning_rate=2e-3).changed({"rank": 128, "word_width": 128})

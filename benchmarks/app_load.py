@@ -24,8 +24,8 @@ from benchmarks.live_app import Server, choose, chromium, listed, serving, settl
 from kpe_core import Extractor
 from kpe_core.documents.corpora.named import NAMED_CORPORA, load_named
 from kpe_core.rankers import methods
-from kpe_core.runtime.serving import app_folder
-from kpe_core.runtime.storage import cache_dir
+from kpe_core.storage.files import cache_dir
+from kpe_core.storage.serving import app_folder
 from kpe_core.text.language import ENGLISH
 
 _PATIENCE_MS = 300_000

@@ -12,13 +12,14 @@ import numpy as np
 from benchmarks.results import rewrite_manual
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.evaluation.protocols import Protocol
+from kpe_core.evaluation.results import paper_figures, shipped
 from kpe_core.evaluation.run import evaluate
+from kpe_core.output.tables import Cell, Table
+from kpe_core.plotting import paper_tables
 from kpe_core.rankers import methods
 from kpe_core.rankers.baselines.phrases import by_phrase, by_sum_of_words
 from kpe_core.rankers.baselines.word_graphs import text_rank
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.results import paper_figures, papers, shipped
-from kpe_core.runtime.tables import Cell, Table
 from kpe_core.text.candidates import Candidates, ngrams
 from kpe_core.text.words import Words, words_of
 
@@ -78,10 +79,10 @@ def trial(method: str, variant: Variant, corpus: str, protocol: Protocol) -> lis
     rankings = dict(zip(_words(corpus), variant(list(_words(corpus).values())), strict=True))
     lists = {id: [own.candidates.text(best) for best in own.best[:40]] for id, own in rankings.items()}
     scores = evaluate(load_named(corpus), lambda document: lists[document.id], protocol, [10])
-    paper = papers.hypermatch_paper if protocol == "present" else papers.layer_paper
+    paper = paper_tables.hypermatch_paper if protocol == "present" else paper_tables.layer_paper
     row = next(row for row in paper(corpus, shipped.read_results()).rows if row.name == methods.label(method))
     assert row.published and row.measured
-    where: list[Cell] = [row.name, papers.corpus_label(corpus), protocol, len(scores.ids)]
+    where: list[Cell] = [row.name, paper_tables.corpus_label(corpus), protocol, len(scores.ids)]
     return [*where, row.published[1], row.measured.f1["10"][0], scores.summary()["f1"]["10"], variant.__doc__]
 
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from kpe_core.documents.sources import load_corpus
 from kpe_core.evaluation.protocols import CUTOFFS, Gold, predictions_of
+from kpe_core.output.tables import markdown_table
 from kpe_core.rankers.methods import DEFAULT, load_ranker
-from kpe_core.runtime.tables import markdown_table
 from kpe_core.text.cleaning.steps import clean
 from kpe_core.text.words import words_of
 

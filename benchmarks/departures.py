@@ -17,14 +17,14 @@ from typing import Any
 import numpy as np
 
 from kpe_core import read
+from kpe_core.arrays import Floats
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import ALL_CUTOFFS
 from kpe_core.evaluation.statistics import paired_difference, with_interval
+from kpe_core.output.tables import markdown_table
 from kpe_core.rankers.methods import fingerprint
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.tables import markdown_table
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.digests import digest
 from kpe_core.text.version import PIPELINE_VERSION
 from kpe_core.training.counting import count_priors
 from kpe_core.training.labels import LabelCount

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.live_app import chromium
-from kpe_core.maps.files import as_html
-from kpe_core.maps.picture import Layout, Mark, Picture
+from kpe_core.disk.picture import Layout, Mark, Picture
+from kpe_core.plotting.disk_file import as_html
 
 # The pointer is moved once a frame, as a hand moves it. A frame counts when the picture has been drawn again.
 _DRAG = """async ([x, y, seconds]) => {

@@ -12,7 +12,7 @@ import numpy as np
 
 from kpe_core import hierarchy
 from kpe_core.lessons.own_tree import MOST_NODES, drawings_of
-from kpe_core.runtime.tables import text_table
+from kpe_core.output.tables import text_table
 from kpe_core.training.terms.data import name_of
 from kpe_core.training.terms.lists import whole
 from kpe_core.training.terms.scoring import edge_f1, head_word_f1

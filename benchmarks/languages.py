@@ -19,15 +19,15 @@ from typing import Any
 import numpy as np
 
 from kpe_core import Extractor, collection_map, read
+from kpe_core.arrays import Floats
 from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.evaluation.statistics import paired_difference, with_interval
+from kpe_core.output.tables import markdown_table
 from kpe_core.rankers.methods import MULTILINGUAL_MODEL, fingerprint
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.tables import markdown_table
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.digests import digest
 from kpe_core.text.detection import with_languages
 from kpe_core.text.languages import language
 from kpe_core.text.scripts import has_unspaced

@@ -21,14 +21,14 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.sweep_speed import peak_gb
 from kpe_core import collection_map, read
-from kpe_core.figures.map_file import map_file
+from kpe_core.collection.listing import listings
+from kpe_core.collection.meaning import encoded
+from kpe_core.collection.survey import Survey
+from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.geometry.fidelity import disk_distances, nearest
-from kpe_core.maps.collection.listing import listings
-from kpe_core.maps.collection.survey import Survey
-from kpe_core.maps.collection.theme_map import ThemeMap
-from kpe_core.maps.meaning import encoded
+from kpe_core.plotting.map_file import map_file
 from kpe_core.rankers import methods
-from kpe_core.runtime.storage import cache_dir
+from kpe_core.storage.files import cache_dir
 
 
 def themes(arguments: argparse.Namespace, size: int | None) -> None:

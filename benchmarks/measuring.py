@@ -13,8 +13,8 @@ from kpe_core.documents.document import Document
 from kpe_core.evaluation.comparison import Comparison
 from kpe_core.evaluation.predictions import Outputs, Prediction, predict
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, Gold, Protocol
-from kpe_core.results.paper_figures import HYPERMATCH_CORPORA, LAYER_PAPER_CORPORA
-from kpe_core.results.shipped import (
+from kpe_core.evaluation.results.paper_figures import HYPERMATCH_CORPORA, LAYER_PAPER_CORPORA
+from kpe_core.evaluation.results.shipped import (
     AUTHORS,
     COMMAND,
     COMMON_CORPUS,
@@ -28,8 +28,8 @@ from kpe_core.results.shipped import (
     Condition,
     Result,
 )
-from kpe_core.runtime.storage import write_atomically
-from kpe_core.runtime.tables import Table, written
+from kpe_core.output.tables import Table, written
+from kpe_core.storage.files import write_atomically
 from kpe_core.text.english.stems import match_key
 
 HYPERMATCH = ("hypermatch-small", "hypermatch", "hypermatch-roberta")

@@ -14,15 +14,15 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Floats
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
 from kpe_core.evaluation.predictions import predict
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.evaluation.statistics import paired_difference, with_interval
-from kpe_core.figures.style import GREY, colour
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.progress import progress_bar
-from kpe_core.runtime.tables import markdown_table
+from kpe_core.output.tables import markdown_table
+from kpe_core.plotting.style import GREY, colour
+from kpe_core.progress import progress_bar
 from kpe_core.training.labels import LabelCount
 
 TO_BEAT = "hypermatch-roberta"

@@ -18,7 +18,7 @@ from kpe_core.documents.document import MAX_CHARACTERS
 from kpe_core.documents.readers.exports.reference import MAX_RECORD_CHARACTERS
 from kpe_core.documents.readers.office import MAX_TAGS
 from kpe_core.documents.reading import MAX_ROW_CHARACTERS
-from kpe_core.runtime.tables import markdown_table
+from kpe_core.output.tables import markdown_table
 
 SENTENCE = "Marine heat waves bleach coral reefs and reef fish decline. "
 READ = """
@@ -27,7 +27,7 @@ resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
 logging.disable()
 from kpe_core.documents.reading import Problem
 from kpe_core.documents.sources import read_paths
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 try:
     problems, count = [], 0
     for item in read_paths(sys.argv[1:]):

@@ -6,10 +6,10 @@ from kpe_core.documents.corpora.named import load_named
 from kpe_core.evaluation.predictions import predict
 from kpe_core.evaluation.protocols import CUTOFFS, Gold
 from kpe_core.evaluation.statistics import p_value, paired_differences, with_interval
+from kpe_core.output.tables import markdown_table
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Run
 from kpe_core.probing.saved import SHIPPED
-from kpe_core.runtime.tables import markdown_table
 
 RIVALS = ("layer 12", "control: multi-word first")
 

@@ -16,11 +16,12 @@ from benchmarks import measuring
 from kpe_core.documents.corpora.downloads import data_folder
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.documents.predictions import read_predictions
+from kpe_core.errors import KpeError
+from kpe_core.evaluation.results import shipped
+from kpe_core.output.tables import Table
+from kpe_core.plotting import shipped_tables
 from kpe_core.rankers import methods
-from kpe_core.results import report, shipped
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import write_atomically
-from kpe_core.runtime.tables import Table
+from kpe_core.storage.files import write_atomically
 
 MANUAL = Path(__file__).parent.parent / "docs" / "results.md"
 
@@ -59,7 +60,7 @@ def main() -> None:
     chosen = [s for s in chosen if s.corpus in (arguments.corpus or [s.corpus]) and not arguments.tables_only]
     try:
         regenerate(chosen, shipped.RESULTS)
-        rewrite_manual(report.shipped_tables())
+        rewrite_manual(shipped_tables.shipped_tables())
     except KpeError as error:
         sys.exit(str(error))
 

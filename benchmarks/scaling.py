@@ -20,8 +20,8 @@ from kpe_core.documents.document import MAX_CHARACTERS
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.encoders.pieces import Window
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.tables import markdown_table
+from kpe_core.errors import KpeError
+from kpe_core.output.tables import markdown_table
 
 _METHODS = (
     "hypermatch",

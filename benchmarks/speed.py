@@ -32,8 +32,8 @@ costs: dict[str, float] = {}
 def ours(method: str, texts: list[str], *, precision: str = "auto", workers: bool = True) -> Lists:
     """Through the public interface. Without `workers`, a text a call, with all the cores within the encoder."""
     from kpe_core import Extractor
+    from kpe_core.inference.workers import threads_a_call
     from kpe_core.rankers.methods import load_ranker
-    from kpe_core.runtime.workers import threads_a_call
 
     extractor = Extractor(method, precision=precision)
     ranker: Any = load_ranker(method, precision=precision)

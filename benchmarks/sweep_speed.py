@@ -16,7 +16,7 @@ from pathlib import Path
 
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
-from kpe_core.runtime.storage import cache_dir
+from kpe_core.storage.files import cache_dir
 
 
 def peak_gb(whose: int = resource.RUSAGE_SELF) -> float:

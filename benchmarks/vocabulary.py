@@ -18,8 +18,8 @@ import numpy as np
 from kpe_core.documents.readers.files import on_disk
 from kpe_core.documents.readers.vocabularies import Label, read_vocabulary
 from kpe_core.encoders.phrases import plain_encoder
-from kpe_core.runtime.progress import silent
-from kpe_core.runtime.tables import text_table
+from kpe_core.output.tables import text_table
+from kpe_core.progress import silent
 from kpe_core.terms.keys import term_words
 from kpe_core.terms.vocabulary import likeness
 from kpe_core.terms.vocabulary.index import LabelIndex

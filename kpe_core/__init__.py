@@ -3,16 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from kpe_core.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from kpe_core.api.maps import CollectionMap, collection_map
     from kpe_core.api.reading import read
     from kpe_core.api.sweeps import Sweep, sweep
     from kpe_core.api.vectorizer import KeyphraseVectorizer
+    from kpe_core.errors import KpeError
     from kpe_core.extraction.extractor import Extractor
     from kpe_core.extraction.result import Extraction
-    from kpe_core.figures.disk import disk_figure
+    from kpe_core.plotting.disk import disk_figure
     from kpe_core.rankers.selection import Keyphrase
-    from kpe_core.runtime.errors import KpeError
     from kpe_core.terms.hierarchy import hierarchy
 
 __all__ = [
@@ -29,7 +31,6 @@ __all__ = [
     "read",
     "sweep",
 ]
-__version__ = "0.1.0"
 
 # Imported on first use, so that ``kpe --help`` and a page's first paint do not wait for the models' libraries.
 _MODULES = {
@@ -38,10 +39,10 @@ _MODULES = {
     "Extractor": "extraction.extractor",
     "Keyphrase": "rankers.selection",
     "KeyphraseVectorizer": "api.vectorizer",
-    "KpeError": "runtime.errors",
+    "KpeError": "errors",
     "Sweep": "api.sweeps",
     "collection_map": "api.maps",
-    "disk_figure": "figures.disk",
+    "disk_figure": "plotting.disk",
     "hierarchy": "terms.hierarchy",
     "read": "api.reading",
     "sweep": "api.sweeps",

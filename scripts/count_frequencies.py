@@ -9,7 +9,7 @@ from pathlib import Path
 from kpe_core.documents.sources import load_corpus
 from kpe_core.rankers.baselines.phrases import vocabulary_of
 from kpe_core.rankers.baselines.tfidf import SHIPPED
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.files import write_atomically
 from kpe_core.text.words import Words, words_of
 
 # Training splits only: abstracts, with news and questions for everyday words.

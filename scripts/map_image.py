@@ -8,9 +8,9 @@ from PIL import Image
 
 from benchmarks.live_app import chromium
 from kpe_core import read
-from kpe_core.figures.map_file import map_file
-from kpe_core.maps.collection.survey import surveyed
-from kpe_core.maps.collection.theme_map import ThemeMap
+from kpe_core.collection.survey import surveyed
+from kpe_core.collection.theme_map import ThemeMap
+from kpe_core.plotting.map_file import map_file
 
 _IMAGE = Path(__file__).parent.parent / "docs" / "images" / "map.png"
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.files import write_atomically
 
 LABELS = Path(__file__).with_name("news_labels.tsv")
 _READ = 2_300

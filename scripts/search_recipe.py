@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
+from kpe_core.arrays import Floats
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
@@ -25,10 +26,9 @@ from kpe_core.probing.saved import labelled
 from kpe_core.rankers.baselines.phrases import first_occurrences
 from kpe_core.rankers.unsupervised.ranker import RECIPE
 from kpe_core.rankers.unsupervised.terms import PLAIN, Terms, every_term
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.digests import digest
+from kpe_core.storage.files import write_atomically
 from kpe_core.text.candidates import noun_phrases
 from kpe_core.text.version import PIPELINE_VERSION
 from kpe_core.text.words import words_of

@@ -20,7 +20,7 @@ import torch
 from torch import Tensor, nn
 
 from kpe_core.encoders.export import export
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.files import write_atomically
 from kpe_core.text.english.tagger import BUCKETS, DEPTH, SHIPPED, Tagger, features, with_gaps
 from kpe_core.text.words import split_words
 from kpe_core.text.wrapping import LEXICON

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from kpe_core.encoders import hub
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import progress_bar
+from kpe_core.errors import KpeError
+from kpe_core.progress import progress_bar
 from kpe_core.training.terms.data import gather
 from kpe_core.training.terms.trainer import STEPS, train_terms
 

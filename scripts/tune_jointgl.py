@@ -12,6 +12,7 @@ from itertools import product
 import numpy as np
 import torch
 
+from kpe_core.arrays import Floats
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder, shared_encoder
@@ -29,8 +30,7 @@ from kpe_core.probing.states import StateCache
 from kpe_core.probing.transforms import rescaling
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.rankers.jointgl.ranker import TUNED_RECIPE, Rescaling, layer_weights, tuned_jointgl
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.files import write_atomically
 
 STANDARD = PROTOCOLS.index("standard")
 AT_10 = CUTOFFS.index(10)

@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, Any
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import ReadOptions
-from kpe_core.figures.map_file import FORMAT_OF_EXTENSION, map_file
+from kpe_core.errors import KpeError
+from kpe_core.plotting.map_file import FORMAT_OF_EXTENSION, map_file
 from kpe_core.rankers.methods import DEFAULT
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.files import write_atomically
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from kpe_core.maps.collection.theme_map import ThemeMap
+    from kpe_core.collection.theme_map import ThemeMap
 
 
 class CollectionMap:
     """A collection's themes, documents and phrases, as in the JSON of ``kpe map``. An edit returns a new map."""
 
     def __init__(self, found: "ThemeMap") -> None:
-        from kpe_core.maps.collection import records
+        from kpe_core.collection import records
 
         self._found, self._records = found, records
         self.themes: list[dict[str, Any]] = records.theme_records(found)
@@ -93,9 +93,9 @@ def collection_map(
 
     `edits` is the Map page's file of them, or a map that was saved as JSON.
     """
-    from kpe_core.maps.collection.edits import read_edits
-    from kpe_core.maps.collection.survey import check_size, documents_of, read_collection, surveyed
-    from kpe_core.maps.collection.theme_map import ThemeMap
+    from kpe_core.collection.edits import read_edits
+    from kpe_core.collection.survey import check_size, documents_of, read_collection, surveyed
+    from kpe_core.collection.theme_map import ThemeMap
 
     earlier = () if edits is None else read_edits(Path(edits))
     if isinstance(source, str | os.PathLike):

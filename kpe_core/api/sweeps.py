@@ -10,7 +10,7 @@ from kpe_core.documents.reading import ReadOptions
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
-from kpe_core.figures.study import study_files, write_study
+from kpe_core.plotting.study import study_files, write_study
 from kpe_core.probing.curves import curves
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.mixes import Selective
@@ -21,7 +21,7 @@ from kpe_core.probing.saved import runs_folder
 from kpe_core.probing.scorers import CONTROL, JOINTGL, SCORERS
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings, Transform, data_name
 from kpe_core.rankers.jointgl.graph import Graph
-from kpe_core.runtime.storage import data_dir
+from kpe_core.storage.files import data_dir
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,7 +70,7 @@ class Sweep:
 
     def figure(self, measure: str = "f1@10") -> "go.Figure":
         """`measure` by layer, with its 95% band and the baselines."""
-        from kpe_core.figures.sweep import curves_figure
+        from kpe_core.plotting.sweep import curves_figure
 
         return curves_figure(curves([self._report], measure))
 

@@ -13,8 +13,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from kpe_core.documents.document import MAX_CHARACTERS, Document, is_missing
+from kpe_core.errors import KpeError
 from kpe_core.extraction.extractor import Extractor
-from kpe_core.runtime.errors import KpeError
 from kpe_core.text.detection import with_languages
 from kpe_core.text.keys import keyed_words, phrase_key
 from kpe_core.text.languages import code_of

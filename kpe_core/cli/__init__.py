@@ -10,9 +10,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from kpe_core import __version__
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.tables import printable
+from kpe_core.errors import KpeError
+from kpe_core.output.tables import printable
+from kpe_core.version import __version__
 
 _COMMANDS = {
     "app": "open the app in a browser",

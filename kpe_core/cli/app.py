@@ -6,9 +6,9 @@ import socket
 import subprocess
 import sys
 
-from kpe_core.runtime import shell
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.serving import CLASSROOM_HOURS, CLASSROOM_VARIABLE, HOURS_VARIABLE, app_folder
+from kpe_core.errors import KpeError
+from kpe_core.output import shell
+from kpe_core.storage.serving import CLASSROOM_HOURS, CLASSROOM_VARIABLE, HOURS_VARIABLE, app_folder
 
 _LOOPBACK = "127.0.0.1"
 _EVERY_INTERFACE = "0.0.0.0"

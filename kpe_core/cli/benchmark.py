@@ -8,15 +8,15 @@ from pathlib import Path
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.sources import load_corpus
+from kpe_core.errors import KpeError
 from kpe_core.evaluation import error_analysis
 from kpe_core.evaluation.comparison import USUAL_METHODS, Comparison, Focus, records_csv
 from kpe_core.evaluation.predictions import collect, system_names
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, PROTOCOLS
+from kpe_core.output.tables import written
+from kpe_core.plotting import shipped_tables
+from kpe_core.progress import progress_bar
 from kpe_core.rankers import methods
-from kpe_core.results import report
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import progress_bar
-from kpe_core.runtime.tables import written
 
 _ERRORS_AT = 10
 
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
     """Print the comparison on each corpus."""
     _check(arguments)
     if not arguments.data:
-        tables = [table for section in report.shipped_tables().values() for table in section]
+        tables = [table for section in shipped_tables.shipped_tables().values() for table in section]
         as_json = json.dumps({"tables": list(map(asdict, tables))}) + "\n"
         print(as_json if arguments.format == "json" else written(tables, arguments.format), end="")
         return

@@ -2,9 +2,9 @@
 
 import argparse
 
-from kpe_core.runtime.cache import KINDS, clear, size_of
-from kpe_core.runtime.storage import cache_dir
-from kpe_core.runtime.tables import text_table
+from kpe_core.output.tables import text_table
+from kpe_core.storage.cache import KINDS, clear, size_of
+from kpe_core.storage.files import cache_dir
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

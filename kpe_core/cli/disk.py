@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kpe_core.cli.output_file import check_output, format_of
 from kpe_core.cli.read_options import add_read_options, read_options
+from kpe_core.documents.destination import check_output, format_of
+from kpe_core.progress import progress_bar
 from kpe_core.rankers.methods import DEFAULT, label_for, load_ranker
-from kpe_core.runtime.progress import progress_bar
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.files import write_atomically
 
 if TYPE_CHECKING:
-    from kpe_core.maps.picture import Picture
+    from kpe_core.disk.picture import Picture
 
 _FORMATS = ("json", "html", "csv")
 _log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Lay the input out, and write the picture."""
-    from kpe_core.maps.files import as_csv, as_html, as_json
+    from kpe_core.plotting.disk_file import as_csv, as_html, as_json
 
     if arguments.output:
         check_output(arguments.output, [arguments.path])
@@ -65,9 +65,9 @@ def _picture(arguments: argparse.Namespace) -> "Picture":
         arguments.path, read_options(arguments), ignore=[arguments.output] if arguments.output else []
     )
 
-    from kpe_core.maps.collection.survey import surveyed
-    from kpe_core.maps.many_documents import MOST_DOCUMENTS, corpus_picture
-    from kpe_core.maps.one_document import document_picture, require_ball
+    from kpe_core.collection.survey import surveyed
+    from kpe_core.disk.many_documents import MOST_DOCUMENTS, corpus_picture
+    from kpe_core.disk.one_document import document_picture, require_ball
     from kpe_core.text.words import words_of
 
     require_ball(method := arguments.method)

@@ -6,8 +6,8 @@ from pathlib import Path
 from kpe_core.documents.corpora import downloads
 from kpe_core.documents.corpora.named import find_named, load_named
 from kpe_core.encoders import hub
+from kpe_core.errors import KpeError
 from kpe_core.rankers.methods import METHODS, encoder_of
-from kpe_core.runtime.errors import KpeError
 
 _WORDNET = "wordnet"
 

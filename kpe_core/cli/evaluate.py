@@ -12,13 +12,13 @@ from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.sources import load_corpus
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import MEASURES, PROTOCOLS
 from kpe_core.evaluation.run import evaluate, predictor
+from kpe_core.output.tables import text_table
+from kpe_core.progress import counted, progress_bar
 from kpe_core.rankers.by_language import cautions
 from kpe_core.rankers.methods import DEFAULT, checkpoint_folder, for_documents
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import counted, progress_bar
-from kpe_core.runtime.tables import text_table
 from kpe_core.text.detection import language_of, with_languages
 from kpe_core.text.language import ENGLISH
 

@@ -16,22 +16,22 @@ from typing import IO, BinaryIO
 from tqdm import tqdm
 
 from kpe_core.cli.method_options import add_method_options
-from kpe_core.cli.output_file import check_output, format_of
 from kpe_core.cli.read_options import add_read_options, read_options
+from kpe_core.documents.destination import check_output, format_of
 from kpe_core.documents.readers.files import on_disk, opened
 from kpe_core.documents.reading import Problem
 from kpe_core.documents.sources import read_paths
+from kpe_core.errors import KpeError
 from kpe_core.extraction.batch import BatchSettings, extract_all, paired
 from kpe_core.extraction.formats import FORMATS, Output, formatted
 from kpe_core.extraction.journal import Extract, journal_of
 from kpe_core.extraction.record import Result, with_terms
+from kpe_core.output.shell import expanded
+from kpe_core.output.tables import printable
+from kpe_core.progress import Progress, progress_bar, silent
 from kpe_core.rankers.methods import DEFAULT
 from kpe_core.rankers.selection import Selection
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress, progress_bar, silent
-from kpe_core.runtime.shell import expanded
-from kpe_core.runtime.storage import replacing
-from kpe_core.runtime.tables import printable
+from kpe_core.storage.files import replacing
 from kpe_core.text.detection import with_languages
 
 _FORMAT_OF_EXTENSION = {

@@ -5,12 +5,12 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from kpe_core.cli.output_file import check_output, format_of
+from kpe_core.documents.destination import check_output, format_of
 from kpe_core.documents.readers.files import File, on_disk
 from kpe_core.documents.readers.term_tables import read_terms
 from kpe_core.documents.sources import STANDARD_INPUT
-from kpe_core.runtime.progress import progress_bar
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.progress import progress_bar
+from kpe_core.storage.files import write_atomically
 
 _FORMATS = ("outline", "json", "csv")
 
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
     piped = File("standard input", lambda: nullcontext(sys.stdin.buffer))
     terms = read_terms(piped if arguments.terms == STANDARD_INPUT else on_disk(Path(arguments.terms)))
 
-    from kpe_core.maps.term_files import as_csv, as_json, as_outline
+    from kpe_core.disk.term_files import as_csv, as_json, as_outline
     from kpe_core.terms.hierarchy import hierarchy
 
     with progress_bar("terms") as show:

@@ -6,14 +6,14 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from kpe_core.cli.output_file import check_output, format_of
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.figures.map_file import FORMAT_OF_EXTENSION, FORMATS, VIEWS, map_file
+from kpe_core.documents.destination import check_output, format_of
+from kpe_core.errors import KpeError
+from kpe_core.output.shell import expanded
+from kpe_core.plotting.map_file import FORMAT_OF_EXTENSION, FORMATS, VIEWS, map_file
+from kpe_core.progress import progress_bar
 from kpe_core.rankers.methods import DEFAULT
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import progress_bar
-from kpe_core.runtime.shell import expanded
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.files import write_atomically
 
 _BINARY = ("png", "xlsx", "vosviewer")
 _log = logging.getLogger(__name__)
@@ -35,9 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Map the input, and write each output."""
-    from kpe_core.maps.collection.edits import read_edits
-    from kpe_core.maps.collection.survey import check_size, read_collection, surveyed
-    from kpe_core.maps.collection.theme_map import ThemeMap
+    from kpe_core.collection.edits import read_edits
+    from kpe_core.collection.survey import check_size, read_collection, surveyed
+    from kpe_core.collection.theme_map import ThemeMap
 
     outputs: list[Path | None] = arguments.output or [None]
     formats = [format_of(output, arguments.format, FORMAT_OF_EXTENSION, "table") for output in outputs]

@@ -3,9 +3,9 @@
 import argparse
 
 from kpe_core.encoders.devices import PRECISIONS
+from kpe_core.errors import KpeError
 from kpe_core.probing.mixes import parse_mix
 from kpe_core.rankers.methods import DEFAULT, available
-from kpe_core.runtime.errors import KpeError
 
 
 def add_method_options(parser: argparse.ArgumentParser) -> None:

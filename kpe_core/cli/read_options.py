@@ -3,7 +3,7 @@
 import argparse
 
 from kpe_core.documents.reading import ReadOptions
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 
 def add_read_options(parser: argparse.ArgumentParser, *, labelled: bool = True) -> None:

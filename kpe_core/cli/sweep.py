@@ -13,9 +13,11 @@ from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import PROTOCOLS
-from kpe_core.figures.study import study_files, write_study
-from kpe_core.figures.sweep_file import KINDS, curves_file
+from kpe_core.output import tables
+from kpe_core.plotting.study import study_files, write_study
+from kpe_core.plotting.sweep_file import KINDS, curves_file
 from kpe_core.probing.curves import curves
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, parse_mix
@@ -24,11 +26,9 @@ from kpe_core.probing.report import Report
 from kpe_core.probing.saved import runs_folder
 from kpe_core.probing.scorers import JOINTGL, SCORERS
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings, data_name
+from kpe_core.progress import progress_bar
 from kpe_core.rankers.jointgl.graph import Graph
-from kpe_core.runtime import tables
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import progress_bar
-from kpe_core.runtime.storage import data_dir, replacing, write_atomically
+from kpe_core.storage.files import data_dir, replacing, write_atomically
 
 _MEASURE = "f1@10"
 

@@ -13,10 +13,10 @@ from tqdm import tqdm
 
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
+from kpe_core.progress import progress_bar, silent
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.methods import METHODS
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import progress_bar, silent
 from kpe_core.training.settings import CHOICES, PRESETS, VARIANTS, TrainingSettings
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 MAX_CHARACTERS = 2_000_000
 

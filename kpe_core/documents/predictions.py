@@ -10,8 +10,8 @@ from kpe_core.documents.readers.files import File, on_disk, opened, rows_of
 from kpe_core.documents.readers.labels import labels_of, separator_of
 from kpe_core.documents.readers.records import id_of
 from kpe_core.documents.reading import Ambiguous, Note, Problem, ReadOptions, Row
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.tables import spreadsheet_safe
+from kpe_core.errors import KpeError
+from kpe_core.output.tables import spreadsheet_safe
 
 _PREDICTIONS = (frozenset({"predictions", "predicted"}), *columns.KEYPHRASES)
 _ONE_A_ROW = (frozenset({"text", "phrase", "keyphrase"}),)

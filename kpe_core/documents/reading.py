@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from kpe_core.documents.document import MAX_CHARACTERS, Document
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.shell import command_line
+from kpe_core.errors import KpeError
+from kpe_core.output.shell import command_line
 
 MAX_UPLOAD_BYTES = 50 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20

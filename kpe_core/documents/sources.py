@@ -17,9 +17,9 @@ from kpe_core.documents.document import Document
 from kpe_core.documents.readers.files import KINDS, File, is_wanted, on_disk, read_files, read_folder
 from kpe_core.documents.readers.streams import Allowance
 from kpe_core.documents.reading import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, ColumnsRead, Item, Note, Problem, ReadOptions
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress, silent
-from kpe_core.runtime.shell import expanded
+from kpe_core.errors import KpeError
+from kpe_core.output.shell import expanded
+from kpe_core.progress import Progress, silent
 
 UPLOAD_TYPES = (*KINDS, "gz")
 STANDARD_INPUT = "-"

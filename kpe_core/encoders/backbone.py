@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from kpe_core.arrays import Weights
 from kpe_core.encoders import changes, hub
 from kpe_core.encoders.pieces import Window
-from kpe_core.runtime.arrays import Weights
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 _MOST_POSITIONS = 512
 _PIECES_A_BATCH = {"cpu": 2_048, "mps": 8_192, "cuda": 32_768}

@@ -3,7 +3,7 @@
 import os
 import re
 
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 PRECISIONS = ("auto", "float32", "int8")
 

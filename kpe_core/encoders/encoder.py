@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Weights
 from kpe_core.encoders import graph_cache, hub, int8
 from kpe_core.encoders.devices import pick_device
 from kpe_core.encoders.graph_cache import Notes
 from kpe_core.encoders.pieces import PieceSplitter, Pooling, Window
-from kpe_core.runtime.arrays import Weights
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.graphs import Graph
-from kpe_core.runtime.workers import in_worker
+from kpe_core.errors import KpeError
+from kpe_core.inference.onnx_graph import Graph
+from kpe_core.inference.workers import in_worker
+from kpe_core.storage.digests import digest
 from kpe_core.text.words import Words
 
 if TYPE_CHECKING:  # PyTorch is imported only where it is used: `states` of a cached graph does without.

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kpe_core.runtime.graphs import Graph
+from kpe_core.inference.onnx_graph import Graph
 
 exporting = threading.RLock()  # The exporter keeps global state. A model whose graphs are cached never waits.
 

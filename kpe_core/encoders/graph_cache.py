@@ -8,10 +8,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.digests import checksum
-from kpe_core.runtime.graphs import Graph
-from kpe_core.runtime.storage import replacing
+from kpe_core.inference.onnx_graph import Graph
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.digests import checksum
+from kpe_core.storage.files import replacing
 
 _EXPORT_VERSION = 3  # Raise it with any change to how a graph is exported, quantized or checked.
 

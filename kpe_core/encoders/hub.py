@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress, silent
+from kpe_core.errors import KpeError
+from kpe_core.progress import Progress, silent
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.digests import digest
 
 BERT = "google-bert/bert-base-uncased"
 ROBERTA = "FacebookAI/roberta-base"

@@ -8,8 +8,8 @@ import numpy as np
 from kpe_core.encoders import graph_cache
 from kpe_core.encoders.graph_cache import Notes
 from kpe_core.encoders.pieces import PieceSplitter
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.graphs import Graph
+from kpe_core.inference.onnx_graph import Graph
+from kpe_core.storage.digests import digest
 from kpe_core.text.words import split_words
 
 _INSTRUCTIONS = ("avx512_vnni", "avx_vnni", "amx_int8")

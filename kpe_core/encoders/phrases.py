@@ -18,8 +18,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from kpe_core.encoders import changes, hub
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress, silent
+from kpe_core.errors import KpeError
+from kpe_core.progress import Progress, silent
 
 _MOST_PIECES = 32
 _PHRASES_A_BATCH = 192

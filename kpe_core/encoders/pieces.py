@@ -12,7 +12,7 @@ import numpy as np
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 
-from kpe_core.runtime.arrays import Indices
+from kpe_core.arrays import Indices
 from kpe_core.text.words import Words
 
 if TYPE_CHECKING:

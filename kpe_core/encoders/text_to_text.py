@@ -12,7 +12,7 @@ from kpe_core.encoders import hub
 from kpe_core.encoders.backbone import loading, tokenizer_of, weights_of
 from kpe_core.encoders.devices import pick_device
 from kpe_core.encoders.pieces import PieceSplitter
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 POSITIONS = 512
 _ROOM_FOR_A_PROMPT = 16

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from kpe_core.arrays import Floats
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.predictions import Outputs, Prediction
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, Evaluation, Protocol
 from kpe_core.evaluation.run import evaluate
 from kpe_core.evaluation.statistics import Difference, interval, p_value, paired_differences, with_interval
+from kpe_core.output.tables import Cell, Table, csv_text
 from kpe_core.rankers.methods import ENGLISH_MODEL
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.tables import Cell, Table, csv_text
 from kpe_core.text.detection import language_of
 from kpe_core.text.language import ENGLISH
 

@@ -9,7 +9,7 @@ import numpy as np
 from kpe_core.evaluation.comparison import Comparison
 from kpe_core.evaluation.predictions import Prediction
 from kpe_core.evaluation.protocols import Gold, Protocol
-from kpe_core.runtime.tables import Cell, Table
+from kpe_core.output.tables import Cell, Table
 
 _LENGTH_GROUPS = 4
 _LONGEST = 4

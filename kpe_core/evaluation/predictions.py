@@ -9,17 +9,17 @@ from itertools import product
 from typing import Any
 
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import Gold, Protocol, predictions_of
+from kpe_core.progress import Progress, counted, silent
 from kpe_core.rankers import methods
 from kpe_core.rankers.by_language import cautions
 from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
 from kpe_core.rankers.hypermatch.ranker import BallRanking
 from kpe_core.rankers.ranking import Ranker, Ranking
 from kpe_core.rankers.selection import Selection, choose
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress, counted, silent
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.digests import digest
 from kpe_core.text.detection import language_of, with_languages
 from kpe_core.text.words import words_of
 

@@ -8,12 +8,12 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Floats
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.statistics import interval
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose, spellings
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.errors import KpeError
 from kpe_core.text.detection import language_of
 from kpe_core.text.english.stems import stem
 from kpe_core.text.language import ENGLISH, Language

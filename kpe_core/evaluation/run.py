@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, Evaluation, Gold, Protocol, predictions_of
 from kpe_core.rankers.methods import load_ranker
-from kpe_core.runtime.errors import KpeError
 from kpe_core.text.language import Language
 from kpe_core.text.words import words_of
 

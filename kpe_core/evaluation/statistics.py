@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kpe_core.runtime.arrays import Floats
+from kpe_core.arrays import Floats
 
 _RESAMPLES = 2_000
 _SIGN_FLIPS = 10_000

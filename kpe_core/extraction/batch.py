@@ -12,13 +12,13 @@ from typing import TypeVar, cast
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
 from kpe_core.encoders.devices import pick_device
+from kpe_core.errors import KpeError, Unavailable
 from kpe_core.extraction.record import Record, Result, record_of
 from kpe_core.extraction.result import extraction_of
+from kpe_core.inference.workers import on_workers
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import NO_CONFIDENCE, Selection
-from kpe_core.runtime.errors import KpeError, Unavailable
-from kpe_core.runtime.workers import on_workers
 from kpe_core.text.words import words_of
 
 Outcome = Record | Problem
@@ -115,7 +115,7 @@ def paired(items: Iterable[Item], extract: Callable[[Iterable[Item]], Iterable[O
 def extract_all(items: Iterable[Item], settings: BatchSettings, ray: str | None = None) -> Iterator[Outcome]:
     """The outcome of each item, in order. The method is not loaded until there is a document for it."""
     if ray is not None:
-        from kpe_core.runtime.distributed import ray_map
+        from kpe_core.corpus.on_ray import ray_map
 
         on_gpus = (settings.device or os.environ.get("KPE_DEVICE", "")).startswith("cuda")
         keyed = ((item.id if isinstance(item, Document) else item.where, item) for item in items)

@@ -10,9 +10,9 @@ from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
 from kpe_core.extraction.batch import BatchSettings, Outcome, extract_one
 from kpe_core.extraction.record import Record
+from kpe_core.progress import Progress
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
-from kpe_core.runtime.progress import Progress
 from kpe_core.text.detection import with_languages
 from kpe_core.text.languages import language
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, cast
 
+from kpe_core.errors import KpeError
 from kpe_core.extraction.record import Record
-from kpe_core.runtime.errors import KpeError
 from kpe_core.text.keys import phrase_key
 from kpe_core.text.scripts import UNSPACED, has_unspaced
 

@@ -8,10 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from kpe_core.arrays import Floats
 from kpe_core.rankers.hypermatch.ranker import BallRanking
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Keyphrase
-from kpe_core.runtime.arrays import Floats
 from kpe_core.text.cleaning.edits import Span
 
 WHOLE_TEXT = 30_000  # Characters. Of a longer text, only the passages around the keyphrases are given.

@@ -8,13 +8,13 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from kpe_core.documents.document import Document, is_missing
+from kpe_core.errors import KpeError, Unavailable
 from kpe_core.extraction.batch import BatchSettings
 from kpe_core.extraction.result import Extraction, extraction_of, with_vocabulary
+from kpe_core.progress import progress_bar, silent
 from kpe_core.rankers.methods import DEFAULT
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
-from kpe_core.runtime.errors import KpeError, Unavailable
-from kpe_core.runtime.progress import progress_bar, silent
 from kpe_core.text.detection import with_languages
 from kpe_core.text.languages import code_of
 from kpe_core.text.words import words_of

@@ -9,7 +9,7 @@ from textwrap import indent
 from kpe_core.documents.document import Document
 from kpe_core.extraction import references, sheets
 from kpe_core.extraction.record import PhraseRecord, Record, Result, terms_of
-from kpe_core.runtime.tables import csv_lines, printable, text_table
+from kpe_core.output.tables import csv_lines, printable, text_table
 from kpe_core.text.languages import language
 
 FORMATS = ("table", "jsonl", "json", "csv", "tsv", "xlsx", "ris", "bibtex")

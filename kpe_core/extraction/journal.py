@@ -13,12 +13,12 @@ from typing import Any, BinaryIO, cast
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
+from kpe_core.errors import KpeError
 from kpe_core.extraction.batch import BatchSettings, Outcome
 from kpe_core.extraction.record import Record
 from kpe_core.rankers.methods import checkpoint_folder, fingerprint, for_language
-from kpe_core.runtime.digests import checksum, digest
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import keep_private
+from kpe_core.storage.digests import checksum, digest
+from kpe_core.storage.files import keep_private
 from kpe_core.text.language import ENGLISH
 from kpe_core.text.version import PIPELINE_VERSION
 

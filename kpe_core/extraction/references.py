@@ -7,7 +7,7 @@ from kpe_core.documents.document import Document
 from kpe_core.documents.readers import columns
 from kpe_core.documents.readers.exports.bibtex import TYPES, blocks_of
 from kpe_core.documents.readers.exports.reference import Reference, listed, pages
-from kpe_core.runtime.tables import escape_latex, printable, without_controls
+from kpe_core.output.tables import escape_latex, printable, without_controls
 
 _BIBTEX_TYPES = {ris: bibtex for bibtex, ris in reversed(TYPES.items())}
 _RIS_KEYWORDS = re.compile(r"^KW  - (.*(?:\n(?![A-Z][A-Z0-9]  -).*)*)", re.MULTILINE)

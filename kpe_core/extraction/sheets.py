@@ -8,9 +8,9 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.readers import columns
+from kpe_core.errors import KpeError
 from kpe_core.extraction.record import Result, terms_of
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.tables import without_controls
+from kpe_core.output.tables import without_controls
 
 _HEADER = ("id", "rank", "text", "score", "spans")
 _TERM_COLUMNS = {"term": "term", "term_match": "match", "term_confidence": "confidence", "term_id": "id"}

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import minimize
 from torch import Tensor
 
+from kpe_core.arrays import Floats
 from kpe_core.geometry import ball
-from kpe_core.runtime.arrays import Floats
 
 Keep = Literal["neighbours", "distances"]
 # The distances in the picture, [n, n] -> a loss, and its derivative by each of them.

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
+from kpe_core.arrays import Floats, Indices
 from kpe_core.geometry import ball
-from kpe_core.runtime.arrays import Floats, Indices
 
 NEIGHBOURS = 5
 _SHUFFLES = 20

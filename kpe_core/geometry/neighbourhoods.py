@@ -6,8 +6,8 @@ import warnings
 import numpy as np
 import torch
 
+from kpe_core.arrays import Floats
 from kpe_core.geometry import ball
-from kpe_core.runtime.arrays import Floats
 
 _NEIGHBOURS = 15
 _REACH = 1.25  # Half the distance from the origin of the farthest point.

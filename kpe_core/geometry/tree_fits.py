@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
+from kpe_core.arrays import Floats
 from kpe_core.geometry.trees import tree_layout
-from kpe_core.runtime.arrays import Floats
 
 _RANDOM_STARTS = 3
 _MOST_STEPS = 150

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kpe_core.runtime.arrays import Floats
+from kpe_core.arrays import Floats
 
 _FARTHEST = 20.0  # From the origin. Beyond it, coordinates would round to the rim.
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kpe_core.disk.picture import shortened
+from kpe_core.disk.term_tree import tops_of
+from kpe_core.errors import KpeError
 from kpe_core.geometry.tree_fits import Fit, hops_of, in_disk, in_plane
-from kpe_core.maps.picture import shortened
-from kpe_core.maps.term_tree import tops_of
-from kpe_core.runtime.errors import KpeError
 
 if TYPE_CHECKING:
-    from kpe_core.maps.collection.theme_map import ThemeMap
+    from kpe_core.collection.theme_map import ThemeMap
 
 FEWEST_NODES, MOST_NODES = 3, 300
 _MOST_OF_A_MAP = 200

@@ -8,7 +8,7 @@ from typing import Literal
 
 from kpe_core.documents.readers.files import File
 from kpe_core.documents.readers.term_tables import reading, whole_text, workbook_rows
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 _Row = tuple[int, list[str]]
 _MOST_PAIRS = 50_000

@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 import torch
 
+from kpe_core.disk.one_document import document_picture, in_ball
+from kpe_core.disk.picture import Layout
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
 from kpe_core.geometry import ball
 from kpe_core.geometry.angles import around
 from kpe_core.geometry.fidelity import measure
-from kpe_core.maps.one_document import document_picture, in_ball
-from kpe_core.maps.picture import Layout
 from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose
-from kpe_core.runtime.errors import KpeError
 
 MOST_CHARACTERS = 1_200
 _PHRASES_IN_THE_BALL = 8

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from kpe_core.documents.corpora.downloads import MAMMALS, fetch
+from kpe_core.errors import KpeError
 from kpe_core.lessons.pairs import Pairs, read_pairs
-from kpe_core.runtime.errors import KpeError
 
 MOST_NODES = 1_500
 _COMMON_ROOT = "(all)"

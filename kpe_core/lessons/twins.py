@@ -13,10 +13,10 @@ from kpe_core.documents.document import Document
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.evaluation.protocols import Gold, predictions_of
 from kpe_core.geometry import ball
+from kpe_core.progress import Progress, counted
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.model import Head
 from kpe_core.rankers.hypermatch.ranker import BallRanking, rank_states
-from kpe_core.runtime.progress import Progress, counted
 from kpe_core.text.candidates import Candidates, ngrams
 from kpe_core.text.words import words_of
 from kpe_core.training.examples import gold_phrases

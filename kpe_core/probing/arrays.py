@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
 from kpe_core.probing import saved
 from kpe_core.probing.drill import model_of
 from kpe_core.probing.heads import Heads
@@ -15,8 +16,7 @@ from kpe_core.probing.passes import EncodedCorpus
 from kpe_core.probing.report import COLUMNS, Report
 from kpe_core.probing.states import StateCache
 from kpe_core.probing.view import Mixed
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress, silent
+from kpe_core.progress import Progress, silent
 
 MOST_BYTES = 4e9
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from kpe_core.arrays import Floats
 from kpe_core.probing.judge import Judge
 from kpe_core.probing.run import Counts
 from kpe_core.rankers.methods import load_ranker
-from kpe_core.runtime.arrays import Floats
 from kpe_core.text.candidates import Candidates
 
 READING_ORDER = "control: document order"

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kpe_core.arrays import Floats
 from kpe_core.evaluation.protocols import CUTOFFS, measures
 from kpe_core.probing.controls import BASELINES, baseline_counts
 from kpe_core.probing.diagnostics import gathered
@@ -21,7 +22,6 @@ from kpe_core.probing.scorers import ALWAYS, CONTROL, PROBE
 from kpe_core.probing.scoring import Score, function_of
 from kpe_core.probing.settings import TRANSFORMS, Transform
 from kpe_core.rankers.jointgl.ranker import layer_weights
-from kpe_core.runtime.arrays import Floats
 
 Offer = Callable[[Callable[[], Run], bool], None]  # Takes a way to the run so far, and whether it has every document.
 

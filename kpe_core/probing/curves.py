@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kpe_core.arrays import Floats
 from kpe_core.evaluation.protocols import CUTOFFS
 from kpe_core.evaluation.statistics import interval
 from kpe_core.probing.mixes import short_name
 from kpe_core.probing.report import Report, label
-from kpe_core.runtime.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kpe_core.arrays import Floats
 from kpe_core.probing.run import Diagnostics
 from kpe_core.probing.scorers import ALWAYS
 from kpe_core.probing.states import Reading, States
 from kpe_core.rankers.jointgl.ranker import Rescaling
-from kpe_core.runtime.arrays import Floats
 
 _WORDS_A_DOCUMENT = 6
 _LARGEST = 5

@@ -7,8 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kpe_core.arrays import Floats
 from kpe_core.documents.document import Document
 from kpe_core.encoders.encoder import Encoder
+from kpe_core.errors import KpeError
 from kpe_core.probing.judge import Judge
 from kpe_core.probing.models import open_model
 from kpe_core.probing.moments import Moments
@@ -22,9 +24,7 @@ from kpe_core.probing.transforms import rescaling
 from kpe_core.probing.view import Mixed
 from kpe_core.rankers.jointgl.ranker import Rescaling, layer_weights
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
+from kpe_core.storage.digests import digest
 
 
 def model_of(run: Run, *, device: str | None = None) -> Encoder:

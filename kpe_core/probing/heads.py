@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from kpe_core.arrays import Floats
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, measures
 from kpe_core.evaluation.statistics import paired_difference, with_interval
 from kpe_core.probing.report import COLUMNS, Report, label
 from kpe_core.probing.run import FOLDS
 from kpe_core.probing.scorers import ATTENTION
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.errors import KpeError
 
 CHOSEN_BY = "f1@10"
 

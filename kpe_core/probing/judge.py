@@ -6,10 +6,10 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Floats, Indices
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, Gold
 from kpe_core.probing.run import Counts
-from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.text.candidates import Candidates
 
 _CUTOFFS = np.array(CUTOFFS)

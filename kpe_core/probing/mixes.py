@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 Weights = Mapping[int, float]
 SelectOn = Literal["validation", "cross-validation", "test"]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 if TYPE_CHECKING:
     from torch import Tensor

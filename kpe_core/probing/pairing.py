@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.statistics import p_value, paired_differences, with_interval
+from kpe_core.output.tables import Cell, Table
 from kpe_core.probing.report import Report, label
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.tables import Cell, Table
 
 
 @dataclass(frozen=True, eq=False)

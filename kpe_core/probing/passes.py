@@ -17,9 +17,9 @@ from kpe_core.probing.scoring import Score, function_of, scores_of
 from kpe_core.probing.settings import Transform
 from kpe_core.probing.states import Reading, StateCache, States
 from kpe_core.probing.transforms import rescaling
+from kpe_core.progress import Progress, counted, silent
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.rankers.jointgl.ranker import Rescaling
-from kpe_core.runtime.progress import Progress, counted, silent
 
 # Encodes elsewhere: yields (position in the list, states), in any order.
 Remote = Callable[[Encoder, Sequence[Reading]], Iterator[tuple[int, States]]]

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from kpe_core.corpus.on_ray import ray_map
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.probing.models import open_model
 from kpe_core.probing.states import Reading, States, encode
-from kpe_core.runtime.distributed import ray_map
 
 
 def encode_on_ray(

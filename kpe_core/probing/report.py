@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from kpe_core.arrays import Floats
 from kpe_core.encoders import hub
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.evaluation.statistics import Difference, interval, paired_differences, with_interval
+from kpe_core.output import tables
 from kpe_core.probing.layer_paper import Figures, published
 from kpe_core.probing.mixes import PRESETS, Weights, fixed_mixes
 from kpe_core.probing.run import Run
 from kpe_core.probing.scorers import CONTROL, JOINTGL, PROBE, described
 from kpe_core.probing.settings import TRANSFORMS, Transform
-from kpe_core.runtime import tables
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.errors import KpeError
 
 COLUMNS = tuple(f"{measure}@{k}" for measure in MEASURES for k in CUTOFFS)
 _ABBREVIATED = {"precision": "P", "recall": "R", "f1": "F1"}

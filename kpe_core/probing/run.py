@@ -11,13 +11,13 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Floats
 from kpe_core.encoders import hub
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol, measures
 from kpe_core.probing.scorers import ALWAYS, JOINTGL
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings, Transform
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.files import write_atomically
 
 FORMAT = 2
 FOLDS = 5  # In cross-validation, document i is in fold i % FOLDS.

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from kpe_core import __version__
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder
+from kpe_core.errors import KpeError
 from kpe_core.probing import saved, selective
 from kpe_core.probing.corpus_sweep import CorpusSweep, head_f1
 from kpe_core.probing.mixes import fixed_mixes
@@ -29,14 +29,14 @@ from kpe_core.probing.run import FOLDS, Header, Run
 from kpe_core.probing.scorers import JOINTGL, PROBE, SCORERS
 from kpe_core.probing.settings import SweepSettings
 from kpe_core.probing.states import StateCache
+from kpe_core.progress import Progress, silent
 from kpe_core.rankers.by_language import without_tagger
 from kpe_core.rankers.jointgl.ranker import layer_weights
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress, silent
+from kpe_core.storage.digests import digest
 from kpe_core.text.detection import language_of
 from kpe_core.text.language import ENGLISH
 from kpe_core.text.version import PIPELINE_VERSION
+from kpe_core.version import __version__
 
 _log = logging.getLogger(__name__)
 _LIBRARIES = ("torch", "transformers", "tokenizers", "onnxruntime", "numpy", "nltk")

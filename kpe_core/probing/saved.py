@@ -7,11 +7,11 @@ from pathlib import Path
 
 from kpe_core.documents.corpora.named import NAMED_CORPORA, load_named
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.probing.run import Header, Run, read_header
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.digests import digest
+from kpe_core.storage.files import write_atomically
 
 SHIPPED = Path(__file__).with_name("shipped")
 

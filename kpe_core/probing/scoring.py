@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kpe_core.arrays import Floats
 from kpe_core.probing.scorers import ALWAYS, SCORERS
 from kpe_core.probing.states import Reading, States
 from kpe_core.probing.view import Mixed, View
 from kpe_core.rankers.baselines import sifrank as sif
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.rankers.jointgl.ranker import Rescaling
-from kpe_core.runtime.arrays import Floats
 
 Score = Callable[[View], Tensor]
 _NUMBERS_AT_ONCE = 200_000  # Mixes are scored in groups whose words fit a processor's cache.

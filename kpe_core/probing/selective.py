@@ -8,15 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kpe_core.arrays import Floats
 from kpe_core.documents.corpora.named import find_named
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
 from kpe_core.probing.layer_paper import paper_corpus
 from kpe_core.probing.mixes import PAPERS_DEPTH, PRESETS, Selective
 from kpe_core.probing.run import FOLDS, Counts, Run, SweepRow
 from kpe_core.probing.settings import SweepSettings, Transform
 from kpe_core.rankers.jointgl.ranker import layer_weights
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.errors import KpeError
 
 # Mixes [mixes, layers] -> their counts, [documents, transforms, scorers, mixes, protocols, 2, cutoffs].
 Count = Callable[[Tensor], Counts]

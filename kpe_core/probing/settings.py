@@ -8,11 +8,11 @@ from typing import Any, Literal, get_args
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.reading import ReadOptions
 from kpe_core.encoders import hub
+from kpe_core.errors import KpeError
+from kpe_core.output.shell import command_line
 from kpe_core.probing.mixes import Selective, Weights, written
 from kpe_core.probing.scorers import ATTENTION, JOINTGL, PROBE, SCORERS, described
 from kpe_core.rankers.jointgl.graph import Graph
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.shell import command_line
 
 Transform = Literal["none", "centre", "standardize", "drop-outliers"]
 TRANSFORMS: tuple[Transform, ...] = get_args(Transform)

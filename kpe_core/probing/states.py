@@ -11,17 +11,17 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from kpe_core.arrays import Floats
 from kpe_core.documents.document import Document
 from kpe_core.encoders.encoder import Encoder, LayerStates
 from kpe_core.encoders.pieces import Window
+from kpe_core.errors import KpeError
 from kpe_core.probing.moments import Moments
 from kpe_core.rankers.attention.matches import Matches
 from kpe_core.rankers.attention.samrank import uniform, word_scores
 from kpe_core.rankers.baselines.sifrank import topical, word_weights
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.digests import digest
 from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.words import words_of
 

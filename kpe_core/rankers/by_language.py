@@ -4,9 +4,9 @@ import logging
 
 from kpe_core.encoders import hub
 from kpe_core.encoders.devices import pick_device, pick_precision
+from kpe_core.errors import loading_a_model
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.errors import loading_a_model
 from kpe_core.text.language import ENGLISH, Language
 from kpe_core.text.words import Words
 

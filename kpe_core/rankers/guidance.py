@@ -6,11 +6,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Floats, Indices
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder, shared_encoder
+from kpe_core.errors import loading_a_model
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Floats, Indices
-from kpe_core.runtime.errors import loading_a_model
 from kpe_core.text.keys import key_of_words, phrase_key
 from kpe_core.text.language import ENGLISH, Language
 from kpe_core.text.words import split_words

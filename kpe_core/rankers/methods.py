@@ -15,10 +15,10 @@ from typing import Any, Literal
 from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.encoders.devices import pick_device, pick_precision
+from kpe_core.errors import KpeError
 from kpe_core.rankers.ranking import Ranker
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import SHIPPED, data_dir
+from kpe_core.storage.digests import digest
+from kpe_core.storage.files import SHIPPED, data_dir
 from kpe_core.text.detection import language_of
 from kpe_core.text.language import ENGLISH, Language
 from kpe_core.text.version import PIPELINE_VERSION

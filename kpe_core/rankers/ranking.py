@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from kpe_core.runtime.arrays import Floats, Indices
+from kpe_core.arrays import Floats, Indices
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
 

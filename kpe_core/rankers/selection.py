@@ -7,11 +7,11 @@ from itertools import chain, islice
 
 import numpy as np
 
+from kpe_core.arrays import Floats, Indices
+from kpe_core.errors import KpeError
 from kpe_core.rankers.guidance import SEEDED, among, pulled
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.repeats import Repeats
-from kpe_core.runtime.arrays import Floats, Indices
-from kpe_core.runtime.errors import KpeError
 from kpe_core.terms.vocabulary.match import Match
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.keys import phrase_key

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from kpe_core.runtime.arrays import Floats, Indices
+from kpe_core.arrays import Floats, Indices
 
 
 def forest(candidates: Indices, chances: Floats, least: float) -> tuple[Indices, Floats]:

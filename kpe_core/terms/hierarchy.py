@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kpe_core.runtime.arrays import Floats, Indices
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress, silent
+from kpe_core.arrays import Floats, Indices
+from kpe_core.errors import KpeError
+from kpe_core.progress import Progress, silent
 from kpe_core.terms.forest import forest
 from kpe_core.terms.keys import term_key
 from kpe_core.terms.model import TermModel, shipped_model

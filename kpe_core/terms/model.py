@@ -12,9 +12,9 @@ import safetensors.torch
 from torch import Tensor, nn
 
 from kpe_core.encoders.phrases import PhraseEncoder
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import SHIPPED, write_atomically
+from kpe_core.errors import KpeError
+from kpe_core.storage.digests import digest
+from kpe_core.storage.files import SHIPPED, write_atomically
 from kpe_core.terms.linker import Linkers
 from kpe_core.terms.placement import Placement
 from kpe_core.terms.shortlist import CUES

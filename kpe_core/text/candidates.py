@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from kpe_core.runtime.arrays import Indices
+from kpe_core.arrays import Indices
 from kpe_core.text.english.function_words import LETTERED, STOP_WORDS
 from kpe_core.text.words import Words
 

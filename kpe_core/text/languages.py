@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 
 import regex
 
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 from kpe_core.text.language import ENGLISH, Language
 from kpe_core.text.scripts import UNSPACED
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import Evaluation, predictions_of
 from kpe_core.evaluation.run import evaluate
 from kpe_core.evaluation.statistics import paired_difference
 from kpe_core.rankers import methods
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
+from kpe_core.storage.digests import digest
 from kpe_core.text.words import words_of
 from kpe_core.training.own_models import model_folder
 from kpe_core.training.report import Point, Report

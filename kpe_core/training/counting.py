@@ -9,12 +9,12 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from kpe_core.documents.document import Document
+from kpe_core.progress import Progress, counted, silent
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.pipelines import as_read, candidates_of, prior_entries
 from kpe_core.rankers.hypermatch.prior import Hashes, Prior, closing, hashes_of, within
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.progress import Progress, counted, silent
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.digests import digest
 from kpe_core.text.version import PIPELINE_VERSION
 from kpe_core.text.words import words_of
 from kpe_core.training.examples import labelled_phrases

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import Gold
-from kpe_core.runtime.errors import KpeError
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from kpe_core.encoders.backbone import Backbone
 from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.encoders.pieces import PieceSplitter
 from kpe_core.encoders.plain_attention import use_plain_attention
+from kpe_core.errors import KpeError
 from kpe_core.rankers.hypermatch.checkpoint import BaseModel, Checkpoint
 from kpe_core.rankers.hypermatch.listing import unlike_terms
 from kpe_core.rankers.hypermatch.model import Head, Match
-from kpe_core.runtime.errors import KpeError
 from kpe_core.training import losses
 from kpe_core.training.examples import Example
 from kpe_core.training.settings import TrainingSettings

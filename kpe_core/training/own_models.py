@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Container
 from pathlib import Path
 
+from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
-from kpe_core.runtime.errors import KpeError
 
 _NAME = re.compile(r"\w[\w .-]{0,58}\w|\w")
 

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.statistics import Difference, p_value
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.files import write_atomically
 
 FORMAT_VERSION = 1
 _FILE = "report.json"

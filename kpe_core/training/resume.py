@@ -11,8 +11,8 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.errors import KpeError
+from kpe_core.storage.files import write_atomically
 
 FILE = "resume.safetensors"
 _FORMAT_VERSION = 2  # Version 1 has no checksum and no average.

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from kpe_core.encoders import hub
+from kpe_core.errors import KpeError
 from kpe_core.rankers.hypermatch.architecture import Architecture
-from kpe_core.runtime.errors import KpeError
 
 CHOICES = {
     "tuning": ("frozen", "lora", "full"),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kpe_core.documents.document import Document
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
+from kpe_core.storage.digests import digest
 
 FEWEST_DOCUMENTS = 20
 _SHARE_SET_ASIDE = 0.15

@@ -4,10 +4,10 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
+from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
 from kpe_core.rankers.hypermatch.checkpoint import CONFIG, Checkpoint
 from kpe_core.rankers.hypermatch.prior import Prior
-from kpe_core.runtime.errors import KpeError
 from kpe_core.training import resume
 
 _log = logging.getLogger(__name__)

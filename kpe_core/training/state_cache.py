@@ -7,8 +7,8 @@ from torch import Tensor
 
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.encoders.pieces import Window
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.digests import digest
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.digests import digest
 
 
 class StateCache:

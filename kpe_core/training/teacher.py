@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import torch
 
+from kpe_core.errors import KpeError
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.ranker import HyperMatch
-from kpe_core.runtime.errors import KpeError
 from kpe_core.training.examples import Example
 from kpe_core.training.losses import phrase_scores
 

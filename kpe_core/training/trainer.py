@@ -17,10 +17,10 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 
 from kpe_core.documents.document import Document
 from kpe_core.encoders.devices import pick_device
+from kpe_core.errors import KpeError
 from kpe_core.rankers.hypermatch.checkpoint import CONFIG, Checkpoint
 from kpe_core.rankers.hypermatch.pipelines import MULTILINGUAL
 from kpe_core.rankers.hypermatch.prior import Prior
-from kpe_core.runtime.errors import KpeError
 from kpe_core.text.detection import language_of, with_languages
 from kpe_core.text.language import ENGLISH
 from kpe_core.training import resume

@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Floats
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, Gold, predictions_of
 from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
 from kpe_core.rankers.hypermatch.ranker import rank_states
 from kpe_core.rankers.selection import Selection, choose, spellings
-from kpe_core.runtime.arrays import Floats
 from kpe_core.training.examples import Example
 from kpe_core.training.network import Network
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import streamlit as st
 
 from kpe_core.documents.corpora.named import corpus_names, find_named, is_local
-from kpe_core.runtime import shell
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
+from kpe_core.output import shell
 from kpe_core.ui import session, state
 from kpe_core.ui.messages import escape, show_error, showing_errors
 from kpe_core.ui.upload import read_upload, upload_box
 from kpe_core.ui.widgets import download
-from kpe_core.ui.workspace import labels as corrections
-from kpe_core.ui.workspace import library
-from kpe_core.ui.workspace.collections import CorpusChoice
+from kpe_core.workspace import labels as corrections
+from kpe_core.workspace import library
+from kpe_core.workspace.collections import CorpusChoice
 
 __all__ = ["CorpusChoice", "corpus_picker", "follow_opened", "show_command"]
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import streamlit as st
 
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
-from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import session, state
 from kpe_core.ui.examples import example_names, example_text
-from kpe_core.ui.workspace import labels, library
-from kpe_core.ui.workspace.collections import CorpusChoice
+from kpe_core.workspace import labels, library
+from kpe_core.workspace.collections import CorpusChoice
 
 _EMPTY = "none"
 

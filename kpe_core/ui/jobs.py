@@ -6,10 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 from kpe_core.ui import session, state
-from kpe_core.ui.job_queue import Job, JobQueue, Work
 from kpe_core.ui.messages import escape, show_error
+from kpe_core.workspace.job_queue import Job, JobQueue, Work
 
 __all__ = ["Job", "current_job", "forget_jobs", "own_jobs", "show_job", "show_jobs", "start_job"]
 

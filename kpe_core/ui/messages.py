@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.tables import escape_markdown
+from kpe_core.errors import KpeError
+from kpe_core.output.tables import escape_markdown
 
 # Streamlit finds links, emoji codes and arrows after it has undone backslashes. An invisible joiner parts them.
 _FOUND_LATER = re.compile(r"(?<=:)(?=//|[\w+/-]+:)|(?<=www)(?=\.)|(?<=\S@)|(?<=[<>~-])(?=[-=>](?:\s|>|$))", re.I)

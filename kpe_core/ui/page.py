@@ -4,10 +4,10 @@ from importlib.resources import files
 
 import streamlit as st
 
-from kpe_core.runtime.serving import app_folder
+from kpe_core.storage.serving import app_folder
 from kpe_core.ui import jobs, session, sidebar, state
 from kpe_core.ui.messages import show_warning
-from kpe_core.ui.workspace.library import Item
+from kpe_core.workspace.library import Item
 
 # Each page's script, its icon, and what of the workspace it can show.
 _PAGES = {

@@ -10,11 +10,11 @@ from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranker, Ranking
-from kpe_core.runtime.cache import size_of
+from kpe_core.storage.cache import size_of
 from kpe_core.text.words import words_of
-from kpe_core.ui.job_queue import Job, foreground
 from kpe_core.ui.jobs import own_jobs, show_jobs, start_job
 from kpe_core.ui.messages import escape
+from kpe_core.workspace.job_queue import Job, foreground
 
 _DOWNLOAD = "download"
 _KEPT_BY_A_TAB = 4

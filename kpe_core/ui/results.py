@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 import streamlit as st
 
 from kpe_core.ui import session, state
-from kpe_core.ui.workspace import results
-from kpe_core.ui.workspace.results import Result
+from kpe_core.workspace import results
+from kpe_core.workspace.results import Result
 
 __all__ = ["Result", "open_result", "result_picker", "stored_results", "when"]
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import streamlit as st
 
 from kpe_core.rankers import methods
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.serving import CLASSROOM_VARIABLE
-from kpe_core.runtime.storage import data_dir
-from kpe_core.ui.workspace import visitors
-from kpe_core.ui.workspace.store import Workspace
+from kpe_core.storage.digests import digest
+from kpe_core.storage.files import data_dir
+from kpe_core.storage.serving import CLASSROOM_VARIABLE
+from kpe_core.workspace import visitors
+from kpe_core.workspace.store import Workspace
 
 _COOKIE = "kpe_visitor"
 _COOKIE_SECONDS = 180 * 24 * 3600

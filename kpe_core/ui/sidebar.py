@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from kpe_core.runtime import cache
+from kpe_core.storage import cache
 from kpe_core.ui import current, session, state
 from kpe_core.ui.jobs import forget_jobs, own_jobs, show_jobs
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.results import when
-from kpe_core.ui.workspace import library, visitors
+from kpe_core.workspace import library, visitors
 
 _LISTED = 6
 _ICONS = {"document": ":material/description:", "collection": ":material/folder:"}

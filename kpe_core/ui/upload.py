@@ -6,11 +6,11 @@ import streamlit as st
 
 from kpe_core.documents.reading import Ambiguous, ColumnsRead, Note, Problem
 from kpe_core.documents.sources import UPLOAD_TYPES
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 from kpe_core.ui import current, session, state
 from kpe_core.ui.messages import cell, escape, show_error, show_warning
-from kpe_core.ui.workspace import library
-from kpe_core.ui.workspace.collections import CorpusChoice
+from kpe_core.workspace import library
+from kpe_core.workspace.collections import CorpusChoice
 
 _FORMATS = (
     "Documents: text, Markdown, HTML, PDF or DOCX. Tables: CSV, TSV, XLSX, JSON or JSON Lines. Exports: RIS, BibTeX, "

@@ -9,8 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
+from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
-from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import current, session, state
 from kpe_core.ui.examples import example_names
 from kpe_core.ui.messages import show_error, showing_errors

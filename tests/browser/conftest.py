@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from benchmarks.live_app import STILL, chromium, go_to, serving, settle
-from kpe_core.runtime.storage import data_dir
+from kpe_core.storage.files import data_dir
 
 PATIENCE_MS = 180_000  # The first use of a model prepares it for this machine.
 expect.set_options(timeout=PATIENCE_MS)

@@ -8,7 +8,7 @@ from benchmarks.app_load import texts
 from benchmarks.headless_tab import headless_tab
 from benchmarks.live_app import paste, settle, upload
 from kpe_core import Extractor
-from kpe_core.runtime.storage import data_dir
+from kpe_core.storage.files import data_dir
 from kpe_core.ui.examples import example_text
 
 

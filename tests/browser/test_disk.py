@@ -12,15 +12,15 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.live_app import choose, drag, saved, settle, upload
+from kpe_core.disk.one_document import document_picture
 from kpe_core.documents.document import Document
 from kpe_core.geometry import ball
 from kpe_core.geometry.fidelity import disk_distances
-from kpe_core.maps import bundle
-from kpe_core.maps.files import as_html
-from kpe_core.maps.one_document import document_picture
+from kpe_core.plotting.disk_file import as_html
 from kpe_core.rankers.methods import load_ranker
 from kpe_core.text.words import words_of
 from kpe_core.ui.examples import example_text
+from kpe_core.web import bundle
 
 DRAWN = """async (canvas) => {
     for (const _ of [1, 2]) await new Promise(requestAnimationFrame)

@@ -13,7 +13,7 @@ from benchmarks.live_app import choose, go_to, settle, upload
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.probing import saved
 from kpe_core.probing.run import Run
-from kpe_core.runtime.storage import data_dir
+from kpe_core.storage.files import data_dir
 
 PAGE = "Layer_sweep"
 

@@ -5,8 +5,8 @@ import json
 from playwright.sync_api import expect
 
 from benchmarks.live_app import choose, downloaded, listed, paste, settle, upload
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.storage import data_dir
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.files import data_dir
 from kpe_core.ui.examples import example_text
 
 TEXT = "Plum jam\n\nRipe plums and cane sugar make plum jam. Lemon juice sets it, and glass jars keep it."

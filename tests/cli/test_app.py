@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from kpe_core.runtime import serving
+from kpe_core.storage import serving
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_bad_flags_are_refused_with_the_remedy(kpe, launch, flags, remedy):
 
 def test_a_wheel_s_app_is_inside_the_package(tmp_path, monkeypatch):
     (tmp_path / "kpe_core" / "webapp").mkdir(parents=True)
-    monkeypatch.setattr(serving, "__file__", str(tmp_path / "kpe_core" / "runtime" / "serving.py"))
+    monkeypatch.setattr(serving, "__file__", str(tmp_path / "kpe_core" / "storage" / "serving.py"))
     assert serving.app_folder() == tmp_path / "kpe_core" / "webapp"
 
 

@@ -1,4 +1,4 @@
-from kpe_core.runtime.cache import Cache
+from kpe_core.storage.cache import Cache
 
 
 def test_the_cache_is_shown_and_cleared_and_the_user_s_data_stays(kpe, tmp_path, monkeypatch):

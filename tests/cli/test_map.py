@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import normalized_mutual_info_score
 
 from kpe_core import KpeError, collection_map, read
-from kpe_core.maps.collection import listing
+from kpe_core.collection import listing
 
 METHOD = "singlerank"
 DEMO = "map", "demo", "--method", METHOD

@@ -14,7 +14,7 @@ from kpe_core.documents.corpora.named import load_named
 from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.probing import saved
 from kpe_core.probing.run import Run
-from kpe_core.runtime.storage import cache_dir, data_dir
+from kpe_core.storage.files import cache_dir, data_dir
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from kpe_core.encoders import hub
 from kpe_core.encoders.backbone import Backbone
 from kpe_core.encoders.devices import pick_device
 from kpe_core.encoders.encoder import Encoder, shared_encoder
-from kpe_core.runtime.storage import cache_dir
+from kpe_core.storage.files import cache_dir
 from kpe_core.text.words import split_words
 
 TEXT = "Hyperbolic embeddings, unlike flat ones, fit trees."

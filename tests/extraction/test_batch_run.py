@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
 from kpe_core.extraction.batch_run import BatchRun, answers, commonest, with_room
+from kpe_core.progress import silent
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import silent
 from kpe_core.text.candidates import ngrams
 
 TEXTS = ["Cats; dogs; birds", "refused", "cat; fish", "dog; cats"]

@@ -11,7 +11,7 @@ from kpe_core.probing.run import Run
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
-from kpe_core.runtime.storage import cache_dir
+from kpe_core.storage.files import cache_dir
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from kpe_core import KpeError
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import PROTOCOLS, Gold, predictions_of
 from kpe_core.evaluation.run import evaluate
-from kpe_core.figures.sweep import curves_figure
+from kpe_core.plotting.sweep import curves_figure
 from kpe_core.probing.controls import MULTI_WORD, READING_ORDER
 from kpe_core.probing.curves import curves
 from kpe_core.probing.drill import model_of, ranks_by_layer

@@ -8,8 +8,8 @@ import pytest
 
 from kpe_core import KpeError
 from kpe_core.evaluation.statistics import paired_difference
-from kpe_core.figures.sweep import curves_figure
-from kpe_core.figures.sweep_file import curves_file
+from kpe_core.plotting.sweep import curves_figure
+from kpe_core.plotting.sweep_file import curves_file
 from kpe_core.probing import saved
 from kpe_core.probing.curves import collapse, curves
 from kpe_core.probing.report import Report

@@ -1,6 +1,6 @@
 import pytest
 
-from kpe_core.ui.workspace.store import Workspace
+from kpe_core.workspace.store import Workspace
 
 
 @pytest.fixture

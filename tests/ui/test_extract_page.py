@@ -10,10 +10,10 @@ from streamlit.testing.v1 import AppTest
 
 from kpe_core.documents.document import MAX_CHARACTERS
 from kpe_core.encoders import hub
+from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.serving import CLASSROOM_VARIABLE, app_folder
+from kpe_core.storage.serving import CLASSROOM_VARIABLE, app_folder
 from kpe_core.text.candidates import ngrams
 from kpe_core.ui import ranking
 from kpe_core.ui.extract import result

@@ -4,7 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from kpe_core.ui import jobs
-from kpe_core.ui.job_queue import JobQueue
+from kpe_core.workspace.job_queue import JobQueue
 
 
 def page(work):

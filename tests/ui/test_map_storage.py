@@ -6,16 +6,16 @@ from pathlib import Path
 import pytest
 
 from kpe_core import KpeError
+from kpe_core.collection import listing
+from kpe_core.collection.edits import Edit
+from kpe_core.disk.many_documents import restored
 from kpe_core.documents.document import Document
-from kpe_core.maps.collection import listing
-from kpe_core.maps.collection.edits import Edit
-from kpe_core.maps.many_documents import restored
-from kpe_core.ui.job_queue import Cancelled, Job
 from kpe_core.ui.map.edits import edits_of, keep_edits
 from kpe_core.ui.map.surveys import is_current, read_in, survey_of
-from kpe_core.ui.workspace import library, results
-from kpe_core.ui.workspace.collections import CorpusChoice
-from kpe_core.ui.workspace.store import Workspace
+from kpe_core.workspace import library, results
+from kpe_core.workspace.collections import CorpusChoice
+from kpe_core.workspace.job_queue import Cancelled, Job
+from kpe_core.workspace.store import Workspace
 
 FORMATS = Path(__file__).parents[1] / "formats"
 TWO = [Document(id="1", text="Coral reefs bleach."), Document(id="2", text="Heat pumps save gas.")]

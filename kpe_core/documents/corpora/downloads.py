@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress, silent
-from kpe_core.runtime.storage import cache_dir
+from kpe_core.errors import KpeError
+from kpe_core.progress import Progress, silent
+from kpe_core.storage.digests import digest
+from kpe_core.storage.files import cache_dir
 
 MAMMALS = "wordnet/wordnet_mammal_hypernyms.tsv"
 MAMMALS_CREDIT = "The mammal subtree of WordNet, Princeton University"

@@ -9,8 +9,8 @@ from kpe_core.documents.corpora import downloads, parsers
 from kpe_core.documents.document import Document
 from kpe_core.documents.readers.files import on_disk, read_files
 from kpe_core.documents.reading import Problem, ReadOptions
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress, silent
+from kpe_core.errors import KpeError
+from kpe_core.progress import Progress, silent
 
 _DEMO = Path(__file__).with_name("demo.jsonl")
 _CREDITS = {

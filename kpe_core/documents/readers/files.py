@@ -27,7 +27,7 @@ from kpe_core.documents.readers.streams import Allowance, Peeked
 from kpe_core.documents.readers.tables import delimited_rows
 from kpe_core.documents.readers.xlsx import xlsx_rows
 from kpe_core.documents.reading import Ambiguous, Item, Note, Problem, ReadOptions, Rows, too_long
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 Packed = TypeVar("Packed")
 Unpacked = TypeVar("Unpacked")

@@ -12,7 +12,7 @@ from kpe_core.documents.readers.streams import Peeked
 from kpe_core.documents.readers.tables import bounded_line, overlong
 from kpe_core.documents.readers.wrapped_json import unwrapped
 from kpe_core.documents.reading import MAX_ROW_CHARACTERS, Note, Problem, ReadOptions, Row, Rows
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab or line end inside a string does no harm.
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a\x1e\0]*")

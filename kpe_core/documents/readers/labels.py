@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from kpe_core.documents.reading import Ambiguous
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 _STRONG = ";|"
 _LIST = re.compile(r"\s*\[\s*(?:[\"'\[].*)?\]\s*", re.DOTALL)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from kpe_core.documents.readers.streams import Allowance
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 MAX_TAGS = 5_000_000
 

@@ -11,7 +11,7 @@ from typing import IO, Any
 from kpe_core.documents.document import MAX_CHARACTERS
 from kpe_core.documents.readers.pdf_columns import Piece, in_reading_order
 from kpe_core.documents.reading import too_long
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 _pdfium = threading.Lock()  # The library must not be called from two threads at once.
 _BROKEN_WORD = re.compile("[\x02\ufffe]")  # What it puts for a hyphen at a line's end, and the line end with it.

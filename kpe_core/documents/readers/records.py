@@ -11,7 +11,7 @@ from kpe_core.documents.readers import columns
 from kpe_core.documents.readers.labels import labels_of
 from kpe_core.documents.readers.layouts import Layout, is_pretagged, layout_of, settled
 from kpe_core.documents.reading import ColumnsRead, Item, Note, Problem, ReadOptions, Row, Rows
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 4_000_000

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import IO, TYPE_CHECKING, TextIO
 
 from kpe_core.documents.reading import MAX_UNPACKED_BYTES, unpacks_too_far
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer

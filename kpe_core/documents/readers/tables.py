@@ -10,7 +10,7 @@ from typing import TextIO
 from kpe_core.documents.readers.headers import Line, header_of, header_score
 from kpe_core.documents.readers.streams import Peeked
 from kpe_core.documents.reading import MAX_COLUMNS, MAX_ROW_CHARACTERS, Note, Problem, ReadOptions, Row, Rows
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 HEADER_SEARCH = 30
 

@@ -11,7 +11,7 @@ from kpe_core.documents.readers.files import File, opened
 from kpe_core.documents.readers.streams import Peeked
 from kpe_core.documents.readers.xlsx import xlsx_lines
 from kpe_core.documents.reading import MAX_UNPACKED_BYTES, ReadOptions
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 Cells = list[str]
 TERM_COLUMN = re.compile(

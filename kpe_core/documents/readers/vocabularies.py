@@ -16,7 +16,7 @@ from kpe_core.documents.readers.term_tables import (
     text_columns,
     whole_text,
 )
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 _RDF_FORMATS = {"ttl": "turtle", "n3": "turtle", "nt": "turtle", "rdf": "xml", "owl": "xml", "xml": "xml"}
 _XML = re.compile(r"\s*<(?:\?xml|!DOCTYPE|!--|rdf:RDF)")

@@ -13,7 +13,7 @@ from kpe_core.documents.readers.office import MAX_TAGS, chunks_of, opening, too_
 from kpe_core.documents.readers.streams import Allowance
 from kpe_core.documents.readers.tables import HEADER_SEARCH, table_rows
 from kpe_core.documents.reading import Ambiguous, ReadOptions, Rows
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 _EXCELS_ROWS = 2**20
 _MOST_TAGS_HELD = 500_000  # Of what openpyxl makes objects for all at once: a row, the styles.

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kpe_core.arrays import Floats
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.encoders.pieces import Window
 from kpe_core.rankers.attention.matches import Matches
 from kpe_core.rankers.baselines.phrases import by_phrase, check_size, first_occurrences
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Floats
 from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.words import Words
 

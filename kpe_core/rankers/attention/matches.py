@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Floats, Indices
 from kpe_core.encoders.pieces import Window
 from kpe_core.rankers.baselines.phrases import first_occurrences, vocabulary_of
-from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.text.candidates import Candidates
 
 

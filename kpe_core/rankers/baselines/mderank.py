@@ -11,9 +11,9 @@ from torch import Tensor
 
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.encoders.pieces import Window
+from kpe_core.errors import KpeError
 from kpe_core.rankers.baselines.phrases import by_phrase
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.words import Words
 

@@ -4,8 +4,8 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
-from kpe_core.runtime.arrays import Floats
-from kpe_core.runtime.errors import KpeError
+from kpe_core.arrays import Floats
+from kpe_core.errors import KpeError
 
 MOST_EDGES = 500_000
 _DAMPING = 0.85

@@ -8,9 +8,9 @@ import numpy as np
 
 from kpe_core.encoders import hub
 from kpe_core.encoders.devices import pick_device
+from kpe_core.errors import KpeError
 from kpe_core.rankers.baselines.phrases import words_to_read
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from kpe_core.arrays import Floats, Indices
+from kpe_core.errors import KpeError
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Floats, Indices
-from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
 

@@ -7,11 +7,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from kpe_core.arrays import Floats
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.rankers.baselines.phrases import by_phrase, first_occurrences, vocabulary_of
 from kpe_core.rankers.baselines.tfidf import document_frequencies
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Floats
 from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.words import Words
 

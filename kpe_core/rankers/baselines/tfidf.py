@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from kpe_core.arrays import Floats
 from kpe_core.rankers.baselines.phrases import by_sum_of_words, vocabulary_of, words_to_read
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Floats
 from kpe_core.text.candidates import noun_phrases
 from kpe_core.text.words import Words
 

@@ -7,10 +7,10 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
+from kpe_core.arrays import Floats, Indices
 from kpe_core.rankers.baselines.pagerank import pagerank
 from kpe_core.rankers.baselines.phrases import by_phrase, first_occurrences, words_to_read
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.words import Words
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from kpe_core.arrays import Floats, Indices
 from kpe_core.rankers.baselines.pagerank import pagerank
 from kpe_core.rankers.baselines.phrases import by_sum_of_words, vocabulary_of, words_to_read
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Floats, Indices
 from kpe_core.text.candidates import noun_phrases
 from kpe_core.text.words import Words
 

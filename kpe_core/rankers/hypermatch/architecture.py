@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Floats, Indices
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Floats, Indices
 
 _RIVALS = 100
 _LENGTHS = (20, 1_200)  # Words. No labelled documents say what happens beyond these.

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import safetensors.numpy
 
+from kpe_core.arrays import Weights
+from kpe_core.errors import KpeError
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import Calibration
 from kpe_core.rankers.hypermatch.cues import CUE_NAMES
 from kpe_core.rankers.hypermatch.prior import Prior
-from kpe_core.runtime.arrays import Weights
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.storage import write_atomically
+from kpe_core.storage.digests import digest
+from kpe_core.storage.files import write_atomically
 
 if TYPE_CHECKING:
     from kpe_core.rankers.hypermatch.model import Head

@@ -9,9 +9,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Indices
 from kpe_core.rankers.hypermatch.pipelines import MULTILINGUAL, TRAINING_WORDS, prior_entries
 from kpe_core.rankers.hypermatch.prior import Prior, closing, within
-from kpe_core.runtime.arrays import Indices
 from kpe_core.text.candidates import Candidates, noun_phrase_ranges
 from kpe_core.text.english.abbreviations import definitions
 from kpe_core.text.scripts import has_unspaced

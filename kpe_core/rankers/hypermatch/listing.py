@@ -7,11 +7,11 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Indices
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import log_shares
 from kpe_core.rankers.hypermatch.pipelines import MULTILINGUAL
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Indices
 from kpe_core.text.candidates import Candidates, fragments
 from kpe_core.text.english.grammar import dated, ill_formed
 

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kpe_core.arrays import Floats, Indices
 from kpe_core.encoders.devices import pick_precision
 from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.encoders.pieces import Window
+from kpe_core.errors import KpeError
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
@@ -18,8 +20,6 @@ from kpe_core.rankers.hypermatch.listing import with_listing_rules
 from kpe_core.rankers.hypermatch.pipelines import as_read, candidates_of
 from kpe_core.rankers.hypermatch.stages import Stages, tuned_stages
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Floats, Indices
-from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
 

@@ -8,9 +8,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 from kpe_core.encoders import graph_cache
+from kpe_core.errors import KpeError
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
+from kpe_core.storage.digests import digest
 
 Stage = Callable[..., list[NDArray[Any]]]
 NAMES = ("mix", "match", "directions")

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from kpe_core.encoders.encoder import Encoder, shared_encoder
+from kpe_core.errors import KpeError
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.errors import KpeError
 from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.words import Words
 

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kpe_core.arrays import Floats
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.encoders.pieces import Window
 from kpe_core.rankers.attention.matches import Matches
@@ -22,7 +23,6 @@ from kpe_core.rankers.baselines.tfidf import TfIdf
 from kpe_core.rankers.jointgl.graph import Graph
 from kpe_core.rankers.jointgl.ranker import phrase_vectors, score_terms
 from kpe_core.rankers.methods import load_ranker
-from kpe_core.runtime.arrays import Floats
 from kpe_core.text.candidates import Candidates
 
 PLAIN = ("tfidf", "position", "position if long", "multi-word", "short", "rare opening")  # These need no model.

@@ -16,10 +16,10 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from kpe_core.arrays import Indices
 from kpe_core.documents.readers.vocabularies import Label
 from kpe_core.encoders.phrases import PhraseEncoder
-from kpe_core.runtime.arrays import Indices
-from kpe_core.runtime.progress import Progress
+from kpe_core.progress import Progress
 from kpe_core.terms.keys import term_key
 
 VERSION = 1  # Raise it with any change to what an index holds, or to how a vocabulary is read.

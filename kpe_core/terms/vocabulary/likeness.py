@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from kpe_core.runtime.arrays import Floats, Indices
+from kpe_core.arrays import Floats, Indices
 from kpe_core.terms.keys import term_words
 
 # A logistic regression on MeSH. `python benchmarks/vocabulary.py --fit` prints it.

@@ -12,15 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 from torch.nn import functional
 
+from kpe_core.arrays import Floats, Indices
 from kpe_core.documents.readers.files import File, on_disk
 from kpe_core.documents.readers.term_tables import reading
 from kpe_core.documents.readers.vocabularies import read_vocabulary
 from kpe_core.encoders import hub
 from kpe_core.encoders.phrases import PhraseEncoder, plain_encoder
-from kpe_core.runtime.arrays import Floats, Indices
-from kpe_core.runtime.cache import Cache
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.progress import Progress, silent
+from kpe_core.progress import Progress, silent
+from kpe_core.storage.cache import Cache
+from kpe_core.storage.digests import digest
 from kpe_core.terms.vocabulary import likeness
 from kpe_core.terms.vocabulary.index import VERSION, LabelIndex
 from kpe_core.terms.vocabulary.match import Match

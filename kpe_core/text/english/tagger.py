@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kpe_core.runtime.graphs import Graph
+from kpe_core.inference.onnx_graph import Graph
 
 SHIPPED = Path(__file__).with_name("tagger.onnx")
 BUCKETS = {"word": 12_000, "affix": 3_000}

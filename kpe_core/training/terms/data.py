@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 from kpe_core.training.terms.thesauri import Thesaurus, read_pairs
 
 _ASIDE_SHARE, _MOST_ASIDE = 0.22, 6_000

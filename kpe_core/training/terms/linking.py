@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor
 
-from kpe_core.runtime.progress import Progress
+from kpe_core.progress import Progress
 from kpe_core.terms.linker import Linker
 from kpe_core.terms.placement import Placement
 from kpe_core.terms.shortlist import Shortlist, shortlist

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from kpe_core.encoders.changes import as_steps
 from kpe_core.encoders.phrases import PhraseEncoder
-from kpe_core.runtime.progress import Progress
+from kpe_core.progress import Progress
 from kpe_core.terms.placement import Placement
 from kpe_core.training.terms.thesauri import Thesaurus
 

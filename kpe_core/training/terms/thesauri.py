@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 from kpe_core.terms.keys import term_key
 
 Edge = tuple[str, str]

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from kpe_core.encoders import hub
 from kpe_core.encoders.phrases import PhraseEncoder
-from kpe_core.runtime.progress import Progress, counted, silent
+from kpe_core.progress import Progress, counted, silent
 from kpe_core.terms.linker import LONG, Linkers
 from kpe_core.terms.model import TermModel
 from kpe_core.terms.placement import Placement

@@ -9,7 +9,7 @@ from kpe_core.documents.document import Document
 from kpe_core.evaluation import error_analysis
 from kpe_core.evaluation.comparison import Comparison
 from kpe_core.evaluation.protocols import Gold
-from kpe_core.figures.style import GREEN, translucent
+from kpe_core.plotting.style import GREEN, translucent
 from kpe_core.ui import current
 from kpe_core.ui.messages import escape
 from kpe_core.ui.page import script_of

@@ -7,12 +7,12 @@ from typing import Any
 import streamlit as st
 
 from kpe_core.documents.sources import as_argument
+from kpe_core.errors import KpeError
 from kpe_core.evaluation import error_analysis
 from kpe_core.evaluation.comparison import Comparison, Focus, records_csv
 from kpe_core.evaluation.predictions import Outputs
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, PROTOCOLS, Protocol
-from kpe_core.figures import benchmarks as figures
-from kpe_core.runtime.errors import KpeError
+from kpe_core.plotting import benchmarks as figures
 from kpe_core.ui.benchmarks.document import show_document
 from kpe_core.ui.benchmarks.form import JOB
 from kpe_core.ui.benchmarks.tables import exports, show_table

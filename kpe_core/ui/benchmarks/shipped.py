@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from kpe_core.figures import benchmarks as figures
-from kpe_core.results import paper_figures, papers, report, shipped
-from kpe_core.results.papers import PaperTable, Results, corpus_label
+from kpe_core.evaluation.results import paper_figures, shipped
+from kpe_core.plotting import benchmarks as figures
+from kpe_core.plotting import paper_tables, shipped_tables
+from kpe_core.plotting.paper_tables import PaperTable, Results, corpus_label
 from kpe_core.ui.benchmarks.tables import exports, show_table
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.state import kept
@@ -54,8 +55,12 @@ def _show_paper(paper: PaperTable, name: str) -> None:
 
 def _hypermatch_paper(results: Results) -> None:
     corpus = _choice("Corpus", paper_figures.HYPERMATCH_CORPORA, "benchmarks.hypermatch", corpora=True)
-    _show_paper(papers.hypermatch_paper(corpus, results), "hypermatch-paper")
-    more = [report.authors_table(results), report.geometry_table(results), report.openkp_table()]
+    _show_paper(paper_tables.hypermatch_paper(corpus, results), "hypermatch-paper")
+    more = [
+        shipped_tables.authors_table(results),
+        shipped_tables.geometry_table(results),
+        shipped_tables.openkp_table(),
+    ]
     for table, name in zip(more, ("against-the-authors", "geometry", "openkp"), strict=True):
         show_table(table)
         exports([table], name)
@@ -63,25 +68,27 @@ def _hypermatch_paper(results: Results) -> None:
 
 def _layer_paper(results: Results) -> None:
     corpus = _choice("Corpus", paper_figures.LAYER_PAPER_CORPORA, "benchmarks.layers", corpora=True)
-    _show_paper(papers.layer_paper(corpus, results), "layer-paper")
+    _show_paper(paper_tables.layer_paper(corpus, results), "layer-paper")
 
 
 def _ablations(results: Results) -> None:
     ablations = shipped.read_ablations()
-    table = report.ablations_table(ablations)
+    table = shipped_tables.ablations_table(ablations)
     show_table(table)
     exports([table], "ablations")
-    if ablations and (rows := report.margin_rows(ablations)):
+    if ablations and (rows := shipped_tables.margin_rows(ablations)):
         st.subheader("HyperMatch paper, Figure 3: the margin", anchor=False)
         st.caption("The paper finds δ = 1 best on OpenKP, and prints no figures. Bars are 95% intervals.")
         chart(figures.margins(rows), key="margins", file_name="margins")
 
 
 def _quality_and_cost(results: Results) -> None:
-    table = report.common_table(results)
+    table = shipped_tables.common_table(results)
     show_table(table)
     exports([table], "quality-and-cost")
-    points = {name: (own.cpu_seconds or 0, own.f1["10"]) for name, own in report.common_results(results).items()}
+    points = {
+        name: (own.cpu_seconds or 0, own.f1["10"]) for name, own in shipped_tables.common_results(results).items()
+    }
     if points:
         figure = figures.quality_against_speed(points, 10, "Processor time a document on one thread, ms")
         chart(figure, key="shipped.speed", file_name="quality-and-cost")

@@ -6,8 +6,8 @@ from functools import partial
 
 import streamlit as st
 
-from kpe_core.figures.style import GREY, translucent
-from kpe_core.runtime.tables import Cell, Table, shown, written
+from kpe_core.output.tables import Cell, Table, shown, written
+from kpe_core.plotting.style import GREY, translucent
 from kpe_core.ui.messages import escape
 from kpe_core.ui.widgets import download
 

@@ -1,12 +1,12 @@
-"""Runs a script of ``kpe_core/maps/web/`` inside the page."""
+"""Runs a script of ``kpe_core/web/`` inside the page."""
 
 import json
 from typing import Any
 
 import streamlit as st
 
-from kpe_core.maps import bundle
-from kpe_core.runtime.digests import digest
+from kpe_core.storage.digests import digest
+from kpe_core.web import bundle
 
 
 def show_script(entry: str, data: Any = None, *, key: str, saved_as: str | None = None) -> Any:

@@ -7,7 +7,7 @@ from kpe_core.encoders import hub
 from kpe_core.ui.ranking import fetch_encoder
 
 if TYPE_CHECKING:
-    from kpe_core.maps.picture import Picture
+    from kpe_core.disk.picture import Picture
     from kpe_core.rankers.ranking import Ranking
 
 _last: "WeakKeyDictionary[Ranking, tuple[object, Picture]]" = WeakKeyDictionary()
@@ -18,7 +18,7 @@ def cached_picture(ranking: "Ranking", *, title: str = "", listed: tuple[int, ..
 
     One of `listed` phrases is the small one, which has one view.
     """
-    from kpe_core.maps.one_document import document_picture, in_ball
+    from kpe_core.disk.one_document import document_picture, in_ball
 
     kept = _last.get(ranking)
     if kept is None or kept[0] != (title, listed):

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from kpe_core.arrays import Indices
+from kpe_core.errors import KpeError
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.runtime.arrays import Indices
-from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.disk.pictures import cached_picture
 from kpe_core.ui.messages import escape

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from kpe_core.rankers import methods
-from kpe_core.runtime.digests import digest
+from kpe_core.storage.digests import digest
 from kpe_core.ui import current, state
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.disk.component import show_script
@@ -21,7 +21,7 @@ from kpe_core.ui.results import result_picker, stored_results
 from kpe_core.ui.widgets import document_editor, download, method_picker
 
 if TYPE_CHECKING:
-    from kpe_core.maps.picture import Picture
+    from kpe_core.disk.picture import Picture
 
 ONE = "one"
 _VIEWS = {ONE: "One document", "many": "Many documents"}
@@ -56,7 +56,7 @@ def one_document(bar: DeltaGenerator) -> None:
 
 def many_documents(bar: DeltaGenerator) -> None:
     """A corpus, encoded in the background. Opening one of its documents switches to the other view."""
-    from kpe_core.maps.many_documents import restored
+    from kpe_core.disk.many_documents import restored
 
     drawn = stored_results(_JOB)
     with bar.popover("Corpus and model", icon=":material/edit:") if drawn else st.container():
@@ -88,7 +88,7 @@ def many_documents(bar: DeltaGenerator) -> None:
 
 
 def _draw(job: Job, corpus: Mapping[str, Any], method: str, layout: str) -> None:
-    from kpe_core.maps.many_documents import MOST_DOCUMENTS, corpus_picture, stored
+    from kpe_core.disk.many_documents import MOST_DOCUMENTS, corpus_picture, stored
 
     choice = CorpusChoice.of(job.workspace, corpus)
     taken = (documents := choice.load())[:MOST_DOCUMENTS]
@@ -100,7 +100,7 @@ def _draw(job: Job, corpus: Mapping[str, Any], method: str, layout: str) -> None
 
 def _show(picture: "Picture", bar: DeltaGenerator, *, key: str) -> int | None:
     """The viewer and its download. Returns the number of a document that the person has just opened."""
-    from kpe_core.maps.files import as_csv
+    from kpe_core.plotting.disk_file import as_csv
 
     with st.container():
         for warning in picture.warnings:

@@ -10,7 +10,7 @@ import streamlit as st
 from kpe_core.documents.document import Document
 from kpe_core.extraction.batch_run import BatchRun, answers, commonest, with_room
 from kpe_core.extraction.record import Record
-from kpe_core.figures.extraction import commonest_figure
+from kpe_core.plotting.extraction import commonest_figure
 from kpe_core.rankers import methods
 from kpe_core.rankers.selection import Selection
 from kpe_core.text.languages import names
@@ -24,8 +24,8 @@ from kpe_core.ui.ranking import ready_ranker
 from kpe_core.ui.results import Result, open_result, result_picker, stored_results
 from kpe_core.ui.upload import show_problems
 from kpe_core.ui.widgets import chart
-from kpe_core.ui.workspace.labels import corrections_of
-from kpe_core.ui.workspace.store import Workspace
+from kpe_core.workspace.labels import corrections_of
+from kpe_core.workspace.store import Workspace
 
 _KIND = "batch"
 _COMMONEST = 15

@@ -8,14 +8,14 @@ from typing import Any
 import streamlit as st
 
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
 from kpe_core.extraction.corrections import LONGEST_PHRASE, Corrections, spans_of
 from kpe_core.extraction.explanation import stretches
 from kpe_core.rankers.selection import WEAK, Keyphrase
-from kpe_core.runtime.errors import KpeError
 from kpe_core.text.words import Words
 from kpe_core.ui import current, session
 from kpe_core.ui.messages import show_error
-from kpe_core.ui.workspace import labels
+from kpe_core.workspace import labels
 
 _SHORTEST_BAR = 0.12
 _PARTS = {kind: files(__package__).joinpath(f"reader.{kind}").read_text(encoding="utf-8") for kind in ("css", "js")}

@@ -6,6 +6,7 @@ from itertools import chain
 
 import streamlit as st
 
+from kpe_core.arrays import Indices
 from kpe_core.documents.document import Document
 from kpe_core.extraction.explanation import WHOLE_TEXT
 from kpe_core.extraction.record import record_of
@@ -13,7 +14,6 @@ from kpe_core.extraction.result import Extraction, extraction_of
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose
-from kpe_core.runtime.arrays import Indices
 from kpe_core.text.keys import phrase_key
 from kpe_core.text.languages import language
 from kpe_core.ui import session
@@ -21,11 +21,11 @@ from kpe_core.ui.disk.small import small_disk
 from kpe_core.ui.extract.downloads import offer_downloads
 from kpe_core.ui.extract.reader import preview, reader
 from kpe_core.ui.extract.why import show_why
-from kpe_core.ui.job_queue import foreground
 from kpe_core.ui.messages import escape, show_warning, showing_errors
 from kpe_core.ui.page import script_of
 from kpe_core.ui.ranking import rank
-from kpe_core.ui.workspace import labels
+from kpe_core.workspace import labels
+from kpe_core.workspace.job_queue import foreground
 
 _STAND_IN = "positionrank"
 _ASKED = "extract.explain"

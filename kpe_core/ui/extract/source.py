@@ -10,7 +10,7 @@ from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.state import kept
 from kpe_core.ui.upload import read_upload, upload_box
 from kpe_core.ui.widgets import document_editor
-from kpe_core.ui.workspace import library
+from kpe_core.workspace import library
 
 _SOURCES = ("Paste", "Upload")
 _COLLECTION = "extract.collection"

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kpe_core.extraction.explanation import layer_mix, terms_of
-from kpe_core.figures.extraction import layer_mix_figure
+from kpe_core.plotting.extraction import layer_mix_figure
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.ui.messages import escape
 from kpe_core.ui.widgets import chart

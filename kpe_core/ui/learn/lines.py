@@ -7,7 +7,7 @@ import streamlit as st
 
 from kpe_core.documents.readers.files import File
 from kpe_core.documents.readers.streams import Allowance
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 from kpe_core.ui import state
 from kpe_core.ui.messages import show_error
 

@@ -78,8 +78,8 @@ def _collection() -> _Tree | None:
     corpus = CorpusChoice.of(result.workspace, result.arguments["corpus"])
     wanted = result.id, state.recall(f"map.themes.{result.id}", 0) or None, edits_of(corpus)
     if st.session_state.get("learn.tree", (None,))[0] != wanted:
+        from kpe_core.collection.theme_map import ThemeMap
         from kpe_core.lessons.own_tree import tree_of
-        from kpe_core.maps.collection.theme_map import ThemeMap
 
         with st.spinner("Finding the themes"):
             found = ThemeMap(survey_of(result.value, corpus.load(), corpus.name), *wanted[1:])

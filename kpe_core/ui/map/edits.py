@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from kpe_core.runtime.errors import KpeError
-from kpe_core.ui.workspace import results
-from kpe_core.ui.workspace.collections import CorpusChoice
+from kpe_core.errors import KpeError
+from kpe_core.workspace import results
+from kpe_core.workspace.collections import CorpusChoice
 
 if TYPE_CHECKING:
-    from kpe_core.maps.collection.edits import Edit
+    from kpe_core.collection.edits import Edit
 
 _KIND = "map edits"
 
 
 def edits_of(corpus: CorpusChoice) -> tuple["Edit", ...]:
     """The edits that were last kept for `corpus`."""
-    from kpe_core.maps.collection.edits import restored
+    from kpe_core.collection.edits import restored
 
     kept = next((own for own in results.of_kind(corpus.workspace, _KIND) if own.id == _id(corpus)), None)
     try:
@@ -28,7 +28,7 @@ def edits_of(corpus: CorpusChoice) -> tuple["Edit", ...]:
 
 def keep_edits(corpus: CorpusChoice, edits: Sequence["Edit"]) -> None:
     """Keep these in place of the earlier ones."""
-    from kpe_core.maps.collection.edits import stored
+    from kpe_core.collection.edits import stored
 
     about = {"kind": _KIND, "title": corpus.name, "arguments": {"corpus": corpus.reference}, "finished": True}
     results.keep(corpus.workspace, _id(corpus), stored(edits), **about)

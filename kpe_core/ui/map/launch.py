@@ -46,7 +46,7 @@ def _form(maps: Sequence[Result]) -> None:
     with st.expander("Settings"):
         method = method_picker("Keyphrases by")
     if st.button("Map it", type="primary", disabled=corpus is None) and corpus:
-        from kpe_core.maps.collection.survey import check_size
+        from kpe_core.collection.survey import check_size
 
         with showing_errors():
             if corpus.uploaded:
@@ -62,7 +62,7 @@ def _form(maps: Sequence[Result]) -> None:
 
 
 def _map(job: Job, corpus: Mapping[str, Any], method: str) -> None:
-    from kpe_core.maps.collection.survey import check_size
+    from kpe_core.collection.survey import check_size
 
     choice = CorpusChoice.of(job.workspace, corpus)
     check_size(documents := choice.load())

@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
+from kpe_core.progress import Progress
 from kpe_core.rankers import methods
-from kpe_core.runtime.digests import digest
-from kpe_core.runtime.errors import KpeError
-from kpe_core.runtime.progress import Progress
+from kpe_core.storage.digests import digest
 from kpe_core.text.detection import with_languages
 from kpe_core.ui.jobs import Job
 from kpe_core.ui.ranking import ready_ranker
 from kpe_core.ui.results import Result
 
 if TYPE_CHECKING:
-    from kpe_core.maps.collection.survey import Survey
+    from kpe_core.collection.survey import Survey
 
 FORMAT_VERSION = 1
 
 
 def read_in(job: Job, documents: Sequence[Document], method: str) -> dict[str, Any]:
     """What `survey_of` needs, as JSON. A resumed job finds what it had done in the cache."""
-    from kpe_core.maps.collection.listing import listings
-    from kpe_core.maps.meaning import encoded
+    from kpe_core.collection.listing import listings
+    from kpe_core.collection.meaning import encoded
 
     def step(number: int) -> Progress:
         return lambda done, total, stage: job.report(done, total, f"Step {number} of 2: {stage.lower()}")
@@ -40,8 +40,8 @@ def read_in(job: Job, documents: Sequence[Document], method: str) -> dict[str, A
 
 def survey_of(kept: Mapping[str, Any], documents: Sequence[Document], title: str) -> "Survey":
     """The survey of the `documents` that were read in."""
-    from kpe_core.maps.collection.listing import Listing
-    from kpe_core.maps.collection.survey import Survey
+    from kpe_core.collection.listing import Listing
+    from kpe_core.collection.survey import Survey
 
     if kept["format_version"] > FORMAT_VERSION:
         raise KpeError("This was made by a newer Keyphrase Lab. Upgrade to open it.")

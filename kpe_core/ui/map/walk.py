@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kpe_core.figures.map_file import map_file
+from kpe_core.errors import KpeError
+from kpe_core.plotting.map_file import map_file
 from kpe_core.rankers import methods
-from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import current, state
 from kpe_core.ui.corpus import CorpusChoice, show_command
 from kpe_core.ui.disk.component import show_script
@@ -24,8 +24,8 @@ from kpe_core.ui.results import Result
 from kpe_core.ui.widgets import download
 
 if TYPE_CHECKING:
-    from kpe_core.maps.collection.edits import Edit
-    from kpe_core.maps.collection.theme_map import ThemeMap
+    from kpe_core.collection.edits import Edit
+    from kpe_core.collection.theme_map import ThemeMap
 
 _EXPORTS = (
     ("Documents with their themes (Excel)", "xlsx", "themes", "themes.xlsx"),
@@ -85,8 +85,8 @@ def walk(result: Result, bar: DeltaGenerator) -> None:
 
 
 def _shown(result: Result, corpus: CorpusChoice, count: int | None, edits: tuple["Edit", ...]) -> _Shown:
-    from kpe_core.maps.collection.scene import scene_of
-    from kpe_core.maps.collection.theme_map import ThemeMap
+    from kpe_core.collection.theme_map import ThemeMap
+    from kpe_core.plotting.map_scene import scene_of
 
     last: _Shown | None = st.session_state.get("map.shown")
     found = last.found if last and last.result == result.id else None
@@ -113,7 +113,7 @@ def _edited(found: "ThemeMap", request: Mapping[str, Any]) -> "ThemeMap":
 
 
 def _offer_exports(found: "ThemeMap", corpus: CorpusChoice, method: str) -> None:
-    from kpe_core.maps.collection.edits import stored
+    from kpe_core.collection.edits import stored
 
     with st.popover("Export", icon=":material/download:"):
         st.caption("All have your edits. The buttons over the picture save the view as it stands.")

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from kpe_core.documents.corpora.named import NAMED_CORPORA
-from kpe_core.figures.sweep import curves_figure
+from kpe_core.plotting.sweep import curves_figure
 from kpe_core.probing.curves import Curves, collapse, curves
 from kpe_core.probing.report import Report, label
 from kpe_core.probing.scorers import JOINTGL

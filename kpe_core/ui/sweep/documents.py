@@ -7,13 +7,13 @@ import numpy as np
 import streamlit as st
 
 from kpe_core.documents.document import Document
-from kpe_core.figures.sweep import ranks_figure
+from kpe_core.errors import KpeError
+from kpe_core.plotting.sweep import ranks_figure
 from kpe_core.probing import saved
 from kpe_core.probing.models import download_of
 from kpe_core.probing.ranks import Ranks
 from kpe_core.probing.report import Report, label
 from kpe_core.probing.run import Header, Run
-from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.ranking import fetch_encoder
 from kpe_core.ui.state import kept, remember

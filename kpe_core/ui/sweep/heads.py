@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from kpe_core.documents.document import Document
-from kpe_core.figures.heads import MOST_WORDS, gaze_figure, heads_figure
+from kpe_core.plotting.heads import MOST_WORDS, gaze_figure, heads_figure
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.ranks import Gaze
 from kpe_core.probing.report import Report, label

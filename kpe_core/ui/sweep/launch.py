@@ -8,8 +8,9 @@ import streamlit as st
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import ReadOptions
 from kpe_core.encoders import hub
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import Protocol
-from kpe_core.figures.sweep import curves_figure
+from kpe_core.plotting.sweep import curves_figure
 from kpe_core.probing import saved
 from kpe_core.probing.curves import curves
 from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, Weights, parse_mix
@@ -19,7 +20,6 @@ from kpe_core.probing.run import Run, read_header
 from kpe_core.probing.scorers import JOINTGL, SCORERS
 from kpe_core.probing.settings import SweepSettings
 from kpe_core.rankers.jointgl.graph import Graph
-from kpe_core.runtime.errors import KpeError
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import escape, showing_errors

@@ -7,13 +7,13 @@ from typing import cast
 
 import streamlit as st
 
+from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.probing import saved
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Header, Run
 from kpe_core.probing.scorers import described
 from kpe_core.probing.settings import OUTLIERS, TRANSFORMS, Transform
-from kpe_core.runtime.errors import KpeError
 from kpe_core.ui import session
 from kpe_core.ui.jobs import Job
 from kpe_core.ui.messages import show_error, show_warning, showing_errors

@@ -7,16 +7,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from kpe_core.figures.study import study_files, zipped
-from kpe_core.figures.sweep import measures_figure
-from kpe_core.figures.sweep_file import KINDS, curves_file
+from kpe_core.output import tables
+from kpe_core.plotting.study import study_files, zipped
+from kpe_core.plotting.sweep import measures_figure
+from kpe_core.plotting.sweep_file import KINDS, curves_file
 from kpe_core.probing.curves import Curves
 from kpe_core.probing.methods_text import methods_text
 from kpe_core.probing.pairing import Pairing
 from kpe_core.probing.report import Report
 from kpe_core.probing.run import Header
 from kpe_core.probing.scorers import PROBE
-from kpe_core.runtime import tables
 from kpe_core.ui import session
 from kpe_core.ui.benchmarks.tables import show_table as show_titled
 from kpe_core.ui.corpus import CorpusChoice, show_command

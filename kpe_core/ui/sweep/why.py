@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from kpe_core.figures.sweep import by_layer_figure, outliers_figure
+from kpe_core.plotting.sweep import by_layer_figure, outliers_figure
 from kpe_core.probing.controls import READING_ORDER
 from kpe_core.probing.report import Report, label
 from kpe_core.probing.scorers import ALWAYS, JOINTGL

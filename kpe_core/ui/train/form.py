@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from kpe_core.figures.training import training_curves
+from kpe_core.plotting.training import training_curves
 from kpe_core.rankers import methods
 from kpe_core.text.detection import language_of
 from kpe_core.training import own_models

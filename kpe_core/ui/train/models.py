@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from kpe_core.figures.training import training_curves
+from kpe_core.plotting.training import training_curves
 from kpe_core.rankers import methods
 from kpe_core.training import own_models
 from kpe_core.training.report import Report

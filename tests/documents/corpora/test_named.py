@@ -11,7 +11,7 @@ import pytest
 from kpe_core.documents.corpora import downloads
 from kpe_core.documents.corpora.named import NAMED_CORPORA, corpus_names, find_named, is_local, load_named
 from kpe_core.documents.sources import load_corpus
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 FILE = "nus/nus_test.src"
 CONTENT = b"the published bytes"

@@ -12,7 +12,7 @@ import pytest
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Ambiguous, ReadOptions
 from kpe_core.documents.sources import load_corpus, read_paths, read_uploads
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 CLEAN = [
     Document(

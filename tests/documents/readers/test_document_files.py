@@ -11,7 +11,7 @@ from PIL import Image
 
 from kpe_core.documents.reading import MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES, Ambiguous, ReadOptions
 from kpe_core.documents.sources import load_corpus, read_paths, read_uploads
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 from kpe_core.text.words import split_words
 
 

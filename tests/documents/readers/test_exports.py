@@ -9,7 +9,7 @@ import pytest
 
 from kpe_core.documents.reading import ReadOptions
 from kpe_core.documents.sources import load_corpus, read_paths, read_uploads
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 FOLDER = Path(__file__).with_name("exports")
 LAST_IDS = {

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kpe_core.documents.sources import UPLOAD_TYPES, read_uploads
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 # The accent stands in a word: by themselves, the bytes of "éé" are as good Hebrew as they are French.
 CELL = st.lists(st.sampled_from([*'ab ,;|\t"\n’', "café"]), max_size=12)

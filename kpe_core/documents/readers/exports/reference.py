@@ -7,7 +7,7 @@ from typing import TextIO
 
 from kpe_core.documents.document import MAX_CHARACTERS
 from kpe_core.documents.reading import Row
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 MAX_RECORD_CHARACTERS = 4 * MAX_CHARACTERS
 

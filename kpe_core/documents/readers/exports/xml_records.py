@@ -7,7 +7,7 @@ from typing import Any, TextIO
 from kpe_core.documents.readers.exports.reference import MAX_RECORD_CHARACTERS, Reference, pages, record_too_long
 from kpe_core.documents.readers.exports.tagged import ENDNOTE_TYPES
 from kpe_core.documents.reading import Row
-from kpe_core.runtime.errors import KpeError
+from kpe_core.errors import KpeError
 
 _CHUNK = 2**16
 _NO_PROSE = ("{*}math", "{*}tex-math", "{*}disp-formula", "{*}table-wrap", "{*}fig", "{*}xref", "{*}object-id")

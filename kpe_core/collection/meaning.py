@@ -1,0 +1,89 @@
+"""What documents are about, as vectors. HyperMatch's ball knows how key a phrase is, which is another matter."""
+
+from collections import Counter
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from kpe_core.arrays import Floats
+from kpe_core.collection.remembered import remembered
+from kpe_core.documents.document import Document
+from kpe_core.encoders import hub
+from kpe_core.encoders.encoder import Encoder, shared_encoder
+from kpe_core.extraction.batch import is_long
+from kpe_core.inference.workers import on_workers
+from kpe_core.progress import Progress, silent
+from kpe_core.text.detection import language_of
+from kpe_core.text.language import ENGLISH
+from kpe_core.text.languages import language
+from kpe_core.text.version import PIPELINE_VERSION
+from kpe_core.text.words import split_words, words_of
+
+_PIECES = 128  # Twice as many add nothing once the words of the whole text count too; half as many cost a point of NMI.
+_MOST_PASSAGES = 4
+_STRAYS = 0.02  # A language of no more of the documents does not change the encoder.
+_WORD_AXES = 64
+_WORD_WEIGHT = 0.8
+_ENOUGH_FOR_WORDS = 200  # Documents. Fewer say less about which words go together.
+
+
+def unit(vectors: Floats) -> Floats:
+    """Each row at length 1, or still 0."""
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12))
+
+
+def languages_in(codes: Sequence[str]) -> list[str]:
+    """Those of the documents' languages that are more than strays."""
+    return [code for code, count in Counter(codes).most_common() if count > _STRAYS * len(codes)]
+
+
+def encoded(documents: Sequence[Document], *, device: str | None = None, progress: Progress = silent) -> Floats:
+    """[n, width]: the encoder's mean state over each document's opening, and over a long one's later passages."""
+    codes = np.array([language_of(document).code for document in documents])
+    name = hub.MINILM if languages_in(codes.tolist()) == [ENGLISH.code] else hub.MULTILINGUAL
+    hub.fetch(name, progress=progress)
+
+    def work(missing: Iterable[Document]) -> Generator[bytes, None, None]:
+        yield from on_workers(partial(_mean_state, shared_encoder(name, device=device)), missing, alone=is_long)
+
+    recipe = hub.digest_of(name), _PIECES, _MOST_PASSAGES, PIPELINE_VERSION
+    rows = remembered(documents, work, *recipe, progress=progress, stage="Reading for meaning")
+    return np.array([np.frombuffer(row, np.float32) for row in rows], dtype=np.float64)
+
+
+def _mean_state(encoder: Encoder, document: Document) -> bytes:
+    windows = encoder.windows(words_of(document))
+    chosen = windows[:: max(2, -(-len(windows) // _MOST_PASSAGES))]
+    passages = [replace(own, ids=np.append(own.ids[:-1][: _PIECES - 1], own.ids[-1])) for own in chosen]
+    means = (states[:, -1].mean(axis=0) for states in encoder.states(passages))
+    return sum(means, np.zeros(encoder.width, np.float32)).tobytes()
+
+
+def with_words(vectors: Floats, texts: Sequence[str], codes: Sequence[str]) -> Floats:
+    """Unit vectors that add to the encoder's a latent semantic analysis of the whole texts' words.
+
+    That brings in what the encoder did not read, and the jargon that it does not know. Words would part documents by
+    their languages' `codes`, so with several they do not count.
+    """
+    if len(spoken := languages_in(codes)) != 1:
+        return unit(vectors)
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.utils.extmath import randomized_svd
+
+    english = spoken == [ENGLISH.code]
+    terms: dict[str, object] = {"stop_words": "english"} if english else {"analyzer": partial(_stems, spoken[0])}
+    try:
+        words = TfidfVectorizer(sublinear_tf=True, min_df=2, max_features=50_000, **terms)
+        weights = words.fit_transform(texts)
+    except ValueError:  # No two texts share a word.
+        return unit(vectors)
+    _, _, axes = randomized_svd(weights, min(_WORD_AXES, *weights.shape), n_iter=4, random_state=0)
+    share = _WORD_WEIGHT * min(1, len(texts) / _ENOUGH_FOR_WORDS) ** 0.5
+    return unit(np.hstack([unit(vectors), share * unit(weights @ axes.T)]))
+
+
+def _stems(code: str, text: str) -> list[str]:
+    words = split_words(text, own := language(code))
+    return [own.stem(form) for form, tag in zip(words.forms, words.tags, strict=True) if tag == "NN"]

@@ -1,0 +1,122 @@
+"""A collection's keyphrases, with the variants of each made one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from scipy import sparse
+
+from kpe_core.collection.listing import Listing, Spans
+from kpe_core.text.keys import phrase_key
+from kpe_core.text.languages import language
+
+_AGREEMENT = 0.8  # Of the documents that define an abbreviation, for it to mean the same in those that do not.
+
+
+def key_of(phrase: str, code: str = "en") -> str:
+    """One for "Bio-hydrogen" and "biohydrogen", as for plurals and for British and American spellings."""
+    return phrase_key(phrase, language(code)).replace(" ", "") or phrase
+
+
+def phrase_keys(listings: Sequence[Listing]) -> list[list[str]]:
+    """The key of each phrase of each document. An abbreviation has the key of what it stands for."""
+    key = cache(key_of)
+    own = [
+        {key(short): key(long, listing.language) for short, long in listing.abbreviations.items()}
+        for listing in listings
+    ]
+    # A name or a loan word is one phrase in all the languages that write it.
+    english = {text.casefold() for listing in listings if listing.language == "en" for text in listing.phrases}
+    senses: dict[str, Counter[str]] = defaultdict(Counter)
+    for defined in own:
+        for short, long in defined.items():
+            senses[short][long] += 1
+    agreed = {
+        short: long
+        for short, counts in senses.items()
+        for long, count in counts.items()
+        if count >= _AGREEMENT * counts.total()
+    }
+
+    def meant(text: str, code: str, defined: Mapping[str, str]) -> str:
+        in_capitals = sum(map(str.isupper, text)) > 1  # "SET" may stand for something, and "set" does not.
+        stands_for = in_capitals and (defined.get(key(text)) or agreed.get(key(text)))
+        return stands_for or key(text, "en" if text.casefold() in english else code)
+
+    return [
+        [meant(text, each.language, defined) for text in each.phrases]
+        for each, defined in zip(listings, own, strict=True)
+    ]
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """`text` is the usual spelling, and `variants` the others. `documents` are those that list it."""
+
+    key: str
+    text: str
+    variants: tuple[str, ...]
+    documents: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Phrases:
+    """`all` phrases, the commonest first, and for each document the numbers of its `own`, best first, with spans."""
+
+    all: tuple[Phrase, ...]
+    own: tuple[dict[int, Spans], ...]
+
+    @cached_property
+    def weights(self) -> sparse.csr_array:
+        """[documents, phrases]: 1 for a document's best phrase, less for each later one, and 0 if it is not listed."""
+        rows = np.repeat(np.arange(len(self.own)), [len(own) for own in self.own])
+        columns = np.array([number for own in self.own for number in own], dtype=np.int64)
+        ranks = np.array([rank for own in self.own for rank in range(len(own))])
+        return sparse.csr_array(((1.0 + ranks) ** -0.5, (rows, columns)), shape=(len(self.own), len(self.all)))
+
+    @cached_property
+    def listed(self) -> sparse.csr_array:
+        """[documents, phrases]: 1 where a document lists a phrase."""
+        return self.weights.sign()
+
+
+def gathered(listings: Sequence[Listing], keys: Sequence[Sequence[str]], fates: Mapping[str, str | None]) -> Phrases:
+    """`fates` gives the key that another is merged into, or None for one that is dropped."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    keys_of: dict[str, str] = {}
+    documents: dict[str, list[int]] = defaultdict(list)
+    merit: Counter[str] = Counter()
+    lists = []
+    for number, (listing, own_keys) in enumerate(zip(listings, keys, strict=True)):
+        own: dict[str, Spans] = {}
+        for (text, spans), given in zip(listing.phrases.items(), own_keys, strict=True):
+            if (key := fates.get(given, given)) is not None:
+                own[key] = sorted([*own.get(key, ()), *spans], key=tuple)
+                spellings[key][text] += 1
+                keys_of[text] = given
+        for rank, key in enumerate(own):
+            documents[key].append(number)
+            merit[key] -= rank
+        lists.append(own)
+
+    def phrase(key: str) -> Phrase:
+        counts = spellings[key]
+        folded: Counter[str] = Counter()
+        for text, count in counts.items():
+            folded[text.lower()] += count
+
+        def claim(text: str) -> tuple[bool, bool, int, float, str]:
+            # Capitals are often only a title's, so one in three without them is enough.
+            capitals = sum(word.istitle() for word in text.split())
+            abbreviated = len(counts) > 1 and len(text) < 0.6 * len(key)
+            return keys_of[text] != key, abbreviated, -folded[text.lower()], -counts[text] * 0.4**capitals, text
+
+        text, *others = sorted(counts, key=claim)
+        variants = {other.lower(): other for other in reversed(others) if other.lower() != text.lower()}
+        return Phrase(key, text, tuple(sorted(variants.values())), tuple(documents[key]))
+
+    order = sorted(documents, key=lambda key: (-len(documents[key]), -merit[key], key))
+    numbers = {key: number for number, key in enumerate(order)}
+    return Phrases(tuple(map(phrase, order)), tuple({numbers[key]: own[key] for key in own} for own in lists))

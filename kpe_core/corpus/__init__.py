@@ -1,0 +1,1 @@
+"""The one runner that applies a function to many documents."""

@@ -1,0 +1,1 @@
+"""Pictures in the Poincaré disk: of one document, of many, or of a tree of terms."""

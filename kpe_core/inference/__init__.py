@@ -1,0 +1,1 @@
+"""How models run on this machine: ONNX Runtime, and the sharing of cores."""

@@ -1,1 +1,0 @@
-"""Pictures in the Poincaré disk, of one document or of many, and the browser code that draws them."""

@@ -1,0 +1,1 @@
+"""Tables and command lines in which a user's text stays text."""

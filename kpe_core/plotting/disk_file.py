@@ -1,0 +1,63 @@
+"""A picture as a file: JSON, CSV, or one HTML page that works offline."""
+
+import json
+from typing import Any
+
+from kpe_core.disk.picture import Picture
+from kpe_core.output.tables import csv_bytes
+from kpe_core.web import bundle
+
+FORMAT_VERSION = 1
+
+
+def as_json(picture: Picture) -> bytes:
+    """The marks with their places. The one document of a centred picture is at the origin, and is not listed."""
+    fidelity = picture.layout.fidelity
+    points: list[dict[str, Any]] = [
+        {"text": mark.text, "x": x, "y": y, "distance": mark.distance}
+        | (
+            {"rank": mark.rank, "score": mark.score, "terms": mark.terms}
+            if picture.centred
+            else {"kind": mark.kind, "columns": mark.columns}
+        )
+        for mark, (x, y) in zip(picture.marks, picture.layout.disk.tolist(), strict=True)
+    ]
+    result = {
+        "format_version": FORMAT_VERSION,
+        "curvature": picture.curvature,
+        "points": points[1:] if picture.centred else points,
+        "neighbour_recall": fidelity
+        and {"neighbours": fidelity.neighbours, "recall": fidelity.recall, "chance": fidelity.chance},
+        "warnings": picture.warnings,
+    }
+    return f"{json.dumps(result)}\n".encode()
+
+
+def as_csv(picture: Picture) -> bytes:
+    """A row a mark: what is known of it, its place in the unit disk, then its coordinates in the model's ball."""
+    facts: list[dict[str, object]] = [
+        {"rank": mark.rank, "distance": mark.distance, "score": mark.score, **(mark.terms or {})}
+        if picture.centred
+        else {f"column {name}": value for name, value in (mark.columns or {}).items()}
+        for mark in picture.marks
+    ]
+    for name, layout in (("by_distances", picture.by_distances), ("by_meaning", picture.by_meaning)):
+        for known, (x, y) in zip(facts, layout.disk.tolist(), strict=True) if layout else ():
+            known |= {f"x_{name}": x, f"y_{name}": y}
+    names = list(dict.fromkeys(name for known in facts for name in known))
+    header = ["kind", "text", *names, "x", "y", *(f"ball_{axis}" for axis in range(picture.full.shape[1]))]
+    rows = zip(picture.marks, facts, picture.layout.disk.tolist(), picture.full.tolist(), strict=True)
+    return csv_bytes(
+        header, ([mark.kind, mark.text, *map(known.get, names), *xy, *full] for mark, known, xy, full in rows)
+    )
+
+
+def as_html(picture: Picture) -> bytes:
+    """The whole viewer in one file."""
+    return page("viewer/full.js", picture.title, picture.scene())
+
+
+def page(entry: str, title: str, scene: dict[str, Any]) -> bytes:
+    """The module `entry` of ``web/`` with its `scene`, as one HTML file that loads nothing."""
+    data = json.dumps(scene, separators=(",", ":")).replace("<", "\\u003c")  # So that no text can close its <script>.
+    return data.join(bundle.page_around(entry, title)).encode(errors="replace")

@@ -1,0 +1,56 @@
+"""A sweep as the files that a paper needs: figures, tables, the data behind them, the methods and the command."""
+
+import io
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from kpe_core.output import tables
+from kpe_core.plotting.sweep_file import KINDS, curves_file, heads_file
+from kpe_core.probing.curves import curves
+from kpe_core.probing.heads import Heads
+from kpe_core.probing.methods_text import methods_text
+from kpe_core.probing.pairing import Pairing
+from kpe_core.probing.report import Report
+from kpe_core.storage.files import write_atomically
+
+
+def study_files(report: Report, measure: str, others: Sequence[Report] = ()) -> dict[str, bytes]:
+    """By name. The `others` are laid over the figure, and tested against the report if they share its documents."""
+    drawn = curves([report, *others], measure)
+    files = {f"figure.{kind}": curves_file(drawn, kind) for kind in KINDS}
+    files |= {
+        "figure.csv": tables.csv_bytes(*drawn.table()),
+        "table.tex": study_tables(report, measure, others).encode(),
+        "documents.csv": tables.csv_bytes(*report.per_document()),
+        "methods.txt": "\n".join(methods_text(own, measure) for own in (report, *others)).encode(),
+        "command.txt": "".join(f"{own.command}\n" for own in (report, *others)).encode(),
+    }
+    files |= {f"documents-{n}.csv": tables.csv_bytes(*other.per_document()) for n, other in enumerate(others, 2)}
+    if report.run.heads is not None:
+        heads = Heads(report)
+        files |= {f"heads.{kind}": heads_file(heads, measure, kind) for kind in KINDS}
+        files["heads.csv"] = tables.csv_bytes(*heads.table())
+    return files
+
+
+def study_tables(report: Report, measure: str, others: Sequence[Report]) -> str:
+    """Each scorer's table and the paired tests, in LaTeX. On a page of two columns they span both."""
+    paired = (other for other in others if Pairing.possible(report, other))
+    tests = [table for other in paired for table in Pairing.tables(report, other, measure)]
+    latex = [*(own.latex(measure) for own in report.each()), tables.written(tests, "latex")]
+    return "\n".join(latex).replace("{table}", "{table*}")
+
+
+def write_study(files: Mapping[str, bytes], folder: Path) -> None:
+    """Put the files in `folder`, in place of any of the same names."""
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """The files as one archive."""
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, file in files.items():
+            archive.writestr(name, file)
+    return content.getvalue()

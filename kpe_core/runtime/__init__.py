@@ -1,1 +1,0 @@
-"""What every other folder stands on: errors, storage, the cache, progress, text tables and Ray."""

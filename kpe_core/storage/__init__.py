@@ -1,0 +1,1 @@
+"""The cache, atomic files and versioned records."""

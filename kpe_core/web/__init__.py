@@ -1,0 +1,1 @@
+"""All the browser code, which is plain JavaScript with no build step."""

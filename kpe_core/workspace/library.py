@@ -1,0 +1,208 @@
+"""The documents and collections of a workspace: add, open, rename and delete them."""
+
+import itertools
+import json
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
+from typing import Any, Literal
+
+from kpe_core.documents.document import Document
+from kpe_core.documents.reading import ReadOptions
+from kpe_core.documents.sources import Gathered, read_uploads
+from kpe_core.errors import KpeError
+from kpe_core.storage.digests import digest
+from kpe_core.workspace.store import Shelf, Workspace
+
+Kind = Literal["document", "collection"]
+CORRECTIONS = "corrections"  # What each copy of the corrected documents is part of.
+LONGEST_NAME = 120
+_TITLE_LENGTH = 60
+_STORED_FIELDS = ("text", "id", "title", "keyphrases", "tagged", "warnings", "converted")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    """A document, or a collection: the `files` that were uploaded under `file_names`, and the `options` to read them.
+
+    `used` is when it was last opened. A document that the user has not `renamed` is named by its first words.
+    The document of a collection that was opened last is `part_of` it, and is not listed.
+    """
+
+    id: str
+    kind: Kind
+    name: str
+    used: float
+    files: Sequence[str]
+    file_names: Sequence[str] = ()
+    options: Mapping[str, str] = field(default_factory=dict)
+    renamed: bool = False
+    part_of: str | None = None
+
+
+def find(workspace: Workspace, id: str, kind: Kind | None = None) -> Item | None:
+    """The item with this id."""
+    record = workspace.items.get(id)
+    return Item(id=id, **record) if record and kind in (None, record["kind"]) else None
+
+
+def recent(workspace: Workspace, kind: Kind | None = None) -> list[Item]:
+    """The items, the one used last first."""
+    items = (Item(id=id, **record) for id, record in workspace.items.all().items())
+    return sorted(
+        (item for item in items if kind in (None, item.kind) and not item.part_of), key=lambda item: -item.used
+    )
+
+
+def save(workspace: Workspace, item: Item, **changes: Any) -> Item:
+    """Keep `item` with `changes`, as the one used last."""
+    item = replace(item, used=time.time(), **changes)
+    workspace.items.put(item.id, {name: value for name, value in asdict(item).items() if name != "id"})
+    return item
+
+
+def add_document(workspace: Workspace, document: Document, *, edit_of: Item | None = None) -> Item:
+    """Keep `document`, once however often it is brought. As an `edit_of` another, it takes that one's place."""
+    with workspace.lock:
+        file = workspace.add_file(document_bytes(document))
+        name = _free_name(workspace, title_of(document) or "Blank", edit_of)
+        if edit_of:
+            item = save(workspace, edit_of, files=[file], name=edit_of.name if edit_of.renamed else name)
+            workspace.drop_files(list(edit_of.files))
+            return item
+        same = next((item for item in recent(workspace, "document") if file in item.files), None)
+        return save(workspace, same or Item(id=os.urandom(6).hex(), kind="document", name=name, used=0, files=[file]))
+
+
+def add_part(workspace: Workspace, document: Document, collection: str) -> Item:
+    """Keep a document of a `collection`, in place of the one that was opened before."""
+    with workspace.lock:
+        id, file = f"{collection}-open", workspace.add_file(document_bytes(document))
+        before = find(workspace, id) or Item(id=id, kind="document", name="", used=0, files=[], part_of=collection)
+        if file in before.files:
+            return before
+        item = save(workspace, before, files=[file])
+        workspace.drop_files(list(before.files))
+        return item
+
+
+def add_collection(workspace: Workspace, files: Sequence[tuple[str, bytes]]) -> Item:
+    """Keep uploaded files as they are. The same files again are the same collection, with its choice of columns."""
+    with workspace.lock:
+        stored: list[str] = []
+        try:
+            stored.extend(workspace.add_file(content) for _, content in files)
+        except KpeError:
+            workspace.drop_files(stored)
+            raise
+        names = [name for name, _ in files]
+        name = _free_name(workspace, f"{len(names)} files" if names[1:] else names[0])
+        id = digest([names, stored])[:12]
+        new = Item(id=id, kind="collection", name=name, used=0, files=stored, file_names=names)
+        return save(workspace, find(workspace, id) or new)
+
+
+def rename(workspace: Workspace, item: Item, name: str) -> None:
+    """Give `item` a name that no other has."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise KpeError(f"Give a name of 1 to {LONGEST_NAME} characters.")
+    with workspace.lock:
+        if name != _free_name(workspace, name, item):
+            raise KpeError(f"Something is already called {name}. Choose another name.")
+        workspace.items.put(item.id, workspace.items.get(item.id) | {"name": name, "renamed": True})
+
+
+def delete(workspace: Workspace, item: Item) -> None:
+    """Remove `item`, with its corrections and with the results and stopped jobs whose arguments name it."""
+    with workspace.lock:
+        for shelf, key in made_from(workspace, item):
+            shelf.remove(key)
+        corrected = [key for key, record in workspace.labels.all().items() if record["item"] == item.id]
+        for key in corrected:
+            workspace.labels.remove(key)
+        for part in (*parts_of(workspace, item.id), *(parts_of(workspace, CORRECTIONS) if corrected else ())):
+            delete(workspace, part)
+        workspace.items.remove(item.id)
+    forget_readings()
+
+
+def made_from(workspace: Workspace, item: Item) -> list[tuple[Shelf, str]]:
+    """Where the results and jobs are whose arguments name `item`."""
+    records = ((shelf, *pair) for shelf in (workspace.results, workspace.jobs) for pair in shelf.all().items())
+    return [(shelf, key) for shelf, key, record in records if item.id in json.dumps(record["arguments"])]
+
+
+def parts_of(workspace: Workspace, whole: str) -> list[Item]:
+    """The items that are not listed because they are `part_of` this."""
+    return [Item(id=id, **record) for id, record in workspace.items.all().items() if record["part_of"] == whole]
+
+
+def document_bytes(document: Document) -> bytes:
+    """A document as the workspace stores it."""
+    return json.dumps({name: getattr(document, name) for name in _STORED_FIELDS}).encode()
+
+
+@lru_cache(maxsize=32)
+def stored_document(workspace: Workspace, file: str) -> Document:
+    """The document in one of the workspace's files."""
+    fields = json.loads(workspace.file(file))
+    tagged = fields["tagged"] and tuple(tuple(map(tuple, sentence)) for sentence in fields["tagged"])
+    lists = {name: tuple(fields[name]) for name in ("keyphrases", "warnings")}
+    return Document(**fields | lists | {"tagged": tagged})
+
+
+def files_of(workspace: Workspace, item: Item) -> list[tuple[str, bytes]]:
+    """A collection's files, as they were uploaded."""
+    return [(name, workspace.file(file)) for name, file in zip(item.file_names, item.files, strict=True)]
+
+
+def read(workspace: Workspace, id: str, options: ReadOptions) -> Gathered:
+    """A collection's documents. The last few readings are kept, so that no click parses a file again."""
+    if isinstance(outcome := _reading(workspace, id, options), KpeError):
+        raise outcome.with_traceback(None)
+    return outcome
+
+
+@lru_cache(maxsize=24)
+def _reading(workspace: Workspace, id: str, options: ReadOptions) -> Gathered | KpeError:
+    if not (item := find(workspace, id, "collection")):
+        raise KpeError("That collection has been deleted from the workspace. Upload it again.")
+    files = files_of(workspace, item)
+    try:
+        return read_uploads(files, options)
+    except KpeError as error:
+        return error
+
+
+def forget_readings() -> None:
+    """Let go of what was read, for any workspace."""
+    _reading.cache_clear()
+    stored_document.cache_clear()
+
+
+def title_of(document: Document) -> str:
+    """A document's title, or else its first words."""
+    line = " ".join(document.full_text.strip()[: 2 * _TITLE_LENGTH].partition("\n")[0].split())
+    return line if len(line) <= _TITLE_LENGTH else f"{line[:_TITLE_LENGTH].rstrip()}…"
+
+
+def is_small_edit(before: str, after: str) -> bool:
+    """Whether `after` keeps nine tenths of `before`, at its two ends."""
+    start = _shared_start(before, after)
+    return 10 * (start + _shared_start(before[start:][::-1], after[start:][::-1])) >= 9 * len(before)
+
+
+def _shared_start(first: str, second: str) -> int:
+    return next(
+        (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
+    )
+
+
+def _free_name(workspace: Workspace, name: str, own: Item | None = None) -> str:
+    """Menus tell their entries apart by name."""
+    taken = {record["name"] for id, record in workspace.items.all().items() if not own or id != own.id}
+    names = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
+    return next(free for free in names if free not in taken)

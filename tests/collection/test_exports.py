@@ -1,0 +1,78 @@
+"""Each export, read back by another library."""
+
+import csv
+import io
+import json
+import zipfile
+from xml.etree import ElementTree
+
+import networkx as nx
+import openpyxl
+import pytest
+import rdflib
+from PIL import Image
+from rdflib.namespace import RDF, SKOS
+
+from kpe_core.plotting.map_file import map_file
+
+NAME = '=<b>R&D $x$ "é"'
+
+
+@pytest.fixture(scope="module")
+def edited(planted):
+    return planted.edited("rename", ["2"], name=NAME).edited("drop phrase", phrases=["overfishing"])
+
+
+def test_the_json_has_the_fields_of_the_interface(edited, rows):
+    found = json.loads(map_file(edited, "json"))
+    assert [own["id"] for own in found["documents"]] == [document.id for document, _, _ in rows]
+    assert found["documents"][60].items() >= {"theme": "2", "fits_badly": False}.items()
+    assert {own["id"]: (own["name"], own["parent"]) for own in found["themes"]}["2"] == (NAME, None)
+    assert found["phrases"][0].items() >= {"text": "case study", "documents": 150}.items()
+    assert "overfishing" not in str([found["themes"], found["documents"], found["phrases"]])
+
+
+def test_the_table_keeps_the_input_s_rows_and_columns_and_runs_no_formula(edited, rows):
+    table = list(csv.DictReader(map_file(edited, "csv").decode("utf-8-sig").splitlines()))
+    for row, (document, _, _) in zip(table, rows, strict=True):
+        assert row.items() >= document.origin.cells.items()
+    assert (table[60]["Theme"], table[60]["theme (map)"], table[60]["theme name"]) == ("mine", "2", f"'{NAME}")
+    header, *cells = openpyxl.load_workbook(io.BytesIO(map_file(edited, "xlsx"))).active.rows
+    name = cells[60][[cell.value for cell in header].index("theme name")]
+    assert (name.value, name.data_type, len(cells)) == (NAME, "s", 150)
+
+
+def test_vosviewer_s_links_count_shared_documents(edited):
+    with zipfile.ZipFile(io.BytesIO(map_file(edited, "vosviewer"))) as archive:
+        items, links = (archive.read(name).decode().splitlines() for name in ("map.txt", "network.txt"))
+    items = {own["label"]: own for own in csv.DictReader(items, delimiter="\t")}
+    assert items["inflation"].items() >= {"cluster": "2", "weight<Documents>": "23"}.items()
+    assert items["gravitational waves"]["score<Avg. pub. year>"] == "2022.5"
+    assert "R&amp;D" in items["inflation"]["description"] and "overfishing" not in items
+    assert f"{items['central bank']['id']}\t{items['inflation']['id']}\t23" in links
+
+
+def test_in_the_graphml_every_document_leads_up_to_the_collection(edited):
+    graph = nx.read_graphml(io.BytesIO(map_file(edited, "graphml")))
+    tree = graph.edge_subgraph((a, b) for a, b, kind in graph.edges(data="kind") if kind == "part of")
+    assert nx.is_arborescence(tree.reverse()) and len(tree) == len(edited.themes) + 150
+    assert "theme 2" in nx.descendants(tree, "document banks-0") and graph.nodes["theme 2"]["label"] == NAME
+    assert "overfishing" not in dict(graph.nodes(data="label")).values()
+
+
+def test_the_skos_has_variants_broader_terms_and_themes(edited):
+    graph = rdflib.Graph().parse(data=map_file(edited, "skos"), format="xml")
+    labelled = {str(label): own for own, label in graph.subject_objects(SKOS.prefLabel)}
+    assert (labelled["coral reefs"], SKOS.altLabel, rdflib.Literal("Coral reef")) in graph
+    assert (labelled["coral reefs"], SKOS.broader, labelled["reef"]) in graph
+    assert (labelled[NAME], SKOS.member, labelled["inflation"]) in graph and "overfishing" not in labelled
+    assert all((other, RDF.type, None) in graph for other in graph.objects(None, SKOS.member | SKOS.narrower))
+
+
+def test_the_pictures_name_the_themes_and_the_phrases(edited):
+    themes, vocabulary = (
+        list(ElementTree.fromstring(map_file(edited, "svg", view)).itertext()) for view in ("themes", "vocabulary")
+    )
+    assert f"{NAME} (45)" in themes and "sourdough" in vocabulary and "overfishing" not in vocabulary
+    picture = Image.open(io.BytesIO(map_file(edited, "png")))
+    assert picture.width > 2_000 and picture.getcolors(100) is None

@@ -1,0 +1,40 @@
+"""A user's text stays text in every export."""
+
+import csv
+import io
+
+import pytest
+from markdown_it import MarkdownIt
+
+from kpe_core.output.tables import csv_bytes, escape_latex, escape_markdown, latex_table, markdown_table
+
+
+def test_no_cell_is_a_formula_and_numbers_stay_numbers():
+    cells = ["=1+1", " =1", "+cmd", "-2+3", "@SUM(A1)", "\tx", "-1.5", -1.5, "C++", 'café, "null"']
+    [header, row] = csv.reader(io.StringIO(csv_bytes(["=a"], [cells]).decode("utf-8-sig")))
+    assert header == ["'=a"]
+    assert row == ["'=1+1", "' =1", "'+cmd", "'-2+3", "'@SUM(A1)", "'\tx", "-1.5", "-1.5", "C++", 'café, "null"']
+
+
+def test_latex_special_characters():
+    assert escape_latex("R&D 5% $x_1^2$ #{~}\\input\n\nγ") == (
+        r"R\&D 5\% \$x\_1\textasciicircum{}2\$ \#\{\textasciitilde{}\}\textbackslash{}input $\gamma$"
+    )
+
+
+def test_a_latex_table():
+    lines = latex_table(["Name", "F1"], [["C#", 1.234], ["[CLS]", None]], caption="5%", bold={(0, 1)}).splitlines()
+    assert lines[2:4] == [r"\caption{5\%}", r"\begin{tabular}{lr}"]
+    assert lines[7:9] == [r"C\# & \textbf{1.23} \\", r"{[}CLS{]} &  \\"]
+
+
+@pytest.mark.parametrize("text", ["![a](http://a.example/b)", "<b>*x*</b> `y` &amp; \\", "# a", "- a", "1. a", "12. a"])
+def test_markdown_shows_the_text_itself(text):
+    opening, inline, _ = MarkdownIt().parse(escape_markdown(text))
+    assert (opening.tag, [(child.type, child.content) for child in inline.children]) == ("p", [("text", text)])
+
+
+def test_a_markdown_table():
+    assert markdown_table(["Name", "F1"], [["a|b\n$c", 1.0]], bold={(0, 1)}) == (
+        "| Name | F1 |\n| --- | ---: |\n| a\\|b \\$c | **1.00** |\n"
+    )
