@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.live_app import chromium
-from kpe_core.disk.picture import Layout, Mark, Picture
+from kpe_core.disk.picture import DiskLayout, Mark, Picture
 from kpe_core.plotting.disk_file import as_html
 
 # The pointer is moved once a frame, as a hand moves it. A frame counts when the picture has been drawn again.
@@ -45,7 +45,7 @@ def random_picture(count: int) -> Picture:
     return Picture(
         title="Random points",
         marks=tuple(marks),
-        layout=Layout(disk, None),
+        layout=DiskLayout(disk, None),
         full=disk,
         curvature=1,
         centred=False,

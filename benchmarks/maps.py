@@ -23,7 +23,7 @@ from benchmarks.sweep_speed import peak_gb
 from kpe_core import collection_map, read
 from kpe_core.collection.listing import listings
 from kpe_core.collection.meaning import encoded
-from kpe_core.collection.survey import Survey
+from kpe_core.collection.survey import EncodedCollection
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.geometry.fidelity import disk_distances, nearest
 from kpe_core.plotting.map_file import map_file
@@ -65,7 +65,9 @@ def scale(arguments: argparse.Namespace, size: int | None) -> None:
     marks.append(_clocks())
     vectors = encoded(documents)
     marks.append(_clocks())
-    found = ThemeMap(Survey.of(documents, listed, vectors, title=arguments.data.name, model=arguments.method))
+    found = ThemeMap(
+        EncodedCollection.of(documents, listed, vectors, title=arguments.data.name, model=arguments.method)
+    )
     _, page = map_file(found, "json"), map_file(found, "html")
     marks.append(_clocks())
     print(f"{len(documents):,} documents: {peak_gb():.2f} GB; {len(found.tops)} themes; HTML {len(page) / 1e6:.1f} MB")

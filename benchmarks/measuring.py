@@ -26,7 +26,7 @@ from kpe_core.evaluation.results.shipped import (
     RESULTS,
     YARDSTICK,
     Condition,
-    Result,
+    ShippedResult,
 )
 from kpe_core.output.tables import Table, written
 from kpe_core.storage.files import write_atomically
@@ -56,7 +56,7 @@ def plan() -> list[Condition]:
     return list(dict.fromkeys(settings))
 
 
-def measure(setting: Condition, corpus: Sequence[Document], released: Released | None = None) -> Result:
+def measure(setting: Condition, corpus: Sequence[Document], released: Released | None = None) -> ShippedResult:
     """One result. With the authors' `released` predictions, a HyperMatch model is also compared with them."""
     documents = corpus[: setting.first]
     if setting.method == AUTHORS:
@@ -70,7 +70,7 @@ def measure(setting: Condition, corpus: Sequence[Document], released: Released |
         systems["distance"] = {id: Prediction(phrases=own.by_distance or ()) for id, own in predictions.items()}
     comparison = Comparison(Outputs(setting.corpus, documents, systems), cast(Protocol, setting.protocol))
     scored = comparison.systems["whole"]
-    return Result(
+    return ShippedResult(
         documents=len(comparison.documents),
         f1={str(k): [round(value, 2) for value in scored.f1_estimate(k)] for k in ALL_CUTOFFS},
         cpu_seconds=scored.cpu_seconds and round(scored.cpu_seconds, 4),
@@ -101,7 +101,7 @@ def against_authors(
     return standing
 
 
-def write_results(results: Iterable[tuple[Condition, Result]], path: Path = RESULTS) -> None:
+def write_results(results: Iterable[tuple[Condition, ShippedResult]], path: Path = RESULTS) -> None:
     """Write a result a line in a fixed order, so that a diff shows what moved."""
     lines = sorted(json.dumps({"setting": asdict(setting), **asdict(result)}) for setting, result in results)
     opening = f'{{"format_version": {FORMAT_VERSION}, "command": "{COMMAND}", "results": [\n'

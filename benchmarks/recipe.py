@@ -7,7 +7,7 @@ from kpe_core.evaluation.predictions import predict
 from kpe_core.evaluation.protocols import CUTOFFS, Gold
 from kpe_core.evaluation.statistics import p_value, paired_differences, with_interval
 from kpe_core.output.tables import markdown_table
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
 from kpe_core.probing.saved import SHIPPED
 
@@ -17,7 +17,7 @@ RIVALS = ("layer 12", "control: multi-word first")
 def main() -> None:
     """Print a table for each corpus."""
     for name in ("4-bert-inspec", "2-bert-duc2001"):
-        report = Report(Run.load(SHIPPED / f"{name}.npz"), "standard", "none")
+        report = SweepReport(Run.load(SHIPPED / f"{name}.npz"), "standard", "none")
         documents = {document.id: document for document in load_named(report.run.header.settings.data)}
         lists = predict("unsupervised", list(documents.values()))
         ours = np.array([Gold.of(documents[id], "standard").score(lists[id].under("standard"))[2] for id in report.ids])

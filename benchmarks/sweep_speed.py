@@ -53,7 +53,7 @@ def swept(arguments: argparse.Namespace) -> dict[str, float]:
     from kpe_core.encoders.encoder import shared_encoder
     from kpe_core.probing.runner import run_sweep
     from kpe_core.probing.settings import SweepSettings
-    from kpe_core.rankers.jointgl.graph import Graph
+    from kpe_core.rankers.jointgl.graph import PhraseGraph
 
     encoder = shared_encoder(arguments.encoder, device="cpu")
     documents = load_corpus(arguments.data)[: arguments.documents]
@@ -63,9 +63,9 @@ def swept(arguments: argparse.Namespace) -> dict[str, float]:
         os.environ["KPE_HOME"] = home
         run_sweep([replace(documents[0], text="A warm start for the tagger.")], settings, device="cpu")
         for name, graph, transformed in (
-            ("sweep (s)", Graph(), True),
-            ("again with another β (s)", Graph(beta=0.2), False),
-            ("again with all four transforms (s)", Graph(beta=0.3), True),
+            ("sweep (s)", PhraseGraph(), True),
+            ("again with another β (s)", PhraseGraph(beta=0.2), False),
+            ("again with all four transforms (s)", PhraseGraph(beta=0.3), True),
         ):
             began = time.perf_counter()
             run_sweep(

@@ -8,7 +8,7 @@ from kpe_core.probing.mixes import Selective
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.saved import SHIPPED
 from kpe_core.probing.settings import SweepSettings
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 
 SCORERS = ("jointgl", "embedrank", "sifrank", "probe", "attention")
 # The page lists them by name. Those that repeat the paper read the first window only, as it does.
@@ -21,7 +21,7 @@ SWEEPS = {
     "4-bert-inspec": SweepSettings(data="inspec", selective=(Selective(gamma=0.9),), scorers=SCORERS, heads=True),
     "5-roberta-inspec-pretagged": SweepSettings(data="inspec-pretagged", encoder=hub.ROBERTA, first_window=True),
     "6-minilm-inspec-pretagged": SweepSettings(data="inspec-pretagged", encoder=hub.MINILM, first_window=True),
-    "7-bert-duc2001-beta": SweepSettings(data="duc2001", first_window=True, graph=Graph(beta=0.2)),
+    "7-bert-duc2001-beta": SweepSettings(data="duc2001", first_window=True, graph=PhraseGraph(beta=0.2)),
     "8-roberta-inspec": SweepSettings(data="inspec", encoder=hub.ROBERTA, scorers=SCORERS),
     "9-gpt2-inspec": SweepSettings(data="inspec", encoder=hub.GPT2, scorers=SCORERS),
 }

@@ -28,7 +28,7 @@ from kpe_core.probing.scoring import scores_of
 from kpe_core.probing.settings import TRANSFORMS
 from kpe_core.probing.states import StateCache
 from kpe_core.probing.transforms import rescaling
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.rankers.jointgl.ranker import TUNED_RECIPE, Rescaling, layer_weights, tuned_jointgl
 from kpe_core.storage.files import write_atomically
 
@@ -36,7 +36,7 @@ STANDARD = PROTOCOLS.index("standard")
 AT_10 = CUTOFFS.index(10)
 FINALISTS = 3
 GRAPHS = [
-    Graph(alpha=alpha, beta=beta, lam=lam)
+    PhraseGraph(alpha=alpha, beta=beta, lam=lam)
     for alpha, beta, lam in product((0.5, 1.2, 5.0), (0.0, 0.1, 0.2, 0.3), (0.3, 0.6, 0.9))
 ]
 
@@ -62,7 +62,9 @@ def choose() -> None:
     mixes: list[Weights] = [*({layer: 1.0} for layer in range(last + 1)), *sums(last).values()]
     mixes += [{layer: 1.0, last: 1.0} for layer in range(0, last, 2)]
     weights = torch.stack([layer_weights(mix, last) for mix in mixes])
-    first = f1(corpus, Tally(corpus, weights, Graph(), TRANSFORMS, moments).fill("")[:, :, 0]).mean(axis=0)[..., AT_10]
+    first = f1(corpus, Tally(corpus, weights, PhraseGraph(), TRANSFORMS, moments).fill("")[:, :, 0]).mean(axis=0)[
+        ..., AT_10
+    ]
     best = int(first.max(axis=1).argmax())
     transform, finalists = TRANSFORMS[best], np.argsort(-first[best], kind="stable")[:FINALISTS].tolist()
     tallies = (Tally(corpus, weights[finalists], graph, [transform], moments) for graph in GRAPHS)
@@ -98,7 +100,7 @@ def test() -> None:
     for index, states in corpus.states(""):
         reading = corpus.readings[index]
         tuned = scores_of(reading, states, ranker.weights[None], [frozen], ranker.graph)[0, 0, 0]
-        plain = scores_of(reading, states, last, [None], Graph())[0, 0, 0]
+        plain = scores_of(reading, states, last, [None], PhraseGraph())[0, 0, 0]
         counts[index] = corpus.judges[index].count(np.stack([tuned, multi_word_first(reading.candidates), plain]))
     scores = f1(corpus, np.stack([counts[index] for index in sorted(counts)]))
     print(f"inspec, {len(scores)} documents, standard protocol, F1 at {CUTOFFS}")

@@ -16,11 +16,11 @@ from kpe_core.probing.heads import Heads
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.own_scorer import OwnScorer
 from kpe_core.probing.pairing import Pairing
-from kpe_core.probing.report import Report, check_choice
+from kpe_core.probing.report import SweepReport, check_choice
 from kpe_core.probing.saved import runs_folder
 from kpe_core.probing.scorers import CONTROL, JOINTGL, SCORERS
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings, Transform, data_name
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.storage.files import data_dir
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 class Sweep:
     """The scores of every layer, mix and baseline, in percent. A `measure` is such as ``f1@10`` or ``recall@5``."""
 
-    def __init__(self, report: Report, documents: Sequence[Document] = (), device: str | None = None) -> None:
+    def __init__(self, report: SweepReport, documents: Sequence[Document] = (), device: str | None = None) -> None:
         self._report, self._documents, self._device = report, documents, device
 
     def __repr__(self) -> str:
@@ -48,7 +48,7 @@ class Sweep:
     ) -> "Sweep":
         """The same run under another protocol, transform or one of its scorers. Nothing is scored again."""
         own = self._report
-        report = Report(own.run, protocol or own.protocol, transform or own.transform, scorer or own.scorer)
+        report = SweepReport(own.run, protocol or own.protocol, transform or own.transform, scorer or own.scorer)
         return Sweep(report, self._documents, self._device)
 
     def table(self, measure: str = "f1@10") -> "pd.DataFrame":
@@ -105,9 +105,9 @@ def sweep(
     protocol: Protocol = "standard",
     transform: Transform = "none",
     first_window: bool = False,
-    alpha: float = Graph.alpha,
-    beta: float = Graph.beta,
-    lam: float = Graph.lam,
+    alpha: float = PhraseGraph.alpha,
+    beta: float = PhraseGraph.beta,
+    lam: float = PhraseGraph.lam,
     mixes: Iterable[Mapping[int, float]] = (),
     selective: str | Iterable[str] = (),
     validation: str | os.PathLike[str] | None = None,
@@ -139,7 +139,7 @@ def sweep(
         data=data_name(data),
         encoder=encoder,
         first_window=first_window,
-        graph=Graph(alpha=alpha, beta=beta, lam=lam),
+        graph=PhraseGraph(alpha=alpha, beta=beta, lam=lam),
         mixes=(mixes,) if isinstance(mixes, Mapping) else tuple(map(dict, mixes)),
         selective=tuple(map(Selective.parse, [selective] if isinstance(selective, str) else selective)),
         validation=None if validation is None else data_name(validation),
@@ -151,4 +151,4 @@ def sweep(
     folder, transformed = None if functions else runs_folder(data_dir()), None if transform == "none" else True
     documents = load_corpus(data, settings.reading)
     run = run_sweep(documents, settings, folder=folder, transformed=transformed, device=device, own=functions)
-    return Sweep(Report(run, protocol, transform), documents, device)
+    return Sweep(SweepReport(run, protocol, transform), documents, device)

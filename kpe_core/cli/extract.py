@@ -22,10 +22,10 @@ from kpe_core.documents.readers.files import on_disk, opened
 from kpe_core.documents.reading import Problem
 from kpe_core.documents.sources import read_paths
 from kpe_core.errors import KpeError
-from kpe_core.extraction.batch import BatchSettings, extract_all, paired
+from kpe_core.extraction.batch import ExtractionRequest, extract_all, paired
 from kpe_core.extraction.formats import FORMATS, Output, formatted
 from kpe_core.extraction.journal import Extract, journal_of
-from kpe_core.extraction.record import Result, with_terms
+from kpe_core.extraction.record import DocumentResult, with_terms
 from kpe_core.output.shell import expanded
 from kpe_core.output.tables import printable
 from kpe_core.progress import Progress, progress_bar, silent
@@ -130,7 +130,7 @@ def _output(arguments: argparse.Namespace) -> Output:
     return Output(format, confidence, arguments.wide, keep, arguments.bom, vocabulary=vocabulary)
 
 
-def _controlled(vocabulary: str | None) -> Callable[[Result], Result]:
+def _controlled(vocabulary: str | None) -> Callable[[DocumentResult], DocumentResult]:
     if vocabulary is None:
         return lambda result: result
     from kpe_core.terms.vocabulary.vocabulary import load_vocabulary
@@ -139,8 +139,8 @@ def _controlled(vocabulary: str | None) -> Callable[[Result], Result]:
         return partial(with_terms, vocabulary=load_vocabulary(vocabulary, progress=progress))
 
 
-def _settings(arguments: argparse.Namespace) -> BatchSettings:
-    return BatchSettings(
+def _settings(arguments: argparse.Namespace) -> ExtractionRequest:
+    return ExtractionRequest(
         method=arguments.method or DEFAULT,
         encoder=arguments.encoder,
         precision=arguments.precision,
@@ -217,11 +217,11 @@ class _Tally:
     skipped: int = 0
     failed: bool = False
 
-    def results(self, outcomes: Iterable[Result | Problem]) -> Iterator[Result]:
+    def results(self, outcomes: Iterable[DocumentResult | Problem]) -> Iterator[DocumentResult]:
         with progress_bar() as progress:
             yield from self._counted(outcomes, progress if self.shows_progress else silent)
 
-    def _counted(self, outcomes: Iterable[Result | Problem], progress: Progress) -> Iterator[Result]:
+    def _counted(self, outcomes: Iterable[DocumentResult | Problem], progress: Progress) -> Iterator[DocumentResult]:
         for done, outcome in enumerate(outcomes, 1):
             progress(done, 0, "")
             if isinstance(outcome, Problem):

@@ -22,12 +22,12 @@ from kpe_core.probing.curves import curves
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, parse_mix
 from kpe_core.probing.pairing import Pairing
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.saved import runs_folder
 from kpe_core.probing.scorers import JOINTGL, SCORERS
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings, data_name
 from kpe_core.progress import progress_bar
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.storage.files import data_dir, replacing, write_atomically
 
 _MEASURE = "f1@10"
@@ -50,9 +50,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--protocol", choices=PROTOCOLS, default="standard", help="how a prediction counts (default standard)")
     add("--transform", choices=TRANSFORMS, default="none", help="applied to each dimension (default none)")
     add("--first-window", action="store_true", help="read only the first 510 pieces of a document, as the paper does")
-    add("--alpha", type=float, default=Graph.alpha, metavar="A", help="α, the boundary's tilt (default %(default)s)")
-    add("--beta", type=float, default=Graph.beta, metavar="B", help="β, the edge threshold (default %(default)s)")
-    add("--lambda", type=float, default=Graph.lam, dest="lam", metavar="L", help="λ (default %(default)s)")
+    add(
+        "--alpha",
+        type=float,
+        default=PhraseGraph.alpha,
+        metavar="A",
+        help="α, the boundary's tilt (default %(default)s)",
+    )
+    add("--beta", type=float, default=PhraseGraph.beta, metavar="B", help="β, the edge threshold (default %(default)s)")
+    add("--lambda", type=float, default=PhraseGraph.lam, dest="lam", metavar="L", help="λ (default %(default)s)")
     add("--mix", action="append", default=[], help="also score a mix: 3-6 or 12:0.9,3:0.1; repeatable")
     add(
         "--selective",
@@ -83,7 +89,7 @@ def run(arguments: argparse.Namespace) -> None:
         data=data_name(arguments.data),
         encoder=arguments.encoder,
         first_window=arguments.first_window,
-        graph=Graph(alpha=arguments.alpha, beta=arguments.beta, lam=arguments.lam),
+        graph=PhraseGraph(alpha=arguments.alpha, beta=arguments.beta, lam=arguments.lam),
         mixes=tuple(map(parse_mix, arguments.mix)),
         selective=tuple(map(Selective.parse, arguments.selective)),
         validation=arguments.validation and data_name(arguments.validation),
@@ -110,7 +116,7 @@ def run(arguments: argparse.Namespace) -> None:
                 progress=progress,
                 ray=arguments.ray,
             )
-            reports.append(Report(swept, arguments.protocol, arguments.transform))
+            reports.append(SweepReport(swept, arguments.protocol, arguments.transform))
     report, *others = reports
     sys.stdout.write(_written(report, others, arguments.format))
     if kind:
@@ -124,7 +130,7 @@ def run(arguments: argparse.Namespace) -> None:
             np.savez(file, allow_pickle=False, **arrays)
 
 
-def _written(report: Report, others: Sequence[Report], format: str) -> str:
+def _written(report: SweepReport, others: Sequence[SweepReport], format: str) -> str:
     heads = None if report.run.heads is None else Heads(report)
     if format == "csv":
         return tables.csv_text(*report.per_document())

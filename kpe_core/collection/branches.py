@@ -8,7 +8,7 @@ import numpy as np
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.clusters import clusters
 from kpe_core.collection.meaning import unit
-from kpe_core.collection.survey import Survey
+from kpe_core.collection.survey import EncodedCollection
 from kpe_core.errors import KpeError
 from kpe_core.geometry.trees import alike_in_turn
 
@@ -37,13 +37,13 @@ class Branch:
             yield from child.below()
 
 
-def grown(survey: Survey, count: int | None) -> Branch:
+def grown(survey: EncodedCollection, count: int | None) -> Branch:
     """The whole collection, with `count` themes as its children, or else as many as part it best."""
     everything = np.arange(len(survey.documents))
     return Branch.over([_divided(survey, part, _FEWEST_TO_DIVIDE) for part in _parts(survey, everything, count, False)])
 
 
-def _divided(survey: Survey, members: Indices, fewest: int) -> Branch:
+def _divided(survey: EncodedCollection, members: Indices, fewest: int) -> Branch:
     texts = len(np.unique(survey.originals[members]))
     if texts < fewest:
         return Branch(members)
@@ -51,7 +51,7 @@ def _divided(survey: Survey, members: Indices, fewest: int) -> Branch:
     return Branch.over([_divided(survey, part, _FEWEST_TO_DIVIDE_AGAIN) for part in parts])
 
 
-def _parts(survey: Survey, members: Indices, count: int | None, even: bool) -> list[Indices]:
+def _parts(survey: EncodedCollection, members: Indices, count: int | None, even: bool) -> list[Indices]:
     """Like parts are next to each other. Copies of a text count once, and stay together."""
     originals, copies = np.unique(survey.originals[members], return_inverse=True)
     labels = clusters(survey.vectors[originals], count, even=even)[copies]
@@ -59,7 +59,7 @@ def _parts(survey: Survey, members: Indices, count: int | None, even: bool) -> l
     return [parts[place] for place in alike_in_turn(_centres(survey, parts))]
 
 
-def _centres(survey: Survey, parts: Sequence[Indices]) -> Floats:
+def _centres(survey: EncodedCollection, parts: Sequence[Indices]) -> Floats:
     return unit(np.array([survey.vectors[part].mean(axis=0) for part in parts]))
 
 
@@ -87,7 +87,7 @@ def merged(root: Branch, kept: Branch, other: Branch) -> Branch:
     return replaced(root, {kept: [replace(both, name=kept.name or other.name)], other: []})
 
 
-def halved(root: Branch, branch: Branch, survey: Survey) -> Branch:
+def halved(root: Branch, branch: Branch, survey: EncodedCollection) -> Branch:
     """The tree with two themes in the place of `branch`. The larger keeps a name that a person gave."""
     if branch.children:
         labels = clusters(_centres(survey, [child.members for child in branch.children]), 2, even=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from kpe_core.collection.branches import Branch, halved, merged, replaced
 from kpe_core.collection.phrases import key_of
-from kpe_core.collection.survey import Survey
+from kpe_core.collection.survey import EncodedCollection
 from kpe_core.errors import KpeError
 from kpe_core.output.tables import without_controls
 
@@ -22,7 +22,7 @@ _LEAST_OVERLAP = 0.5
 
 
 @dataclass(frozen=True)
-class Edit:
+class MapEdit:
     """An action on `themes`, each known by its `sample`, or on `phrases`. In a merge, the second joins the first."""
 
     action: str
@@ -38,12 +38,14 @@ class Edit:
             raise KpeError(f"The name has {len(self.name):,} characters; the limit is {LONGEST_NAME}. Shorten it.")
 
 
-def sample(branch: Branch, survey: Survey) -> str:
+def sample(branch: Branch, survey: EncodedCollection) -> str:
     """The lowest digests of a theme's texts, which find it again after rows are shuffled, added or renumbered."""
     return " ".join(survey.keys[member][:8] for member in branch.members[:_SAMPLED])
 
 
-def applied(edits: Iterable[Edit], root: Branch, survey: Survey) -> tuple[Branch, dict[str, str | None], list[str]]:
+def applied(
+    edits: Iterable[MapEdit], root: Branch, survey: EncodedCollection
+) -> tuple[Branch, dict[str, str | None], list[str]]:
     """The tree after the edits; what has become of phrases' keys; and a warning for each edit that finds nothing."""
     fates: dict[str, str | None] = {}
     warnings = []
@@ -66,7 +68,7 @@ def applied(edits: Iterable[Edit], root: Branch, survey: Survey) -> tuple[Branch
     return root, fates, warnings
 
 
-def _branch_like(wanted: str, root: Branch, survey: Survey) -> Branch:
+def _branch_like(wanted: str, root: Branch, survey: EncodedCollection) -> Branch:
     ours = set(wanted.split())
 
     def overlap(branch: Branch) -> float:
@@ -78,7 +80,7 @@ def _branch_like(wanted: str, root: Branch, survey: Survey) -> Branch:
     return best
 
 
-def _key_now(phrase: str, fates: dict[str, str | None], survey: Survey) -> str:
+def _key_now(phrase: str, fates: dict[str, str | None], survey: EncodedCollection) -> str:
     wanted = key_of(phrase)
     if not any(wanted in keys for keys in survey.phrase_keys):  # It may be an abbreviation.
         pairs = zip(survey.listings, survey.phrase_keys, strict=True)
@@ -88,26 +90,26 @@ def _key_now(phrase: str, fates: dict[str, str | None], survey: Survey) -> str:
     return key
 
 
-def stored(edits: Sequence[Edit]) -> dict[str, Any]:
+def stored(edits: Sequence[MapEdit]) -> dict[str, Any]:
     """The edits in order, ready for JSON."""
     listed = [{name: value for name, value in asdict(edit).items() if value} for edit in edits]
     return {"format_version": FORMAT_VERSION, "edits": listed}
 
 
-def restored(kept: Any, name: str) -> tuple[Edit, ...]:
+def restored(kept: Any, name: str) -> tuple[MapEdit, ...]:
     """The edits that were `stored`, on their own or in a map's JSON, in something called `name`."""
     try:
         if kept["format_version"] > FORMAT_VERSION:
             raise KpeError(f"{name} was written by a newer Keyphrase Lab. Upgrade to use it.")
         return tuple(
-            Edit(own["action"], tuple(own.get("themes", ())), tuple(own.get("phrases", ())), own.get("name") or "")
+            MapEdit(own["action"], tuple(own.get("themes", ())), tuple(own.get("phrases", ())), own.get("name") or "")
             for own in kept["edits"]
         )
     except (KeyError, TypeError, AttributeError):
         raise KpeError(f"{name} {_NO_EDITS}") from None
 
 
-def read_edits(path: Path) -> tuple[Edit, ...]:
+def read_edits(path: Path) -> tuple[MapEdit, ...]:
     """The edits in a file."""
     try:
         return restored(json.loads(path.read_bytes()), str(path))

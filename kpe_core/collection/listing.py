@@ -10,7 +10,7 @@ from kpe_core.collection.remembered import remembered
 from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.errors import KpeError, Unavailable
-from kpe_core.extraction.batch import BatchSettings
+from kpe_core.extraction.batch import ExtractionRequest
 from kpe_core.extraction.result import extraction_of
 from kpe_core.progress import Progress, silent
 from kpe_core.rankers.methods import encoder_of, fingerprint, for_documents, load_ranker
@@ -42,7 +42,7 @@ def listings(
         hub.fetch(*encoder, progress=progress)
 
     def work(missing: Iterable[Document]) -> Generator[bytes, None, None]:
-        ranker, settings = load_ranker(method, device=device), BatchSettings(method=method, device=device)
+        ranker, settings = load_ranker(method, device=device), ExtractionRequest(method=method, device=device)
         for listing in settings.each(lambda document: _listing(document, ranker, method), missing):
             yield json.dumps(vars(listing)).encode()
 

@@ -10,7 +10,7 @@ from kpe_core.collection.contrasts import Contrast
 from kpe_core.collection.edits import stored
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.documents.document import Document, Origin
-from kpe_core.extraction.record import PhraseRecord, Record
+from kpe_core.extraction.record import ExtractionRecord, PhraseRecord
 from kpe_core.extraction.sheets import unused, wide_rows
 from kpe_core.output.tables import printable, text_table
 
@@ -136,7 +136,7 @@ def table_rows(found: ThemeMap) -> Iterator[list[object]]:
     documents = (_with_row(found.survey.documents[own]) for own in found.survey.places.argsort())
     listed = ([PhraseRecord(text=text, score=0, spans=[]) for text in record["phrases"]] for record in records)
     rows = wide_rows(
-        (document, Record(id=document.id, keyphrases=own, warnings=[]))
+        (document, ExtractionRecord(id=document.id, keyphrases=own, warnings=[]))
         for document, own in zip(documents, listed, strict=True)
     )
     header = next(rows)

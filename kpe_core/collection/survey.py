@@ -32,7 +32,7 @@ NEIGHBOURS = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Survey:
+class EncodedCollection:
     """`documents` in the order of their `keys`, so that nothing found in them depends on the order of the input.
 
     `places` has each one's place in the input. `vectors` are of unit length. `model` names what listed the phrases.
@@ -50,7 +50,7 @@ class Survey:
     @classmethod
     def of(
         cls, documents: Sequence[Document], listed: Sequence[Listing], vectors: Floats, *, title: str, model: str
-    ) -> "Survey":
+    ) -> "EncodedCollection":
         """From each document's listing and encoder's vector, in the order of the input."""
         keys = [text_key(document) for document in documents]
         order = sorted(range(len(documents)), key=lambda place: (keys[place], documents[place].id))
@@ -147,11 +147,11 @@ def surveyed(
     method: str = methods.DEFAULT,
     device: str | None = None,
     progress: Progress = silent,
-) -> Survey:
+) -> EncodedCollection:
     """Extract and encode. A document that was mapped before needs no model."""
     check_size(documents)
     documents = list(with_languages(documents))
     listed = list(listings(documents, method, device=device, progress=progress))
     vectors = encoded(documents, device=device, progress=progress)
     progress(0, 0, "Comparing the documents")
-    return Survey.of(documents, listed, vectors, title=title, model=methods.label_for(method, documents))
+    return EncodedCollection.of(documents, listed, vectors, title=title, model=methods.label_for(method, documents))

@@ -11,13 +11,13 @@ from scipy import sparse
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.branches import Branch, grown
 from kpe_core.collection.contrasts import Contrast, columns_of, contrasts, recent_years
-from kpe_core.collection.edits import Edit, applied, sample
+from kpe_core.collection.edits import MapEdit, applied, sample
 from kpe_core.collection.layout import MapLayout, map_layout
 from kpe_core.collection.meaning import unit
 from kpe_core.collection.names import Distinction, name_of
 from kpe_core.collection.phrases import gathered
-from kpe_core.collection.survey import Survey, check_size
-from kpe_core.collection.vocabulary import Vocabulary, vocabulary_of
+from kpe_core.collection.survey import EncodedCollection, check_size
+from kpe_core.collection.vocabulary import PhraseTree, vocabulary_of
 from kpe_core.errors import KpeError
 
 _POOR_FIT = 0.5  # Of the median in the theme.
@@ -65,7 +65,12 @@ class ThemeMap:
     """`count` themes, or as many as are found. It never changes: an edit gives a new map, and runs no encoder."""
 
     def __init__(
-        self, survey: Survey, count: int | None = None, edits: Iterable[Edit] = (), *, found: Branch | None = None
+        self,
+        survey: EncodedCollection,
+        count: int | None = None,
+        edits: Iterable[MapEdit] = (),
+        *,
+        found: Branch | None = None,
     ) -> None:
         check_size(survey.documents, count)
         self.survey, self.count, self.edits = survey, count, tuple(edits)
@@ -94,7 +99,7 @@ class ThemeMap:
         """About documents, and about edits that no longer apply."""
         return [*self.survey.warnings, *self._passed_over]
 
-    def with_edits(self, edits: Iterable[Edit]) -> "ThemeMap":
+    def with_edits(self, edits: Iterable[MapEdit]) -> "ThemeMap":
         """The same themes as they were found, under other edits."""
         return ThemeMap(self.survey, self.count, edits, found=self._found)
 
@@ -106,7 +111,7 @@ class ThemeMap:
         if unknown := [id for id in themes if id not in branches]:
             tops = ", ".join(sorted((id for id in branches if "." not in id), key=int))
             raise KpeError(f"There is no theme {unknown[0]!r}. Choose from {tops}, or a sub-theme such as '1.2'.")
-        edit = Edit(action, tuple(sample(branches[id], self.survey) for id in themes), tuple(phrases), name)
+        edit = MapEdit(action, tuple(sample(branches[id], self.survey) for id in themes), tuple(phrases), name)
         after = self.with_edits([*self.edits, edit])
         if len(after._passed_over) > len(self._passed_over):
             raise KpeError(after._passed_over[-1].partition(" is passed over. ")[2])
@@ -163,7 +168,7 @@ class ThemeMap:
         return map_layout(parents, members, self.survey.vectors)
 
     @cached_property
-    def vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> PhraseTree:
         """The commonest phrases, from broader to narrower."""
         return vocabulary_of(self.phrases.all, self.phrase_homes, len(self.tops), self.survey)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.phrases import Phrase
-from kpe_core.collection.survey import Survey
+from kpe_core.collection.survey import EncodedCollection
 from kpe_core.geometry.trees import TreeLayout, tree_layout
 
 _FEWEST, _MOST = 100, 600
@@ -15,7 +15,7 @@ _LEAST_CONFIDENCE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class PhraseTree:
     """For each of the commonest phrases, its `broader` one or -1, and the model's confidence in that.
 
     In the `tree`, the collection and its themes come first, and the phrases from `first` on. A phrase with no broader
@@ -29,7 +29,7 @@ class Vocabulary:
     tree: TreeLayout
 
 
-def vocabulary_of(phrases: Sequence[Phrase], homes: Indices, themes: int, survey: Survey) -> Vocabulary:
+def vocabulary_of(phrases: Sequence[Phrase], homes: Indices, themes: int, survey: EncodedCollection) -> PhraseTree:
     """`homes` has each phrase's theme, from 0 to less than `themes`."""
     placed = phrases[: min(_MOST, max(_FEWEST, len(survey.documents) // 2))]
     texts = tuple(phrase.text for phrase in placed)
@@ -51,7 +51,7 @@ def vocabulary_of(phrases: Sequence[Phrase], homes: Indices, themes: int, survey
             node = parents[node]
     steps = np.where(np.arange(len(parents)) < first, 0.62, 0.55)
     tree = tree_layout(parents, weights=weights, room=0.11, step=steps)
-    return Vocabulary(broader, confidences, first, parents, tree)
+    return PhraseTree(broader, confidences, first, parents, tree)
 
 
 def _broader(texts: Sequence[str]) -> tuple[Indices, Floats]:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from kpe_core.arrays import Floats, Indices
-from kpe_core.disk.picture import Layout, Tree
+from kpe_core.disk.picture import DiskLayout, Tree
 from kpe_core.disk.term_tree import forest_places, tops_of
 from kpe_core.geometry.fidelity import compare, disk_distances
 from kpe_core.geometry.trees import alike_in_turn
@@ -26,7 +26,7 @@ def _related(vectors: Floats, sentences: Floats, weight: float) -> Floats:
     return np.hstack([_distinctive(vectors), weight * _distinctive(_unit(sentences))])
 
 
-def round_the_rings(radii: Floats, vectors: Floats, sentences: Floats) -> Layout:
+def round_the_rings(radii: Floats, vectors: Floats, sentences: Floats) -> DiskLayout:
     """The phrases at their `radii` in the unit disk, in an order in which each is related to the next.
 
     The angle between two neighbours grows with how unlike they are, so a change of subject shows as a gap.
@@ -38,7 +38,7 @@ def round_the_rings(radii: Floats, vectors: Floats, sentences: Floats) -> Layout
     angles = np.zeros(len(order))
     angles[order] = 2 * np.pi * gaps.cumsum() / max(gaps.sum(), 1e-9)
     between = np.arccos(np.cos(angles[:, None] - angles).clip(-1, 1))
-    return Layout(
+    return DiskLayout(
         _with_document(radii[:, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)),
         compare(apart(vectors), between),
         keeps="angles",
@@ -49,7 +49,7 @@ def round_the_rings(radii: Floats, vectors: Floats, sentences: Floats) -> Layout
     )
 
 
-def as_a_tree(parents: Indices, confidences: Floats, vectors: Floats, sentences: Floats) -> Layout:
+def as_a_tree(parents: Indices, confidences: Floats, vectors: Floats, sentences: Floats) -> DiskLayout:
     """Narrower phrases hang from broader ones, and related trees from one joint, which hangs from the document."""
     count, tops = len(parents), tops_of(parents)
     roots = np.flatnonzero(parents < 0)
@@ -65,7 +65,7 @@ def as_a_tree(parents: Indices, confidences: Floats, vectors: Floats, sentences:
     meanings = np.vstack([related, *(_unit(weighed[np.isin(tops, own)].sum(axis=0)) for own in shared)])
     shares = np.concatenate([np.where(np.arange(count) < _LEADING, 5.0, 1.0), np.zeros(len(shared))])
     disk = forest_places(nodes, meanings, shares=shares, room=0.1, step=0.6)
-    return Layout(
+    return DiskLayout(
         _with_document(disk[:count]),
         compare(apart(vectors), disk_distances(disk[:count], c=1.0)),
         keeps="branches",

@@ -10,8 +10,8 @@ import torch
 from kpe_core.arrays import Floats
 from kpe_core.collection.meaning import unit
 from kpe_core.collection.phrases import Phrase, gathered
-from kpe_core.collection.survey import Survey
-from kpe_core.disk.picture import Layout, Mark, Neighbours, Picture, neighbours_of, shortened
+from kpe_core.collection.survey import EncodedCollection
+from kpe_core.disk.picture import DiskLayout, Mark, Neighbours, Picture, neighbours_of, shortened
 from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError
 from kpe_core.geometry import ball
@@ -30,7 +30,7 @@ _SHELL = 0.5  # Where directions of meaning stand in the ball. On one shell, dis
 
 
 def corpus_picture(
-    survey: Survey, *, out_of: int = 0, umap: bool = False, progress: Progress = silent
+    survey: EncodedCollection, *, out_of: int = 0, umap: bool = False, progress: Progress = silent
 ) -> tuple[Picture, list[int]]:
     """The picture, and the places in the input of the documents that its first marks stand for.
 
@@ -69,7 +69,7 @@ def corpus_picture(
     picture = Picture(
         title=survey.title,
         marks=tuple(marks),
-        layout=Layout(disk, measure(true, disk, c=1, exact_radii=few)),
+        layout=DiskLayout(disk, measure(true, disk, c=1, exact_radii=few)),
         full=full,
         curvature=1.0,
         centred=False,
@@ -122,7 +122,9 @@ def restored(kept: Mapping[str, Any]) -> Picture:
     points, fidelity = (kept["layouts"][0][name] for name in ("points", "fidelity"))
     return Picture(
         marks=tuple(Mark(**mark) for mark in kept["marks"]),
-        layout=Layout(np.array(points), fidelity and Fidelity(**fidelity | {"shepard": np.array(fidelity["shepard"])})),
+        layout=DiskLayout(
+            np.array(points), fidelity and Fidelity(**fidelity | {"shepard": np.array(fidelity["shepard"])})
+        ),
         full=np.frombuffer(base64.b64decode(kept["full"]), "<f8").reshape(len(points), -1),
         warnings=tuple(kept["warnings"]),
         **{name: kept[name] for name in ("title", "curvature", "centred", "exact", "inexact", "model")},

@@ -10,7 +10,7 @@ import torch
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.meaning import unit
 from kpe_core.disk import by_meaning
-from kpe_core.disk.picture import Layout, Mark, Picture, neighbours_of, shortened
+from kpe_core.disk.picture import DiskLayout, Mark, Picture, neighbours_of, shortened
 from kpe_core.errors import KpeError
 from kpe_core.extraction.result import extraction_of
 from kpe_core.geometry import ball
@@ -113,9 +113,9 @@ def document_picture(
     )
 
 
-def _by_distances(document: torch.Tensor, points: torch.Tensor, c: float) -> Layout:
+def _by_distances(document: torch.Tensor, points: torch.Tensor, c: float) -> DiskLayout:
     disk, true = around(document, points, c=c, keep="distances"), ball.pairwise_distances(points, points, c=c).numpy()
-    return Layout(np.concatenate([np.zeros((1, 2)), disk]), measure(true, disk, c=c, exact_radii=True))
+    return DiskLayout(np.concatenate([np.zeros((1, 2)), disk]), measure(true, disk, c=c, exact_radii=True))
 
 
 @lru_cache(maxsize=16)  # Listing other phrases seldom changes the pool.

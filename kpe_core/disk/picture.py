@@ -45,7 +45,7 @@ class Tree:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class DiskLayout:
     """Each mark's place in the unit disk, [n, 2], and how faithful that is to what it `keeps`.
 
     That is the model's distances, or else meaning, in its angles or its branches. A layout that keeps meaning has its
@@ -80,9 +80,9 @@ class Picture:
 
     title: str
     marks: tuple[Mark, ...]
-    layout: Layout
-    by_distances: Layout | None = None
-    by_meaning: Layout | None = None
+    layout: DiskLayout
+    by_distances: DiskLayout | None = None
+    by_meaning: DiskLayout | None = None
     full: Floats
     curvature: float
     centred: bool

@@ -18,7 +18,7 @@ from kpe_core.encoders.devices import pick_device
 from kpe_core.encoders.graph_cache import Notes
 from kpe_core.encoders.pieces import PieceSplitter, Pooling, Window
 from kpe_core.errors import KpeError
-from kpe_core.inference.onnx_graph import Graph
+from kpe_core.inference.onnx_graph import OnnxGraph
 from kpe_core.inference.workers import in_worker
 from kpe_core.storage.digests import digest
 from kpe_core.text.words import Words
@@ -90,7 +90,7 @@ class Encoder:
 
     def _load(
         self, depth: int | None, tuned: Weights | None, half: bool, onnx: bool
-    ) -> "tuple[Graph | Backbone, Notes]":
+    ) -> "tuple[OnnxGraph | Backbone, Notes]":
         """The float32 graph, exported if need be, or else the model in PyTorch."""
         key = self._graph_key("float32")
         if onnx and (cached := graph_cache.cached(key)):
@@ -116,9 +116,9 @@ class Encoder:
     def _quantize(self, notes: Notes, precision: str) -> str:
         """Change to int8 if that is asked for, or if it pays, and return the precision."""
         exact, key = self._model, self._graph_key("int8")
-        if not isinstance(exact, Graph) and precision == "int8":
+        if not isinstance(exact, OnnxGraph) and precision == "int8":
             raise KpeError(f"int8 needs ONNX Runtime on the CPU, and {self.name} runs in PyTorch. Choose float32.")
-        if not isinstance(exact, Graph) or precision == "float32":
+        if not isinstance(exact, OnnxGraph) or precision == "float32":
             return "float32"
         rough = None
         if precision == "int8" or int8.has_instructions():
@@ -137,7 +137,7 @@ class Encoder:
     def states(self, windows: Sequence[Window]) -> Iterator[NDArray[np.float32]]:
         """One window's states after another's, [pieces, layers + 1, width]: a document's may not fit in memory."""
         model = self._model
-        if isinstance(model, Graph):
+        if isinstance(model, OnnxGraph):
             for ids in (window.ids[None] for window in windows):
                 yield (model(ids) if in_worker() else self._worker.submit(model, ids).result())[0][0]
             return
@@ -174,7 +174,7 @@ class Encoder:
         """A window's states, as from `run`, and every head's map, [layers, heads, from, to]."""
         import torch
 
-        assert not isinstance(self._model, Graph), "The encoder was not loaded with attention."
+        assert not isinstance(self._model, OnnxGraph), "The encoder was not loaded with attention."
         states, maps = self._worker.submit(self._model.attend, torch.from_numpy(window.ids).to(self.device)).result()
         return states.float().cpu(), maps.float().cpu()
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kpe_core.inference.onnx_graph import Graph
+from kpe_core.inference.onnx_graph import OnnxGraph
 
 exporting = threading.RLock()  # The exporter keeps global state. A model whose graphs are cached never waits.
 
@@ -29,7 +29,7 @@ def export(
             torch.onnx.utils.register_custom_op_symbolic(f"aten::{name.lower()}", lambda g, x, op=name: g.op(op, x), 9)
         torch.onnx.export(module, tuple(traced), path, input_names=names, dynamic_axes=axes, dynamo=False)
         expected = module(*checked)
-    found = Graph(path)(*(tensor.numpy() for tensor in checked))
+    found = OnnxGraph(path)(*(tensor.numpy() for tensor in checked))
     for own, reference in zip(found, expected if isinstance(expected, tuple) else [expected], strict=True):
         if own.shape != reference.shape or not np.allclose(own, reference.numpy(), atol=tolerance, rtol=tolerance):
             raise ValueError("its graph gives other values than PyTorch")

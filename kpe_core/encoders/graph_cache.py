@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from kpe_core.inference.onnx_graph import Graph
+from kpe_core.inference.onnx_graph import OnnxGraph
 from kpe_core.storage.cache import Cache
 from kpe_core.storage.digests import checksum
 from kpe_core.storage.files import replacing
@@ -18,11 +18,11 @@ _EXPORT_VERSION = 3  # Raise it with any change to how a graph is exported, quan
 Notes = dict[str, Any]
 
 
-def cached(key: str, *, small: bool = False) -> tuple[Graph, Notes] | None:
+def cached(key: str, *, small: bool = False) -> tuple[OnnxGraph, Notes] | None:
     """A graph with the notes saved beside it, or None if either is missing or damaged."""
     saved, path = recalled(key), _path(key)
     if saved and path.is_file() and saved["checksum"] == checksum(path):
-        return Graph(path, small=small), saved["notes"]
+        return OnnxGraph(path, small=small), saved["notes"]
     return None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from kpe_core.encoders import graph_cache
 from kpe_core.encoders.graph_cache import Notes
 from kpe_core.encoders.pieces import PieceSplitter
-from kpe_core.inference.onnx_graph import Graph
+from kpe_core.inference.onnx_graph import OnnxGraph
 from kpe_core.storage.digests import digest
 from kpe_core.text.words import split_words
 
@@ -40,7 +40,7 @@ def has_instructions() -> bool:
     return any(features.get(name) for name in _INSTRUCTIONS)
 
 
-def quantized(exact: Graph, key: str, notes: Notes) -> tuple[Graph, Notes] | None:
+def quantized(exact: OnnxGraph, key: str, notes: Notes) -> tuple[OnnxGraph, Notes] | None:
     """Cache the graph with weights in int8, a scale for each channel. Activations get theirs from each window alone."""
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
@@ -56,7 +56,7 @@ def quantized(exact: Graph, key: str, notes: Notes) -> tuple[Graph, Notes] | Non
     return graph_cache.cached(key)
 
 
-def _narrowing(exact: Graph) -> list[str]:
+def _narrowing(exact: OnnxGraph) -> list[str]:
     """The second product of each feed-forward block. It stays in float32: rounding its input changes the lists."""
     import onnx
 
@@ -65,13 +65,13 @@ def _narrowing(exact: Graph) -> list[str]:
     return [node.name for node in graph.node if node.op_type == "MatMul" and node.input[1] in narrow]
 
 
-def pays(exact: Graph, rough: Graph, splitter: PieceSplitter) -> bool:
+def pays(exact: OnnxGraph, rough: OnnxGraph, splitter: PieceSplitter) -> bool:
     """Whether `rough` is clearly the faster, and keeps the last layer's directions."""
     ids = splitter.windows(split_words(_PROBE), first_only=True)[0].ids[None]
     one, other = (graph(ids)[0][0, :, -1] for graph in (exact, rough))
     cosines = (one * other).sum(axis=1) / np.linalg.norm(one, axis=1) / np.linalg.norm(other, axis=1)
 
-    def seconds(graph: Graph) -> float:
+    def seconds(graph: OnnxGraph) -> float:
         began = time.perf_counter()
         graph(ids)
         return time.perf_counter() - began

@@ -13,7 +13,7 @@ from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
 from kpe_core.encoders.devices import pick_device
 from kpe_core.errors import KpeError, Unavailable
-from kpe_core.extraction.record import Record, Result, record_of
+from kpe_core.extraction.record import DocumentResult, ExtractionRecord, record_of
 from kpe_core.extraction.result import extraction_of
 from kpe_core.inference.workers import on_workers
 from kpe_core.rankers import methods
@@ -21,7 +21,7 @@ from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import NO_CONFIDENCE, Selection
 from kpe_core.text.words import words_of
 
-Outcome = Record | Problem
+Outcome = ExtractionRecord | Problem
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
@@ -29,7 +29,7 @@ _LONG = 30_000  # Characters.
 
 
 @dataclass(frozen=True, kw_only=True)
-class BatchSettings:
+class ExtractionRequest:
     """All that decides a document's result, in a form that can be sent to a worker."""
 
     method: str = methods.DEFAULT
@@ -39,7 +39,7 @@ class BatchSettings:
     selection: Selection = field(default_factory=Selection)
     precision: str | None = None
 
-    def portable(self) -> "BatchSettings":
+    def portable(self) -> "ExtractionRequest":
         """With folders in full, for a process that has another working directory."""
         folder, encoder = methods.checkpoint_folder(self.method), self.encoder
         return replace(
@@ -77,7 +77,7 @@ def is_long(item: object) -> bool:
     return isinstance(item, Document) and len(item.text) > _LONG
 
 
-def extract_one(ranker: Ranker, settings: BatchSettings, item: Item) -> Outcome:
+def extract_one(ranker: Ranker, settings: ExtractionRequest, item: Item) -> Outcome:
     """A document's record. One that the method refuses becomes a problem, and a problem stays one."""
     if not isinstance(item, Document):
         return item
@@ -90,7 +90,9 @@ def extract_one(ranker: Ranker, settings: BatchSettings, item: Item) -> Outcome:
     return record_of(item, extraction)
 
 
-def paired(items: Iterable[Item], extract: Callable[[Iterable[Item]], Iterable[Outcome]]) -> Iterator[Result | Problem]:
+def paired(
+    items: Iterable[Item], extract: Callable[[Iterable[Item]], Iterable[Outcome]]
+) -> Iterator[DocumentResult | Problem]:
     """Each record with its document, which waits here meanwhile. It keeps its text only if it has its whole row."""
     waiting: deque[Item] = deque()
 
@@ -112,7 +114,7 @@ def paired(items: Iterable[Item], extract: Callable[[Iterable[Item]], Iterable[O
             yield document, {**outcome, "language": outcome.get("language") or document.language or "en"}
 
 
-def extract_all(items: Iterable[Item], settings: BatchSettings, ray: str | None = None) -> Iterator[Outcome]:
+def extract_all(items: Iterable[Item], settings: ExtractionRequest, ray: str | None = None) -> Iterator[Outcome]:
     """The outcome of each item, in order. The method is not loaded until there is a document for it."""
     if ray is not None:
         from kpe_core.corpus.on_ray import ray_map

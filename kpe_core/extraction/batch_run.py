@@ -8,8 +8,8 @@ from typing import Any, cast
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
-from kpe_core.extraction.batch import BatchSettings, Outcome, extract_one
-from kpe_core.extraction.record import Record
+from kpe_core.extraction.batch import ExtractionRequest, Outcome, extract_one
+from kpe_core.extraction.record import ExtractionRecord
 from kpe_core.progress import Progress
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
@@ -33,7 +33,7 @@ class BatchRun:
         cls, documents: Sequence[Document], method: str, selection: Selection, stored: Iterable[dict[str, Any]]
     ) -> "BatchRun":
         """The run that gave this `stored`."""
-        outcomes = [cast(Record, one) if "keyphrases" in one else Problem(**one) for one in stored]
+        outcomes = [cast(ExtractionRecord, one) if "keyphrases" in one else Problem(**one) for one in stored]
         return cls(documents, method, selection, outcomes)
 
     @property
@@ -43,12 +43,12 @@ class BatchRun:
 
     def finish(self, ranker: Ranker, progress: Progress) -> None:
         """Extract from the documents that have no outcome yet."""
-        settings, done = BatchSettings(method=self.method, selection=self.selection), len(self.outcomes)
+        settings, done = ExtractionRequest(method=self.method, selection=self.selection), len(self.outcomes)
         for document in islice(with_languages(self.documents), done, None):
             progress(len(self.outcomes), len(self.documents), "")
             self.outcomes.append(extract_one(ranker, settings, document))
 
-    def results(self, top: int) -> list[tuple[Document, Record]]:
+    def results(self, top: int) -> list[tuple[Document, ExtractionRecord]]:
         """Each finished document with its `top` phrases."""
         return [
             (document, outcome | {"keyphrases": outcome["keyphrases"][:top]})
@@ -72,7 +72,7 @@ def answers(made: Selection, asked: Selection) -> bool:
     return asked.top <= made.top and replace(asked, top=made.top) == made
 
 
-def commonest(records: Iterable[Record], count: int) -> list[tuple[str, int]]:
+def commonest(records: Iterable[ExtractionRecord], count: int) -> list[tuple[str, int]]:
     """The phrases that most documents list, inflections merged, each with its number of documents."""
     documents: Counter[str] = Counter()
     spellings: dict[str, str] = {}

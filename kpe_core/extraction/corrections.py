@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, cast
 
 from kpe_core.errors import KpeError
-from kpe_core.extraction.record import Record
+from kpe_core.extraction.record import ExtractionRecord
 from kpe_core.text.keys import phrase_key
 from kpe_core.text.scripts import UNSPACED, has_unspaced
 
@@ -46,7 +46,7 @@ class Corrections:
         keys = set(map(_key, listed)) if self.choices else set()
         return [phrase for phrase in self.accepted if _key(phrase) not in keys]
 
-    def applied(self, record: Record, text: str) -> Record:
+    def applied(self, record: ExtractionRecord, text: str) -> ExtractionRecord:
         """The result of `text` without the rejected phrases, and with the added ones last. Those have no score."""
         if not self.choices:
             return record
@@ -57,7 +57,7 @@ class Corrections:
         ]
         kept = [phrase for phrase in listed if phrase["choice"] != "rejected"]
         rejected = [phrase for phrase, choice in self.choices.items() if choice == "rejected"]
-        return cast(Record, {**record, "keyphrases": kept + added, "rejected": rejected})
+        return cast(ExtractionRecord, {**record, "keyphrases": kept + added, "rejected": rejected})
 
     @cached_property
     def _by_key(self) -> dict[str, Choice]:

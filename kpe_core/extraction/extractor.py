@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from kpe_core.documents.document import Document, is_missing
 from kpe_core.errors import KpeError, Unavailable
-from kpe_core.extraction.batch import BatchSettings
+from kpe_core.extraction.batch import ExtractionRequest
 from kpe_core.extraction.result import Extraction, extraction_of, with_vocabulary
 from kpe_core.progress import progress_bar, silent
 from kpe_core.rankers.methods import DEFAULT
@@ -45,7 +45,7 @@ class Extractor:
     ) -> None:
         if not isinstance(vocabulary, str | os.PathLike | None):
             raise KpeError("The vocabulary must be a file's path. Write the terms to a file, a term a line.")
-        self._settings = BatchSettings(
+        self._settings = ExtractionRequest(
             method=DEFAULT if method is None else os.fspath(method),
             encoder=encoder,
             layers=None if layers is None else dict(layers),

@@ -8,7 +8,7 @@ from textwrap import indent
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction import references, sheets
-from kpe_core.extraction.record import PhraseRecord, Record, Result, terms_of
+from kpe_core.extraction.record import DocumentResult, ExtractionRecord, PhraseRecord, terms_of
 from kpe_core.output.tables import csv_lines, printable, text_table
 from kpe_core.text.languages import language
 
@@ -38,7 +38,7 @@ class Output:
         return self.wide or bool(self.keep) or self.format in ("ris", "bibtex")
 
 
-def formatted(results: Iterable[Result], output: Output) -> Iterator[bytes]:
+def formatted(results: Iterable[DocumentResult], output: Output) -> Iterator[bytes]:
     """The output, a document at a time where the format allows. Text is in UTF-8."""
     if output.format == "xlsx":
         yield from sheets.workbook(_rows(results, output))
@@ -47,14 +47,14 @@ def formatted(results: Iterable[Result], output: Output) -> Iterator[bytes]:
         yield (codecs.BOM_UTF8 if output.bom and not index else b"") + piece.encode(errors="replace")
 
 
-def _rows(results: Iterable[Result], output: Output) -> Iterator[list[object]]:
+def _rows(results: Iterable[DocumentResult], output: Output) -> Iterator[list[object]]:
     if output.wide:
         return sheets.wide_rows(results, output.vocabulary)
     extra = [*["confidence"] * output.confidence, *["choice"] * output.choice]
     return sheets.long_rows(results, output.keep, extra, output.vocabulary)
 
 
-def _pieces(results: Iterable[Result], output: Output) -> Iterator[str]:
+def _pieces(results: Iterable[DocumentResult], output: Output) -> Iterator[str]:
     if output.format in ("csv", "tsv"):
         yield from (csv_lines([row], "," if output.format == "csv" else "\t") for row in _rows(results, output))
         return
@@ -73,7 +73,7 @@ def _pieces(results: Iterable[Result], output: Output) -> Iterator[str]:
         yield "\n]\n" if index >= 0 else "[]\n"
 
 
-def _keywords(record: Record) -> list[str]:
+def _keywords(record: ExtractionRecord) -> list[str]:
     """Where a keyphrase and a term differ only in case, the vocabulary's spelling stands."""
     texts = [*(phrase["text"] for phrase in record["keyphrases"]), *terms_of(record)]
     return list({text.casefold(): text for text in texts}.values()) if terms_of(record) else texts
@@ -83,12 +83,12 @@ def _columns(document: Document, output: Output) -> dict[str, str]:
     return dict(document.origin.cells) if output.wide and document.origin else sheets.kept(document, output.keep)
 
 
-def _line(document: Document, record: Record, output: Output) -> str:
+def _line(document: Document, record: ExtractionRecord, output: Output) -> str:
     known = {"year": document.year, "doi": document.doi, "columns": _columns(document, output)}
     return json.dumps({**record, **{name: value for name, value in known.items() if value}})
 
 
-def _table(document: Document, record: Record, output: Output) -> str:
+def _table(document: Document, record: ExtractionRecord, output: Output) -> str:
     rows = [
         (rank, p["text"], f"{p['score']:#.4g}", *_percent(p.get("confidence")), *[_term(p)] * output.vocabulary)
         for rank, p in enumerate(record["keyphrases"], 1)

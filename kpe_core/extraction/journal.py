@@ -14,8 +14,8 @@ from typing import Any, BinaryIO, cast
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Item, Problem
 from kpe_core.errors import KpeError
-from kpe_core.extraction.batch import BatchSettings, Outcome
-from kpe_core.extraction.record import Record
+from kpe_core.extraction.batch import ExtractionRequest, Outcome
+from kpe_core.extraction.record import ExtractionRecord
 from kpe_core.rankers.methods import checkpoint_folder, fingerprint, for_language
 from kpe_core.storage.digests import checksum, digest
 from kpe_core.storage.files import keep_private
@@ -76,7 +76,7 @@ class Journal:
 
 
 @contextmanager
-def journal_of(output: Path, settings: BatchSettings) -> Iterator[Journal]:
+def journal_of(output: Path, settings: ExtractionRequest) -> Iterator[Journal]:
     """The journal beside `output`, under a line of JSON that says how its results were made.
 
     It is removed once the block ends well, or if it holds no result.
@@ -109,7 +109,7 @@ def journal_of(output: Path, settings: BatchSettings) -> Iterator[Journal]:
             lock.unlink(missing_ok=True)
 
 
-def _open(file: BinaryIO, path: Path, settings: BatchSettings) -> None:
+def _open(file: BinaryIO, path: Path, settings: ExtractionRequest) -> None:
     """Leave `file` after its header, emptied unless its results were made in the same way."""
     method = fingerprint(settings.method, settings.encoder, settings.precision)
     header = {"format_version": FORMAT_VERSION, "settings": _described(settings), "method": method}
@@ -143,11 +143,11 @@ def _described(value: Any) -> str:
     if not is_dataclass(value):
         return repr(value)
     shown = [f.name for f in fields(value) if f.name in _ALWAYS_DESCRIBED or getattr(value, f.name) != f.default]
-    kind = "Settings" if isinstance(value, BatchSettings) else type(value).__name__
+    kind = "Settings" if isinstance(value, ExtractionRequest) else type(value).__name__
     return f"{kind}({', '.join(f'{name}={_described(getattr(value, name))}' for name in shown)})"
 
 
-def _first_header(settings: BatchSettings) -> object:
+def _first_header(settings: ExtractionRequest) -> object:
     """Format 1, which knew a checkpoint by its files' dates, and had one default for all languages."""
     settings = replace(settings, method=for_language(settings.method, ENGLISH))
     folder = checkpoint_folder(settings.method)
@@ -178,4 +178,4 @@ def _stored(line: bytes, document: str) -> Outcome | None:
 
 def _outcome(content: bytes) -> Outcome:
     stored = json.loads(content)
-    return cast(Record, stored) if "keyphrases" in stored else Problem(**stored)
+    return cast(ExtractionRecord, stored) if "keyphrases" in stored else Problem(**stored)

@@ -26,7 +26,7 @@ class PhraseRecord(TypedDict):
     vocabulary: NotRequired[dict[str, Any] | None]
 
 
-class Record(TypedDict):
+class ExtractionRecord(TypedDict):
     """A document's result. It has the `text` that spans count in only where that is not the input's own."""
 
     id: str
@@ -38,23 +38,23 @@ class Record(TypedDict):
     rejected: NotRequired[list[str]]
 
 
-Result = tuple[Document, Record]
+DocumentResult = tuple[Document, ExtractionRecord]
 
 
-def record_of(document: Document, extraction: Extraction) -> Record:
+def record_of(document: Document, extraction: Extraction) -> ExtractionRecord:
     """The result, with the reader's warnings too."""
     phrases = [
         PhraseRecord(text=p.text, score=p.score, spans=[list(span) for span in p.spans], confidence=p.confidence)
         for p in extraction
     ]
-    record = Record(id=document.id, keyphrases=phrases, warnings=[*document.warnings, *extraction.warnings])
+    record = ExtractionRecord(id=document.id, keyphrases=phrases, warnings=[*document.warnings, *extraction.warnings])
     record["language"], record["method"] = extraction.language, Path(extraction.method).name
     if document.converted:
         record["text"] = document.full_text
     return record
 
 
-def with_terms(result: Result, vocabulary: "Vocabulary") -> Result:
+def with_terms(result: DocumentResult, vocabulary: "Vocabulary") -> DocumentResult:
     """The result, with each keyphrase's term. Journals and workers know nothing of a vocabulary."""
     document, record = result
     matches = [vocabulary.match(phrase["text"]) for phrase in record["keyphrases"]]
@@ -65,6 +65,6 @@ def with_terms(result: Result, vocabulary: "Vocabulary") -> Result:
     return document, {**record, "keyphrases": phrases}
 
 
-def terms_of(record: Record) -> list[str]:
+def terms_of(record: ExtractionRecord) -> list[str]:
     """The vocabulary's terms for a document, each once."""
     return list(dict.fromkeys(match["term"] for p in record["keyphrases"] if (match := p.get("vocabulary"))))

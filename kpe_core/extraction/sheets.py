@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from kpe_core.documents.document import Document
 from kpe_core.documents.readers import columns
 from kpe_core.errors import KpeError
-from kpe_core.extraction.record import Result, terms_of
+from kpe_core.extraction.record import DocumentResult, terms_of
 from kpe_core.output.tables import without_controls
 
 _HEADER = ("id", "rank", "text", "score", "spans")
@@ -35,7 +35,7 @@ def unused(name: str, taken: Container[str], remark: str) -> str:
 
 
 def long_rows(
-    results: Iterable[Result], keep: Sequence[str], extra: Sequence[str], vocabulary: bool
+    results: Iterable[DocumentResult], keep: Sequence[str], extra: Sequence[str], vocabulary: bool
 ) -> Iterator[list[object]]:
     """A row a phrase, with its `extra` fields. A document without phrases has one row, with no phrase in it."""
     term_columns = _TERM_COLUMNS if vocabulary else {}
@@ -53,7 +53,7 @@ def long_rows(
             yield [*row, *cells.values()]
 
 
-def wide_rows(results: Iterable[Result], vocabulary: bool = False) -> Iterator[list[object]]:
+def wide_rows(results: Iterable[DocumentResult], vocabulary: bool = False) -> Iterator[list[object]]:
     """A row a document: its own columns, after an id if they have none, its keyphrases, and any vocabulary's terms.
 
     The rows wait on disk, since the last of them may bring a new column.

@@ -12,7 +12,7 @@ from kpe_core.inference.workers import threads_a_call
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read when the library starts.
 
 
-class Graph:
+class OnnxGraph:
     """Arrays to arrays, for any number of threads at once. A `small` graph is not worth more than one core."""
 
     def __init__(self, path: Path, *, small: bool = False) -> None:
@@ -26,7 +26,7 @@ class Graph:
         outputs: list[NDArray[Any]] = session.run(None, {name: arrays[int(name[-1])] for name in names})
         return outputs
 
-    def opened(self) -> "Graph":
+    def opened(self) -> "OnnxGraph":
         """Itself, read in now, so that it no longer needs its file."""
         self._session()
         return self

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from kpe_core.disk.one_document import document_picture, in_ball
-from kpe_core.disk.picture import Layout
+from kpe_core.disk.picture import DiskLayout
 from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError
 from kpe_core.geometry import ball
@@ -45,7 +45,7 @@ def steps_of(ranking: Ranking, head: Head) -> dict[str, Any]:
         "layerWeights": ranking.layer_weights.astype(float).round(4).tolist(),
         "candidates": np.stack([candidates.starts, candidates.lengths], axis=1).tolist(),
         "phrases": [candidates.text(occurrence) for occurrence in best],
-        "ball": Layout(disk, fidelity).plain(),
+        "ball": DiskLayout(disk, fidelity).plain(),
         "architecture": vars(head.architecture),
         "scene": document_picture(ranking, all_views=False).scene(),
     }

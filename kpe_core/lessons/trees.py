@@ -33,14 +33,14 @@ _INSTRUMENTS = {
 
 
 @dataclass(frozen=True)
-class Hierarchy:
+class LessonTree:
     """Nodes in breadth-first order from the root, and the (child, parent) edges between their numbers."""
 
     names: tuple[str, ...]
     edges: tuple[tuple[int, int], ...]
 
 
-def hierarchy_of(pairs: list[tuple[str, str]]) -> Hierarchy:
+def hierarchy_of(pairs: list[tuple[str, str]]) -> LessonTree:
     """From child-parent or child-ancestor pairs: a pair that others imply is dropped, and several roots get one."""
     import networkx as nx
 
@@ -60,10 +60,10 @@ def hierarchy_of(pairs: list[tuple[str, str]]) -> Hierarchy:
         graph.add_edges_from((root, node) for node in roots)
     numbers = {node: number for number, node in enumerate(nx.bfs_tree(graph, root))}
     names = tuple(node if isinstance(node, str) else _COMMON_ROOT for node in numbers)
-    return Hierarchy(names, tuple(sorted((numbers[child], numbers[parent]) for parent, child in graph.edges)))
+    return LessonTree(names, tuple(sorted((numbers[child], numbers[parent]) for parent, child in graph.edges)))
 
 
-def described(hierarchy: Hierarchy, given: Pairs) -> str:
+def described(hierarchy: LessonTree, given: Pairs) -> str:
     """How a person's pairs were read, so that a tree that is upside down or in pieces is noticed."""
     root, tops = hierarchy.names[0], [hierarchy.names[child] for child, parent in hierarchy.edges if not parent]
     if root == _COMMON_ROOT:
@@ -78,22 +78,22 @@ def described(hierarchy: Hierarchy, given: Pairs) -> str:
     return f"{words} Each line was read with the {given.first} first. {remedy}"
 
 
-def mammals() -> Hierarchy:
+def mammals() -> LessonTree:
     """WordNet's mammals, downloaded once. "sea_lion.n.01" is shown as "sea lion"."""
     found = hierarchy_of(read_pairs(fetch([MAMMALS])[0].read_text(encoding="utf-8")).pairs)
-    return Hierarchy(tuple(re.sub(r"\.n\.\d+$", "", name).replace("_", " ") for name in found.names), found.edges)
+    return LessonTree(tuple(re.sub(r"\.n\.\d+$", "", name).replace("_", " ") for name in found.names), found.edges)
 
 
-def _instruments() -> Hierarchy:
+def _instruments() -> LessonTree:
     return hierarchy_of([(child, parent) for parent, names in _INSTRUMENTS.items() for child in names.split(", ")])
 
 
-def _balanced(branching: int, depth: int) -> Hierarchy:
+def _balanced(branching: int, depth: int) -> LessonTree:
     nodes = (branching ** (depth + 1) - 1) // (branching - 1)
-    return Hierarchy(("root", *[""] * (nodes - 1)), tuple((node, (node - 1) // branching) for node in range(1, nodes)))
+    return LessonTree(("root", *[""] * (nodes - 1)), tuple((node, (node - 1) // branching) for node in range(1, nodes)))
 
 
-BUILT_IN: dict[str, Callable[[], Hierarchy]] = {
+BUILT_IN: dict[str, Callable[[], LessonTree]] = {
     "Musical instruments": _instruments,
     "Binary tree": lambda: _balanced(2, 6),
     "Ternary tree": lambda: _balanced(3, 4),

@@ -9,7 +9,7 @@ from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import CUTOFFS
 from kpe_core.evaluation.results import paper_figures
 from kpe_core.evaluation.results.paper_figures import Figures
-from kpe_core.evaluation.results.shipped import AUTHORS, FIRST, MODEL_FREE, YARDSTICK, Condition, Result
+from kpe_core.evaluation.results.shipped import AUTHORS, FIRST, MODEL_FREE, YARDSTICK, Condition, ShippedResult
 from kpe_core.evaluation.statistics import interval
 from kpe_core.output.tables import Cell, Table
 from kpe_core.probing import layer_paper as jointgl
@@ -18,7 +18,7 @@ from kpe_core.probing.run import Run, read_header
 from kpe_core.probing.settings import SweepSettings
 from kpe_core.rankers import methods
 
-Results = Mapping[Condition, Result]
+Results = Mapping[Condition, ShippedResult]
 NOT_MEASURED = "Not measured"
 _NOT_IMPLEMENTED = "Not run: not implemented here"
 
@@ -29,7 +29,7 @@ class PaperRow:
 
     name: str
     published: Figures | None
-    measured: Result | None
+    measured: ShippedResult | None
     note: str = ""
 
 
@@ -64,7 +64,7 @@ def corpus_label(corpus: str) -> str:
     return "KP20k" if corpus == "kp20k-1k" else NAMED_CORPORA[corpus].label
 
 
-def _f1(result: Result, cutoffs: tuple[int, ...]) -> list[float]:
+def _f1(result: ShippedResult, cutoffs: tuple[int, ...]) -> list[float]:
     return [result.f1[str(k)][0] for k in cutoffs]
 
 
@@ -123,7 +123,7 @@ def _jointgl_rows(corpus: str, sweeps: Path) -> Iterator[PaperRow]:
             continue
         credited, standard = (run.scores(p, "none")[:, names.index(name), 2] for p in ("jointgl", "standard"))
         estimates = zip(CUTOFFS, credited.mean(axis=0), *interval(credited), strict=True)
-        result = Result(documents=len(credited), f1={str(k): list(map(float, rest)) for k, *rest in estimates})
+        result = ShippedResult(documents=len(credited), f1={str(k): list(map(float, rest)) for k, *rest in estimates})
         notes = [f"Standard: {_joined(standard.mean(axis=0).tolist())}"]
         notes += ["Layers chosen on this test set"] if name.startswith("selective") else []
         yield PaperRow(label, figures, result, ". ".join(notes))

@@ -29,7 +29,7 @@ def shipped_tables() -> dict[str, list[Table]]:
     }
 
 
-def common_results(results: Results) -> dict[str, shipped.Result]:
+def common_results(results: Results) -> dict[str, shipped.ShippedResult]:
     """Every method's result on the documents that all of them read, best first."""
     common = {
         methods.label(setting.method): result
@@ -53,7 +53,7 @@ def common_table(results: Results) -> Table:
     return Table("Quality and cost", caption, ["Method", "F1@5", "F1@10", "CPU ms a document", "Documents"], rows)
 
 
-def _whole_corpora(results: Results) -> Iterator[tuple[str, str, shipped.Result]]:
+def _whole_corpora(results: Results) -> Iterator[tuple[str, str, shipped.ShippedResult]]:
     for method in ("hypermatch", "hypermatch-roberta", "hypermatch-small"):
         for corpus in (*paper_figures.HYPERMATCH_CORPORA, "duc2001"):
             if result := results.get(shipped.Condition(method, corpus, "present")):

@@ -11,11 +11,11 @@ from kpe_core.probing.curves import curves
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.methods_text import methods_text
 from kpe_core.probing.pairing import Pairing
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.storage.files import write_atomically
 
 
-def study_files(report: Report, measure: str, others: Sequence[Report] = ()) -> dict[str, bytes]:
+def study_files(report: SweepReport, measure: str, others: Sequence[SweepReport] = ()) -> dict[str, bytes]:
     """By name. The `others` are laid over the figure, and tested against the report if they share its documents."""
     drawn = curves([report, *others], measure)
     files = {f"figure.{kind}": curves_file(drawn, kind) for kind in KINDS}
@@ -34,7 +34,7 @@ def study_files(report: Report, measure: str, others: Sequence[Report] = ()) -> 
     return files
 
 
-def study_tables(report: Report, measure: str, others: Sequence[Report]) -> str:
+def study_tables(report: SweepReport, measure: str, others: Sequence[SweepReport]) -> str:
     """Each scorer's table and the paired tests, in LaTeX. On a page of two columns they span both."""
     paired = (other for other in others if Pairing.possible(report, other))
     tests = [table for other in paired for table in Pairing.tables(report, other, measure)]

@@ -13,7 +13,7 @@ from kpe_core.plotting.style import BLUE, GREEN, GREY, VERMILION, colour, escape
 from kpe_core.probing.curves import Curves
 from kpe_core.probing.mixes import short_name
 from kpe_core.probing.ranks import Ranks
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 
 _DASHES = ("dot", "dash", "dashdot")
 _BELOW = {"orientation": "h", "yref": "container", "yanchor": "bottom", "y": 0, "x": 0}
@@ -107,7 +107,7 @@ def _mixes(curves: Curves) -> go.Scatter:
     )
 
 
-def measures_figure(report: Report) -> go.Figure:
+def measures_figure(report: SweepReport) -> go.Figure:
     """The paper's Figure 1: precision, recall and F1 at every cutoff, by layer."""
     means = report.means[: report.run.last + 1].reshape(-1, len(MEASURES), len(CUTOFFS))
     figure = make_subplots(1, len(MEASURES), subplot_titles=["Precision (%)", "Recall (%)", "F1 (%)"])

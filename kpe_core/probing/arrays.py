@@ -13,7 +13,7 @@ from kpe_core.probing import saved
 from kpe_core.probing.drill import model_of
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.passes import EncodedCorpus
-from kpe_core.probing.report import COLUMNS, Report
+from kpe_core.probing.report import COLUMNS, SweepReport
 from kpe_core.probing.states import StateCache
 from kpe_core.probing.view import Mixed
 from kpe_core.progress import Progress, silent
@@ -22,7 +22,7 @@ MOST_BYTES = 4e9
 
 
 def arrays_of(
-    report: Report, documents: Sequence[Document], *, device: str | None = None, progress: Progress = silent
+    report: SweepReport, documents: Sequence[Document], *, device: str | None = None, progress: Progress = silent
 ) -> dict[str, NDArray[Any]]:
     """The scores under the report's protocol and transform, and every candidate's untransformed vector by layer."""
     labelled = saved.labelled(documents)

@@ -9,7 +9,7 @@ from kpe_core.arrays import Floats
 from kpe_core.evaluation.protocols import CUTOFFS
 from kpe_core.evaluation.statistics import interval
 from kpe_core.probing.mixes import short_name
-from kpe_core.probing.report import Report, label
+from kpe_core.probing.report import SweepReport, label
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class Curves:
         return list(self.ticks)[len(self.ticks) - len(self.mixes) :]
 
 
-def curves(reports: Sequence[Report], measure: str) -> Curves:
+def curves(reports: Sequence[SweepReport], measure: str) -> Curves:
     """`measure` by layer for the first report, with the other scorers of its run and the other reports over it."""
     runs = []
     for report in (reports[0], *(own for own in reports[0].each() if own.scorer != reports[0].scorer), *reports[1:]):
@@ -89,7 +89,7 @@ def curves(reports: Sequence[Report], measure: str) -> Curves:
     )
 
 
-def collapse(report: Report, measure: str) -> tuple[int, float] | None:
+def collapse(report: SweepReport, measure: str) -> tuple[int, float] | None:
     """The worst layer and its loss against the last, if that is over a tenth and beyond chance for so many layers."""
     values, last = report.values(measure), report.run.last
     losses = values[:, last, None] - values[:, : last + 1]

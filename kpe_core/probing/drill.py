@@ -15,7 +15,7 @@ from kpe_core.probing.judge import Judge
 from kpe_core.probing.models import open_model
 from kpe_core.probing.moments import Moments
 from kpe_core.probing.ranks import Gaze, Ranks
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
 from kpe_core.probing.scorers import PROBE, SCORERS, described
 from kpe_core.probing.scoring import function_of, scores_of
@@ -36,7 +36,7 @@ def model_of(run: Run, *, device: str | None = None) -> Encoder:
     return encoder
 
 
-def ranks_by_layer(report: Report, document: Document, encoder: Encoder) -> Ranks:
+def ranks_by_layer(report: SweepReport, document: Document, encoder: Encoder) -> Ranks:
     """The ranks under the report's scorer and transform, with its run's settings and its corpus's statistics."""
     run = report.run
     if report.scorer not in SCORERS:
@@ -89,7 +89,7 @@ def _ranks(columns: tuple[str, ...], last: int, reading: Reading, document: Docu
     return Ranks(columns, last, phrases, gold, np.argsort(orders, axis=1).T + 1)
 
 
-def _rescaling(report: Report, weights: Tensor) -> Rescaling | None:
+def _rescaling(report: SweepReport, weights: Tensor) -> Rescaling | None:
     if report.transform == "none":
         return None
     mean, products = torch.tensor(report.run.mean), report.run.products

@@ -10,7 +10,7 @@ from kpe_core.arrays import Floats
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, measures
 from kpe_core.evaluation.statistics import paired_difference, with_interval
-from kpe_core.probing.report import COLUMNS, Report, label
+from kpe_core.probing.report import COLUMNS, SweepReport, label
 from kpe_core.probing.run import FOLDS
 from kpe_core.probing.scorers import ATTENTION
 
@@ -21,7 +21,7 @@ CHOSEN_BY = "f1@10"
 class Heads:
     """The heads of a report's run, under its protocol. Layers and heads count from 1, and arrays from 0."""
 
-    report: Report
+    report: SweepReport
 
     @cached_property
     def scores(self) -> Floats:

@@ -2,7 +2,7 @@
 
 from kpe_core.evaluation.protocols import Protocol
 from kpe_core.probing.heads import CHOSEN_BY, Heads
-from kpe_core.probing.report import Report, label
+from kpe_core.probing.report import SweepReport, label
 from kpe_core.probing.run import FOLDS
 from kpe_core.probing.scorers import JOINTGL, PROBE, described
 from kpe_core.probing.settings import OUTLIERS, Transform
@@ -20,7 +20,7 @@ _TRANSFORMS: dict[Transform, str] = {
 }
 
 
-def methods_text(report: Report, measure: str) -> str:
+def methods_text(report: SweepReport, measure: str) -> str:
     """All that a reader needs to know of how the figures were made."""
     header = report.run.header
     settings, graph = header.settings, header.settings.graph

@@ -7,15 +7,15 @@ from typing import Any
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.statistics import p_value, paired_differences, with_interval
 from kpe_core.output.tables import Cell, Table
-from kpe_core.probing.report import Report, label
+from kpe_core.probing.report import SweepReport, label
 
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
     """`first` less `second`. If `relative`, each layer of the shallower meets that at the same share of the other."""
 
-    first: Report
-    second: Report
+    first: SweepReport
+    second: SweepReport
     measure: str = "f1@10"
     relative: bool = False
 
@@ -28,12 +28,12 @@ class Pairing:
             )
 
     @staticmethod
-    def possible(one: Report, other: Report) -> bool:
+    def possible(one: SweepReport, other: SweepReport) -> bool:
         """Whether both score the same documents in the same way."""
         return (one.run.header.corpus, one.ids, one.protocol) == (other.run.header.corpus, other.ids, other.protocol)
 
     @classmethod
-    def tables(cls, one: Report, other: Report, measure: str) -> list[Table]:
+    def tables(cls, one: SweepReport, other: SweepReport, measure: str) -> list[Table]:
         """Layer by layer, and at equal relative depth if that pairs other layers."""
         ways = (False, True) if one.run.last != other.run.last else (False,)
         return [cls(one, other, measure, relative).table() for relative in ways]

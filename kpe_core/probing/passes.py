@@ -18,7 +18,7 @@ from kpe_core.probing.settings import Transform
 from kpe_core.probing.states import Reading, StateCache, States
 from kpe_core.probing.transforms import rescaling
 from kpe_core.progress import Progress, counted, silent
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.rankers.jointgl.ranker import Rescaling
 
 # Encodes elsewhere: yields (position in the list, states), in any order.
@@ -82,7 +82,7 @@ class Tally:
         self,
         corpus: EncodedCorpus,
         weights: Tensor,
-        graph: Graph,
+        graph: PhraseGraph,
         transforms: Sequence[Transform] = ("none",),
         moments: Moments | None = None,
         *,

@@ -41,7 +41,7 @@ def _at_every_cutoff(measure: str) -> list[int]:
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class SweepReport:
     """Scores are in percent, and a `measure` is one of `COLUMNS`. `scorer` is by default the first asked for."""
 
     run: Run
@@ -67,7 +67,7 @@ class Report:
         asked = (own for name in self.run.header.settings.scorers for own in (name, *[CONTROL] * (name == PROBE)))
         return [name for name in asked if name in self.run.header.scorers]
 
-    def each(self) -> list["Report"]:
+    def each(self) -> list["SweepReport"]:
         """The same under each of `scorers`."""
         return [replace(self, scorer=name) for name in self.scorers]
 

@@ -11,7 +11,7 @@ from kpe_core.probing.scorers import ALWAYS, SCORERS
 from kpe_core.probing.states import Reading, States
 from kpe_core.probing.view import Mixed, View
 from kpe_core.rankers.baselines import sifrank as sif
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.rankers.jointgl.ranker import Rescaling
 
 Score = Callable[[View], Tensor]
@@ -73,7 +73,7 @@ def scores_of(
     states: States,
     weights: Tensor,
     rescalings: Sequence[Rescaling | None],
-    graph: Graph,
+    graph: PhraseGraph,
     scorers: Sequence[Score] = tuple(map(function_of, ALWAYS)),
 ) -> Floats:
     """[rescalings, scorers, mixes, occurrences] under `weights` [mixes, layers]; a rescaling is [mixes, width]."""

@@ -12,7 +12,7 @@ from kpe_core.errors import KpeError
 from kpe_core.output.shell import command_line
 from kpe_core.probing.mixes import Selective, Weights, written
 from kpe_core.probing.scorers import ATTENTION, JOINTGL, PROBE, SCORERS, described
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 
 Transform = Literal["none", "centre", "standardize", "drop-outliers"]
 TRANSFORMS: tuple[Transform, ...] = get_args(Transform)
@@ -33,7 +33,7 @@ class SweepSettings:
     data: str
     encoder: str = hub.BERT
     first_window: bool = False
-    graph: Graph = field(default_factory=Graph)
+    graph: PhraseGraph = field(default_factory=PhraseGraph)
     mixes: tuple[Weights, ...] = ()
     selective: tuple[Selective, ...] = ()
     validation: str | None = None
@@ -63,7 +63,7 @@ class SweepSettings:
     @property
     def title(self) -> str:
         """The encoder and the corpus, with whatever is not the default."""
-        graph, usual = asdict(self.graph), asdict(Graph())
+        graph, usual = asdict(self.graph), asdict(PhraseGraph())
         notes = [
             f"{symbol}={graph[name]:g}" for symbol, name in zip("αβλ", graph, strict=True) if graph[name] != usual[name]
         ]
@@ -82,7 +82,7 @@ class SweepSettings:
             words += ["--scorer", scorer] if scorer in SCORERS else []
         words += ["--heads"] * self.heads + ["--first-window"] * self.first_window
         words += ["--training", self.training] if self.training else []
-        if self.graph != Graph():
+        if self.graph != PhraseGraph():
             words += ["--alpha", str(self.graph.alpha), "--beta", str(self.graph.beta), "--lambda", str(self.graph.lam)]
         for mix in self.mixes:
             words += ["--mix", written(mix)]
@@ -105,7 +105,7 @@ class SweepSettings:
             data=stored["data"],
             encoder=stored["encoder"],
             first_window=stored["first_window"],
-            graph=Graph(**stored["graph"]),
+            graph=PhraseGraph(**stored["graph"]),
             mixes=tuple({int(layer): weight for layer, weight in mix.items()} for mix in stored["mixes"]),
             selective=tuple(map(Selective.parse, stored["selective"])),
             validation=stored["validation"],

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from kpe_core.probing.states import Reading, States
-from kpe_core.rankers.jointgl.graph import Graph
-from kpe_core.rankers.jointgl.ranker import Rescaling, Terms, phrase_vectors, score_terms
+from kpe_core.rankers.jointgl.graph import PhraseGraph
+from kpe_core.rankers.jointgl.ranker import JointGLTerms, Rescaling, phrase_vectors, score_terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class View:
 
     mixed: Mixed
     rescaling: Rescaling | None
-    graph: Graph
+    graph: PhraseGraph
 
     def rescaled(self, vectors: Tensor) -> Tensor:
         """[mixes, n, width], transformed. That gives the same after a maximum or a mean of words as before it."""
@@ -61,6 +61,6 @@ class View:
         return self.mixed.weights @ self.mixed.states.document
 
     @cached_property
-    def terms(self) -> Terms:
+    def terms(self) -> JointGLTerms:
         """JointGL's three factors."""
         return score_terms(self.mixed.phrases, self.document, self.graph, self.rescaling)

@@ -12,7 +12,7 @@ from kpe_core.errors import KpeError
 from kpe_core.rankers.guidance import SEEDED, among, pulled
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.repeats import Repeats
-from kpe_core.terms.vocabulary.match import Match
+from kpe_core.terms.vocabulary.match import TermMatch
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.keys import phrase_key
 from kpe_core.text.language import ENGLISH
@@ -40,7 +40,7 @@ class Keyphrase:
     spans: tuple[tuple[int, int], ...]
     terms: Mapping[str, float] = field(default_factory=dict, compare=False)
     confidence: float | None = None
-    vocabulary: Match | None = None
+    vocabulary: TermMatch | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,7 +16,7 @@ from kpe_core.rankers import methods
 from kpe_core.storage.digests import digest
 from kpe_core.text.words import words_of
 from kpe_core.training.own_models import model_folder
-from kpe_core.training.report import Point, Report
+from kpe_core.training.report import Point, TrainingReport
 from kpe_core.training.settings import TrainingSettings
 from kpe_core.training.split import Split
 
@@ -35,7 +35,7 @@ def adapt(
     corpus: str,
     on_progress: Callable[[Sequence[Point]], None],
 ) -> Path:
-    """Train on from the HyperMatch method `start`, and return the new model's folder, which has its `Report`.
+    """Train on from the HyperMatch method `start`, and return the new model's folder, which has its `TrainingReport`.
 
     A run that was cut short resumes when it is asked for again. `on_progress` is given the steps so far.
     """
@@ -48,9 +48,9 @@ def adapt(
     old = Split.shuffled(documents)
     split = old if _unfinished(old, start, settings, name).is_dir() else Split.of(documents)
     unfinished = _unfinished(split, start, settings, name)
-    report, history = Report(start=methods.label(start), corpus=corpus), []
+    report, history = TrainingReport(start=methods.label(start), corpus=corpus), []
     with suppress(KpeError):
-        history = list((Report.load(unfinished) or report).history)
+        history = list((TrainingReport.load(unfinished) or report).history)
 
     def note(step: "TrainingStep") -> None:
         while history and history[-1].step >= step.step:  # Those after the last save are taken again.

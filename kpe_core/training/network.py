@@ -14,11 +14,11 @@ from kpe_core.encoders.plain_attention import use_plain_attention
 from kpe_core.errors import KpeError
 from kpe_core.rankers.hypermatch.checkpoint import BaseModel, Checkpoint
 from kpe_core.rankers.hypermatch.listing import unlike_terms
-from kpe_core.rankers.hypermatch.model import Head, Match
+from kpe_core.rankers.hypermatch.model import Head, HeadOutput
 from kpe_core.training import losses
 from kpe_core.training.examples import Example
 from kpe_core.training.settings import TrainingSettings
-from kpe_core.training.state_cache import StateCache
+from kpe_core.training.state_cache import FrozenStateCache
 
 _LORA_SCALE = 2
 
@@ -39,7 +39,7 @@ class Network(nn.Module):
         self.backbone: Backbone | None = None
         if settings.tuning == "frozen":
             encoder = shared_encoder(name, revision=revision, depth=depth, tuned=earlier, device=str(device))
-            self._cache = StateCache(encoder, cache_gb)
+            self._cache = FrozenStateCache(encoder, cache_gb)
             self.windows, layers, width = encoder.windows, encoder.layers, encoder.width
         else:
             self.backbone = Backbone(hub.fetch(name, revision), depth=depth)
@@ -91,7 +91,7 @@ class Network(nn.Module):
             total = total + self._loss(match, phrases, example)
         return total
 
-    def _loss(self, match: Match, phrases: Tensor, example: Example) -> Tensor:
+    def _loss(self, match: HeadOutput, phrases: Tensor, example: Example) -> Tensor:
         settings, device = self.settings, phrases.device
         root = math.sqrt(settings.architecture.rank)
         judged = (example.positive | example.negative).to(device)

@@ -25,7 +25,7 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class TrainingReport:
     """A run from the model called `start` on `corpus`. It is `unchanged` if no step beat the start in validation.
 
     Once it is finished, `before` and `after` are F1 by cutoff on the `held_out` documents, and `gain` is that at 5.
@@ -69,7 +69,7 @@ class Report:
         write_atomically(folder / _FILE, json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}))
 
     @classmethod
-    def load(cls, folder: Path) -> "Report | None":
+    def load(cls, folder: Path) -> "TrainingReport | None":
         """The report of the model in `folder`; None if it has none, as after ``kpe train`` or version 0.1."""
         if not (path := folder / _FILE).is_file():
             return None

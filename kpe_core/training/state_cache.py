@@ -11,7 +11,7 @@ from kpe_core.storage.cache import Cache
 from kpe_core.storage.digests import digest
 
 
-class StateCache:
+class FrozenStateCache:
     """Words' first-piece states in half precision, a file a window. Past `gigabytes`, windows are encoded each time."""
 
     def __init__(self, encoder: Encoder, gigabytes: float) -> None:

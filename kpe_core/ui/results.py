@@ -7,22 +7,24 @@ import streamlit as st
 
 from kpe_core.ui import session, state
 from kpe_core.workspace import results
-from kpe_core.workspace.results import Result
+from kpe_core.workspace.results import StoredResult
 
-__all__ = ["Result", "open_result", "result_picker", "stored_results", "when"]
+__all__ = ["StoredResult", "open_result", "result_picker", "stored_results", "when"]
 
 
-def stored_results(kind: str) -> list[Result]:
+def stored_results(kind: str) -> list[StoredResult]:
     """The results that the visitor's jobs of this `kind` have kept, newest first."""
     return results.of_kind(session.workspace(), kind)
 
 
-def open_result(result: Result) -> None:
+def open_result(result: StoredResult) -> None:
     """Have `result_picker` turn to this result."""
     state.remember(f"{result.kind}.result", result.id)
 
 
-def result_picker(offered: Sequence[Result], label: str = "Result", *, url: str | None = "result") -> Result | None:
+def result_picker(
+    offered: Sequence[StoredResult], label: str = "StoredResult", *, url: str | None = "result"
+) -> StoredResult | None:
     """One of these results of a kind, from a menu with a way to delete it; None if there is none.
 
     It turns to a new result when that is finished, and until then stays on the old one.

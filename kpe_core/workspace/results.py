@@ -12,7 +12,7 @@ from kpe_core.workspace.store import Workspace
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class StoredResult:
     """What the job `id` of a `kind` kept, when it was given `arguments`; unless `finished`, only so far."""
 
     workspace: Workspace = field(repr=False)
@@ -31,7 +31,7 @@ class Result:
 
 
 def keep(workspace: Workspace, id: str, value: Any, **about: Any) -> None:
-    """Store `value` as the result `id`, in place of any earlier one. `about` has the other fields of a `Result`."""
+    """Store `value` as the result `id`, in place of any earlier one. `about` has its other fields."""
     content = gzip.compress(json.dumps(value).encode(), 1, mtime=0)
     with workspace.lock:
         before = workspace.results.get(id, {}).get("files", [])
@@ -39,9 +39,9 @@ def keep(workspace: Workspace, id: str, value: Any, **about: Any) -> None:
         workspace.drop_files(before)
 
 
-def of_kind(workspace: Workspace, kind: str) -> list[Result]:
+def of_kind(workspace: Workspace, kind: str) -> list[StoredResult]:
     """The results of a kind, newest first."""
-    results = (Result(workspace=workspace, id=id, **record) for id, record in workspace.results.all().items())
+    results = (StoredResult(workspace=workspace, id=id, **record) for id, record in workspace.results.all().items())
     return sorted((result for result in results if result.kind == kind), key=lambda result: -result.made)
 
 

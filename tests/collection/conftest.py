@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kpe_core.collection.listing import Listing
-from kpe_core.collection.survey import Survey
+from kpe_core.collection.survey import EncodedCollection
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.documents.document import Document, Origin
 
@@ -45,7 +45,7 @@ def rows():
 def survey_of():
     def survey(rows):
         documents, listings, vectors = zip(*rows, strict=True)
-        return Survey.of(documents, listings, np.array(vectors), title="Planted", model="nobody")
+        return EncodedCollection.of(documents, listings, np.array(vectors), title="Planted", model="nobody")
 
     return survey
 

@@ -11,7 +11,7 @@ from kpe_core.output.tables import latex_table, written
 from kpe_core.plotting.shipped_tables import shipped_tables
 from kpe_core.plotting.study import study_tables
 from kpe_core.probing import saved
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
@@ -33,7 +33,7 @@ def overflows(tables, folder, options=""):
 
 def test_every_shipped_table_fits_the_page(tmp_path):
     tables = [written([table], "latex") for section in shipped_tables().values() for table in section]
-    tables += [Report(Run.load(path), "jointgl", "none").latex() for path in list(saved.listed(saved.SHIPPED))[:2]]
+    tables += [SweepReport(Run.load(path), "jointgl", "none").latex() for path in list(saved.listed(saved.SHIPPED))[:2]]
     assert overflows(tables, tmp_path) == []
 
 
@@ -42,7 +42,7 @@ def test_a_study_s_tables_fit_a_page_of_two_columns(tmp_path):
     probed = replace(
         bert, header=replace(bert.header, settings=replace(bert.header.settings, scorers=("probe",), heads=False))
     )
-    tables = study_tables(Report(probed, "standard", "none"), "f1@10", [Report(gpt2, "standard", "none")])
+    tables = study_tables(SweepReport(probed, "standard", "none"), "f1@10", [SweepReport(gpt2, "standard", "none")])
     assert "Selectivity" in tables
     assert overflows([tables], tmp_path, "twocolumn") == []
 

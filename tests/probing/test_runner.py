@@ -10,7 +10,7 @@ from kpe_core.probing.mixes import Selective
 from kpe_core.probing.run import Run
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.storage.files import cache_dir
 
 
@@ -33,7 +33,7 @@ def stop_after(count):
 
 def test_one_pass_serves_every_later_setting(documents, settings, encoded):
     first = run_sweep(documents, settings)
-    other = replace(settings, graph=Graph(beta=0.4), mixes=({1: 1, 3: 2},), selective=(Selective(k=2),))
+    other = replace(settings, graph=PhraseGraph(beta=0.4), mixes=({1: 1, 3: 2},), selective=(Selective(k=2),))
     second = run_sweep(documents, other)
     assert len(encoded) == len(documents)
     assert first.header.transforms == TRANSFORMS

@@ -9,7 +9,7 @@ from kpe_core.documents.document import Document
 from kpe_core.probing import run as run_format
 from kpe_core.probing import saved
 from kpe_core.probing.heads import Heads
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
 
 FORMAT_1 = Path(__file__).parent.parent / "formats" / "sweep-1.npz"
@@ -17,7 +17,7 @@ FORMAT_1 = Path(__file__).parent.parent / "formats" / "sweep-1.npz"
 
 def test_format_1_still_opens_with_its_corpus():
     run = Run.load(FORMAT_1)
-    report = Report(run, "jointgl", "standardize")
+    report = SweepReport(run, "jointgl", "standardize")
     assert report.command == (
         "kpe sweep three.jsonl --encoder sentence-transformers/all-MiniLM-L6-v2 --protocol jointgl --transform "
         "standardize --first-window --alpha 1.2 --beta 0.2 --lambda 0.9 --mix 1:0.5,6:1 --selective 2:0.9"
@@ -28,7 +28,7 @@ def test_format_1_still_opens_with_its_corpus():
 
 def test_format_2_opens_with_its_probes_heads_and_the_statistics_of_mixes():
     run = Run.load(FORMAT_1.with_name("sweep-2.npz"))
-    probed = Report(run, "standard", "none", "probe")
+    probed = SweepReport(run, "standard", "none", "probe")
     assert probed.values("f1@10")[:, 6].round(2).tolist() == [58.82, 70.59, 70.59, 47.06, 70.59]
     assert Heads(probed).means("f1@10")[5, 4].round(2) == 68.24
     assert run.products.shape == (28, 384)

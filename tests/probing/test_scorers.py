@@ -18,7 +18,7 @@ from kpe_core.probing.heads import Heads
 from kpe_core.probing.judge import Judge
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.pairing import Pairing
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.scorers import SCORERS
@@ -54,21 +54,23 @@ def scores_of(ranker, corpus):
 
 
 def test_sifrank_and_a_head_score_as_their_methods(run, corpus, attending, monkeypatch):
-    assert np.allclose(Report(run, "standard", "none", "sifrank").scores[:, 3], scores_of(SifRank(attending), corpus))
+    assert np.allclose(
+        SweepReport(run, "standard", "none", "sifrank").scores[:, 3], scores_of(SifRank(attending), corpus)
+    )
     monkeypatch.setitem(samrank.HEADS, attending.name, (3, 1))
     assert np.allclose(
-        Heads(Report(run, "standard", "none")).scores[:, 2, 0], scores_of(samrank.SamRank(attending), corpus)
+        Heads(SweepReport(run, "standard", "none")).scores[:, 2, 0], scores_of(samrank.SamRank(attending), corpus)
     )
 
 
 def test_position_alone_is_the_order_of_the_text(run):
-    report = Report(run, "jointgl", "none", "jointgl-position")
+    report = SweepReport(run, "jointgl", "none", "jointgl-position")
     assert np.array_equal(report.scores[:, 2], report.scores[:, report.names.index("control: document order")])
 
 
 @pytest.mark.parametrize("scorer", SCORERS)
 def test_a_document_s_ranks_give_its_scores(run, corpus, scorer):
-    report = Report(run, "standard", "standardize", scorer)
+    report = SweepReport(run, "standard", "standardize", scorer)
     ranks = ranks_by_layer(report, corpus[2], model_of(run))
     lists = [[ranks.phrases[phrase] for phrase in np.argsort(column)] for column in ranks.ranks.T]
     scores = [Gold.of(corpus[2], "standard").score(phrases).ravel() for phrases in lists]
@@ -79,7 +81,8 @@ def test_a_head_s_gaze_has_its_ranks_and_rows_that_are_shares(run, corpus):
     seen = gaze(run, corpus[1], model_of(run), 2, 2)
     phrases = [seen.ranks.phrases[phrase] for phrase in np.argsort(seen.ranks.ranks[:, 0])]
     assert np.allclose(
-        Gold.of(corpus[1], "standard").score(phrases).ravel(), Heads(Report(run, "standard", "none")).scores[1, 1, 1]
+        Gold.of(corpus[1], "standard").score(phrases).ravel(),
+        Heads(SweepReport(run, "standard", "none")).scores[1, 1, 1],
     )
     assert seen.attention.shape == (len(seen.words),) * 2
     assert np.all((seen.attention.sum(axis=1) > 0.9) & (seen.attention.sum(axis=1) < 1))
@@ -90,11 +93,11 @@ def test_the_best_head_is_never_chosen_on_the_document_that_it_scores(run):
     heads[..., 1, :] = 10
     heads[0, 2, 1, :, 0] = 6  # One document loves one head, and the others like another a little.
     heads[1:3, 0, 0, :, 0] = 1
-    found = Heads(Report(replace(run, heads=heads), "standard", "none"))
+    found = Heads(SweepReport(replace(run, heads=heads), "standard", "none"))
     assert (found.chosen[0], found.chosen[1], found.chosen_on) == ((1, 1), (3, 2), "cross-validation")
     assert not found.best[0].any()
     validated = replace(run, heads=heads, head_validation=np.array([[1, 2], [9, 3], [4, 5]])[..., None].repeat(3, 2))
-    assert Heads(Report(validated, "standard", "none")).chosen == [(2, 1)]
+    assert Heads(SweepReport(validated, "standard", "none")).chosen == [(2, 1)]
 
 
 def planted(count, seed):
@@ -128,7 +131,7 @@ def test_the_probe_finds_what_is_there_and_nothing_that_is_not(encoder, tmp_path
             data="fruit", encoder=encoder.name, scorers=("probe",), training=str(training) if split else None
         )
         run = run_sweep(list(map(change, planted(40, 0))), settings, transformed=False)
-        return Report(run, "standard", "none").values("recall@5")[:, 1].mean()
+        return SweepReport(run, "standard", "none").values("recall@5")[:, 1].mean()
 
     draw = random.Random(0)
     assert f1_at_5(lambda own: own) > 85
@@ -151,15 +154,15 @@ def test_the_control_has_as_many_labels_but_others():
 
 
 def test_selectivity_is_the_probe_less_its_control(run):
-    report = Report(run, "standard", "none", "probe")
+    report = SweepReport(run, "standard", "none", "probe")
     gaps = (report.values("f1@10") - report.values("f1@10", "probe-control")).mean(axis=0)
     assert [record["selectivity"] for record in report.records()[:4]] == pytest.approx(gaps[:4])
     assert report.summary()[0][-1] == "Selectivity"
 
 
 def test_runs_are_paired_by_layer_or_by_depth_and_only_on_the_same_documents(run, corpus, tiny_decoder):
-    first = Report(run, "standard", "none")
-    second = Report(run_sweep(corpus, SweepSettings(data="some", encoder=tiny_decoder)), "standard", "none")
+    first = SweepReport(run, "standard", "none")
+    second = SweepReport(run_sweep(corpus, SweepSettings(data="some", encoder=tiny_decoder)), "standard", "none")
     assert "the document as the mean" in second.caption
     assert Pairing(first, second).layers == [(0, 0), (1, 1), (2, 2)]
     *_, last = Pairing(first, second, relative=True).records
@@ -167,5 +170,6 @@ def test_runs_are_paired_by_layer_or_by_depth_and_only_on_the_same_documents(run
     assert last["gain"] == pytest.approx((first.values("f1@10")[:, 3] - second.values("f1@10")[:, 2]).mean())
     with pytest.raises(KpeError, match="same documents"):
         Pairing(
-            first, Report(run_sweep(corpus[:3], SweepSettings(data="some", encoder=tiny_decoder)), "standard", "none")
+            first,
+            SweepReport(run_sweep(corpus[:3], SweepSettings(data="some", encoder=tiny_decoder)), "standard", "none"),
         )

@@ -17,18 +17,18 @@ from kpe_core.probing.curves import curves
 from kpe_core.probing.drill import model_of, ranks_by_layer
 from kpe_core.probing.judge import Judge
 from kpe_core.probing.mixes import Selective
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import measures
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.rankers.jointgl.ranker import JointGL, Rescaling
 from kpe_core.rankers.methods import load_ranker
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.candidates import noun_phrases
 from kpe_core.text.words import words_of
 
-GRAPH = Graph(alpha=0.8, beta=0.2, lam=0.5)
+GRAPH = PhraseGraph(alpha=0.8, beta=0.2, lam=0.5)
 MIX = {0: -0.5, 2: 2.0, 3: 0.3}
 
 
@@ -66,7 +66,7 @@ def test_a_row_scores_as_the_ranker_with_statistics_of_all_words(run, corpus, en
     }[transform]
     ranker = JointGL(encoder, layers=mix, graph=GRAPH, rescaling=rescaling)
     rankings = [ranker.rank(words_of(document)) for document in corpus]
-    row = Report(run, "standard", transform).names.index(name)
+    row = SweepReport(run, "standard", transform).names.index(name)
     for protocol in PROTOCOLS:
         assert np.allclose(run.scores(protocol, transform)[:, row], scores_of(rankings, corpus, protocol))
     for term, key in {"jointgl-global": "global relevance", "jointgl-local": "local salience"}.items():
@@ -82,7 +82,7 @@ def test_the_baselines_score_as_their_rankings(run, corpus, encoder, protocol):
         MULTI_WORD: [replace(ranking, scores=1.0 * (ranking.candidates.lengths > 1)) for ranking in plain],
         "TF-IDF": [load_ranker("tfidf").rank(words_of(document)) for document in corpus],
     }
-    names = Report(run, protocol, "none").names
+    names = SweepReport(run, protocol, "none").names
     for name, rankings in expected.items():
         assert np.allclose(run.scores(protocol, "centre")[:, names.index(name)], scores_of(rankings, corpus, protocol))
 
@@ -118,7 +118,7 @@ def test_the_diagnostics_are_what_they_say(run, corpus, encoder, all_words):
 
 def test_a_documents_ranks_are_the_rankers_with_gold_marked(run, corpus, encoder):
     document = corpus[1]
-    ranks = ranks_by_layer(Report(run, "standard", "none"), document, encoder)
+    ranks = ranks_by_layer(SweepReport(run, "standard", "none"), document, encoder)
     ranking = JointGL(encoder, layers={2: 1}, graph=GRAPH).rank(words_of(document))
     assert np.argsort(ranks.ranks[:, 2]).tolist() == ranking.candidates.phrases[ranking.best].tolist()
     gold = Gold.of(document, "standard")
@@ -129,7 +129,7 @@ def test_a_documents_ranks_are_the_rankers_with_gold_marked(run, corpus, encoder
 @pytest.mark.parametrize("transform", TRANSFORMS)
 def test_the_ranks_under_every_mix_give_the_documents_score(corpus, encoder, transform):
     settings = SweepSettings(data="some", encoder=encoder.name, mixes=(MIX,), selective=(Selective(k=2, gamma=0.6),))
-    report = Report(run_sweep(corpus[:4], settings, transformed=True), "standard", transform)
+    report = SweepReport(run_sweep(corpus[:4], settings, transformed=True), "standard", transform)
     for place, document in enumerate(corpus[:4]):
         ranks = ranks_by_layer(report, document, encoder)
         assert list(ranks.columns) == report.names[:-3]
@@ -141,7 +141,7 @@ def test_the_ranks_under_every_mix_give_the_documents_score(corpus, encoder, tra
 
 
 def test_the_table_and_the_chart_follow_the_measure_and_have_the_mixes(run):
-    report = Report(run, "standard", "none")
+    report = SweepReport(run, "standard", "none")
     header, rows = report.summary("recall@10")
     assert header[1:5] == ["R@5", "R@10", "R@15", "Δ R@10"]
     recall = report.values("recall@10").mean(axis=0)

@@ -7,7 +7,7 @@ import pytest
 from kpe_core import KpeError
 from kpe_core.evaluation.protocols import PROTOCOLS
 from kpe_core.probing.mixes import PRESETS, Selective, parse_mix, sums, written
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.selective import planned
 from kpe_core.probing.settings import SweepSettings
@@ -34,7 +34,7 @@ def runs(documents, encoder, tmp_path_factory):
 @pytest.mark.parametrize("transform", ["none", "standardize"])
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_layers_are_chosen_where_the_name_says_and_mixed_by_equation_1(runs, protocol, transform):
-    test, validation = (Report(run, protocol, transform) for run in runs)
+    test, validation = (SweepReport(run, protocol, transform) for run in runs)
     f1 = test.values("f1@5")
     folds = np.arange(len(f1)) % 5
     assert test.chosen() == {

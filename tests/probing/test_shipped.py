@@ -12,7 +12,7 @@ from kpe_core.plotting.sweep import curves_figure
 from kpe_core.plotting.sweep_file import curves_file
 from kpe_core.probing import saved
 from kpe_core.probing.curves import collapse, curves
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.settings import SweepSettings
@@ -22,7 +22,7 @@ INSPEC, SEMEVAL = "1-bert-inspec-pretagged", "3-bert-semeval2010"
 
 
 def shipped(name, protocol="standard", transform="none"):
-    return Report(Run.load(saved.SHIPPED / f"{name}.npz"), protocol, transform)
+    return SweepReport(Run.load(saved.SHIPPED / f"{name}.npz"), protocol, transform)
 
 
 def test_what_is_shipped_is_what_the_script_makes():
@@ -37,7 +37,7 @@ def test_every_row_of_the_reference_trial_is_matched(kpe_data):
         rows = list(csv.DictReader(file, delimiter="\t"))
     assert len(rows) > 100
     for row in rows:
-        report = Report(runs[row["data"]], row["protocol"], row["transform"])
+        report = SweepReport(runs[row["data"]], row["protocol"], row["transform"])
         name = row["embedding"].replace(" gamma ", " γ=")
         index = next(index for index, own in enumerate(report.names) if own.partition(" (")[0] == name)
         assert report.means[index, -3:] == pytest.approx([float(row[f"f1@{k}"]) for k in (5, 10, 15)], abs=0.4), row
@@ -92,7 +92,7 @@ def test_published_figures_appear_only_where_they_are_comparable():
 def test_a_chart_shows_the_means_and_keeps_a_users_name_as_text():
     report = shipped(SEMEVAL)
     run = replace(report.run, header=replace(report.run.header, settings=SweepSettings(data=r"$\frac{$<b>.csv")))
-    drawn = curves([Report(run, "standard", "none"), shipped("6-minilm-inspec-pretagged")], "f1@5")
+    drawn = curves([SweepReport(run, "standard", "none"), shipped("6-minilm-inspec-pretagged")], "f1@5")
     line, overlaid = curves_figure(drawn).data[1:4:2]
     assert line.y == pytest.approx(report.values("f1@5").mean(axis=0)[:13])
     assert (drawn.runs[0].low < line.y).all() and (line.y < drawn.runs[0].high).all()

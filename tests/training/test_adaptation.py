@@ -6,7 +6,7 @@ import pytest
 from kpe_core.documents.document import Document
 from kpe_core.rankers import methods
 from kpe_core.training import adaptation, own_models
-from kpe_core.training.report import Report
+from kpe_core.training.report import TrainingReport
 from kpe_core.training.settings import TrainingSettings
 from kpe_core.training.split import Split
 from kpe_core.training.trainer import Trainer
@@ -73,8 +73,8 @@ def test_a_run_that_is_cut_short_goes_on_with_its_curves_and_ends_with_a_report(
     with pytest.raises(KeyboardInterrupt):
         run(stop_in_the_second_epoch)
     assert methods.trained_models() == []
-    report = Report.load(folder := run(lambda history: None))
+    report = TrainingReport.load(folder := run(lambda history: None))
     assert [point.step for point in report.history] == list(range(report.history[0].steps + 1))
     assert (report.start, report.held_out) == ("first", len(Split.of(corpora[0]["training"]).held_out))
     assert report.gain.mean == pytest.approx(report.after["5"] - report.before["5"], abs=0.02)
-    assert Report.load(own_models.rename(folder, "Renamed")) == report
+    assert TrainingReport.load(own_models.rename(folder, "Renamed")) == report

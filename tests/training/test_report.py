@@ -6,7 +6,7 @@ import pytest
 
 from kpe_core import KpeError
 from kpe_core.evaluation.statistics import paired_difference
-from kpe_core.training.report import Report
+from kpe_core.training.report import TrainingReport
 
 FIRST = Path(__file__).parents[1] / "formats" / "training-report-1"
 
@@ -24,16 +24,16 @@ FIRST = Path(__file__).parents[1] / "formats" / "training-report-1"
 )
 def test_a_verdict_needs_both_the_interval_and_the_test(gains, said):
     gain = paired_difference(np.array(gains, dtype=float), np.zeros(len(gains)))
-    verdict = Report(start="Old", corpus="", held_out=len(gains), gain=gain).verdict("New")
+    verdict = TrainingReport(start="Old", corpus="", held_out=len(gains), gain=gain).verdict("New")
     assert said in verdict
     assert ("95% interval" in verdict) == (len(gains) in (8, 12))
 
 
 def test_the_first_format_opens_and_a_later_or_damaged_one_is_refused(tmp_path):
-    report = Report.load(FIRST)
+    report = TrainingReport.load(FIRST)
     assert (report.start, report.corpus, report.history[0].loss) == ("HyperMatch small", "papers (1).json", None)
     assert (report.held_out, report.after["5"], report.gain.mean, report.unchanged) == (2, 37.5, 0, True)
     for content, message in ((json.dumps({"format_version": 2}), "newer"), ("[", "damaged")):
         (tmp_path / "report.json").write_text(content)
         with pytest.raises(KpeError, match=message):
-            Report.load(tmp_path)
+            TrainingReport.load(tmp_path)

@@ -7,7 +7,7 @@ import pytest
 
 from kpe_core import KpeError
 from kpe_core.collection import listing
-from kpe_core.collection.edits import Edit
+from kpe_core.collection.edits import MapEdit
 from kpe_core.disk.many_documents import restored
 from kpe_core.documents.document import Document
 from kpe_core.ui.map.edits import edits_of, keep_edits
@@ -58,7 +58,9 @@ def test_a_cancelled_map_goes_on_where_it_was(tmp_path, monkeypatch):
 def test_edits_stay_with_their_collection_and_are_deleted_with_it(tmp_path):
     workspace = Workspace(tmp_path)
     item = library.add_collection(workspace, [("two.csv", b"text\nReefs.\nPumps.\n")])
-    keep_edits(CorpusChoice.of_item(workspace, item, labelled=False), edits := (Edit("drop phrase", phrases=("a",)),))
+    keep_edits(
+        CorpusChoice.of_item(workspace, item, labelled=False), edits := (MapEdit("drop phrase", phrases=("a",)),)
+    )
     again = CorpusChoice.of_item(Workspace(tmp_path), item, labelled=False)
     assert edits_of(again) == edits and edits_of(CorpusChoice(workspace=workspace, name="demo")) == ()
     library.delete(again.workspace, item)

@@ -35,7 +35,7 @@ class Condition:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class ShippedResult:
     """`f1` gives the mean and the ends of its 95% interval, by cutoff. `cpu_seconds` are per document, on one thread.
 
     HyperMatch also has its F1@5 `by_distance` alone, the percentage `on_rim`, and its standing against the `authors`.
@@ -61,10 +61,10 @@ def _read(path: Path) -> dict[str, Any] | None:
     return stored
 
 
-def read_results(path: Path = RESULTS) -> dict[Condition, Result]:
+def read_results(path: Path = RESULTS) -> dict[Condition, ShippedResult]:
     """Every result in the file; none if there is no file."""
     entries = (_read(path) or {}).get("results", [])
-    return {Condition(**entry.pop("setting")): Result(**entry) for entry in entries}
+    return {Condition(**entry.pop("setting")): ShippedResult(**entry) for entry in entries}
 
 
 def read_ablations(path: Path = ABLATIONS) -> dict[str, Any] | None:

@@ -12,7 +12,7 @@ from kpe_core.rankers.hypermatch.cues import CUE_NAMES, TAG_ROWS
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class HeadOutput:
     """Occurrences [n, d_h] and their document [d_h] in the ball, with the two weighted terms of Eq. 17, [n] each."""
 
     phrases: Tensor
@@ -100,16 +100,16 @@ class Head(nn.Module):
         """Eq. 15: the words in the ball, [words, d_h]."""
         return self._into_ball(self.to_tangent(words))
 
-    def match(self, phrases: Tensor, document: Tensor) -> Match:
+    def match(self, phrases: Tensor, document: Tensor) -> HeadOutput:
         """Eq. 17: S = -λ d(phrase, document)² / √d_h + (1 - λ) f_c(phrase), f_c being a Möbius linear layer."""
         c, lam = self.architecture.curvature, self.architecture.relevance
         with torch.autocast(phrases.device.type, enabled=False):
             relevance = -lam * ball.distance(phrases, document, c=c) ** 2 / math.sqrt(self.architecture.rank)
             moved = ball.mobius_matvec(self.implicit.weight, phrases, c=c)
             linear = ball.mobius_add(moved, ball.expmap0(self.implicit.bias, c=c), c=c)[:, 0]
-        return Match(phrases, document, relevance, (1 - lam) * linear)
+        return HeadOutput(phrases, document, relevance, (1 - lam) * linear)
 
-    def forward(self, states: Tensor, starts: Tensor, lengths: Tensor, *cues: Tensor) -> Match:
+    def forward(self, states: Tensor, starts: Tensor, lengths: Tensor, *cues: Tensor) -> HeadOutput:
         """Score the n-grams of one document from its states [words, layers, width]."""
         words, _ = self.mix_layers(states)
         document = ball.einstein_midpoint(self.word_points(words), c=self.architecture.curvature)  # Eq. 16

@@ -7,7 +7,7 @@ from kpe_core.errors import KpeError
 
 
 @dataclass(frozen=True, kw_only=True)
-class Graph:
+class PhraseGraph:
     """α tilts the boundary distance toward the start, β sets the edge threshold, λ weighs edges toward the boundary."""
 
     alpha: float = 1.2

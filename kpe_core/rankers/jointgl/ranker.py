@@ -11,7 +11,7 @@ from torch import Tensor
 
 from kpe_core.encoders.encoder import Encoder, shared_encoder
 from kpe_core.errors import KpeError
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.words import Words
@@ -22,7 +22,7 @@ TUNED_RECIPE = Path(__file__).with_name("tuned.json")
 
 
 @dataclass(frozen=True, eq=False)
-class Terms:
+class JointGLTerms:
     """The three factors of the score, [..., occurrences]."""
 
     relevance: Tensor
@@ -60,20 +60,22 @@ def phrase_vectors(words: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
     return vectors
 
 
-def score_terms(phrases: Tensor, document: Tensor, graph: Graph, rescaling: Rescaling | None = None) -> Terms:
+def score_terms(
+    phrases: Tensor, document: Tensor, graph: PhraseGraph, rescaling: Rescaling | None = None
+) -> JointGLTerms:
     """Score occurrences [..., n, width], in reading order, against the document [..., width]."""
     count = phrases.shape[-2]
     if not count:
-        return Terms(*torch.empty(3, *phrases.shape[:-1], dtype=torch.float64))
+        return JointGLTerms(*torch.empty(3, *phrases.shape[:-1], dtype=torch.float64))
     document = document.unsqueeze(-2)
     if rescaling:
         phrases, document = rescaling(phrases), rescaling(document)
     manhattan = _by_blocks(phrases, lambda rows: (phrases[..., rows, :] - document).abs_().sum(dim=-1))
     position = (1 / torch.arange(1, count + 1, dtype=torch.float64)).softmax(dim=0)
-    return Terms(1 / manhattan.double().clamp_min(1e-9), _salience(phrases, graph).double(), position)
+    return JointGLTerms(1 / manhattan.double().clamp_min(1e-9), _salience(phrases, graph).double(), position)
 
 
-def _salience(phrases: Tensor, graph: Graph) -> Tensor:
+def _salience(phrases: Tensor, graph: PhraseGraph) -> Tensor:
     """Σ over j ≠ i of max(e(i, j) - θ, 0), weighted 1 where i is nearer a boundary than j, and λ otherwise."""
     count = phrases.shape[-2]
     index = torch.arange(count)
@@ -108,7 +110,7 @@ def _by_blocks(phrases: Tensor, compute: Callable[[slice], Tensor]) -> Tensor:
     return result
 
 
-def to_ranking(candidates: Candidates, phrases: Tensor, terms: Terms) -> Ranking:
+def to_ranking(candidates: Candidates, phrases: Tensor, terms: JointGLTerms) -> Ranking:
     """The ranking that `terms` give."""
     return Ranking(
         candidates=candidates,
@@ -143,12 +145,12 @@ class JointGL:
         encoder: Encoder,
         *,
         layers: Mapping[int, float] | None = None,
-        graph: Graph | None = None,
+        graph: PhraseGraph | None = None,
         rescaling: Rescaling | None = None,
     ) -> None:
         self.encoder = encoder
         self.weights = layer_weights(layers, encoder.layers)
-        self.graph = graph or Graph()
+        self.graph = graph or PhraseGraph()
         self.rescaling = rescaling
 
     def rank(self, words: Words, *, first_window: bool = False) -> Ranking:
@@ -173,6 +175,6 @@ def tuned_jointgl(*, device: str | None = None) -> JointGL:
     return JointGL(
         shared_encoder(recipe["encoder"], revision=recipe["revision"], device=device),
         layers={int(layer): weight for layer, weight in recipe["layers"].items()},
-        graph=Graph(**recipe["graph"]),
+        graph=PhraseGraph(**recipe["graph"]),
         rescaling=Rescaling(torch.tensor(recipe["shift"]), torch.tensor(recipe["scale"])),
     )

@@ -20,7 +20,7 @@ from kpe_core.rankers.baselines import sifrank
 from kpe_core.rankers.baselines.embedrank import out_of_context
 from kpe_core.rankers.baselines.phrases import first_occurrences, vocabulary_of
 from kpe_core.rankers.baselines.tfidf import TfIdf
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.rankers.jointgl.ranker import phrase_vectors, score_terms
 from kpe_core.rankers.methods import load_ranker
 from kpe_core.text.candidates import Candidates
@@ -98,7 +98,7 @@ class Terms:
         candidates = self._candidates
         phrases = phrase_vectors(self._words[place], *map(torch.from_numpy, (candidates.starts, candidates.ends)))
         best = np.zeros(len(candidates.keys))
-        np.maximum.at(best, candidates.phrases, score_terms(phrases, self._first[place], Graph()).score.numpy())
+        np.maximum.at(best, candidates.phrases, score_terms(phrases, self._first[place], PhraseGraph()).score.numpy())
         return np.asarray(np.log(best + best.max() / 100 + 1e-30))
 
     def _sifrank(self, words: Tensor) -> Floats:

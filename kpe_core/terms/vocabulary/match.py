@@ -5,7 +5,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Match:
+class TermMatch:
     """The preferred `term`, the vocabulary's `label` that was matched, and the concept's `id` if it has one.
 
     A `match` by label or by variant has the `confidence` 1. One by meaning has the chance that it is right.

@@ -23,7 +23,7 @@ from kpe_core.storage.cache import Cache
 from kpe_core.storage.digests import digest
 from kpe_core.terms.vocabulary import likeness
 from kpe_core.terms.vocabulary.index import VERSION, LabelIndex
-from kpe_core.terms.vocabulary.match import Match
+from kpe_core.terms.vocabulary.match import TermMatch
 from kpe_core.text.version import PIPELINE_VERSION
 from kpe_core.text.wrapping import lexicon
 
@@ -41,7 +41,7 @@ class Vocabulary:
         self._vectors: dict[int, NDArray[np.float32]] = {}
         self.match = lru_cache(_PHRASES_KEPT)(self._match)
 
-    def _match(self, phrase: str) -> Match | None:
+    def _match(self, phrase: str) -> TermMatch | None:
         if (label := self.index.spelt(phrase)) is not None and self._may_be(phrase, label):
             return self._found(label, "label", 1.0)
         if (label := self.index.varied(phrase)) is not None and self._may_be(phrase, label):
@@ -72,10 +72,10 @@ class Vocabulary:
         acronym = _SAYABLE_ACRONYM.fullmatch(self.index.labels[label]) and not self.index.in_capitals
         return not (acronym and phrase.islower() and phrase in lexicon())
 
-    def _found(self, label: int, match: Literal["label", "variant", "meaning"], confidence: float) -> Match:
+    def _found(self, label: int, match: Literal["label", "variant", "meaning"], confidence: float) -> TermMatch:
         concept = self.index.concepts[label]
         term, id = self.index.terms[concept], self.index.ids[concept]
-        return Match(term, match, confidence, self.index.labels[label], id or None)
+        return TermMatch(term, match, confidence, self.index.labels[label], id or None)
 
 
 def load_vocabulary(source: File | str | os.PathLike[str], *, progress: Progress = silent) -> Vocabulary:

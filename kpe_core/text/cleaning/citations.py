@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import regex
 
-from kpe_core.text.cleaning.edits import GAP, Edit
+from kpe_core.text.cleaning.edits import GAP, TextEdit
 from kpe_core.text.cleaning.scanning import has_any
 from kpe_core.text.wrapping import lexicon
 
@@ -43,15 +43,15 @@ _REPORTS = re.compile(
 _BY_NUMBER = re.compile(r"\[\d{1,3}(?:[,;–-] ?\d{1,3}){0,20}\]|\[(?:citation needed|edit|note \d+)\]")
 
 
-def raised_numbers(text: str) -> Iterator[Edit]:
+def raised_numbers(text: str) -> Iterator[TextEdit]:
     """Those of "diabetes²,³", but not "km²", "R²", "Ca²⁺" or "¹³C"."""
     for match in () if text.isascii() else _RAISED.finditer(text):
         before = text[max(0, match.start() - 8) : match.start()]
         if _CITES.search(before) and not _TAKES_POWERS.search(before):
-            yield Edit(*match.span(), GAP)
+            yield TextEdit(*match.span(), GAP)
 
 
-def flattened_numbers(text: str) -> Iterator[Edit]:
+def flattened_numbers(text: str) -> Iterator[TextEdit]:
     """Those of "melanoma3" and "inhibitors1,2". Unlike a name's, they follow common words, and count upwards."""
     found = []
     for match in _FLATTENED.finditer(text):
@@ -72,21 +72,21 @@ def flattened_numbers(text: str) -> Iterator[Edit]:
         and len(numbers) > 0.6 * len(found)
         and 2 * rising >= max(1, len(found) - 1)
     ):
-        yield from (Edit(*match.span(), GAP) for word, match in found if len(word) > 3 or word in lexicon())
+        yield from (TextEdit(*match.span(), GAP) for word, match in found if len(word) > 3 or word in lexicon())
 
 
-def cited_authors(text: str) -> Iterator[Edit]:
+def cited_authors(text: str) -> Iterator[TextEdit]:
     """The names in "(Lee and Kim, 2021)", "Lee et al." and "Lee (2021) found", but not where else they stand."""
     if "[" in text:
-        yield from (Edit(*match.span()) for match in _BY_NUMBER.finditer(text))
-    sure: list[Edit] = []
-    doubtful: list[Edit] = []
+        yield from (TextEdit(*match.span()) for match in _BY_NUMBER.finditer(text))
+    sure: list[TextEdit] = []
+    doubtful: list[TextEdit] = []
     for anchor in _ANCHOR.finditer(text) if has_any(text, "(", "[", " al", "\nal", "and co") else ():
         reach = max(0, anchor.start() - 150)
         authors = _AUTHORS.match(text, reach, anchor.start())
         if authors is None or _DATES.fullmatch(authors["last"]):
             continue
-        edit = Edit(authors.start("last") if anchor["others"] else authors.start(), anchor.end())
+        edit = TextEdit(authors.start("last") if anchor["others"] else authors.start(), anchor.end())
         if anchor["others"]:
             sure.append(edit)
         elif anchor[0][0] not in "([":

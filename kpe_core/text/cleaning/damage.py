@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise, product, takewhile
 
-from kpe_core.text.cleaning.edits import GAP, Edit
+from kpe_core.text.cleaning.edits import GAP, TextEdit
 from kpe_core.text.wrapping import lexicon
 
 _EXCEL_ESCAPE = re.compile(r"_x000[9AD]_(?:_x000A_)?(\r?\n)?", re.IGNORECASE)
@@ -32,21 +32,21 @@ _LAST_WORD = re.compile(r"[A-Za-z]*$")
 _WORD = re.compile(r"[A-Za-z]+")
 
 
-def escapes(text: str) -> Iterator[Edit]:
+def escapes(text: str) -> Iterator[TextEdit]:
     r"""Line ends and characters that were written out: Excel's ``_x000D_``, a program's ``\n`` and ``\u00e9``."""
     if "_x000" in text:
-        yield from (Edit(*match.span(), "\n") for match in _EXCEL_ESCAPE.finditer(text))
+        yield from (TextEdit(*match.span(), "\n") for match in _EXCEL_ESCAPE.finditer(text))
     if "\\" not in text:
         return
     has_line_ends = _ESCAPED_LINE_END.search(text)
     for match in _BACKSLASH_ESCAPE.finditer(text):
         if match["code"]:
-            yield Edit(*match.span(), chr(int(match["code"], 16)))
+            yield TextEdit(*match.span(), chr(int(match["code"], 16)))
         elif has_line_ends and not match["other"]:
-            yield Edit(*match.span(), "\n" if match["line"] else " ")
+            yield TextEdit(*match.span(), "\n" if match["line"] else " ")
 
 
-def wrong_decoding(text: str) -> Iterator[Edit]:
+def wrong_decoding(text: str) -> Iterator[TextEdit]:
     """UTF-8 that was once read as something else: "Alzheimerâ€™s"."""
     if text.isascii() or not _SUSPECT.search(text):
         return
@@ -58,7 +58,7 @@ def wrong_decoding(text: str) -> Iterator[Edit]:
         if not (run := match[0]).isascii() and (mended := _decoded_again(run)) != run:
             before = _shared(run, mended)
             after = _shared(run[before:][::-1], mended[before:][::-1])
-            yield Edit(match.start() + before, match.end() - after, mended[before : len(mended) - after])
+            yield TextEdit(match.start() + before, match.end() - after, mended[before : len(mended) - after])
 
 
 def _shared(first: str, second: str) -> int:
@@ -74,7 +74,7 @@ def _decoded_again(run: str) -> str:
     return fix_encoding(re.sub(r"â€(?=[\0-\x7f]|$)", "â€\x9d", run).replace("Â ", "Â\xa0"))
 
 
-def marked_ligatures(text: str) -> Iterator[Edit]:
+def marked_ligatures(text: str) -> Iterator[TextEdit]:
     """A ligature for which a PDF reader put a code or a stray character: "arti(cid:12)cial", "ﬁ eld"."""
     if "(cid:" not in text and not _ANY_MARK.search(text):
         return
@@ -86,9 +86,9 @@ def marked_ligatures(text: str) -> Iterator[Edit]:
         fillings = _fillings(parts, marks) if any(parts) and len(marks) < 3 else None
         for index, mark in enumerate(marks):
             if fillings:
-                yield Edit(*mark.span(), fillings[index])
+                yield TextEdit(*mark.span(), fillings[index])
             elif mark[1]:  # A word that the lexicon lacks may still have a ligature in its usual place.
-                yield Edit(*mark.span(), _BY_CODE.get(int(mark[1]), GAP) if any(parts) else GAP)
+                yield TextEdit(*mark.span(), _BY_CODE.get(int(mark[1]), GAP) if any(parts) else GAP)
 
 
 def _fillings(parts: list[str], marks: list[re.Match[str]]) -> tuple[str, ...] | None:
@@ -105,16 +105,16 @@ def _fillings(parts: list[str], marks: list[re.Match[str]]) -> tuple[str, ...] |
     return None
 
 
-def blank_ligatures(text: str) -> Iterator[Edit]:
+def blank_ligatures(text: str) -> Iterator[TextEdit]:
     """A ligature that was set apart ("signi fi cant"), or left as a space throughout the text ("signi cant")."""
     for match in _SET_APART.finditer(text):
         before = _LAST_WORD.findall(text[max(0, match.start() - 30) : match.start()])[0]
         rest = (match[0].strip() + _WORD.findall(text[match.end() : match.end() + 30])[0]).casefold()
         if before and before.lower() + rest in lexicon():
-            yield Edit(match.start(), match.start() + 1, "")
+            yield TextEdit(match.start(), match.start() + 1, "")
         elif rest not in lexicon():
             continue
-        yield Edit(match.end() - 1, match.end(), "")
+        yield TextEdit(match.end() - 1, match.end(), "")
     if "fi" in text or "ﬁ" in text or " the " not in text:
         return
     if _halves().keys().isdisjoint(pairwise(text.replace(",", "").replace(".", "").split())):
@@ -125,7 +125,7 @@ def blank_ligatures(text: str) -> Iterator[Edit]:
         if text[left.end() : right.start()] == " " and (ligature := _halves().get((left[0].lower(), right[0])))
     ]
     if len(found) > 1 or any(len(left[0]) > 3 and left[0].lower() not in lexicon() for left, _ in found):
-        yield from (Edit(left.end(), left.end() + 1, ligature) for left, ligature in found)
+        yield from (TextEdit(left.end(), left.end() + 1, ligature) for left, ligature in found)
 
 
 @lru_cache(maxsize=1)

@@ -12,7 +12,7 @@ GAP = "\ufffc"  # The word splitter shows it to no model, and lets no phrase run
 PARAGRAPH = "\n\n"
 
 
-class Edit(NamedTuple):
+class TextEdit(NamedTuple):
     """Characters `start` to `end` become `text`.
 
     Without a `text` they are muted: they stay for a model to read, so the sentence keeps its grammar, but are in no
@@ -33,7 +33,7 @@ class Cleaned:
         # [2, characters]: where each starts and ends in the given text. Most texts are never edited, and need none.
         self._origins: NDArray[np.int32] | None = None
 
-    def apply(self, edits: Iterable[Edit]) -> None:
+    def apply(self, edits: Iterable[TextEdit]) -> None:
         """Make `edits`, which count in the present text. Of two changes that overlap, the first is made."""
         changes: list[tuple[int, int, str]] = []
         dropped = []

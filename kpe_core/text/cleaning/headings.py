@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kpe_core.text.cleaning.edits import PARAGRAPH, Edit
+from kpe_core.text.cleaning.edits import PARAGRAPH, TextEdit
 from kpe_core.text.cleaning.scanning import at_sentence_starts
 from kpe_core.text.english.function_words import is_function_word
 from kpe_core.text.wrapping import lexicon
@@ -40,7 +40,7 @@ _SPACED = re.compile(r" [A-Za-z](?: [A-Za-z]){3,}(?: {1,4}[A-Za-z])*(?![^\s:.])"
 _SPACED_HEADING = re.compile(f"references|{_NAME.replace(' ?', '').replace(' ', '')}", re.IGNORECASE)
 
 
-def letter_spacing(text: str) -> Iterator[Edit]:
+def letter_spacing(text: str) -> Iterator[TextEdit]:
     """Make one word of "A B S T R A C T", but not of "A B C D"."""
     for match in _SPACED.finditer(f" {text}".replace("\n", " ")):
         start = match.start()
@@ -53,10 +53,10 @@ def letter_spacing(text: str) -> Iterator[Edit]:
         else:
             continue
         places = [start + index for index, letter in enumerate(match[0][1:]) if letter != " "][:count]
-        yield from (Edit(place - 1, place, "") for place in places[1:] if text[place - 1] == " ")
+        yield from (TextEdit(place - 1, place, "") for place in places[1:] if text[place - 1] == " ")
 
 
-def labels(text: str) -> Iterator[Edit]:
+def labels(text: str) -> Iterator[TextEdit]:
     """Labels such as "METHODS: We", "Purpose – The" and "ResultsAsthma", and "2. Methods" on a line of its own."""
     found = [m for m in at_sentence_starts(_CANDIDATE, text) if not _ends_a_wrapped_line(m) and not _opens_a_title(m)]
     found = [match for match in found if match["name"] or len(text) < _LONGEST_ABSTRACT]
@@ -64,7 +64,7 @@ def labels(text: str) -> Iterator[Edit]:
     marked = {(match["name"] or match["other"]).lower() for match in found if not match["bare"]} if kinds else set()
     for match in found:
         if len(kinds) > 2 or (len(marked) > 1 and not match["bare"]) or _is_label_alone(match):
-            yield Edit(*match.span(), PARAGRAPH)
+            yield TextEdit(*match.span(), PARAGRAPH)
 
 
 def _opens_a_title(match: re.Match[str]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-from kpe_core.text.cleaning.edits import GAP, PARAGRAPH, Edit
+from kpe_core.text.cleaning.edits import GAP, PARAGRAPH, TextEdit
 
 _GROUP = r"\{(?:[^{}]|\{[^{}]{0,300}+\}){0,1000}+\}"
 _OPTIONS = r"\*?(?:\[[^\[\]]{0,200}+\]){0,2}"
@@ -49,12 +49,12 @@ _PROTECTED = re.compile(r"\{[A-Z][\w-]{0,30}\}")  # BibTeX's way to keep capital
 _DECLARATIONS = frozenset({"em", "it", "bf", "rm", "sc", "tt", "sl", "sf", "noindent", "centering", "small", "large"})
 
 
-def latex(text: str) -> Iterator[Edit]:
+def latex(text: str) -> Iterator[TextEdit]:
     """Commands, maths and accents. Prices, paths and code have dollars, backslashes and braces too, and keep them."""
     if "\\" not in text and "$" not in text and "{" not in text:
         return
-    edits: list[Edit] = []
-    if_latex: list[Edit] = []  # What is markup only in the company of other markup.
+    edits: list[TextEdit] = []
+    if_latex: list[TextEdit] = []  # What is markup only in the company of other markup.
     closers: list[str] = []
     position = 0
     while piece := _PIECE.search(text, position):
@@ -64,12 +64,12 @@ def latex(text: str) -> Iterator[Edit]:
         elif kind == "heading" or piece["opens"] or piece[0] == "{":
             closers.append(PARAGRAPH if kind == "heading" else "")
             markup = kind != "brace" or _PROTECTED.match(text, piece.start())
-            (edits if markup else if_latex).append(Edit(*piece.span(), closers[-1]))
+            (edits if markup else if_latex).append(TextEdit(*piece.span(), closers[-1]))
         elif kind in ("brace", "tie", "comment"):
             closer = closers.pop() if kind == "brace" and closers else ""
-            if_latex.append(Edit(*piece.span(), " " if kind == "tie" else closer))
+            if_latex.append(TextEdit(*piece.span(), " " if kind == "tie" else closer))
         elif (meaning := _meaning(piece, text)) is not None:
-            edits.append(Edit(*piece.span(), meaning))
+            edits.append(TextEdit(*piece.span(), meaning))
     if edits:
         yield from edits + if_latex
 

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from kpe_core.text.cleaning.edits import GAP, PARAGRAPH, Edit
+from kpe_core.text.cleaning.edits import GAP, PARAGRAPH, TextEdit
 
 _ENTITY = re.compile(r"&(?:amp;){0,3}(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _TAG = re.compile(
@@ -23,17 +23,17 @@ _BLOCKS, _UNSEEN, _NEVER_CLOSED = (frozenset(names.split()) for names in _KINDS.
 _RAISED_CITATION = re.compile(r"(?<=[a-z]{4}|..[a-z)][.,;])<(?:\w+:)?sup>\[?\d{1,3}(?:[,–-] ?\d{1,3}){0,20}\]?(?=</)")
 
 
-def entities(text: str) -> Iterator[Edit]:
+def entities(text: str) -> Iterator[TextEdit]:
     """``&amp;``, ``&#233;``, and those that were escaped more than once."""
     if "&" not in text:
         return
     for match in _ENTITY.finditer(text):
         once = html.unescape(re.sub("(?:amp;)+(?=.)", "", match[0]))
         if len(once) <= 2:  # Of a name that it does not know, the library still converts the beginning.
-            yield Edit(*match.span(), once)
+            yield TextEdit(*match.span(), once)
 
 
-def tags(text: str) -> Iterator[Edit]:
+def tags(text: str) -> Iterator[TextEdit]:
     """Tags that show themselves as such: ``List<String>`` and "the <div> element" are an author's own words."""
     if "<" not in text:
         return
@@ -44,11 +44,11 @@ def tags(text: str) -> Iterator[Edit]:
         name = (tag["name"] or "").lower()
         if unseen:
             if tag["closes"] and name == unseen["name"].lower():
-                yield Edit(unseen.start(), tag.end(), GAP)
+                yield TextEdit(unseen.start(), tag.end(), GAP)
                 unseen = None
         elif name in _UNSEEN and name in closed and not (tag["closes"] or tag["empty"]):
             unseen = tag
         elif name == "sup" and (citation := _RAISED_CITATION.match(text, tag.start())):
-            yield Edit(*citation.span(), GAP)
+            yield TextEdit(*citation.span(), GAP)
         elif not name or name in closed or name in _NEVER_CLOSED or tag["space"] or tag["attributes"] or tag["empty"]:
-            yield Edit(*tag.span(), PARAGRAPH if name in _BLOCKS else "")
+            yield TextEdit(*tag.span(), PARAGRAPH if name in _BLOCKS else "")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
-from kpe_core.text.cleaning.edits import PARAGRAPH, Edit
+from kpe_core.text.cleaning.edits import PARAGRAPH, TextEdit
 from kpe_core.text.cleaning.scanning import has_any
 
 _FIELD = r"(?:From|Sent|To|Cc|CC|Bcc|Date|Reply-To|Importance|Attachments|Message-ID|MIME-Version|(?:Content|X)-[\w-]+)"
@@ -58,26 +58,28 @@ _PADDING = re.compile(
 _HANDLE = re.compile(r"(?:\b(?:RT|MT|cc|CC|via|h/t):? )?(?<![\w.@])@[A-Za-z_]\w{1,29}(?![\w(])")
 
 
-def mail_furniture(text: str) -> Iterator[Edit]:
+def mail_furniture(text: str) -> Iterator[TextEdit]:
     """Header fields, greetings, signatures and disclaimers. The subject and any quoted message stay."""
-    yield from (Edit(*match.span(), PARAGRAPH) for match in _MAIL.finditer(text))
+    yield from (TextEdit(*match.span(), PARAGRAPH) for match in _MAIL.finditer(text))
 
 
-def speakers(text: str) -> Iterator[Edit]:
+def speakers(text: str) -> Iterator[TextEdit]:
     """Who speaks, when, and what else is heard. A name is a speaker's if the same few keep opening lines."""
     turns = list(_TURN.finditer(text)) if ":" in text else []
     counts = Counter(turn["who"] for turn in turns)
     by_the_main_three = sum(count for _, count in counts.most_common(3))
     conversation = len(counts) > 1 and 1.5 * len(counts) <= len(turns) <= 2 * by_the_main_three
-    yield from (Edit(*turn.span(), PARAGRAPH) for turn in turns if conversation or _ROLE.fullmatch(turn["who"]))
-    yield from (Edit(*match.span(), PARAGRAPH) for match in _NUMBERED_SPEAKER.finditer(text))
+    yield from (TextEdit(*turn.span(), PARAGRAPH) for turn in turns if conversation or _ROLE.fullmatch(turn["who"]))
+    yield from (TextEdit(*match.span(), PARAGRAPH) for match in _NUMBERED_SPEAKER.finditer(text))
     if "-->" in text:
-        yield from (Edit(*match.span(), "") for match in _SUBTITLE.finditer(text))
+        yield from (TextEdit(*match.span(), "") for match in _SUBTITLE.finditer(text))
     # In round brackets, "(music)" may be an author's example.
-    yield from (Edit(*cue.span()) for cue in _CUE.finditer(text) if cue[0][0] == "[" or "music" not in cue[0] or turns)
+    yield from (
+        TextEdit(*cue.span()) for cue in _CUE.finditer(text) if cue[0][0] == "[" or "music" not in cue[0] or turns
+    )
 
 
-def fillers(text: str) -> Iterator[Edit]:
+def fillers(text: str) -> Iterator[TextEdit]:
     """Sounds and slurs such as "um" and "gonna"; and in a text that has several, "okay" and "you know" too."""
     if not has_any(
         f" {text}".lower(), " um", "\num", "uh", " erm", "hm ", "hmm", "yeah", "yep", "nna ", "nda ", "tta "
@@ -85,12 +87,12 @@ def fillers(text: str) -> Iterator[Edit]:
         return
     found = [word for word in _WORD.finditer(text) if word[0].lower() in _HESITATIONS]
     if len({word[0].lower() for word in found}) > 1:
-        yield from (Edit(*word.span()) for word in chain(found, _PADDING.finditer(text)))
+        yield from (TextEdit(*word.span()) for word in chain(found, _PADDING.finditer(text)))
     elif " the " in text:  # "um" is also Portuguese and German, and "Um" and "Gonna" are in names.
-        yield from (Edit(*word.span()) for word in found if word[0].islower())
+        yield from (TextEdit(*word.span()) for word in found if word[0].islower())
 
 
-def handles(text: str) -> Iterator[Edit]:
+def handles(text: str) -> Iterator[TextEdit]:
     """Users' names, as in "RT @name". In a text about code, "@Override" is a term."""
     if "@" in text and not re.search("annotation|decorator|directive", text):
-        yield from (Edit(*match.span()) for match in _HANDLE.finditer(text))
+        yield from (TextEdit(*match.span()) for match in _HANDLE.finditer(text))

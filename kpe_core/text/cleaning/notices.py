@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
-from kpe_core.text.cleaning.edits import PARAGRAPH, Edit
+from kpe_core.text.cleaning.edits import PARAGRAPH, TextEdit
 from kpe_core.text.cleaning.scanning import at_sentence_starts, has_any
 
 _MARK = re.compile(
@@ -64,7 +64,7 @@ def _until(ending: re.Pattern[str], text: str, start: int) -> int | None:
     return match.end() if match and match.end() < start + _LONGEST else None
 
 
-def declarations(text: str) -> Iterator[Edit]:
+def declarations(text: str) -> Iterator[TextEdit]:
     """Sections and sentences of thanks, funding, interests and licences."""
     done = 0
     for heading in at_sentence_starts(_SECTION, text):
@@ -73,15 +73,15 @@ def declarations(text: str) -> Iterator[Edit]:
             labelled = heading[0][-1] != " " or heading[0].isupper()
             aside = ":" in heading[0] or (labelled and 2 * (end - heading.start()) < len(text))
             if aside and _DECLARES.search(text, heading.end(), end):
-                yield Edit(heading.start(), done := end, PARAGRAPH)
+                yield TextEdit(heading.start(), done := end, PARAGRAPH)
     done = 0
     for formula in at_sentence_starts(_FORMULA, text):
         if formula.start() >= done:
             done = _until(_SENTENCE_END, text, formula.end() - 1) or formula.end()
-            yield Edit(formula.start(), done, PARAGRAPH)
+            yield TextEdit(formula.start(), done, PARAGRAPH)
 
 
-def copyright_lines(text: str) -> Iterator[Edit]:
+def copyright_lines(text: str) -> Iterator[TextEdit]:
     """A copyright mark with its year and its holder, which some databases put before the abstract."""
     if not has_any(text, "©", "ⓒ", "Copyright", "(c)", "(C)", "Published ", "Licensee"):
         return
@@ -100,4 +100,4 @@ def copyright_lines(text: str) -> Iterator[Edit]:
             if not length and not (dated and "©" in mark[0]):
                 continue
             length = length or len(holder[0].rstrip().rpartition(" ")[0])
-        yield Edit(mark.start(), done := mark.end() + length, PARAGRAPH)
+        yield TextEdit(mark.start(), done := mark.end() + length, PARAGRAPH)

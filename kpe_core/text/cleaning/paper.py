@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 import regex
 
-from kpe_core.text.cleaning.edits import PARAGRAPH, Edit
+from kpe_core.text.cleaning.edits import PARAGRAPH, TextEdit
 from kpe_core.text.cleaning.scanning import has_any
 from kpe_core.text.wrapping import lexicon
 
@@ -49,7 +49,7 @@ _PEOPLE = regex.compile(
 )
 
 
-def line_numbers(text: str) -> Iterator[Edit]:
+def line_numbers(text: str) -> Iterator[TextEdit]:
     """Numbers that count the lines, by ones or fives, also where a copy has run the lines together."""
     numbers = list(_BARE_NUMBER.finditer(text))
     for step in (1, 5) if len(numbers) >= 4 else ():
@@ -67,7 +67,7 @@ def line_numbers(text: str) -> Iterator[Edit]:
         for number in (number for run in runs if len(run) >= 4 and _counts_lines(run) for number in run):
             alone = _opens_line(number) and _closes_line(number)
             ending = len(re.findall(r"^\r?\n?", text[number.end() : number.end() + 2])[0]) if alone else 0
-            yield Edit(number.start(), number.end() + ending, "")
+            yield TextEdit(number.start(), number.end() + ending, "")
 
 
 def _opens_line(number: re.Match[str]) -> bool:
@@ -88,7 +88,7 @@ def _counts_lines(run: list[re.Match[str]]) -> bool:
     return len(run) >= 5 and len(before) > 0.7 * len(run) and gaps[len(gaps) // 4] >= 40
 
 
-def reference_lists(text: str) -> Iterator[Edit]:
+def reference_lists(text: str) -> Iterator[TextEdit]:
     """Entries under a heading such as "References", or three in a row without one."""
     end = 0
     for heading in _REFERENCES.finditer(text) if has_any(text.lower(), "reference", "bibliog", " cited") else ():
@@ -100,7 +100,7 @@ def reference_lists(text: str) -> Iterator[Edit]:
         if (on_own_line and heading.start() > len(before)) or _ENTRY.match(text, heading.end()):
             end = _end_of_entries(text, heading.end())
             if end > heading.end():
-                yield Edit(heading.start() - len(before) * bool(on_own_line), end, PARAGRAPH)
+                yield TextEdit(heading.start() - len(before) * bool(on_own_line), end, PARAGRAPH)
     if text.count("\n") < 3:
         return
     entries: list[int] = []
@@ -118,9 +118,9 @@ def _is_entry(text: str, start: int) -> bool:
     return bool(_ENTRY.match(text, start) and _YEAR.search(text, start, start + _LONGEST_ENTRY))
 
 
-def _without_heading(text: str, entries: list[int]) -> Iterator[Edit]:
+def _without_heading(text: str, entries: list[int]) -> Iterator[TextEdit]:
     if len(entries) >= 3 and len(_YEAR.findall(text, entries[0], entries[-1])) >= len(entries) - 1:
-        yield Edit(entries[0], _end_of_entry(text, entries[-1]), PARAGRAPH)
+        yield TextEdit(entries[0], _end_of_entry(text, entries[-1]), PARAGRAPH)
 
 
 def _end_of_entries(text: str, start: int) -> int:
@@ -148,7 +148,7 @@ def _end_of_entry(text: str, inside: int) -> int:
     return inside + len(paragraph if whole else window.partition("\n")[0])
 
 
-def bylines(text: str) -> Iterator[Edit]:
+def bylines(text: str) -> Iterator[TextEdit]:
     """Lines of authors, affiliations and dates of receipt, near the start and under the title."""
     if text.count("\n") < 3:
         return
@@ -178,7 +178,7 @@ def _kind_of_line(line: str, previous: str | None) -> str | None:
     return "address" if in_capitals and "," in line and previous in ("institution", "address") else None
 
 
-def _byline(block: list[tuple[re.Match[str], str]]) -> Iterator[Edit]:
+def _byline(block: list[tuple[re.Match[str], str]]) -> Iterator[TextEdit]:
     """Names alone may be a list or the rest of a title, and institutions alone may be what the text is about."""
     kinds = [kind for _, kind in block]
     start = next((index for index, kind in enumerate(kinds) if kind != "perhaps people"), 0)
@@ -194,4 +194,4 @@ def _byline(block: list[tuple[re.Match[str], str]]) -> Iterator[Edit]:
     before_abstract = lines[-1].string[lines[-1].end() : lines[-1].end() + 20].lstrip().lower().startswith("abstract")
     placed = "institution" in kinds and (kinds[0].endswith("people") or numbered)
     if "contact" in kinds or placed or (before_abstract and {*kinds} - {"perhaps people"}):
-        yield Edit(lines[0].start(), lines[-1].end(), PARAGRAPH)
+        yield TextEdit(lines[0].start(), lines[-1].end(), PARAGRAPH)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kpe_core.text.cleaning.edits import GAP, Edit
+from kpe_core.text.cleaning.edits import GAP, TextEdit
 from kpe_core.text.cleaning.scanning import has_any
 
 _CROSS_REFERENCE = re.compile(
@@ -29,16 +29,16 @@ _STATISTIC = re.compile(
 )
 
 
-def cross_references(text: str) -> Iterator[Edit]:
+def cross_references(text: str) -> Iterator[TextEdit]:
     """Pointers to figures, tables, equations and sections."""
     if not has_any(text, "Fig", "FIG", "Tab", "TAB", "Eq", "Sec", "Appendix", "Theorem", "Lemma", "Algorithm "):
         return
     for match in _CROSS_REFERENCE.finditer(text):
         if not text[match.start() - 1 : match.start()].isalnum():
-            yield Edit(*match.span())
+            yield TextEdit(*match.span())
 
 
-def units(text: str) -> Iterator[Edit]:
+def units(text: str) -> Iterator[TextEdit]:
     """A unit's symbol after a number, and a statistic's before one. "5G" holds none."""
     if not has_any(text, *"0123456789"):
         return
@@ -46,5 +46,5 @@ def units(text: str) -> Iterator[Edit]:
         before = text[max(0, match.start() - 8) : match.start()].rstrip("0123456789.,")
         in_a_name = before[-1:].isalpha() or (before[-1:] == "-" and before[-2:-1].isalpha())  # "COVID-19 M protein"
         if not in_a_name:
-            yield Edit(match.start(1) if match[1] else max(0, match.start() - 8) + len(before), match.end())
-    yield from (Edit(*match.span(1)) for match in _STATISTIC.finditer(text))
+            yield TextEdit(match.start(1) if match[1] else max(0, match.start() - 8) + len(before), match.end())
+    yield from (TextEdit(*match.span(1)) for match in _STATISTIC.finditer(text))

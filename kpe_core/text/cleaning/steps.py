@@ -7,9 +7,9 @@ evidence that clean prose does not give, and every repeat in its patterns is bou
 from collections.abc import Callable, Iterable
 
 from kpe_core.text.cleaning import citations, damage, headings, latex, markup, messages, notices, paper, quantities
-from kpe_core.text.cleaning.edits import Cleaned, Edit
+from kpe_core.text.cleaning.edits import Cleaned, TextEdit
 
-STEPS: tuple[Callable[[str], Iterable[Edit]], ...] = (
+STEPS: tuple[Callable[[str], Iterable[TextEdit]], ...] = (
     damage.escapes,
     damage.wrong_decoding,
     markup.entities,

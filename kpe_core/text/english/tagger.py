@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kpe_core.inference.onnx_graph import Graph
+from kpe_core.inference.onnx_graph import OnnxGraph
 
 SHIPPED = Path(__file__).with_name("tagger.onnx")
 BUCKETS = {"word": 12_000, "affix": 3_000}
@@ -44,7 +44,7 @@ class Tagger:
     """The graph that ``scripts/train_tagger.py`` writes, from [words, features] to [words, tags]."""
 
     def __init__(self, path: Path) -> None:
-        self._graph = Graph(path, small=True)
+        self._graph = OnnxGraph(path, small=True)
         self._tagset: list[str] = json.loads(self._graph.notes["tagset"])
 
     def tag(self, sentences: Sequence[Sequence[str]], *, chunk: int = 20_000) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from kpe_core.ui.benchmarks.form import JOB
 from kpe_core.ui.benchmarks.tables import exports, show_table
 from kpe_core.ui.corpus import CorpusChoice, show_command
 from kpe_core.ui.messages import escape, showing_errors
-from kpe_core.ui.results import Result, result_picker, stored_results
+from kpe_core.ui.results import StoredResult, result_picker, stored_results
 from kpe_core.ui.state import kept
 from kpe_core.ui.widgets import PROTOCOLS_HELP, chart
 
@@ -34,7 +34,7 @@ def show_results() -> None:
             _show(result)
 
 
-def _show(result: Result) -> None:
+def _show(result: StoredResult) -> None:
     with st.container(horizontal=True, gap="medium"):
         protocol = _switch("Protocol", PROTOCOLS, "standard", help=PROTOCOLS_HELP)
         k = _switch("Top k", ALL_CUTOFFS, 10)
@@ -67,7 +67,7 @@ def _switch(label: str, options: Sequence[Any], default: Any, **more: Any) -> An
 
 
 @st.cache_resource(max_entries=6, show_spinner="Scoring")
-def _scored(file: str, protocol: Protocol, _result: Result) -> list[Comparison | KpeError]:
+def _scored(file: str, protocol: Protocol, _result: StoredResult) -> list[Comparison | KpeError]:
     scored: list[Comparison | KpeError] = []
     for outputs in map(Outputs.from_json, _result.value):
         try:
@@ -87,7 +87,7 @@ def _pick_focus(names: list[str], k: int) -> Focus:
     return Focus(against=against, measure=measure, cutoffs=(k,))
 
 
-def _show_command(result: Result, index: int, protocol: Protocol, focus: Focus) -> None:
+def _show_command(result: StoredResult, index: int, protocol: Protocol, focus: Focus) -> None:
     given = result.arguments
     corpus = CorpusChoice.of(result.workspace, given["corpora"][index])
     words = ["kpe", "benchmark", corpus.data, *corpus.flags]

@@ -9,7 +9,7 @@ import streamlit as st
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction.batch_run import BatchRun, answers, commonest, with_room
-from kpe_core.extraction.record import Record
+from kpe_core.extraction.record import ExtractionRecord
 from kpe_core.plotting.extraction import commonest_figure
 from kpe_core.rankers import methods
 from kpe_core.rankers.selection import Selection
@@ -21,7 +21,7 @@ from kpe_core.ui.extract.result import show_result
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import cell, escape, showing_errors
 from kpe_core.ui.ranking import ready_ranker
-from kpe_core.ui.results import Result, open_result, result_picker, stored_results
+from kpe_core.ui.results import StoredResult, open_result, result_picker, stored_results
 from kpe_core.ui.upload import show_problems
 from kpe_core.ui.widgets import chart
 from kpe_core.workspace.labels import corrections_of
@@ -116,7 +116,7 @@ def _documents(workspace: Workspace, arguments: Mapping[str, Any]) -> Sequence[D
     return [replace(document, **given) for document in documents] if given else documents
 
 
-def _show_finished(corpus: CorpusChoice, result: Result, top: int) -> None:
+def _show_finished(corpus: CorpusChoice, result: StoredResult, top: int) -> None:
     run = _run(corpus.workspace, result.arguments, result.value["outcomes"])
     results = run.results(top)
     if corpus.workspace.labels.all():
@@ -148,7 +148,7 @@ def _show_finished(corpus: CorpusChoice, result: Result, top: int) -> None:
         st.caption("No phrase is listed for more than one document.")
 
 
-def _rows(results: Sequence[tuple[Document, Record]]) -> dict[str, list[str]]:
+def _rows(results: Sequence[tuple[Document, ExtractionRecord]]) -> dict[str, list[str]]:
     """The table's columns, without those that are empty throughout."""
     codes = [record.get("language") or "en" for _, record in results]
     columns = {

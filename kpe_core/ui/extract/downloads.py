@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from kpe_core.extraction.formats import Output, formatted
-from kpe_core.extraction.record import Result
+from kpe_core.extraction.record import DocumentResult
 from kpe_core.ui.widgets import download
 
 _OTHERS = {
@@ -18,7 +18,7 @@ _OTHERS = {
 }
 
 
-def offer_downloads(results: Sequence[Result], *, key: str, several: bool = False) -> None:
+def offer_downloads(results: Sequence[DocumentResult], *, key: str, several: bool = False) -> None:
     """Buttons whose files are made on the click. `several` documents get a line of JSON each, and more formats."""
 
     def offer(label: str, output: Output, name: str, part: str) -> None:

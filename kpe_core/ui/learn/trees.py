@@ -4,7 +4,7 @@ import streamlit as st
 
 from kpe_core.documents.corpora.downloads import MAMMALS_CREDIT
 from kpe_core.lessons.pairs import read_pairs, text_of
-from kpe_core.lessons.trees import BUILT_IN, MOST_NODES, Hierarchy, described, hierarchy_of, mammals
+from kpe_core.lessons.trees import BUILT_IN, MOST_NODES, LessonTree, described, hierarchy_of, mammals
 from kpe_core.ui import state
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.learn.lines import lines_box
@@ -28,11 +28,11 @@ def show() -> None:
 
 
 @st.cache_resource(show_spinner="Fetching WordNet's mammals (240 KB, downloaded once)")
-def _mammals() -> Hierarchy:
+def _mammals() -> LessonTree:
     return mammals()
 
 
-def _own() -> Hierarchy:
+def _own() -> LessonTree:
     label = f"A child and its parent, or any of its ancestors, on each line (up to {MOST_NODES:,} nodes)"
     given = read_pairs(lines_box(label, key="learn.pairs", example=_EXAMPLE, read=text_of))
     hierarchy = hierarchy_of(given.pairs)

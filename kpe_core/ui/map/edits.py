@@ -8,12 +8,12 @@ from kpe_core.workspace import results
 from kpe_core.workspace.collections import CorpusChoice
 
 if TYPE_CHECKING:
-    from kpe_core.collection.edits import Edit
+    from kpe_core.collection.edits import MapEdit
 
 _KIND = "map edits"
 
 
-def edits_of(corpus: CorpusChoice) -> tuple["Edit", ...]:
+def edits_of(corpus: CorpusChoice) -> tuple["MapEdit", ...]:
     """The edits that were last kept for `corpus`."""
     from kpe_core.collection.edits import restored
 
@@ -26,7 +26,7 @@ def edits_of(corpus: CorpusChoice) -> tuple["Edit", ...]:
     return restored(value, "The workspace") if value else ()
 
 
-def keep_edits(corpus: CorpusChoice, edits: Sequence["Edit"]) -> None:
+def keep_edits(corpus: CorpusChoice, edits: Sequence["MapEdit"]) -> None:
     """Keep these in place of the earlier ones."""
     from kpe_core.collection.edits import stored
 

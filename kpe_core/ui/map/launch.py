@@ -12,14 +12,14 @@ from kpe_core.ui.corpus import CorpusChoice, corpus_picker, follow_opened
 from kpe_core.ui.jobs import Job, start_job
 from kpe_core.ui.map.surveys import is_current, read_in
 from kpe_core.ui.messages import showing_errors
-from kpe_core.ui.results import Result, open_result
+from kpe_core.ui.results import StoredResult, open_result
 from kpe_core.ui.widgets import method_picker
 
 KIND = "map"
 _CHOICE, _UNFOLDED = "map.corpus", "map.unfolded"
 
 
-def launch(maps: Sequence[Result], bar: DeltaGenerator) -> None:
+def launch(maps: Sequence[StoredResult], bar: DeltaGenerator) -> None:
     """The form, which folds into `bar` unless there is no map yet, or a collection has been brought that has none.
 
     A collection that has been mapped with the same method is opened, and not read again.
@@ -39,7 +39,7 @@ def launch(maps: Sequence[Result], bar: DeltaGenerator) -> None:
         _form(maps)
 
 
-def _form(maps: Sequence[Result]) -> None:
+def _form(maps: Sequence[StoredResult]) -> None:
     corpus = corpus_picker("Collection", key=_CHOICE, labelled=False)
     if corpus and not corpus.uploaded:
         st.caption("For your own, choose **Your own files…**: a search's export, a table or a zipped folder.")

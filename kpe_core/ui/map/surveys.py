@@ -14,10 +14,10 @@ from kpe_core.storage.digests import digest
 from kpe_core.text.detection import with_languages
 from kpe_core.ui.jobs import Job
 from kpe_core.ui.ranking import ready_ranker
-from kpe_core.ui.results import Result
+from kpe_core.ui.results import StoredResult
 
 if TYPE_CHECKING:
-    from kpe_core.collection.survey import Survey
+    from kpe_core.collection.survey import EncodedCollection
 
 FORMAT_VERSION = 1
 
@@ -38,20 +38,22 @@ def read_in(job: Job, documents: Sequence[Document], method: str) -> dict[str, A
     return _made_from(documents, method) | {"listings": listed, "vectors": packed, "model": model}
 
 
-def survey_of(kept: Mapping[str, Any], documents: Sequence[Document], title: str) -> "Survey":
+def survey_of(kept: Mapping[str, Any], documents: Sequence[Document], title: str) -> "EncodedCollection":
     """The survey of the `documents` that were read in."""
     from kpe_core.collection.listing import Listing
-    from kpe_core.collection.survey import Survey
+    from kpe_core.collection.survey import EncodedCollection
 
     if kept["format_version"] > FORMAT_VERSION:
         raise KpeError("This was made by a newer Keyphrase Lab. Upgrade to open it.")
     if kept["texts"] != _texts(documents):
         raise KpeError(f"{title} is no longer read as it was when this was made. Make it again.")
     vectors = np.frombuffer(base64.b64decode(kept["vectors"]), "<f4").reshape(len(documents), -1).astype(np.float64)
-    return Survey.of(documents, [Listing(**own) for own in kept["listings"]], vectors, title=title, model=kept["model"])
+    return EncodedCollection.of(
+        documents, [Listing(**own) for own in kept["listings"]], vectors, title=title, model=kept["model"]
+    )
 
 
-def is_current(result: Result, documents: Sequence[Document], method: str) -> bool:
+def is_current(result: StoredResult, documents: Sequence[Document], method: str) -> bool:
     """Whether `result` is sound, and is what reading the `documents` in again would give."""
     try:
         return bool(_made_from(documents, method).items() <= result.value.items())

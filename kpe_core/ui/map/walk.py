@@ -20,11 +20,11 @@ from kpe_core.ui.map.edits import edits_of, keep_edits
 from kpe_core.ui.map.surveys import survey_of
 from kpe_core.ui.messages import escape, show_error, show_warning
 from kpe_core.ui.page import script_of
-from kpe_core.ui.results import Result
+from kpe_core.ui.results import StoredResult
 from kpe_core.ui.widgets import download
 
 if TYPE_CHECKING:
-    from kpe_core.collection.edits import Edit
+    from kpe_core.collection.edits import MapEdit
     from kpe_core.collection.theme_map import ThemeMap
 
 _EXPORTS = (
@@ -49,7 +49,7 @@ class _Shown:
     scene: str
 
 
-def walk(result: Result, bar: DeltaGenerator) -> None:
+def walk(result: StoredResult, bar: DeltaGenerator) -> None:
     """Show the map. Its controls go in `bar`."""
     corpus = CorpusChoice.of(result.workspace, result.arguments["corpus"])
     counts = [0, *(count for count in _OFFERED_COUNTS if count <= len({own.full_text for own in corpus.load()}))]
@@ -84,7 +84,7 @@ def walk(result: Result, bar: DeltaGenerator) -> None:
         st.rerun()
 
 
-def _shown(result: Result, corpus: CorpusChoice, count: int | None, edits: tuple["Edit", ...]) -> _Shown:
+def _shown(result: StoredResult, corpus: CorpusChoice, count: int | None, edits: tuple["MapEdit", ...]) -> _Shown:
     from kpe_core.collection.theme_map import ThemeMap
     from kpe_core.plotting.map_scene import scene_of
 

@@ -10,7 +10,7 @@ import streamlit as st
 from kpe_core.documents.corpora.named import NAMED_CORPORA
 from kpe_core.plotting.sweep import curves_figure
 from kpe_core.probing.curves import Curves, collapse, curves
-from kpe_core.probing.report import Report, label
+from kpe_core.probing.report import SweepReport, label
 from kpe_core.probing.scorers import JOINTGL
 from kpe_core.probing.settings import OUTLIERS
 from kpe_core.ui.messages import escape
@@ -25,7 +25,7 @@ _CHART = "sweep.curve"
 _CLICKS = "sweep.clicks"
 
 
-def show_curve(report: Report, others: Sequence[Report], measure: str) -> Curves:
+def show_curve(report: SweepReport, others: Sequence[SweepReport], measure: str) -> Curves:
     """Draw `measure` by layer. A click on a point opens that layer's or mix's documents."""
     drawn = curves([report, *others], measure)
     key = fresh_key(_CHART)
@@ -62,7 +62,7 @@ def _open_row(key: str, names: Sequence[str]) -> None:
             remember(TAB, "Documents")
 
 
-def _explain_collapse(report: Report, measure: str) -> None:
+def _explain_collapse(report: SweepReport, measure: str) -> None:
     run = report.run
     plain = replace(report, transform="none")
     if report.scorer != JOINTGL or not run.header.transforms[1:] or not (found := collapse(plain, measure)):

@@ -12,7 +12,7 @@ from kpe_core.plotting.sweep import ranks_figure
 from kpe_core.probing import saved
 from kpe_core.probing.models import download_of
 from kpe_core.probing.ranks import Ranks
-from kpe_core.probing.report import Report, label
+from kpe_core.probing.report import SweepReport, label
 from kpe_core.probing.run import Header, Run
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.ranking import fetch_encoder
@@ -27,7 +27,7 @@ _MOVERS = 8
 _DOCUMENT = "sweep.document"
 
 
-def show_documents(path: Path, report: Report, measure: str) -> None:
+def show_documents(path: Path, report: SweepReport, measure: str) -> None:
     """The documents that gain and lose most against the last layer; for a chosen one, its phrases."""
     values, last, names, ids = report.values(measure), report.run.last, report.names, report.ids
     worst = names[int(np.argmin(values[:, :last].mean(axis=0)))]
@@ -57,14 +57,14 @@ def show_documents(path: Path, report: Report, measure: str) -> None:
                 st.caption(escape("; ".join(document.keyphrases)))
 
 
-def show_pasted(report: Report, measure: str) -> None:
+def show_pasted(report: SweepReport, measure: str) -> None:
     """The phrases by layer of a document without labels."""
     document = document_editor(key="sweep.pasted", height=140)
     with showing_errors(stop=False):
         _show_ranks(report, document, measure)
 
 
-def _show_ranks(report: Report, document: Document, measure: str) -> None:
+def _show_ranks(report: SweepReport, document: Document, measure: str) -> None:
     header, top = report.run.header, int(measure.partition("@")[2])
     state = (
         header.id,
@@ -88,7 +88,7 @@ def _show_ranks(report: Report, document: Document, measure: str) -> None:
     )
 
 
-def corpus_of(path: Path, report: Report) -> dict[str, Document]:
+def corpus_of(path: Path, report: SweepReport) -> dict[str, Document]:
     """The documents of the run at `path`, by id."""
     return _corpus(path, report.run.header.corpus, report.run.header)
 
@@ -109,7 +109,7 @@ def _corpus(path: Path, digest: str, _header: Header) -> dict[str, Document]:
 
 
 @st.cache_resource(max_entries=32, show_spinner="Reading the document")
-def _ranks(state: tuple[object, ...], _report: Report, _encoder: "Encoder", _document: Document) -> Ranks:
+def _ranks(state: tuple[object, ...], _report: SweepReport, _encoder: "Encoder", _document: Document) -> Ranks:
     from kpe_core.probing.drill import ranks_by_layer
 
     return ranks_by_layer(_report, _document, _encoder)

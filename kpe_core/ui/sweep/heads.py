@@ -10,7 +10,7 @@ from kpe_core.documents.document import Document
 from kpe_core.plotting.heads import MOST_WORDS, gaze_figure, heads_figure
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.ranks import Gaze
-from kpe_core.probing.report import Report, label
+from kpe_core.probing.report import SweepReport, label
 from kpe_core.probing.run import Run
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.state import kept, remember
@@ -25,7 +25,7 @@ _LAYER, _HEAD = "sweep.head.layer", "sweep.head.head"
 _LISTED = 15
 
 
-def show_heads(path: Path, report: Report, measure: str) -> None:
+def show_heads(path: Path, report: SweepReport, measure: str) -> None:
     """`measure` for each head. A click on a cell chooses the head whose attention is shown."""
     if report.run.heads is None:
         st.info("This run has no scores by head. Choose one that has, or tick “Every attention head” under New sweep.")

@@ -15,11 +15,11 @@ from kpe_core.probing import saved
 from kpe_core.probing.curves import curves
 from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, Weights, parse_mix
 from kpe_core.probing.models import download_of
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run, read_header
 from kpe_core.probing.scorers import JOINTGL, SCORERS
 from kpe_core.probing.settings import SweepSettings
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import escape, showing_errors
@@ -99,16 +99,16 @@ def new_sweep() -> None:
                 )
 
 
-def _graph() -> Graph:
+def _graph() -> PhraseGraph:
     def number(symbol: str, lowest: float, highest: float, usual: float, meaning: str) -> float:
         typed = st.number_input(symbol, lowest, highest, step=0.05, help=meaning, **kept(f"sweep.{symbol}", usual))
         return round(float(typed), 6)
 
     with st.container(horizontal=True, wrap=False):
-        return Graph(
-            alpha=number("α", 0.01, 100.0, Graph.alpha, "Tilts the boundary distance toward the start."),
-            beta=number("β", 0.0, 0.99, Graph.beta, "The threshold under which an edge is dropped."),
-            lam=number("λ", 0.0, 1.0, Graph.lam, "The weight of an edge toward a boundary."),
+        return PhraseGraph(
+            alpha=number("α", 0.01, 100.0, PhraseGraph.alpha, "Tilts the boundary distance toward the start."),
+            beta=number("β", 0.0, 0.99, PhraseGraph.beta, "The threshold under which an edge is dropped."),
+            lam=number("λ", 0.0, 1.0, PhraseGraph.lam, "The weight of an edge toward a boundary."),
         )
 
 
@@ -196,7 +196,7 @@ def watch(protocol: Protocol, measure: str) -> Job | None:
     def so_far(job: Job) -> None:
         if (run := job.partial) and len(run.scored(protocol)):
             asked = (name for name in run.header.settings.scorers if name in run.header.scorers)
-            report = Report(run, protocol, "none", next(asked, JOINTGL))  # Probes are trained last.
+            report = SweepReport(run, protocol, "none", next(asked, JOINTGL))  # Probes are trained last.
             chart(curves_figure(curves([report], measure)), key="sweep.live")
             st.caption(escape(report.caption))
 

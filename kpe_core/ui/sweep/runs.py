@@ -10,7 +10,7 @@ import streamlit as st
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.probing import saved
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Header, Run
 from kpe_core.probing.scorers import described
 from kpe_core.probing.settings import OUTLIERS, TRANSFORMS, Transform
@@ -42,13 +42,13 @@ class Entry:
     label: str
     header: Header | KpeError
 
-    def report(self, protocol: Protocol, transform: Transform) -> Report:
+    def report(self, protocol: Protocol, transform: Transform) -> SweepReport:
         """The run's scores."""
         if isinstance(self.header, KpeError):
             raise self.header
         header = self.header
         run = _loaded(self.path, header.created, len(header.ids), header.complete, header.transforms)
-        return Report(run, protocol, transform)
+        return SweepReport(run, protocol, transform)
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
@@ -138,7 +138,7 @@ def current_view() -> tuple[Protocol, Transform, str]:
     return cast(Protocol, protocol), cast(Transform, transform), f"{measure}@{cutoff}"
 
 
-def pick_view(entry: Entry, overlaid: Sequence[Entry]) -> tuple[Report, list[Report], str]:
+def pick_view(entry: Entry, overlaid: Sequence[Entry]) -> tuple[SweepReport, list[SweepReport], str]:
     """Draw the switches, and give the run, those over it and the measure. They share its scorer if they have it."""
     with st.container(horizontal=True):
         for label, (default, names, meaning) in _SWITCHES.items():

@@ -14,7 +14,7 @@ from kpe_core.plotting.sweep_file import KINDS, curves_file
 from kpe_core.probing.curves import Curves
 from kpe_core.probing.methods_text import methods_text
 from kpe_core.probing.pairing import Pairing
-from kpe_core.probing.report import Report
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Header
 from kpe_core.probing.scorers import PROBE
 from kpe_core.ui import session
@@ -26,7 +26,7 @@ from kpe_core.ui.sweep.runs import Entry, delete_button
 from kpe_core.ui.widgets import chart, download
 
 
-def show_table(report: Report, others: Sequence[Report], measure: str) -> None:
+def show_table(report: SweepReport, others: Sequence[SweepReport], measure: str) -> None:
     """Every layer, mix and baseline with its test, the tests against `others`, and all nine measures by layer."""
     run = report.run
     header, rows = _summary(run.header, report.protocol, report.transform, report.scorer, measure, report)
@@ -51,12 +51,12 @@ def show_table(report: Report, others: Sequence[Report], measure: str) -> None:
 
 @st.cache_data(max_entries=64, show_spinner="Testing each row against the last layer", hash_funcs={Header: repr})
 def _summary(
-    header: Header, protocol: str, transform: str, scorer: str, measure: str, _report: Report
+    header: Header, protocol: str, transform: str, scorer: str, measure: str, _report: SweepReport
 ) -> tuple[list[str], list[list[Any]]]:
     return _report.summary(measure)
 
 
-def show_export(entry: Entry, report: Report, others: Sequence[Report], drawn: Curves, measure: str) -> None:
+def show_export(entry: Entry, report: SweepReport, others: Sequence[SweepReport], drawn: Curves, measure: str) -> None:
     """The files, the command that repeats the run, and its settings and versions."""
     with st.container(horizontal=True):
         download("The whole study", lambda: zipped(study_files(report, measure, others)), "study.zip")

@@ -5,14 +5,14 @@ import streamlit as st
 
 from kpe_core.plotting.sweep import by_layer_figure, outliers_figure
 from kpe_core.probing.controls import READING_ORDER
-from kpe_core.probing.report import Report, label
+from kpe_core.probing.report import SweepReport, label
 from kpe_core.probing.scorers import ALWAYS, JOINTGL
 from kpe_core.ui.widgets import chart
 
 _TERMS = dict(zip(ALWAYS, ("whole score", "global relevance", "local salience"), strict=True))
 
 
-def show_why(report: Report, measure: str) -> None:
+def show_why(report: SweepReport, measure: str) -> None:
     """Four charts by layer, under the report's transform."""
     found, view = report.run.diagnostics, report.run.header.transforms.index(report.transform)
     left, right = st.columns(2, gap="large")

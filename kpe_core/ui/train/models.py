@@ -9,7 +9,7 @@ import streamlit as st
 from kpe_core.plotting.training import training_curves
 from kpe_core.rankers import methods
 from kpe_core.training import own_models
-from kpe_core.training.report import Report
+from kpe_core.training.report import TrainingReport
 from kpe_core.ui import current, session
 from kpe_core.ui.corpus import show_command
 from kpe_core.ui.jobs import own_jobs
@@ -38,7 +38,7 @@ def show_models() -> None:
             current.set_method(str(folder))
             st.switch_page(script_of("Extract"))
     with showing_errors(stop=False):
-        if report := Report.load(folder):
+        if report := TrainingReport.load(folder):
             _show_report(report, methods.label(str(folder)))
     st.caption("It is in the method list of every page. On the command line, put your files in place of `demo`:")
     show_command(["kpe", "extract", "demo", "--limit", "1", "--method", str(folder)])
@@ -63,7 +63,7 @@ def _offer_changes(folder: Path) -> None:
             st.rerun()
 
 
-def _show_report(report: Report, name: str) -> None:
+def _show_report(report: TrainingReport, name: str) -> None:
     st.markdown(escape(report.verdict(name)))
     rows = [
         {"On the held-out documents": label} | {f"F1@{k}": f1 for k, f1 in scores.items()}

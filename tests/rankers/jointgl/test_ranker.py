@@ -10,7 +10,7 @@ from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.rankers.jointgl import ranker
-from kpe_core.rankers.jointgl.graph import Graph
+from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.rankers.jointgl.ranker import JointGL, Rescaling, layer_weights, phrase_vectors, score_terms
 from kpe_core.text.words import words_of
 
@@ -38,7 +38,7 @@ def by_the_definition(phrases, document, graph):
     ]
 
 
-@pytest.mark.parametrize("graph", [Graph(), Graph(alpha=0.5, beta=0.3, lam=0.2)])
+@pytest.mark.parametrize("graph", [PhraseGraph(), PhraseGraph(alpha=0.5, beta=0.3, lam=0.2)])
 def test_each_of_a_batch_scores_as_the_definition_says(graph):
     phrases, documents = random(3, 11, 8) * torch.tensor([1, 5, 0.1])[:, None, None], random(3, 8) + 1
     for own, document, scores in zip(phrases, documents, score_terms(phrases, documents, graph).score, strict=True):
@@ -66,9 +66,9 @@ def test_a_phrase_that_straddles_two_windows_is_the_maximum_of_its_words_in_both
 
 def test_the_bounded_graph_estimates_the_full_one(monkeypatch):
     phrases = (random(600, 16) + 1) * torch.linspace(0.5, 2, 600)[:, None]
-    full = score_terms(phrases, torch.zeros(16), Graph())
+    full = score_terms(phrases, torch.zeros(16), PhraseGraph())
     monkeypatch.setattr(ranker, "FULL_GRAPH", 200)
-    bounded = score_terms(phrases, torch.zeros(16), Graph())
+    bounded = score_terms(phrases, torch.zeros(16), PhraseGraph())
     assert torch.equal(bounded.relevance, full.relevance)
     assert 0 < (bounded.salience - full.salience).abs().mean() < 0.1 * full.salience.mean()
 
@@ -82,7 +82,7 @@ def test_an_unusable_mix_is_refused(layers):
 @pytest.mark.parametrize("setting", [{"alpha": 0}, {"beta": 1}, {"beta": float("nan")}, {"lam": -0.1}])
 def test_a_graph_setting_out_of_range_is_refused(setting):
     with pytest.raises(KpeError, match="Choose"):
-        Graph(**setting)
+        PhraseGraph(**setting)
 
 
 def test_the_tuned_recipe_is_frozen_from_validation_and_finds_keyphrases():
