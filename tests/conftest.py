@@ -101,6 +101,13 @@ def kpe(capsys):
     return run
 
 
+@pytest.fixture
+def workspace(tmp_path):
+    from kpe_core.workspace.store import Workspace
+
+    return Workspace(tmp_path / "workspace")
+
+
 def trained_tokenizer(model, splitter, trainer):
     from tokenizers import Tokenizer
 

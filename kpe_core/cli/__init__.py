@@ -10,7 +10,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from kpe_core.errors import KpeError
+from tqdm import tqdm
+
+from kpe_core.errors import KpeError, reworded
 from kpe_core.output.tables import printable
 from kpe_core.version import __version__
 
@@ -27,14 +29,21 @@ _COMMANDS = {
     "download": "fetch the encoders now, to work offline later",
     "cache": "show how much the cache holds, or clear it",
 }
+_FLAGS = {"seeds": "seed_phrase", "keep_columns": "keep_column", "start": "from"}  # Where Python has another name.
 _INTERRUPTED = 130
 
 
-class _Harmless(logging.Formatter):
-    """Messages quote files and their names."""
+class _ForTerminal(logging.Handler):
+    """Writes to standard error, above any progress bar. Messages quote files and their names, and name options."""
 
-    def format(self, record: logging.LogRecord) -> str:
-        return "\n".join(printable(line) for line in super().format(record).split("\n"))  # Here, map is a command.
+    def emit(self, record: logging.LogRecord) -> None:
+        lines = reworded(record.getMessage(), _as_flag).split("\n")
+        tqdm.write("\n".join(printable(line) for line in lines), file=sys.stderr)
+
+
+def _as_flag(name: str, value: str) -> str:
+    flag = "--" + _FLAGS.get(name, name).replace("_", "-")
+    return flag if value in ("", "True") else f"{flag} {value}"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -55,8 +64,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     logger = logging.getLogger("kpe_core")
-    handler = logging.StreamHandler(sys.stderr)
-    handler.setFormatter(_Harmless())
+    handler = _ForTerminal()
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:

@@ -1,23 +1,20 @@
 """``kpe disk``: one document's phrases, or many documents, on the Poincaré disk."""
 
 import argparse
-import logging
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.documents.destination import check_output, format_of
+from kpe_core.documents.destination import Destination, format_of
+from kpe_core.notices import warn
 from kpe_core.progress import progress_bar
 from kpe_core.rankers.methods import DEFAULT, label_for, load_ranker
-from kpe_core.storage.files import write_atomically
 
 if TYPE_CHECKING:
     from kpe_core.disk.picture import Picture
 
 _FORMATS = ("json", "html", "csv")
-_log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,18 +41,13 @@ def run(arguments: argparse.Namespace) -> None:
     """Lay the input out, and write the picture."""
     from kpe_core.plotting.disk_file import as_csv, as_html, as_json
 
-    if arguments.output:
-        check_output(arguments.output, [arguments.path])
+    destination = Destination(arguments.output, [arguments.path])
     format = format_of(arguments.output, arguments.format, {"htm": "html"} | {name: name for name in _FORMATS}, "json")
     picture = _picture(arguments)
     for warning in picture.warnings:
-        _log.warning("%s", warning)
+        warn(warning)
     content = {"html": as_html, "csv": as_csv}.get(format, as_json)(picture)
-    if arguments.output:
-        write_atomically(arguments.output, content)
-    else:
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
+    destination.write(content)
 
 
 def _picture(arguments: argparse.Namespace) -> "Picture":

@@ -5,12 +5,11 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from kpe_core.documents.destination import check_output, format_of
+from kpe_core.documents.destination import Destination, format_of
 from kpe_core.documents.readers.files import File, on_disk
 from kpe_core.documents.readers.term_tables import read_terms
 from kpe_core.documents.sources import STANDARD_INPUT
 from kpe_core.progress import progress_bar
-from kpe_core.storage.files import write_atomically
 
 _FORMATS = ("outline", "json", "csv")
 
@@ -29,8 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Read the terms, and write their hierarchy."""
-    if arguments.output:
-        check_output(arguments.output, [arguments.terms])
+    destination = Destination(arguments.output, [arguments.terms])
     format = format_of(arguments.output, arguments.format, {"json": "json", "csv": "csv"}, "outline")
     piped = File("standard input", lambda: nullcontext(sys.stdin.buffer))
     terms = read_terms(piped if arguments.terms == STANDARD_INPUT else on_disk(Path(arguments.terms)))
@@ -43,7 +41,4 @@ def run(arguments: argparse.Namespace) -> None:
             terms, root=arguments.root, min_confidence=arguments.min_confidence, model=arguments.model, progress=show
         )
     content = {"json": as_json, "csv": as_csv}.get(format, as_outline)(found)
-    if arguments.output:
-        write_atomically(arguments.output, content.encode("utf-8-sig" if format == "csv" else "utf-8", "replace"))
-    else:
-        sys.stdout.write(content)
+    destination.write(content.encode("utf-8-sig" if arguments.output and format == "csv" else "utf-8", "replace"))

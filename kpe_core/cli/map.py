@@ -1,22 +1,19 @@
 """``kpe map``: a collection's themes, vocabulary and trends."""
 
 import argparse
-import logging
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.documents.destination import check_output, format_of
+from kpe_core.documents.destination import Destination, format_of
 from kpe_core.errors import KpeError
-from kpe_core.output.shell import expanded
+from kpe_core.notices import warn
 from kpe_core.plotting.map_file import FORMAT_OF_EXTENSION, FORMATS, VIEWS, map_file
 from kpe_core.progress import progress_bar
 from kpe_core.rankers.methods import DEFAULT
-from kpe_core.storage.files import write_atomically
 
 _BINARY = ("png", "xlsx", "vosviewer")
-_log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,8 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     outputs: list[Path | None] = arguments.output or [None]
     formats = [format_of(output, arguments.format, FORMAT_OF_EXTENSION, "table") for output in outputs]
-    for output in arguments.output:
-        check_output(output, expanded(arguments.paths))
+    destinations = [Destination(output, arguments.paths) for output in outputs]
     if not arguments.output and formats[0] in _BINARY and sys.stdout.isatty():
         raise KpeError(f"A terminal cannot show the format {formats[0]}. Name a file with --output.")
     edits = read_edits(arguments.edits) if arguments.edits else ()
@@ -53,10 +49,6 @@ def run(arguments: argparse.Namespace) -> None:
         survey = surveyed(documents, title=title, method=arguments.method, device=arguments.device, progress=show)
         found = ThemeMap(survey, arguments.themes, edits)
     for warning in found.warnings:
-        _log.warning("%s", warning)
-    for output, format in zip(outputs, formats, strict=True):
-        content = map_file(found, format, arguments.view)
-        if output:
-            write_atomically(output, content)
-        else:
-            sys.stdout.buffer.write(content)
+        warn(warning)
+    for destination, format in zip(destinations, formats, strict=True):
+        destination.write(map_file(found, format, arguments.view))

@@ -11,6 +11,7 @@ from kpe_core.collection.phrases import key_of
 from kpe_core.collection.survey import EncodedCollection
 from kpe_core.errors import KpeError
 from kpe_core.output.tables import without_controls
+from kpe_core.storage.versions import check_version
 
 FORMAT_VERSION = 1
 LONGEST_NAME = 120
@@ -99,8 +100,7 @@ def stored(edits: Sequence[MapEdit]) -> dict[str, Any]:
 def restored(kept: Any, name: str) -> tuple[MapEdit, ...]:
     """The edits that were `stored`, on their own or in a map's JSON, in something called `name`."""
     try:
-        if kept["format_version"] > FORMAT_VERSION:
-            raise KpeError(f"{name} was written by a newer Keyphrase Lab. Upgrade to use it.")
+        check_version(kept["format_version"], FORMAT_VERSION, name)
         return tuple(
             MapEdit(own["action"], tuple(own.get("themes", ())), tuple(own.get("phrases", ())), own.get("name") or "")
             for own in kept["edits"]

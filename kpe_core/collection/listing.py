@@ -1,21 +1,24 @@
 """Each document's keyphrases, extracted once and then taken from the cache."""
 
 import json
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from kpe_core.collection.remembered import remembered
+from kpe_core.collection.meaning import CACHE_GIGABYTES
+from kpe_core.corpus.runner import CorpusTask, run_corpus
 from kpe_core.documents.document import Document
+from kpe_core.documents.reading import Problem
 from kpe_core.encoders import hub
-from kpe_core.errors import KpeError, Unavailable
-from kpe_core.extraction.batch import ExtractionRequest
+from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.extraction.result import extraction_of
 from kpe_core.progress import Progress, silent
-from kpe_core.rankers.methods import encoder_of, fingerprint, for_documents, load_ranker
+from kpe_core.rankers.methods import encoder_of, for_documents
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
+from kpe_core.storage.cache import Cache
 from kpe_core.text.english.abbreviations import definitions
 from kpe_core.text.words import words_of
 
@@ -41,23 +44,21 @@ def listings(
     for encoder in filter(None, map(encoder_of, for_documents(method, documents))):
         hub.fetch(*encoder, progress=progress)
 
-    def work(missing: Iterable[Document]) -> Generator[bytes, None, None]:
-        ranker, settings = load_ranker(method, device=device), ExtractionRequest(method=method, device=device)
-        for listing in settings.each(lambda document: _listing(document, ranker, method), missing):
-            yield json.dumps(vars(listing)).encode()
+    request = ExtractionRequest(method=method, device=device, selection=_SELECTION)
+    task = CorpusTask(
+        load=lambda: partial(_listing, request.ranker(), method),
+        stage="Extracting keyphrases",
+        on_threads=request.on_threads,
+        encode=lambda listing: json.dumps(vars(listing)).encode(),
+        decode=lambda content: Listing(**json.loads(content)),
+    )
+    cache = Cache("maps", request.recipe(), gigabytes=CACHE_GIGABYTES)
+    for _, listing in run_corpus(task, documents, store=cache, progress=progress):
+        yield Listing({}, {}, [listing.message]) if isinstance(listing, Problem) else listing
 
-    recipe = fingerprint(method), astuple(_SELECTION)
-    for content in remembered(documents, work, *recipe, progress=progress, stage="Extracting keyphrases"):
-        yield Listing(**json.loads(content))
 
-
-def _listing(document: Document, ranker: Ranker, method: str) -> Listing:
-    try:
-        ranking = ranker.rank(words_of(document))
-    except Unavailable:
-        raise
-    except KpeError as error:
-        return Listing({}, {}, [str(error)])
+def _listing(ranker: Ranker, method: str, document: Document) -> Listing:
+    ranking = ranker.rank(words_of(document))
     extraction, candidates = extraction_of(ranking, _SELECTION, method), ranking.candidates
 
     def text(phrase: int) -> str:

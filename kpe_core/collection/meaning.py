@@ -1,26 +1,28 @@
 """What documents are about, as vectors. HyperMatch's ball knows how key a phrase is, which is another matter."""
 
 from collections import Counter
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from kpe_core.arrays import Floats
-from kpe_core.collection.remembered import remembered
+from kpe_core.corpus.runner import CorpusTask, run_corpus
 from kpe_core.documents.document import Document
+from kpe_core.documents.reading import Problem
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder, shared_encoder
-from kpe_core.extraction.batch import is_long
-from kpe_core.inference.workers import on_workers
+from kpe_core.errors import KpeError
 from kpe_core.progress import Progress, silent
+from kpe_core.storage.cache import Cache
 from kpe_core.text.detection import language_of
 from kpe_core.text.language import ENGLISH
 from kpe_core.text.languages import language
 from kpe_core.text.version import PIPELINE_VERSION
 from kpe_core.text.words import split_words, words_of
 
+CACHE_GIGABYTES = 0.5
 _PIECES = 128  # Twice as many add nothing once the words of the whole text count too; half as many cost a point of NMI.
 _MOST_PASSAGES = 4
 _STRAYS = 0.02  # A language of no more of the documents does not change the encoder.
@@ -45,12 +47,20 @@ def encoded(documents: Sequence[Document], *, device: str | None = None, progres
     name = hub.MINILM if languages_in(codes.tolist()) == [ENGLISH.code] else hub.MULTILINGUAL
     hub.fetch(name, progress=progress)
 
-    def work(missing: Iterable[Document]) -> Generator[bytes, None, None]:
-        yield from on_workers(partial(_mean_state, shared_encoder(name, device=device)), missing, alone=is_long)
-
-    recipe = hub.digest_of(name), _PIECES, _MOST_PASSAGES, PIPELINE_VERSION
-    rows = remembered(documents, work, *recipe, progress=progress, stage="Reading for meaning")
-    return np.array([np.frombuffer(row, np.float32) for row in rows], dtype=np.float64)
+    task = CorpusTask(
+        load=lambda: partial(_mean_state, shared_encoder(name, device=device)),
+        stage="Reading for meaning",
+        on_threads=True,
+        encode=bytes,
+        decode=bytes,
+    )
+    cache = Cache("maps", hub.digest_of(name), _PIECES, _MOST_PASSAGES, PIPELINE_VERSION, gigabytes=CACHE_GIGABYTES)
+    rows = []
+    for _, row in run_corpus(task, documents, store=cache, progress=progress):
+        if isinstance(row, Problem):
+            raise KpeError(str(row))
+        rows.append(np.frombuffer(row, np.float32))
+    return np.array(rows, dtype=np.float64)
 
 
 def _mean_state(encoder: Encoder, document: Document) -> bytes:

@@ -15,7 +15,7 @@ from kpe_core.collection.clusters import nearest_others
 from kpe_core.collection.listing import Listing, listings
 from kpe_core.collection.meaning import encoded, with_words
 from kpe_core.collection.phrases import phrase_keys
-from kpe_core.collection.remembered import text_key
+from kpe_core.corpus.runner import text_key
 from kpe_core.documents.checks import Checks
 from kpe_core.documents.document import Document, is_missing
 from kpe_core.documents.reading import ReadOptions

@@ -19,6 +19,7 @@ from kpe_core.geometry.angles import around
 from kpe_core.geometry.fidelity import Fidelity, measure
 from kpe_core.geometry.neighbourhoods import tsne_disk, umap_disk
 from kpe_core.progress import Progress, silent
+from kpe_core.storage.versions import check_version
 
 FORMAT_VERSION = 1
 MOST_DOCUMENTS = 2_000
@@ -117,8 +118,7 @@ def stored(picture: Picture) -> dict[str, Any]:
 
 def restored(kept: Mapping[str, Any]) -> Picture:
     """The picture that was `stored`."""
-    if kept["format_version"] > FORMAT_VERSION:
-        raise KpeError("This disk was drawn by a newer Keyphrase Lab. Upgrade to open it.")
+    check_version(kept["format_version"], FORMAT_VERSION, "This disk")
     points, fidelity = (kept["layouts"][0][name] for name in ("points", "fidelity"))
     return Picture(
         marks=tuple(Mark(**mark) for mark in kept["marks"]),

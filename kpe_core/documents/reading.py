@@ -53,7 +53,7 @@ class Ambiguous(KpeError):
 
     def __str__(self) -> str:
         choices = ", ".join(command_line([choice[:60]]) for choice in self.choices[:_CHOICES_NAMED])
-        return f"{self.question} Give --{self.option.replace('_', '-')} with one of: {choices}"
+        return f"{self.question} Give `{self.option}=` with one of: {choices}"
 
 
 @dataclass(frozen=True)

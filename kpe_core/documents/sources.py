@@ -1,7 +1,6 @@
 """The way in for every page and command: corpora by name, files, folders, standard input and uploads."""
 
 import io
-import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,13 +17,13 @@ from kpe_core.documents.readers.files import KINDS, File, is_wanted, on_disk, re
 from kpe_core.documents.readers.streams import Allowance
 from kpe_core.documents.reading import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, ColumnsRead, Item, Note, Problem, ReadOptions
 from kpe_core.errors import KpeError
+from kpe_core.notices import inform, warn
 from kpe_core.output.shell import expanded
 from kpe_core.progress import Progress, silent
 
 UPLOAD_TYPES = (*KINDS, "gz")
 STANDARD_INPUT = "-"
 
-_log = logging.getLogger(__name__)
 _DEFAULTS = ReadOptions()
 
 
@@ -39,12 +38,12 @@ class Gathered:
 
 def report(problem: Problem) -> None:
     """Warn of a row or a file that was left out."""
-    _log.warning("Skipped %s", problem)
+    warn(f"Skipped {problem}")
 
 
 def tell(note: Note) -> None:
-    """Log a note. Which columns were read is no cause for a warning."""
-    _log.log(logging.INFO if isinstance(note, ColumnsRead) else logging.WARNING, "%s", note)
+    """Pass a note on. Which columns were read is no cause for a warning."""
+    (inform if isinstance(note, ColumnsRead) else warn)(str(note))
 
 
 def load_corpus(

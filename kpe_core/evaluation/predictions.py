@@ -1,7 +1,6 @@
 """Run a method over a corpus and keep what every protocol and analysis needs."""
 
 import json
-import logging
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -11,6 +10,7 @@ from typing import Any
 from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import Gold, Protocol, predictions_of
+from kpe_core.notices import warn
 from kpe_core.progress import Progress, counted, silent
 from kpe_core.rankers import methods
 from kpe_core.rankers.by_language import cautions
@@ -25,7 +25,6 @@ from kpe_core.text.words import words_of
 
 Load = Callable[[str], Ranker]
 _CACHE_GB = 0.5
-_log = logging.getLogger(__name__)
 _WARM_UP = Document(text="A first document loads the tagger, which is no part of the time per document.")
 
 
@@ -97,7 +96,7 @@ def collect(
     distinct = list(dict.fromkeys(chosen))
     for method, language in product(distinct, dict.fromkeys(map(language_of, covered))):
         for caution in cautions(method, language):
-            _log.warning("%s", caution)
+            warn(caution)
     systems = [predict(method, covered, load=load, progress=progress) for method in distinct]
     systems += [{item.id: Prediction(phrases=given[item.id]) for item in covered} for _, given in files]
     names = system_names([*map(methods.label, distinct), *(name for name, _ in files)])

@@ -8,10 +8,10 @@ from typing import Any, cast
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
-from kpe_core.extraction.batch import ExtractionRequest, Outcome, extract_one
-from kpe_core.extraction.record import ExtractionRecord
+from kpe_core.extraction.batch import extract_documents
+from kpe_core.extraction.record import ExtractionRecord, record_of
+from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.progress import Progress
-from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
 from kpe_core.text.detection import with_languages
 from kpe_core.text.languages import language
@@ -26,7 +26,7 @@ class BatchRun:
     documents: Sequence[Document]
     method: str
     selection: Selection
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[ExtractionRecord | Problem] = field(default_factory=list)
 
     @classmethod
     def restored(
@@ -41,12 +41,14 @@ class BatchRun:
         """The outcomes as JSON."""
         return [asdict(outcome) if isinstance(outcome, Problem) else outcome for outcome in self.outcomes.copy()]
 
-    def finish(self, ranker: Ranker, progress: Progress) -> None:
+    def finish(self, progress: Progress) -> None:
         """Extract from the documents that have no outcome yet."""
-        settings, done = ExtractionRequest(method=self.method, selection=self.selection), len(self.outcomes)
-        for document in islice(with_languages(self.documents), done, None):
+        request = ExtractionRequest(method=self.method, selection=self.selection)
+        remaining = islice(with_languages(self.documents), len(self.outcomes), None)
+        progress(len(self.outcomes), len(self.documents), "")
+        for outcome in extract_documents(request, remaining):
+            self.outcomes.append(outcome if isinstance(outcome, Problem) else record_of(*outcome))
             progress(len(self.outcomes), len(self.documents), "")
-            self.outcomes.append(extract_one(ranker, settings, document))
 
     def results(self, top: int) -> list[tuple[Document, ExtractionRecord]]:
         """Each finished document with its `top` phrases."""

@@ -4,20 +4,18 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from kpe_core.documents.document import Document, is_missing
-from kpe_core.errors import KpeError, Unavailable
-from kpe_core.extraction.batch import ExtractionRequest
-from kpe_core.extraction.result import Extraction, extraction_of, with_vocabulary
+from kpe_core.documents.reading import Item, Problem
+from kpe_core.errors import KpeError
+from kpe_core.extraction.batch import extract_document, extract_documents
+from kpe_core.extraction.request import ExtractionRequest
+from kpe_core.extraction.result import Extraction
 from kpe_core.progress import progress_bar, silent
 from kpe_core.rankers.methods import DEFAULT
-from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
-from kpe_core.text.detection import with_languages
-from kpe_core.text.languages import code_of
-from kpe_core.text.words import words_of
 
 if TYPE_CHECKING:
     from kpe_core.terms.vocabulary.vocabulary import Vocabulary
@@ -45,23 +43,19 @@ class Extractor:
     ) -> None:
         if not isinstance(vocabulary, str | os.PathLike | None):
             raise KpeError("The vocabulary must be a file's path. Write the terms to a file, a term a line.")
-        self._settings = ExtractionRequest(
+        self._request = ExtractionRequest(
             method=DEFAULT if method is None else os.fspath(method),
             encoder=encoder,
             layers=None if layers is None else dict(layers),
             device=device,
             precision=precision,
-        ).portable()
+            language=language or "",
+        )
         self._vocabulary_file = None if vocabulary is None else os.path.abspath(vocabulary)  # noqa: PTH100
-        self._language = _code(language)
-        _ = self._vocabulary, self._ranker  # A wrong setting is refused here, and not at the first text.
+        _ = self._vocabulary, self._request.ranker()  # A wrong setting is refused here, and not at the first text.
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: vars(self)[name] for name in ("_settings", "_vocabulary_file", "_language")}
-
-    @cached_property
-    def _ranker(self) -> Ranker:
-        return self._settings.ranker()
+        return {name: vars(self)[name] for name in ("_request", "_vocabulary_file")}
 
     @cached_property
     def _vocabulary(self) -> "Vocabulary | None":
@@ -98,8 +92,8 @@ class Extractor:
         if not isinstance(title, str) and not is_missing(title):
             raise KpeError(f"The title must be a str, not {type(title).__name__}. Convert it, or leave it out.")
         selection = _selection(top, min_words, max_words, diversity, exclude, min_confidence, candidates, seeds)
-        title, code = title if isinstance(title, str) else "", _code(language) or self._language
-        return self._extract(selection, Document(text=text, title=title, keep_all=keep_all, language=code))
+        document = Document(text=text, title=title if isinstance(title, str) else "")
+        return extract_document(self._asking(selection, keep_all, language), document, vocabulary=self._vocabulary)
 
     def extract_many(
         self,
@@ -125,48 +119,32 @@ class Extractor:
         if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
             raise KpeError(f"extract_many takes texts, such as a list or one column, and not a {type(texts).__name__}.")
         selection = _selection(top, min_words, max_words, diversity, exclude, min_confidence, candidates, seeds)
-        replace(self._settings, selection=selection).check()
-        code, total = _code(language) or self._language, len(texts) if isinstance(texts, Sized) else 0
-        documents = (_document(text, number, keep_all, code) for number, text in enumerate(texts, 1))
+        request = self._asking(selection, keep_all, language)
+        total = len(texts) if isinstance(texts, Sized) else 0
+        items = (_document(text, number) for number, text in enumerate(texts, 1))
 
-        def results() -> Iterator[Extraction]:
-            extractions = self._settings.each(partial(self._extract_or_warn, selection), with_languages(documents))
+        def extractions() -> Iterator[Extraction]:
             with nullcontext(silent) if progress is False else progress_bar(always=bool(progress)) as show:
-                for done, extraction in enumerate(extractions, 1):
+                for done, outcome in enumerate(extract_documents(request, items, vocabulary=self._vocabulary), 1):
                     show(done, total, "")
-                    yield extraction
+                    yield Extraction((), (outcome.message,)) if isinstance(outcome, Problem) else outcome[1]
 
-        return results()
+        return extractions()
 
-    def _extract(self, selection: Selection, document: Document) -> Extraction:
-        ranking = self._ranker.rank(words_of(document))
-        extraction = extraction_of(ranking, selection, self._settings.method, self._settings.encoder)
-        return with_vocabulary(extraction, self._vocabulary) if self._vocabulary else extraction
-
-    def _extract_or_warn(self, selection: Selection, document: Document | KpeError) -> Extraction:
-        if isinstance(document, KpeError):
-            return Extraction((), (str(document),))
-        try:
-            return self._extract(selection, document)
-        except Unavailable:
-            raise
-        except KpeError as refusal:
-            return Extraction((), (str(refusal),), document.language, text=document.full_text)
+    def _asking(self, selection: Selection, keep_all: bool, language: str | None) -> ExtractionRequest:
+        language = self._request.language if language in (None, "", "auto") else str(language)
+        return replace(self._request, selection=selection, keep_all=keep_all, language=language)
 
 
-def _document(text: object, number: int, keep_all: bool, language: str) -> Document | KpeError:
+def _document(text: object, number: int) -> Item:
     if isinstance(text, Document):
-        return replace(text, keep_all=keep_all or text.keep_all, language=language or text.language)
+        return text
     if not isinstance(text, str) and not is_missing(text):
         raise KpeError(f"Item {number} is a {type(text).__name__}. Give texts, or the documents of read().")
     try:
-        return Document(text=text if isinstance(text, str) else "", keep_all=keep_all, language=language)
+        return Document(text=text if isinstance(text, str) else "")
     except KpeError as refusal:
-        return refusal
-
-
-def _code(language: str | None) -> str:
-    return "" if language in (None, "", "auto") else code_of(str(language))
+        return Problem(f"item {number}", str(refusal))
 
 
 def _selection(

@@ -20,12 +20,11 @@ _NONE = "(no keyphrases)\n"
 class Output:
     """How results are written. `keep` names the input's columns that go with them; `wide` takes them all.
 
-    The `confidence` and `choice` columns, those of a `vocabulary` and the byte-order mark (`bom`) come only on
-    request: programs count on the CSV without.
+    `choice` adds the column of a user's corrections, and `vocabulary` those of a vocabulary's terms.
+    Excel misreads a CSV file without the byte-order mark, `bom`.
     """
 
     format: str = "table"
-    confidence: bool = False
     wide: bool = False
     keep: tuple[str, ...] = ()
     bom: bool = False
@@ -50,7 +49,7 @@ def formatted(results: Iterable[DocumentResult], output: Output) -> Iterator[byt
 def _rows(results: Iterable[DocumentResult], output: Output) -> Iterator[list[object]]:
     if output.wide:
         return sheets.wide_rows(results, output.vocabulary)
-    extra = [*["confidence"] * output.confidence, *["choice"] * output.choice]
+    extra = ["confidence", "choice"] if output.choice else ["confidence"]
     return sheets.long_rows(results, output.keep, extra, output.vocabulary)
 
 

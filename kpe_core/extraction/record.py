@@ -2,20 +2,17 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction.result import Extraction
 
-if TYPE_CHECKING:
-    from kpe_core.terms.vocabulary.vocabulary import Vocabulary
-
 
 class PhraseRecord(TypedDict):
-    """A keyphrase, with the [start, end] of each occurrence. Version 0.1's journals have no `confidence`.
+    """A keyphrase, with the [start, end] of each occurrence.
 
     Only a result that a user has corrected has their `choice`.
-    It has `vocabulary` only if one was given: the fields of a `Match`, or None.
+    It has `vocabulary` only if one was given: the fields of a `TermMatch`, or None.
     """
 
     text: str
@@ -41,28 +38,19 @@ class ExtractionRecord(TypedDict):
 DocumentResult = tuple[Document, ExtractionRecord]
 
 
-def record_of(document: Document, extraction: Extraction) -> ExtractionRecord:
-    """The result, with the reader's warnings too."""
-    phrases = [
-        PhraseRecord(text=p.text, score=p.score, spans=[list(span) for span in p.spans], confidence=p.confidence)
-        for p in extraction
-    ]
-    record = ExtractionRecord(id=document.id, keyphrases=phrases, warnings=[*document.warnings, *extraction.warnings])
+def record_of(document: Document, extraction: Extraction, *, with_terms: bool = False) -> ExtractionRecord:
+    """The result as plain data. `with_terms` says that a vocabulary was given."""
+    phrases = []
+    for phrase in extraction:
+        spans = [list(span) for span in phrase.spans]
+        phrases.append(PhraseRecord(text=phrase.text, score=phrase.score, spans=spans, confidence=phrase.confidence))
+        if with_terms:
+            phrases[-1]["vocabulary"] = asdict(phrase.vocabulary) if phrase.vocabulary else None
+    record = ExtractionRecord(id=document.id, keyphrases=phrases, warnings=list(extraction.warnings))
     record["language"], record["method"] = extraction.language, Path(extraction.method).name
     if document.converted:
         record["text"] = document.full_text
     return record
-
-
-def with_terms(result: DocumentResult, vocabulary: "Vocabulary") -> DocumentResult:
-    """The result, with each keyphrase's term. Journals and workers know nothing of a vocabulary."""
-    document, record = result
-    matches = [vocabulary.match(phrase["text"]) for phrase in record["keyphrases"]]
-    phrases: list[PhraseRecord] = [
-        {**phrase, "vocabulary": asdict(match) if match else None}
-        for phrase, match in zip(record["keyphrases"], matches, strict=True)
-    ]
-    return document, {**record, "keyphrases": phrases}
 
 
 def terms_of(record: ExtractionRecord) -> list[str]:

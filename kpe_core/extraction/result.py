@@ -1,9 +1,9 @@
 """What a person is shown of a ranking."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from html import escape
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from kpe_core.extraction.explanation import stretches
 from kpe_core.rankers import methods
@@ -14,8 +14,6 @@ from kpe_core.rankers.selection import Keyphrase, Selection, choose, keyphrases
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from kpe_core.terms.vocabulary.vocabulary import Vocabulary
 
 _NAMED = 5
 _MARK = '<mark style="background:#ffe08a;color:#000;border-radius:3px" title="{}">{}</mark>'
@@ -46,6 +44,20 @@ class Extraction(Sequence[Keyphrase]):
 
     def __len__(self) -> int:
         return len(self.keyphrases)
+
+    def to_json(self) -> dict[str, Any]:
+        """All but the text and a vocabulary's terms, which are cheap to add again."""
+        phrases = [[p.text, p.score, p.spans, p.terms, p.confidence] for p in self]
+        return {"keyphrases": phrases, "warnings": self.warnings, "language": self.language, "method": self.method}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Extraction":
+        """The inverse of `to_json`."""
+        phrases = tuple(
+            Keyphrase(text, score, tuple(map(tuple, spans)), terms, confidence)
+            for text, score, spans, terms, confidence in stored["keyphrases"]
+        )
+        return cls(phrases, tuple(stored["warnings"]), stored["language"], stored["method"])
 
     def to_frame(self) -> "DataFrame":
         """A row a keyphrase: `rank`, `text`, `score`, `confidence`, `count` and `spans`; with a vocabulary, `term`."""
@@ -96,8 +108,3 @@ def extraction_of(
     language = words.misread or words.language
     warnings += cautions(method, language, encoder)
     return Extraction(phrases, tuple(warnings), language.code, methods.for_language(method, language), words.text)
-
-
-def with_vocabulary(extraction: Extraction, vocabulary: "Vocabulary") -> Extraction:
-    """The same keyphrases, each with its term."""
-    return replace(extraction, keyphrases=tuple(replace(p, vocabulary=vocabulary.match(p.text)) for p in extraction))

@@ -1,7 +1,6 @@
 """Results as the rows of a spreadsheet, the header first: a row a phrase, or a row a document."""
 
 import json
-import logging
 import re
 import tempfile
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -10,6 +9,7 @@ from kpe_core.documents.document import Document
 from kpe_core.documents.readers import columns
 from kpe_core.errors import KpeError
 from kpe_core.extraction.record import DocumentResult, terms_of
+from kpe_core.notices import warn
 from kpe_core.output.tables import without_controls
 
 _HEADER = ("id", "rank", "text", "score", "spans")
@@ -18,7 +18,6 @@ _TERM_COLUMNS = {"term": "term", "term_match": "match", "term_confidence": "conf
 _EXCELS_ROWS, _EXCELS_CELL = 2**20, 32_767
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
-_log = logging.getLogger(__name__)
 
 
 def kept(document: Document, names: Sequence[str]) -> dict[str, str]:
@@ -107,6 +106,6 @@ def workbook(rows: Iterable[list[object]]) -> Iterator[bytes]:
         finally:
             book.save(file)  # Nothing else removes the library's own scratch file.
         if cut:
-            _log.warning("Cells that were cut to Excel's %s characters: %s. CSV keeps them whole.", _EXCELS_CELL, cut)
+            warn(f"Cells that were cut to Excel's {_EXCELS_CELL} characters: {cut}. CSV keeps them whole.")
         file.seek(0)
         yield from iter(lambda: file.read(2**20), b"")

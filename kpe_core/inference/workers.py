@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -56,7 +57,7 @@ def on_workers(
                 if apart:
                     yield work(item)
                 else:
-                    waiting.append(pool.submit(work, item))
+                    waiting.append(pool.submit(copy_context().run, work, item))
             while waiting:
                 yield waiting.popleft().result()
         finally:

@@ -1,7 +1,6 @@
 """A collection's map as a picture for a paper. Matplotlib draws it, so it needs no browser."""
 
 import io
-import logging
 import textwrap
 import warnings
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kpe_core.notices import warn
 from kpe_core.output.tables import printable
 from kpe_core.plotting.fonts import families_for
 from kpe_core.plotting.style import DRAWING
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
     from kpe_core.collection.theme_map import ThemeMap
 
-_log = logging.getLogger(__name__)
 _INK, _SOFT = "#1b2030", "#59627a"
 _LABEL_ANGLE = 0.042  # That a label at the rim takes.
 _LETTER = 0.021  # A letter's width, in radii.
@@ -67,7 +66,7 @@ def _choose_fonts(figure: "Figure", kind: str) -> None:
     for text in texts:
         text.set_fontfamily([*families, "sans-serif"])
     if missing and kind == "png":
-        _log.warning("No font here has %s, so the picture shows boxes. Install Noto Sans, or save SVG.", missing[:10])
+        warn(f"No font here has {missing[:10]}, so the picture shows boxes. Install Noto Sans, or save SVG.")
 
 
 def _draw_themes(axes: "Axes", found: "ThemeMap", colours: list[str]) -> None:

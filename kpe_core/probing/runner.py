@@ -1,6 +1,5 @@
 """Run a sweep: one encoder pass that scores the states as they are, then passes over the cache for the rest."""
 
-import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -17,6 +16,7 @@ from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.errors import KpeError
+from kpe_core.notices import warn
 from kpe_core.probing import saved, selective
 from kpe_core.probing.corpus_sweep import CorpusSweep, head_f1
 from kpe_core.probing.mixes import fixed_mixes
@@ -38,7 +38,6 @@ from kpe_core.text.language import ENGLISH
 from kpe_core.text.version import PIPELINE_VERSION
 from kpe_core.version import __version__
 
-_log = logging.getLogger(__name__)
 _LIBRARIES = ("torch", "transformers", "tokenizers", "onnxruntime", "numpy", "nltk")
 _SECONDS_BETWEEN_SHOWINGS = 1.0
 _SECONDS_BETWEEN_SAVES = 10.0
@@ -111,7 +110,7 @@ def run_sweep(
         try:
             saved.save(run, labelled, folder)
         except KpeError as error:  # The result is still worth having.
-            _log.warning("The run is not saved. %s", error)
+            warn(f"The run is not saved. {error}")
     return run
 
 
@@ -167,9 +166,9 @@ def _header(settings: SweepSettings, labelled: Sequence[Document], given: int, e
     if (languages := set(map(language_of, labelled))) != {ENGLISH}:
         versions["stemmers"] = ", ".join(sorted({own.stemmer for own in languages}))
         for own in sorted(languages - {ENGLISH}, key=lambda own: own.code):
-            _log.warning("%s", without_tagger(own))
+            warn(without_tagger(own))
         if hub.full_name(encoder.name) in hub.ENGLISH_ONLY:
-            _log.warning("%s is English only. Choose an encoder such as %s.", encoder.name, hub.MULTILINGUAL_BERT)
+            warn(f"{encoder.name} is English only. Choose an encoder such as {hub.MULTILINGUAL_BERT}.")
     return Header(
         id=digest([settings.to_json(), corpus, weights, __version__, PIPELINE_VERSION])[:16],
         settings=settings,

@@ -1,6 +1,5 @@
 """The one cache on disk. All that it holds can be made again, so no trouble with it ever stops the work."""
 
-import logging
 import math
 import os
 import time
@@ -9,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kpe_core.errors import KpeError
+from kpe_core.notices import warn
 from kpe_core.storage.digests import checksum, digest
 from kpe_core.storage.files import cache_dir
 from kpe_core.storage.serving import CLASSROOM_VARIABLE
@@ -26,7 +26,6 @@ KINDS = {
 OF_DOCUMENTS = ("states", "training-states", "priors", "predictions", "maps")
 _OF_VISITORS = "classroom"
 _CHECKSUM_LENGTH = len(checksum())
-_log = logging.getLogger(__name__)
 
 
 class Cache:
@@ -86,7 +85,7 @@ class Cache:
             with suppress(OSError):
                 path.unlink()
         self._full = True
-        _log.warning("No more is kept in %s, so some work will be done again. %s", self._folder, reason)
+        warn(f"No more is kept in {self._folder}, so some work will be done again. {reason}")
 
     def _make_room(self, size: int) -> bool:
         if size > self._room:

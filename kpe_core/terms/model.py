@@ -15,6 +15,7 @@ from kpe_core.encoders.phrases import PhraseEncoder
 from kpe_core.errors import KpeError
 from kpe_core.storage.digests import digest
 from kpe_core.storage.files import SHIPPED, write_atomically
+from kpe_core.storage.versions import check_version
 from kpe_core.terms.linker import Linkers
 from kpe_core.terms.placement import Placement
 from kpe_core.terms.shortlist import CUES
@@ -70,7 +71,8 @@ class TermModel:
             config = json.loads((folder / _CONFIG).read_bytes())
             if config.get("kind") != _KIND:
                 raise ValueError("it is another kind of model")
-            if config["format_version"] > FORMAT_VERSION or tuple(config["cues"]) != CUES:
+            check_version(config["format_version"], FORMAT_VERSION, f"The model of terms in {folder}")
+            if tuple(config["cues"]) != CUES:
                 raise KpeError(f"The model of terms in {folder} is newer than this program. Upgrade to open it.")
             if digest(weights := (folder / _WEIGHTS).read_bytes()) != config["weights_sha256"]:
                 raise ValueError(f"{_WEIGHTS} does not match its checksum")

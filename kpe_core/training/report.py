@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.statistics import Difference, p_value
 from kpe_core.storage.files import write_atomically
+from kpe_core.storage.versions import check_version
 
 FORMAT_VERSION = 1
 _FILE = "report.json"
@@ -75,8 +76,7 @@ class TrainingReport:
             return None
         try:
             fields = json.loads(path.read_bytes())
-            if fields.pop("format_version") > FORMAT_VERSION:
-                raise KpeError(f"{path} was written by a newer Keyphrase Lab. Upgrade to read it.")
+            check_version(fields.pop("format_version"), FORMAT_VERSION, path)
             history, gain = [Point(*point) for point in fields["history"]], fields["gain"]
             return cls(**fields | {"history": history, "gain": gain and Difference(**gain)})
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from kpe_core.errors import KpeError
 from kpe_core.storage.files import write_atomically
+from kpe_core.storage.versions import check_version
 
 FILE = "resume.safetensors"
 _FORMAT_VERSION = 2  # Version 1 has no checksum and no average.
@@ -57,8 +58,7 @@ def restore(folder: Path, run: Mapping[str, Any], kept: Tensors, optimizer: torc
         with safetensors.safe_open(path, "pt") as stored:
             metadata = stored.metadata()
         notes = json.loads(metadata["notes"])
-        if notes["format_version"] > _FORMAT_VERSION:
-            raise KpeError(f"{path} was written by a newer Keyphrase Lab. Upgrade to resume this run.")
+        check_version(notes["format_version"], _FORMAT_VERSION, path)
         tensors = safetensors.torch.load(path.read_bytes())
         if notes["format_version"] > 1 and metadata["checksum"] != _checksum(metadata["notes"], tensors):
             raise ValueError("wrong checksum")

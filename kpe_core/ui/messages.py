@@ -1,12 +1,13 @@
 """Show errors, and users' text, as plain text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
-from kpe_core.errors import KpeError
+from kpe_core.errors import KpeError, reworded
+from kpe_core.notices import Notice
 from kpe_core.output.tables import escape_markdown
 
 # Streamlit finds links, emoji codes and arrows after it has undone backslashes. An invisible joiner parts them.
@@ -20,12 +21,27 @@ def escape(text: str) -> str:
 
 def show_error(error: KpeError | str) -> None:
     """An error's message, which may quote a user's text."""
-    st.error(escape(str(error)), icon=":material/error:")
+    st.error(escape(reworded(str(error), _as_label)), icon=":material/error:")
 
 
 def show_warning(message: str) -> None:
     """A warning, which may quote a user's text."""
-    st.warning(escape(message), icon=":material/warning:")
+    st.warning(escape(reworded(message, _as_label)), icon=":material/warning:")
+
+
+def show_notices(notices: Iterable[Notice]) -> None:
+    """The notices of a result: warnings in boxes, and the rest in small print."""
+    for notice in notices:
+        if notice.level == "warning":
+            show_warning(notice.message)
+        else:
+            st.caption(escape(reworded(notice.message, _as_label)))
+
+
+def _as_label(name: str, value: str) -> str:
+    """An option as a page calls it."""
+    label = f"“{name.replace('_', ' ').capitalize()}”"
+    return label if value in ("", "True") else f"{label}: {value}"
 
 
 @contextmanager

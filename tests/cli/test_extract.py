@@ -66,7 +66,8 @@ def test_the_table_and_the_selection_flags(kpe):
 def test_csv_is_safe_and_lists_every_document(kpe, folder):
     (folder / "c.csv").write_text("id,text\n=cmd,The dog.\n2,Of the.\n")
     assert kpe("extract", "c.csv", *METHOD, "--output", "out.CSV")[:2] == (0, "")
-    rows = [(row["id"], row["text"], row["spans"]) for row in csv.DictReader((folder / "out.CSV").open())]
+    table = csv.DictReader((folder / "out.CSV").open(encoding="utf-8-sig"))
+    rows = [(row["id"], row["text"], row["spans"]) for row in table]
     assert rows == [("'=cmd", "dog", "[[4, 7]]"), ("2", "", "")]
 
 
@@ -135,5 +136,5 @@ def test_a_mistake_gets_one_message_and_leaves_nothing(kpe, folder, arguments, c
     (folder / "two.csv").write_text("abstract,body\nx,y\n")
     status, out, err = kpe("extract", *METHOD, *arguments)
     assert (status, out, err.count("\n")) == (1, "", 1)
-    assert cause in err or (cause == "HOST:PORT" and "not installed" in err)
+    assert cause in err
     assert sorted(path.name for path in folder.iterdir()) == ["a.txt", "two.csv"]

@@ -30,8 +30,8 @@ def rows(text, **dialect):
 def test_columns_are_named_and_kept(extract):
     _, out, err = extract("in.csv", "--format", "tsv", "--keep-column", "track", "--year-column", "When", "--limit", 1)
     header, row = rows(out, delimiter="\t")
-    assert header == ["id", "rank", "text", "score", "spans", "When", "track"]
-    assert [*row[:3], *row[5:]] == ["104", "1", "café", "May 2019", "'=1+1"]
+    assert header == ["id", "rank", "text", "score", "spans", "confidence", "When", "track"]
+    assert [*row[:3], *row[6:]] == ["104", "1", "café", "May 2019", "'=1+1"]
     assert "text from 'Abstract', title from 'Title', id from 'Submission ID', year from 'When'" in err
     first, _ = json.loads(extract("in.csv", "--format", "json", "--keep-column", "Track", "--year-column", "When")[1])
     assert (first["year"], first["columns"]["Track"]) == (2019, "=1+1")
@@ -99,13 +99,15 @@ def test_a_text_cannot_end_its_record(extract, output):
     assert [document.title for document in kpe_core.read(output)] == ["The dog"]
 
 
-def test_old_names_keep_their_formats_with_a_warning(extract):
-    assert "--format json" in extract("in.csv", "--output", "out.json")[2]
-    assert [json.loads(line)["id"] for line in Path("out.json").read_text().splitlines()] == ["104", "007"]
-    assert "--bom" in extract("in.csv", "--output", "out.csv")[2]
-    assert Path("out.csv").read_bytes().startswith(b"id,rank")
-    assert "--bom" not in extract("in.csv", "--output", "out.csv", "--bom")[2]
-    assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbfid,rank")
+def test_a_name_gets_the_format_that_it_promises(extract):
+    extract("in.csv", "--output", "out.json")
+    assert [record["id"] for record in json.loads(Path("out.json").read_text())] == ["104", "007"]
+    extract("in.csv", "--output", "out.csv")
+    assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbfid,rank,text,score,spans,confidence")
+    assert extract("in.csv", "--format", "csv")[1].startswith("id,rank,text,score,spans,confidence")
+    status, _, err = extract("in.csv", "--output", "out.cvs")
+    assert (status, Path("out.cvs").exists()) == (1, False)
+    assert "no .cvs file" in err and "--format" in err
 
 
 def test_a_cut_input_does_not_replace_a_good_output(extract):

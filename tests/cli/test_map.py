@@ -26,7 +26,7 @@ def test_the_demo_s_themes_are_its_topics_and_the_library_gives_the_same(kpe):
 
 def test_a_second_map_extracts_nothing(kpe, monkeypatch):
     first = kpe(*DEMO)[1]
-    monkeypatch.delattr(listing, "load_ranker")
+    monkeypatch.delattr(listing, "_listing")
     assert kpe(*DEMO)[1] == first and "Documents: 40." in first
 
 

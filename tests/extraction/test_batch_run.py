@@ -6,6 +6,7 @@ import pytest
 from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError
 from kpe_core.extraction.batch_run import BatchRun, answers, commonest, with_room
+from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.progress import silent
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection
@@ -27,20 +28,22 @@ class InOrder:
         return Ranking(candidates=candidates, scores=-np.arange(len(candidates), dtype=float))
 
 
-def test_a_cancelled_batch_goes_on_where_it_stopped_and_a_bad_row_costs_no_other():
+def test_a_cancelled_batch_goes_on_where_it_stopped_and_a_bad_row_costs_no_other(monkeypatch):
     def cancel_at_three(done, total, stage):
         if done == 3:
             raise KeyboardInterrupt
 
-    ranker, first = InOrder(), BatchRun(DOCUMENTS, "m", Selection())
+    ranker, first = InOrder(), BatchRun(DOCUMENTS, "tfidf", Selection())
+    monkeypatch.setattr(ExtractionRequest, "ranker", lambda _: ranker)
     with pytest.raises(KeyboardInterrupt):
-        first.finish(ranker, cancel_at_three)
-    run = BatchRun.restored(DOCUMENTS, "m", Selection(), json.loads(json.dumps(first.stored)))
-    run.finish(ranker, silent)
+        first.finish(cancel_at_three)
+    run = BatchRun.restored(DOCUMENTS, "tfidf", Selection(), json.loads(json.dumps(first.stored)))
+    run.finish(silent)
     assert ranker.texts == TEXTS
-    assert [str(problem) for problem in run.problems] == ["document refused: Not this one."]
+    assert run.results(2)[1][1]["warnings"] == ["Not this one."]
     assert {document.id: [p["text"] for p in record["keyphrases"]] for document, record in run.results(2)} == {
         "Cats; dogs; birds": ["Cats", "dogs"],
+        "refused": [],
         "cat; fish": ["cat", "fish"],
         "dog; cats": ["dog", "cats"],
     }

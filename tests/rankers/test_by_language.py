@@ -7,6 +7,7 @@ import pytest
 
 from kpe_core import Extractor, KpeError
 from kpe_core.encoders import hub
+from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.rankers import methods
 from kpe_core.rankers.by_language import ByLanguage
 from kpe_core.rankers.hypermatch.architecture import Architecture
@@ -68,7 +69,7 @@ def test_the_download_is_announced_and_its_failure_stops_a_batch(monkeypatch, ca
         raise KpeError("No connection.")
 
     extractor = Extractor()
-    extractor._ranker = ByLanguage(None, None)
+    monkeypatch.setattr(ExtractionRequest, "ranker", lambda _: ByLanguage(None, None))
     monkeypatch.setattr(hub, "locate", lambda *_: None)
     monkeypatch.setattr(methods, "load_ranker", refuse)
     with pytest.raises(KpeError, match="No connection"):

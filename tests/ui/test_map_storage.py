@@ -39,10 +39,10 @@ def test_a_cancelled_map_goes_on_where_it_was(tmp_path, monkeypatch):
     documents, seen = [Document(text=f"Reef {number} of a cancelled map.") for number in range(4)], []
     job.record()
 
-    def counting(document, *more, real=listing._listing):
+    def counting(ranker, method, document, real=listing._listing):
         seen.append(document)
         job.cancelled = len(seen) == 2
-        return real(document, *more)
+        return real(ranker, method, document)
 
     monkeypatch.setattr(listing, "_listing", counting)
     with pytest.raises(Cancelled):

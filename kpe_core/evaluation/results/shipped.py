@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kpe_core.errors import KpeError
+from kpe_core.storage.versions import check_version
 
 RESULTS = Path(__file__).with_name("results.json")
 ABLATIONS = Path(__file__).with_name("ablations.json")
@@ -53,11 +53,7 @@ def _read(path: Path) -> dict[str, Any] | None:
     if not path.is_file():
         return None
     stored: dict[str, Any] = json.loads(path.read_bytes())
-    if stored["format_version"] > FORMAT_VERSION:
-        raise KpeError(
-            f"{path.name} has format version {stored['format_version']}, newer than this program's {FORMAT_VERSION}. "
-            "Upgrade Keyphrase Lab to open it."
-        )
+    check_version(stored["format_version"], FORMAT_VERSION, path.name)
     return stored
 
 

@@ -19,6 +19,7 @@ from kpe_core.rankers.hypermatch.cues import CUE_NAMES
 from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.storage.digests import digest
 from kpe_core.storage.files import write_atomically
+from kpe_core.storage.versions import check_version
 
 if TYPE_CHECKING:
     from kpe_core.rankers.hypermatch.model import Head
@@ -97,11 +98,7 @@ class Checkpoint:
             raise KpeError(f"{folder} is no checkpoint: it has no {CONFIG}. Name the --output folder of kpe train.")
         with _reading(folder):
             config = json.loads((folder / CONFIG).read_bytes())
-            if config["format_version"] > FORMAT_VERSION:
-                raise KpeError(
-                    f"The checkpoint {folder} has format version {config['format_version']}, newer than this "
-                    f"program's {FORMAT_VERSION}. Upgrade Keyphrase Lab to open it."
-                )
+            check_version(config["format_version"], FORMAT_VERSION, f"The checkpoint {folder}")
             arrays = safetensors.numpy.load(_weights(folder, config["weights_sha256"]))
             architecture = Architecture(**config["architecture"])
             if config.get("cues", _cue_names(architecture)) != _cue_names(architecture):

@@ -1,6 +1,5 @@
 """A head as three functions of arrays, in PyTorch or as the ONNX graphs that are exported from those."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -9,13 +8,13 @@ from numpy.typing import NDArray
 
 from kpe_core.encoders import graph_cache
 from kpe_core.errors import KpeError
+from kpe_core.notices import warn
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.storage.digests import digest
 
 Stage = Callable[..., list[NDArray[Any]]]
 NAMES = ("mix", "match", "directions")
 _VERSION = 2  # Raise it with any change to what a stage computes.
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ def tuned_stages(checkpoint: Checkpoint) -> Stages:
     try:
         stage_modules.export_stages(head, key)
     except (KpeError, OSError, RuntimeError, ValueError) as error:
-        _log.warning("The head runs in PyTorch, which is slower: %s", str(error).partition("\n")[0])
+        warn("The head runs in PyTorch, which is slower: " + str(error).partition("\n")[0])
     return _cached(key) or stage_modules.in_pytorch(head)
 
 

@@ -77,7 +77,7 @@ def show_batch_jobs(*, live: bool, top: int = 0) -> Job | None:
 
 def _extract(job: Job, **arguments: Any) -> None:
     documents = _documents(job.workspace, arguments)
-    ranker = ready_ranker(arguments["method"], job=job, documents=documents)
+    ready_ranker(arguments["method"], job=job, documents=documents)
     model, before = methods.fingerprint(arguments["method"]), job.kept()
     run = _run(job.workspace, arguments, before["outcomes"] if before and before["model"] == model else [])
     title, last_kept = methods.label_for(run.method, documents), time.monotonic()
@@ -95,7 +95,7 @@ def _extract(job: Job, **arguments: Any) -> None:
         job.report(done, total, stage, partial=run)
 
     try:
-        run.finish(ranker, report)
+        run.finish(report)
     finally:
         keep()
         job.partial = None

@@ -12,7 +12,7 @@ from kpe_core.ui.widgets import download
 _OTHERS = {
     "Your table with keyphrases (Excel)": (Output("xlsx", wide=True), "documents.xlsx"),
     "Your table with keyphrases (CSV)": (Output("csv", wide=True, bom=True), "documents.csv"),
-    "A row a phrase (Excel)": (Output("xlsx", confidence=True), "keyphrases.xlsx"),
+    "A row a phrase (Excel)": (Output("xlsx"), "keyphrases.xlsx"),
     "RIS, for Zotero or EndNote": (Output("ris"), "keyphrases.ris"),
     "BibTeX": (Output("bibtex"), "keyphrases.bib"),
 }
@@ -29,7 +29,7 @@ def offer_downloads(results: Sequence[DocumentResult], *, key: str, several: boo
         download(label, content, name, key=f"{key}.{part}")
 
     label, suffix = ("JSON Lines", "jsonl") if several else ("JSON", "json")
-    offer("CSV", Output("csv", confidence=True, bom=True), "keyphrases.csv", "csv")
+    offer("CSV", Output("csv", bom=True), "keyphrases.csv", "csv")
     offer(label, Output("jsonl"), f"keyphrases.{suffix}", "json")
     if several:
         with st.popover("More formats", icon=":material/download:"):

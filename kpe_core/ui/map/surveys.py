@@ -11,6 +11,7 @@ from kpe_core.errors import KpeError
 from kpe_core.progress import Progress
 from kpe_core.rankers import methods
 from kpe_core.storage.digests import digest
+from kpe_core.storage.versions import check_version
 from kpe_core.text.detection import with_languages
 from kpe_core.ui.jobs import Job
 from kpe_core.ui.ranking import ready_ranker
@@ -43,8 +44,7 @@ def survey_of(kept: Mapping[str, Any], documents: Sequence[Document], title: str
     from kpe_core.collection.listing import Listing
     from kpe_core.collection.survey import EncodedCollection
 
-    if kept["format_version"] > FORMAT_VERSION:
-        raise KpeError("This was made by a newer Keyphrase Lab. Upgrade to open it.")
+    check_version(kept["format_version"], FORMAT_VERSION, title)
     if kept["texts"] != _texts(documents):
         raise KpeError(f"{title} is no longer read as it was when this was made. Make it again.")
     vectors = np.frombuffer(base64.b64decode(kept["vectors"]), "<f4").reshape(len(documents), -1).astype(np.float64)

@@ -174,23 +174,23 @@ def test_quotes_are_the_texts_own_in_a_tsv():
 @pytest.mark.parametrize(
     ("name", "content", "flag", "choices", "answer", "expected"),
     [
-        ("a.csv", "abstract,body\nshort,long\n", "--text-column", {"abstract", "body"}, "body", ("long", ())),
-        ("a.csv", "text,text\nshort,long\n", "--text-column", {"text", "text'"}, "text'", ("long", ())),
-        ("a.csv", "who,said\nme,a few words\n", "--text-column", {"who", "said"}, "SAID", ("a few words", ())),
+        ("a.csv", "abstract,body\nshort,long\n", "`text_column=`", {"abstract", "body"}, "body", ("long", ())),
+        ("a.csv", "text,text\nshort,long\n", "`text_column=`", {"text", "text'"}, "text'", ("long", ())),
+        ("a.csv", "who,said\nme,a few words\n", "`text_column=`", {"who", "said"}, "SAID", ("a few words", ())),
         (
             "a.csv",
             "text,keywords,keyphrases\nt,a,b\n",
-            "--keyphrase-column",
+            "`keyphrase_column=`",
             {"keywords", "keyphrases"},
             "keywords",
             ("t", ("a",)),
         ),
-        ("a.csv", "text,keywords\nt,a;b|c\n", "--separator", {";", "|", ";|"}, "|", ("t", ("a;b", "c"))),
-        ("a.csv", 'text,keywords\nt,"a, b"\nu,c;d\n', "--separator", {";", ",", ";,"}, ";,", ("t", ("a", "b"))),
+        ("a.csv", "text,keywords\nt,a;b|c\n", "`separator=`", {";", "|", ";|"}, "|", ("t", ("a;b", "c"))),
+        ("a.csv", 'text,keywords\nt,"a, b"\nu,c;d\n', "`separator=`", {";", ",", ";,"}, ";,", ("t", ("a", "b"))),
         pytest.param(
             "a.xlsx",
             as_xlsx(x=[["text"], ["t"]], y=[["text"], ["u"]]),
-            "--sheet",
+            "`sheet=`",
             {"x", "y"},
             "y",
             ("u", ()),
@@ -274,7 +274,7 @@ def test_columns_can_be_chosen_and_numbering_is_never_silent():
     assert found == [("104", "Reefs", 2019), ("2", "Dust", None), ("104#2", "Nap", 2021)]
     assert [("row 3" in str(note), "104#2" in str(note)) for note in corpus.notes[1:]] == [(True, False), (False, True)]
     assert read("a.csv", content, title_column="").documents[0].title == ""
-    with pytest.raises(Ambiguous, match=r"no column 'nr'.*--id-column"):
+    with pytest.raises(Ambiguous, match=r"no column 'nr'.*`id_column=`"):
         read("a.csv", content, id_column="nr")
 
 

@@ -61,7 +61,7 @@ def test_results_of_format_1_open_and_newer_ones_are_refused(tmp_path):
     results = shipped.read_results(FORMATS / "benchmark-results-1.json")
     assert results[Condition("tfidf", "inspec", "standard")].f1["5"][0] == 30.75
     (tmp_path / "new.json").write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(KpeError, match="format version 2"):
+    with pytest.raises(KpeError, match="in format 2"):
         shipped.read_results(tmp_path / "new.json")
 
 

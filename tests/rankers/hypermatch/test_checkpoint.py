@@ -40,7 +40,7 @@ def test_version_2_gives_the_phrases_scores_and_confidences_that_it_gave_when_it
 def test_a_newer_format_is_refused_by_name(folder):
     config = json.loads((folder / "config.json").read_text())
     (folder / "config.json").write_text(json.dumps(config | {"format_version": 99}))
-    with pytest.raises(KpeError, match=r"my-model has format version 99.*Upgrade"):
+    with pytest.raises(KpeError, match=r"my-model was written by a newer.*format 99.*Upgrade"):
         Checkpoint.load(folder)
 
 

@@ -7,37 +7,19 @@ import numpy as np
 import pytest
 
 from kpe_core import read
-from kpe_core.collection import remembered as module
 from kpe_core.collection.listing import listings
 from kpe_core.collection.meaning import encoded
-from kpe_core.collection.remembered import remembered
 from kpe_core.documents.document import Document
-from kpe_core.progress import silent
-from kpe_core.storage.cache import Cache
 
 
-def test_only_new_texts_are_worked_on_and_each_once(tmp_path):
-    seen = []
-
-    def work(missing):
-        for document in missing:
-            seen.append(document.text)
-            yield document.text.upper().encode()
-
-    def values(texts):
-        documents = [Document(id=str(place), text=text) for place, text in enumerate(texts)]
-        return b"".join(remembered(documents, work, str(tmp_path), progress=silent, stage=""))
-
-    assert (values("abab"), values("cbdca"), values("da")) == (b"ABAB", b"CBDCA", b"DA")
-    assert seen == list("abcd")
-
-
-def test_workers_give_each_document_what_one_thread_does(monkeypatch, tmp_path):
+def test_workers_give_each_document_what_one_thread_does(monkeypatch, tmp_path, kpe_home):
     documents = [replace(own, id=str(place)) for place, own in enumerate([*read("demo", limit=9)] * 2)]
     found = []
     for cores in "12":
         monkeypatch.setenv("OMP_NUM_THREADS", cores)
-        monkeypatch.setattr(module, "Cache", lambda kind, *more, own=cores, **_: Cache(kind, str(tmp_path), own, *more))
+        monkeypatch.setenv("KPE_HOME", str(tmp_path / cores))
+        (tmp_path / cores / "cache").mkdir(parents=True)
+        (tmp_path / cores / "cache" / "encoders").symlink_to(kpe_home / "cache" / "encoders")
         found.append((list(listings(documents, "hypermatch-small")), encoded(documents)))
     assert found[0][0] == found[1][0] and len({tuple(own.phrases) for own in found[1][0]}) == 9
     np.testing.assert_allclose(found[0][1], found[1][1], atol=1e-5)

@@ -3,40 +3,37 @@
 import json
 import resource
 import shutil
-from contextlib import suppress
-from dataclasses import make_dataclass
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
-import filelock
 import pytest
 
-import kpe_core
+from kpe_core.corpus import journal
 from kpe_core.extraction import batch as engine
-from kpe_core.extraction import journal
 from kpe_core.rankers import methods
-from kpe_core.rankers.selection import Selection
 
 TEXTS = [f"The {animal} sleeps." for animal in ("dog", "cat", "horse", "sheep", "goat")]
-KEPT = Path(__file__).parent.parent / "formats" / "batch-journal-1.txt"
+FORMATS = Path(__file__).parents[1] / "formats"
 
 
 @pytest.fixture
 def batch(kpe, tmp_path, monkeypatch):
     """batch(stop_at=n) is interrupted after n extractions. Returns the status, the texts extracted and stderr."""
     monkeypatch.chdir(tmp_path)
-    extract_one = engine.extract_one
+    words_of = engine.words_of
 
     def run(*flags, texts=TEXTS, stop_at=None):
         Path("in.csv").write_text("\n".join(["text", *texts]))
         extracted = []
 
-        def counted(ranker, selection, document):
+        def counted(document):
             if len(extracted) == stop_at:
                 raise KeyboardInterrupt
             extracted.append(document.text)
-            return extract_one(ranker, selection, document)
+            return words_of(document)
 
-        monkeypatch.setattr(engine, "extract_one", counted)
+        monkeypatch.setattr(engine, "words_of", counted)
         status, _, err = kpe("extract", "in.csv", "--method", "singlerank", "--output", "out.jsonl", *flags)
         return status, extracted, err
 
@@ -58,18 +55,17 @@ def test_a_stopped_run_leaves_the_old_output_and_goes_on(batch):
 
 
 @pytest.mark.parametrize(
-    ("damage", "kept"),
+    ("damage", "extracted_again"),
     [
-        (lambda b: b[:-1], 2),
-        (lambda b: b.replace(b"cat", b"cot"), 1),
-        (lambda b: b[:9], 0),
-        (lambda b: b + bytes(9), 3),
+        (lambda content: content[: len(content) // 2], TEXTS),
+        (lambda content: content.replace(b"cat", b"cot"), [TEXTS[1], *TEXTS[3:]]),
+        (lambda content: content[:9], TEXTS),
     ],
 )
-def test_what_is_damaged_is_extracted_again(batch, damage, kept):
+def test_what_is_damaged_is_extracted_again(batch, damage, extracted_again):
     batch(stop_at=3)
     JOURNAL.write_bytes(damage(JOURNAL.read_bytes()))
-    assert batch()[1] == TEXTS[kept:]
+    assert batch()[1] == extracted_again
     phrases = [json.loads(line)["keyphrases"][0]["text"] for line in OUTPUT.read_text().splitlines()]
     assert [phrase.split()[0] for phrase in phrases] == [text.split()[1] for text in TEXTS]
 
@@ -87,7 +83,7 @@ def test_other_settings_or_texts_are_not_mixed_in(batch):
 def test_a_full_disk_loses_nothing(batch):
     batch(stop_at=2)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (JOURNAL.stat().st_size + 20, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
     try:
         status, _, err = batch()
     finally:
@@ -98,46 +94,32 @@ def test_a_full_disk_loses_nothing(batch):
 
 
 def test_two_runs_do_not_share_an_output(batch):
-    with filelock.FileLock(f"{JOURNAL}.lock"):
+    with journal.journal_of(OUTPUT.resolve(), "another recipe"):
         assert "Another run" in batch()[2]
 
 
-def test_an_upgrade_keeps_a_journal_unless_it_changes_the_results(batch, monkeypatch):
-    batch(stop_at=3)
-    monkeypatch.setattr(kpe_core, "__version__", "9.9")
-    assert "0.1" not in JOURNAL.read_text().splitlines()[0]
-    assert batch()[:2] == (0, TEXTS[3:])
+def test_a_new_text_pipeline_takes_nothing_from_an_earlier_run(batch, monkeypatch):
     batch(stop_at=3)
     monkeypatch.setattr(methods, "PIPELINE_VERSION", methods.PIPELINE_VERSION + 1)
     assert batch()[:2] == (0, TEXTS)
 
 
-def test_a_setting_that_an_upgrade_adds_counts_only_when_it_is_used(tmp_path):
-    upgraded = make_dataclass("Selection", [("new", int, 0)], bases=(Selection,), frozen=True, kw_only=True)
-
-    def kept(selection):
-        settings = engine.BatchSettings(method="singlerank", selection=selection)
-        with suppress(KeyboardInterrupt), journal.journal_of(tmp_path / "out", settings):
-            raise KeyboardInterrupt
-        return sum(len(path.read_text().splitlines()[1:]) for path in tmp_path.glob(".out.partial"))
-
-    shutil.copy(KEPT, tmp_path / ".out.partial")
-    assert [kept(upgraded()), kept(upgraded(new=1))] == [2, 0]
+def test_a_run_resumes_although_the_rows_were_sorted_anew(batch):
+    batch(stop_at=3)
+    assert batch(texts=TEXTS[::-1])[:2] == (0, [TEXTS[4], TEXTS[3]])
 
 
-@pytest.mark.parametrize("format", ["jsonl", "csv", "table"])
-def test_a_journal_of_version_1_goes_on(batch, format):
-    shutil.copy(KEPT, JOURNAL)
-    assert batch("--format", format)[:2] == (0, TEXTS[2:])
-    assert all(text.split()[1] in OUTPUT.read_text() for text in TEXTS)
-
-
-def test_a_journal_of_version_2_goes_on(batch):
-    shutil.copy(KEPT.with_name("batch-journal-2.txt"), JOURNAL)
-    assert batch()[:2] == (0, TEXTS[2:])
+@pytest.mark.parametrize("name", ["batch-journal-1.txt", "batch-journal-2.txt", "batch-journal-3.sqlite"])
+def test_after_a_journal_of_any_release_the_same_command_gives_the_whole_output(batch, name):
+    batch()
+    whole = OUTPUT.read_bytes()
+    OUTPUT.unlink()
+    shutil.copy(FORMATS / name, JOURNAL)
+    assert (batch()[0], OUTPUT.read_bytes(), JOURNAL.exists()) == (0, whole, False)
 
 
 def test_a_newer_journal_is_refused(batch):
-    JOURNAL.write_text(json.dumps({"format_version": journal.FORMAT_VERSION + 1}) + "\n")
-    assert ".out.jsonl.partial was left by a newer" in batch()[2]
+    with closing(sqlite3.connect(JOURNAL)) as database:
+        database.execute(f"PRAGMA user_version = {journal.FORMAT_VERSION + 1}")
+    assert ".out.jsonl.partial was written by a newer" in batch()[2]
     assert JOURNAL.exists()
