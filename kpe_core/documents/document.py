@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from kpe_core.documents.reference import Reference
 from kpe_core.errors import KpeError
 
 MAX_CHARACTERS = 2_000_000
@@ -17,13 +19,34 @@ def is_missing(value: object) -> bool:
 
 
 @dataclass(frozen=True)
+class TypedCell:
+    """A cell that is not text, with its spreadsheet's `number_format` ("0.0%") if it comes from one."""
+
+    value: bool | int | float | datetime | date | time | timedelta
+    number_format: str = "General"
+
+
+@dataclass(frozen=True)
 class Origin:
-    """All `cells` of a document's row, and for an export its `format` and, if that can be written, its `record`."""
+    """All `cells` of a document's row, and for an export its `format` and, if that can be written, its `record`.
+
+    `cells` are text. Those that the file gave another type are also in `typed`.
+    """
 
     cells: Mapping[str, str]
     id_column: str | None = None
     format: str = ""
     record: str = ""
+    typed: Mapping[str, TypedCell] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A heading that the file's structure marks. Level 1 is the highest, and its span counts in `full_text`."""
+
+    level: int
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +56,7 @@ class Document:
     `tagged` holds the (word, Penn tag) sentences of a pretagged corpus, whose gold is already stemmed.
     `keep_all` has it ranked as it stands, markup and furniture included. `language` is an ISO 639-1 code, once known.
     `columns` holds the other short fields of the row that it came from, and `origin` the whole row, if asked for.
-    `warnings` are its reader's.
+    `reference` holds the other bibliographic fields of a row or record. `warnings` are its reader's.
     `converted` marks a text taken out of a PDF or from markup, whose spans do not count characters of the file.
     """
 
@@ -47,6 +70,8 @@ class Document:
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)
     year: int | None = field(default=None, compare=False)
     doi: str = field(default="", compare=False)
+    reference: Reference | None = field(default=None, compare=False, repr=False)
+    headings: tuple[Heading, ...] = field(default=(), compare=False, repr=False)
     origin: Origin | None = field(default=None, compare=False, repr=False)
     warnings: tuple[str, ...] = field(default=(), compare=False)
     converted: bool = field(default=False, compare=False)

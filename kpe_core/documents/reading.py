@@ -22,6 +22,7 @@ class ReadOptions:
 
     Without `labelled`, labels are not read, and so never asked about. A column that is chosen as "" is none.
     With `whole_rows`, each document has its `origin`, in which `keep_columns` must be.
+    With `every_row`, a row without text is an empty document with a warning, so that later rows keep their places.
     """
 
     text_column: str | None = None
@@ -34,6 +35,7 @@ class ReadOptions:
     year_column: str | None = None
     keep_columns: tuple[str, ...] = ()
     whole_rows: bool = False
+    every_row: bool = False
     keep_all: bool = False
     limit: int | None = None
     language: str = ""
