@@ -51,6 +51,7 @@ _SETTINGS = {
     "balance": "repeat a smaller corpus to about this many documents an epoch, at most three times",
     "one_window": "encode one window of a long document at each step, with the cues of the whole",
     "without_prior": "the share of the documents that get no prior, as in a language that it has not counted",
+    "teacher_alone": "also train on documents that have no usable label, from the teacher's scores alone",
     "first_step": "with --from, go on with a run whose resume file is lost",
 }
 _FIXED_BY_CHECKPOINT = ("encoder", "depth", "rank", "curvature", "cues", "variant")
@@ -74,6 +75,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--teacher", metavar="M", help="also learn from the scores of a HyperMatch method or checkpoint"
+    )
+    parser.add_argument(
+        "--unlabelled",
+        nargs="+",
+        default=[],
+        metavar="DATA",
+        help="more documents, whose labels are ignored: they are learned from --teacher alone",
     )
     parser.add_argument(
         "--preset",
@@ -101,6 +109,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     changes = {name: getattr(arguments, name) for name in _SETTINGS if getattr(arguments, name) is not None}
+    if arguments.unlabelled:
+        changes["teacher_alone"] = True
     if "encoder" in changes:  # A preset's depth suits its own encoder only.
         changes.setdefault("depth", 0)
     settings = PRESETS[arguments.preset or "default"].changed(VARIANTS[arguments.variant or "hypermatch"] | changes)
@@ -114,6 +124,9 @@ def run(arguments: argparse.Namespace) -> None:
     validation = {_short(name): _corpus(name, arguments) for name in arguments.validation}
     if len(training) < len(arguments.data) or len(validation) < len(arguments.validation):
         raise KpeError("Two corpora have the same file name. Give each once, or rename one.")
+    for name in arguments.unlabelled:
+        documents = _corpus(name, arguments)
+        training[f"{_short(name)}, unlabelled"] = [replace(one, keyphrases=(), columns={}) for one in documents]
 
     from kpe_core.training.starts import checkpoint_of, starting_point
     from kpe_core.training.trainer import Trainer

@@ -67,9 +67,14 @@ class Example:
         )
 
     @property
-    def usable(self) -> bool:
+    def labelled(self) -> bool:
         """Whether it has both a positive and a negative phrase."""
         return bool(self.positive.any() and self.negative.any())
+
+    @property
+    def usable(self) -> bool:
+        """Whether its labels or a teacher's scores have anything to teach."""
+        return self.labelled or (self.taught is not None and bool(self.negative.any()))
 
 
 def gold_phrases(candidates: Candidates, document: Document) -> NDArray[np.bool_]:

@@ -101,21 +101,22 @@ class Network(nn.Module):
             wrong = torch.from_numpy(unlike_terms(example.candidates, settings.architecture)) & example.negative
             handicap = settings.grammar_margin * wrong.to(device)
 
+        def from_labels(scores: Tensor, logits: Tensor) -> Tensor:
+            if settings.loss == "triplet":
+                return losses.triplet_loss(scores[judged], positive, settings.margin / root)
+            loss = losses.softmax_loss if settings.loss == "softmax" else losses.classifier_loss
+            return loss((logits + handicap)[judged], positive)
+
         def of(occurrences: Tensor) -> Tensor:
             scores = losses.phrase_scores(occurrences, phrases, len(judged))
             logits = scores * settings.architecture.logit_scale
-            if settings.loss == "triplet":
-                loss = losses.triplet_loss(scores[judged], positive, settings.margin / root)
-            else:
-                loss = {"softmax": losses.softmax_loss, "classifier": losses.classifier_loss}[settings.loss](
-                    (logits + handicap)[judged], positive
-                )
             if example.taught is None:
-                return loss
+                return from_labels(scores, logits)
             seen = phrases.unique()
-            return loss.lerp(
-                losses.distillation_loss(logits[seen], example.taught.to(device)[seen]), settings.distillation
-            )
+            from_teacher = losses.distillation_loss(logits[seen], example.taught.to(device)[seen])
+            if not example.labelled:
+                return from_teacher
+            return from_labels(scores, logits).lerp(from_teacher, settings.distillation)
 
         if settings.distance_loss and settings.architecture.relevance:
             return of(match.score) + settings.distance_loss * of(match.relevance)

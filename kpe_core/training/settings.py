@@ -50,6 +50,7 @@ class TrainingSettings:
     balance: int = 0
     one_window: bool = False
     without_prior: float = 0.0
+    teacher_alone: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -93,6 +94,7 @@ PRESETS = {
     "small": TrainingSettings(encoder=hub.MINILM, depth=0),
     "tuned": replace(_TUNED, encoder=hub.E5, tuned_layers=9),
     "tuned-small": _TUNED,
+    "fast": replace(_TUNED, depth=2, encoder_learning_rate=2e-4, teacher_alone=True),
     "multilingual": replace(
         _TUNED,
         encoder=hub.MULTILINGUAL,

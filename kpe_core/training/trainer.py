@@ -74,8 +74,12 @@ class Trainer:
             {name: list(with_languages(corpus)) for name, corpus in part.items()} for part in (training, validation)
         )
         counted = {name: LabelCount.of(corpus) for name, corpus in training.items()}
-        fewest = math.ceil(FEWEST_DOCUMENTS / len(counted))
-        corpora = [count.require(fewest, name) for name, count in counted.items()]
+        if not settings.teacher_alone:
+            fewest = math.ceil(FEWEST_DOCUMENTS / len(counted))
+            training = {name: count.require(fewest, name) for name, count in counted.items()}
+        elif teacher is None:
+            raise KpeError("Documents without labels can only be learned from a teacher. Name one with `teacher=`.")
+        corpora = list(training.values())
         self._documents = [document for corpus in corpora for document in corpus]
         self._validation = {name: LabelCount.of(corpus).require(1, name) for name, corpus in validation.items()}
         if start:
@@ -85,7 +89,7 @@ class Trainer:
         self._priors = priors or Priors(start.prior if start else Prior())
         self._teacher = teacher and Teacher(teacher, settings.architecture, device)
         _check_apart(self._documents, self._validation)
-        for name, corpus in ({} if self._priors.without else dict(zip(counted, corpora, strict=True))).items():
+        for name, corpus in ({} if self._priors.without else training).items():
             if len(self._priors.whole.hashes) and holds_labels(self._priors.whole, corpus, settings.architecture):
                 _log.warning(
                     "The phrase prior seems to have counted the labels of %s, so the model would learn to trust it "
@@ -95,7 +99,7 @@ class Trainer:
         self._from_scratch = start is None
         self.record: dict[str, Any] = {
             "settings": asdict(settings),
-            "training_documents": {name: len(count.usable) for name, count in counted.items()},
+            "training_documents": {name: len(corpus) for name, corpus in training.items()},
             "continued_from": start.record if start else None,
             "stemmers": sorted({language_of(own).stemmer for corpus in self._validation.values() for own in corpus}),
         }

@@ -88,6 +88,17 @@ def test_a_student_learns_its_teachers_choices_against_the_labels(corpora, recip
     assert right[0] <= 2 < 8 <= right[1]
 
 
+@pytest.mark.slow
+def test_documents_without_labels_are_learned_from_the_teacher_alone(corpora, recipe, trained, tmp_path):
+    unlabelled = {"training": [replace(d, keyphrases=()) for d in corpora[0]["training"]]}
+    settings = replace(recipe, teacher_alone=True, validate_every=99)
+    with pytest.raises(KpeError, match="teacher"):
+        Trainer(unlabelled, corpora[1], settings)
+    Trainer(unlabelled, corpora[1], settings, teacher=Checkpoint.load(trained)).fit(tmp_path)
+    student = Extractor(tmp_path)
+    assert sum(student.extract(d.text)[0].text == d.keyphrases[0] for d in corpora[1]["validation"]) >= 8
+
+
 def test_a_verb_with_the_labels_stem_is_taught_neither_as_right_nor_as_wrong(corpora, recipe):
     document = Document(text="Irrigation, to irrigate; a neural net.", keyphrases=("irrigation", "Neural nets (NN)"))
     example = Trainer(*corpora, recipe).prepare(document)
