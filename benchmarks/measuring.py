@@ -11,7 +11,7 @@ import numpy as np
 
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.comparison import Comparison
-from kpe_core.evaluation.predictions import Outputs, Prediction, predict
+from kpe_core.evaluation.predictions import CorpusPredictions, Prediction, predict
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, Gold, Protocol
 from kpe_core.evaluation.results.paper_figures import HYPERMATCH_CORPORA, LAYER_PAPER_CORPORA
 from kpe_core.evaluation.results.shipped import (
@@ -28,6 +28,7 @@ from kpe_core.evaluation.results.shipped import (
     Condition,
     ShippedResult,
 )
+from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.output.tables import Table, written
 from kpe_core.storage.files import write_atomically
 from kpe_core.text.english.stems import match_key
@@ -63,12 +64,12 @@ def measure(setting: Condition, corpus: Sequence[Document], released: Released |
         predictions = {id: Prediction(phrases=phrases) for id, phrases in (released or {}).items()}
         documents = [document for document in documents if document.id in predictions]
     else:
-        predictions = predict(setting.method, documents)
+        predictions = predict(ExtractionRequest(method=setting.method), documents)
     systems = {"whole": predictions}
     rims = [prediction.on_rim for prediction in predictions.values() if prediction.on_rim is not None]
     if rims:
         systems["distance"] = {id: Prediction(phrases=own.by_distance or ()) for id, own in predictions.items()}
-    comparison = Comparison(Outputs(setting.corpus, documents, systems), cast(Protocol, setting.protocol))
+    comparison = Comparison(CorpusPredictions(setting.corpus, documents, systems), cast(Protocol, setting.protocol))
     scored = comparison.systems["whole"]
     return ShippedResult(
         documents=len(comparison.documents),
@@ -92,7 +93,7 @@ def against_authors(
     for document in covered:
         text = f" {match_key(document.full_text)} "
         theirs[document.id] = Prediction(phrases=[p for p in released[document.id] if f" {match_key(p)} " in text])
-    comparison = Comparison(Outputs("", covered, {"ours": ours, "theirs": theirs}), "present")
+    comparison = Comparison(CorpusPredictions("", covered, {"ours": ours, "theirs": theirs}), "present")
     standing: dict[str, Any] = {"documents": len(covered)}
     for k in (5, 10):
         figures = {name: float(scored.f1(k).mean()) for name, scored in comparison.systems.items()}

@@ -20,6 +20,7 @@ from kpe_core.documents.sources import load_corpus
 from kpe_core.evaluation.predictions import predict
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.evaluation.statistics import paired_difference, with_interval
+from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.output.tables import markdown_table
 from kpe_core.plotting.style import GREY, colour
 from kpe_core.progress import progress_bar
@@ -43,7 +44,7 @@ class Scores:
     def of(cls, method: str, documents: Sequence[Document]) -> "Scores":
         """A method's scores on documents that each have a label in their text."""
         with progress_bar() as progress:
-            predictions = predict(method, documents, progress=progress)
+            predictions = predict(ExtractionRequest(method=method), documents, progress=progress)
         pairs = [(Gold.of(document, "present"), predictions[document.id]) for document in documents]
         listed = [
             (confidence, gold.key(phrase) in gold.keys)

@@ -6,6 +6,7 @@ from kpe_core.documents.corpora.named import load_named
 from kpe_core.evaluation.predictions import predict
 from kpe_core.evaluation.protocols import CUTOFFS, Gold
 from kpe_core.evaluation.statistics import p_value, paired_differences, with_interval
+from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.output.tables import markdown_table
 from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
@@ -19,7 +20,7 @@ def main() -> None:
     for name in ("4-bert-inspec", "2-bert-duc2001"):
         report = SweepReport(Run.load(SHIPPED / f"{name}.npz"), "standard", "none")
         documents = {document.id: document for document in load_named(report.run.header.settings.data)}
-        lists = predict("unsupervised", list(documents.values()))
+        lists = predict(ExtractionRequest(method="unsupervised"), list(documents.values()))
         ours = np.array([Gold.of(documents[id], "standard").score(lists[id].under("standard"))[2] for id in report.ids])
         theirs = [report.scores[:, report.names.index(rival), -len(CUTOFFS) :] for rival in RIVALS]
         tests = paired_differences((ours[:, 1], own[:, 1]) for own in theirs)

@@ -6,13 +6,15 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.documents.predictions import read_predictions
+from kpe_core.documents.document import Document
+from kpe_core.documents.readers.files import on_disk
 from kpe_core.documents.sources import load_corpus
 from kpe_core.errors import KpeError
 from kpe_core.evaluation import error_analysis
-from kpe_core.evaluation.comparison import USUAL_METHODS, Comparison, Focus, records_csv
-from kpe_core.evaluation.predictions import collect, system_names
+from kpe_core.evaluation.comparison import Comparison, Focus, records_csv
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, PROTOCOLS
+from kpe_core.evaluation.request import USUAL_METHODS, EvaluationRequest, evaluate_systems
+from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.output.tables import written
 from kpe_core.plotting import shipped_tables
 from kpe_core.progress import progress_bar
@@ -60,44 +62,47 @@ def run(arguments: argparse.Namespace) -> None:
         as_json = json.dumps({"tables": list(map(asdict, tables))}) + "\n"
         print(as_json if arguments.format == "json" else written(tables, arguments.format), end="")
         return
-    focus = _focus(arguments)
-    comparisons = _compare(arguments)
-    analyses = [
-        error_analysis.analysis(comparison, _ERRORS_AT) if arguments.errors else [] for comparison in comparisons
-    ]
-    pairs = list(zip(comparisons, analyses, strict=True))
-    if arguments.format == "json":
-        print(
-            json.dumps({"corpora": [own.to_json(focus) | {"errors": list(map(asdict, more))} for own, more in pairs]})
-        )
-    elif arguments.format == "csv":
-        print(records_csv(comparisons, focus), end="")
-    else:
-        print(
-            written([table for own, more in pairs for table in (*own.tables(focus), *more)], arguments.format), end=""
-        )
-
-
-def _methods(arguments: argparse.Namespace) -> list[str]:
-    return [method for method in arguments.method or USUAL_METHODS if method != "none" or not arguments.predictions]
-
-
-def _focus(arguments: argparse.Namespace) -> Focus:
-    """`--against` may be written as its method or file was, or as the tables name it."""
-    names = {method: methods.label(method) for method in _methods(arguments)}
-    names |= {path: Path(path).name for path in arguments.predictions or ()}
-    against = names.get(arguments.against, arguments.against)
-    focus = Focus(
-        against=against, measure=arguments.measure, cutoffs=tuple(dict.fromkeys(arguments.at or Focus.cutoffs))
+    chosen = [method for method in arguments.method or USUAL_METHODS if method != "none" or not arguments.predictions]
+    request = EvaluationRequest(
+        methods=tuple(ExtractionRequest(method=method) for method in dict.fromkeys(chosen)),
+        files=tuple(on_disk(Path(path)) for path in arguments.predictions or ()),
+        limit=arguments.limit,
     )
-    focus.base(system_names(names.values()))
+    corpora = {name: load_corpus(name, replace(read_options(arguments), limit=None)) for name in arguments.data}
+    focus = _focus(arguments, request, next(iter(corpora.values())))
+    with progress_bar() as progress:
+        predictions = [evaluate_systems(request, *corpus, progress=progress) for corpus in corpora.items()]
+    comparisons = [Comparison(corpus, arguments.protocol or "standard") for corpus in predictions]
+    print(_written(comparisons, focus, arguments), end="")
+
+
+def _written(comparisons: list[Comparison], focus: Focus, arguments: argparse.Namespace) -> str:
+    if arguments.format == "csv":
+        return records_csv(comparisons, focus)
+    tables, corpora = [], []
+    for comparison in comparisons:
+        errors = error_analysis.analysis(comparison, _ERRORS_AT) if arguments.errors else []
+        if arguments.format == "json":
+            corpora.append(comparison.to_json(focus) | {"errors": list(map(asdict, errors))})
+        else:
+            tables += [*comparison.tables(focus), *errors]
+    return json.dumps({"corpora": corpora}) + "\n" if corpora else written(tables, arguments.format)
+
+
+def _focus(arguments: argparse.Namespace, request: EvaluationRequest, documents: list[Document]) -> Focus:
+    """`--against` may be written as its method or file was, or as the tables name it."""
+    against = arguments.against
+    if against is not None:
+        is_method = against in methods.METHODS
+        against = methods.label_for(against, documents) if is_method else Path(against).name
+    cutoffs = tuple(dict.fromkeys(arguments.at or Focus.cutoffs))
+    focus = Focus(against=against, measure=arguments.measure, cutoffs=cutoffs)
+    focus.base(request.system_names(documents))  # A wrong name is refused before any ranking.
     return focus
 
 
 def _check(arguments: argparse.Namespace) -> None:
     """Refuse what is wrong before anything is downloaded or ranked."""
-    if arguments.limit is not None and arguments.limit < 1:
-        raise KpeError(f"--limit is {arguments.limit}. Ask for at least 1 document.")
     flags = ("method", "predictions", "protocol", "limit", "errors", "against", "measure", "at")
     given = [flag for flag in flags if getattr(arguments, flag)]
     if given and not arguments.data:
@@ -106,22 +111,3 @@ def _check(arguments: argparse.Namespace) -> None:
         raise KpeError("A predictions file belongs to one corpus. Name only that corpus.")
     if arguments.errors and arguments.format == "csv":
         raise KpeError("The error analysis does not fit the one table of a CSV file. Choose another --format.")
-    for method in _methods(arguments):
-        methods.checkpoint_folder(method)
-
-
-def _compare(arguments: argparse.Namespace) -> list[Comparison]:
-    whole = replace(read_options(arguments), limit=None)  # Predictions without ids are matched to all documents.
-    corpora = {name: load_corpus(name, whole) for name in arguments.data}
-    comparisons = []
-    with progress_bar() as show:
-        for name, documents in corpora.items():
-            files = [(Path(path).name, read_predictions(path, documents)) for path in arguments.predictions or ()]
-            some, chosen = documents[: arguments.limit], _methods(arguments)
-            if not (arguments.method or arguments.against):  # The usual model is then the one for the language.
-                chosen[:1] = (
-                    models if len(models := methods.for_documents(methods.DEFAULT, some)) == 1 else [methods.DEFAULT]
-                )
-            outputs = collect(name, some, chosen, files, progress=show)
-            comparisons.append(Comparison(outputs, arguments.protocol or "standard"))
-    return comparisons

@@ -4,22 +4,23 @@ import argparse
 import json
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kpe_core.cli.method_options import add_method_options
+from kpe_core.cli.method_options import add_method_options, given, method_request
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.corpora.named import find_named
-from kpe_core.documents.predictions import read_predictions
+from kpe_core.documents.readers.files import on_disk
 from kpe_core.documents.sources import load_corpus
 from kpe_core.errors import KpeError
-from kpe_core.evaluation.protocols import MEASURES, PROTOCOLS
-from kpe_core.evaluation.run import evaluate, predictor
+from kpe_core.evaluation.comparison import Comparison
+from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS
+from kpe_core.evaluation.request import EvaluationRequest, evaluate_systems
 from kpe_core.output.tables import text_table
-from kpe_core.progress import counted, progress_bar
-from kpe_core.rankers.by_language import cautions
-from kpe_core.rankers.methods import DEFAULT, checkpoint_folder, for_documents
-from kpe_core.text.detection import language_of, with_languages
+from kpe_core.progress import progress_bar
+from kpe_core.rankers.methods import DEFAULT, for_documents
+from kpe_core.text.detection import language_of
 from kpe_core.text.language import ENGLISH
 
 _METHOD_FLAGS = ("method", "encoder", "layers", "device", "precision", "first_window")
@@ -44,42 +45,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Print the scores, with what they were measured on."""
-    given = [flag for flag in _METHOD_FLAGS if getattr(arguments, flag)]
-    if arguments.predictions and given:
-        raise KpeError(f"--predictions are scored as they are, so --{given[0].replace('_', '-')} has no use. Drop one.")
-    checkpoint_folder(arguments.method or DEFAULT)  # A wrong name is refused before any download.
-    corpus = list(with_languages(load_corpus(arguments.data, read_options(arguments))))
-    if arguments.predictions:
-        stored = read_predictions(arguments.predictions, corpus)
-        documents, predict = (
-            [document for document in corpus if document.id in stored],
-            lambda document: stored[document.id],
-        )
-    else:
-        options = {flag: getattr(arguments, flag) for flag in _METHOD_FLAGS[1:]}
-        documents, predict = corpus, predictor(arguments.method or DEFAULT, arguments.protocol, **options)
-    matched_as = ENGLISH if arguments.stemmer == "porter" else None
+    request = _request(arguments)
+    documents = load_corpus(arguments.data, replace(read_options(arguments), limit=None))
     with progress_bar() as progress:
-        evaluation = evaluate(counted(documents, progress, ""), predict, arguments.protocol, matched_as=matched_as)
-    languages = Counter(map(language_of, documents))
-    ran = [] if arguments.predictions else for_documents(arguments.method or DEFAULT, documents)
+        predictions = evaluate_systems(request, arguments.data, documents, progress=progress)
+    comparison = Comparison(predictions, arguments.protocol, ENGLISH if arguments.stemmer == "porter" else None)
+    [scored] = comparison.systems.values()
+    evaluation = scored.evaluation.at(CUTOFFS)
     named = None if Path(arguments.data).exists() else find_named(arguments.data)
     result = {
         "data": arguments.data,
         "credit": named and named.credit,
-        **({"predictions": arguments.predictions} if arguments.predictions else _method(arguments, ran)),
+        **({"predictions": arguments.predictions} if arguments.predictions else _method(arguments, comparison)),
         "documents": len(evaluation.ids),
         "without_gold": evaluation.skipped,
-        "without_predictions": len(corpus) - len(documents),
+        "without_predictions": predictions.uncovered,
         "protocol": evaluation.protocol,
-        "languages": {own.code: count for own, count in languages.most_common()},
-        "stemmer": ", ".join(dict.fromkeys((matched_as or own).stemmer for own, _ in languages.most_common())),
+        "languages": dict(Counter(language_of(document).code for document in predictions.documents).most_common()),
+        "stemmer": comparison.stemmers,
         **evaluation.summary(),
         "f1_interval": evaluation.intervals()["f1"],
     }
-    for own in languages if ran else ():
-        for caution in cautions(arguments.method or DEFAULT, own, arguments.encoder):
-            print(caution, file=sys.stderr)
     if arguments.format == "json":
         print(json.dumps(result))
         for note in _notes(result):
@@ -88,9 +74,20 @@ def run(arguments: argparse.Namespace) -> None:
         print(*_table(result), *_notes(result), sep="\n")
 
 
-def _method(arguments: argparse.Namespace, ran: list[str]) -> dict[str, object]:
-    chosen = {flag: value for flag in ("encoder", "layers", "precision") if (value := getattr(arguments, flag))}
-    return {"method": " and ".join(ran), **chosen, "first_window": arguments.first_window}
+def _request(arguments: argparse.Namespace) -> EvaluationRequest:
+    if not arguments.predictions:
+        methods = (method_request(arguments),)
+        return EvaluationRequest(methods=methods, limit=arguments.limit, first_window=arguments.first_window)
+    for flag in _METHOD_FLAGS:
+        if getattr(arguments, flag):
+            raise KpeError(f"--predictions are scored as they are, so `{flag}=` has no use. Drop one.")
+    return EvaluationRequest(files=(on_disk(Path(arguments.predictions)),), limit=arguments.limit)
+
+
+def _method(arguments: argparse.Namespace, comparison: Comparison) -> dict[str, object]:
+    ran = for_documents(arguments.method or DEFAULT, comparison.documents)
+    options = given(arguments, "encoder", "layers", "precision")
+    return {"method": " and ".join(ran), **options, "first_window": arguments.first_window}
 
 
 def _table(result: dict[str, Any]) -> list[str]:

@@ -8,17 +8,15 @@ from typing import Any
 import numpy as np
 
 from kpe_core.arrays import Floats
+from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError
-from kpe_core.evaluation.predictions import Outputs, Prediction
+from kpe_core.evaluation.predictions import CorpusPredictions, Prediction
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, Evaluation, Protocol
 from kpe_core.evaluation.run import evaluate
 from kpe_core.evaluation.statistics import Difference, interval, p_value, paired_differences, with_interval
 from kpe_core.output.tables import Cell, Table, csv_text
-from kpe_core.rankers.methods import ENGLISH_MODEL
 from kpe_core.text.detection import language_of
-from kpe_core.text.language import ENGLISH
-
-USUAL_METHODS = (ENGLISH_MODEL, "tfidf", "positionrank")
+from kpe_core.text.language import ENGLISH, Language
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +70,13 @@ _USUAL = Focus()
 
 
 class Comparison:
-    """All `systems` of some outputs, scored under one protocol."""
+    """All `systems` of some outputs, scored under one protocol.
 
-    def __init__(self, outputs: Outputs, protocol: Protocol) -> None:
+    Phrases are matched by the stemmer of each document's language, or by that of `matched_as`.
+    """
+
+    def __init__(self, outputs: CorpusPredictions, protocol: Protocol, matched_as: Language | None = None) -> None:
+        self._matched_as = matched_as
         self.outputs = outputs
         self.protocol = protocol
         self.systems = {name: self._score(predictions) for name, predictions in outputs.systems.items()}
@@ -85,12 +87,17 @@ class Comparison:
         self._differences: dict[tuple[str, int, str], dict[str, Difference]] = {}
 
     def _score(self, predictions: Mapping[str, Prediction]) -> Scored:
-        protocol = self.protocol
-        scores = evaluate(
-            self.outputs.documents, lambda item: predictions[item.id].under(protocol), protocol, ALL_CUTOFFS
-        )
-        own = [predictions[id] for id in scores.ids]
-        return Scored(scores, _mean([item.seconds for item in own]), _mean([item.cpu_seconds for item in own]))
+        def listed(document: Document) -> Sequence[str]:
+            return predictions[document.id].under(self.protocol)
+
+        scores = evaluate(self.outputs.documents, listed, self.protocol, ALL_CUTOFFS, matched_as=self._matched_as)
+        scored = [predictions[id] for id in scores.ids]
+        return Scored(scores, _mean([one.seconds for one in scored]), _mean([one.cpu_seconds for one in scored]))
+
+    @property
+    def stemmers(self) -> str:
+        """The names of the stemmers that matched the phrases."""
+        return ", ".join(sorted({(self._matched_as or language_of(document)).stemmer for document in self.documents}))
 
     @property
     def caption(self) -> str:
@@ -99,8 +106,8 @@ class Comparison:
         parts = [f"{self.outputs.corpus}, {self.protocol} protocol, {len(self.documents):,} documents."]
         parts += [f"Left out with {lacking}: {self.skipped:,}."] if self.skipped else []
         parts += [f"Left out as not in the predictions: {self.outputs.uncovered:,}."] if self.outputs.uncovered else []
-        if (languages := set(map(language_of, self.documents))) != {ENGLISH}:
-            parts.append(f"Stemmer: {', '.join(sorted({own.stemmer for own in languages}))}.")
+        if set(map(language_of, self.documents)) != {ENGLISH}:
+            parts.append(f"Stemmer: {self.stemmers}.")
         return " ".join(parts)
 
     def differences(self, against: str, k: int, measure: str = "f1") -> dict[str, Difference]:
@@ -119,10 +126,10 @@ class Comparison:
     def scores_table(self, measures: Sequence[str] = tuple(MEASURES)) -> Table:
         """The `measures` at every cutoff, and the time per document."""
         rows: list[list[Cell]] = [
-            [name, label, *(with_interval(*at) for at in own.estimates[index]), _milliseconds(own.seconds)]
+            [name, label, *(with_interval(*at) for at in system.estimates[index]), _milliseconds(system.seconds)]
             for index, (measure, label) in enumerate(MEASURES.items())
             if measure in measures
-            for name, own in self.systems.items()
+            for name, system in self.systems.items()
         ]
         header = ["Method", "Measure", *(f"@{k}" for k in ALL_CUTOFFS), "ms a document"]
         return Table("Scores", f"{self.caption} In percent, with 95% intervals.", header, rows)
@@ -142,18 +149,18 @@ class Comparison:
     def records(self, focus: Focus = _USUAL) -> list[dict[str, Cell]]:
         """One flat record for each system and cutoff, for a spreadsheet."""
         records, against = [], focus.base(self.systems)
-        for name, own in self.systems.items():
+        for name, system in self.systems.items():
             for column, k in enumerate(ALL_CUTOFFS):
                 record: dict[str, Cell] = {"corpus": self.outputs.corpus, "protocol": self.protocol}
                 record |= {"documents": len(self.documents), "method": name, "k": k}
-                for measure, values in zip(MEASURES, own.estimates[:, column].round(2).tolist(), strict=True):
+                for measure, values in zip(MEASURES, system.estimates[:, column].round(2).tolist(), strict=True):
                     if focus.measure in (None, measure):
                         record |= dict(zip((measure, f"{measure}_low", f"{measure}_high"), values, strict=True))
                 gap = self.differences(against, k, focus.tested).get(name)
                 record["against"] = against if gap else None
                 for part in ("mean", "low", "high", "p"):
                     record[f"difference_{part}"] = round(getattr(gap, part), 4 if part == "p" else 2) if gap else None
-                records.append(record | {"ms_per_document": _milliseconds(own.seconds)})
+                records.append(record | {"ms_per_document": _milliseconds(system.seconds)})
         return records
 
     def to_json(self, focus: Focus = _USUAL) -> dict[str, Any]:
@@ -161,10 +168,10 @@ class Comparison:
         against = focus.base(self.systems)
         tests = {str(k): self.differences(against, k, focus.tested) for k in ALL_CUTOFFS}
         methods = []
-        for name, own in self.systems.items():
-            gaps = {k: asdict(found[name]) for k, found in tests.items() if name in found}
-            scores = {"method": name, **own.evaluation.summary(), "seconds": own.seconds}
-            methods.append(scores | {"intervals": own.evaluation.intervals(), "differences": gaps})
+        for name, system in self.systems.items():
+            gaps = {k: asdict(at_k[name]) for k, at_k in tests.items() if name in at_k}
+            scores = {"method": name, **system.evaluation.summary(), "seconds": system.seconds}
+            methods.append(scores | {"intervals": system.evaluation.intervals(), "differences": gaps})
         about = {"corpus": self.outputs.corpus, "protocol": self.protocol, "documents": len(self.documents)}
         left_out = {"skipped": self.skipped, "uncovered": self.outputs.uncovered}
         return {**about, **left_out, "against": against, "tested": focus.tested, "methods": methods}

@@ -13,7 +13,7 @@ from kpe_core.output.tables import Cell, Table
 
 _LENGTH_GROUPS = 4
 _LONGEST = 4
-FATES = ("Found", "Ranked too low", "Not a candidate", "Absent from the text")
+LABEL_OUTCOMES = ("Found", "Ranked too low", "Not a candidate", "Absent from the text")
 
 
 def analysis(comparison: Comparison, k: int) -> list[Table]:
@@ -69,17 +69,19 @@ def ceilings(comparison: Comparison, k: int) -> Table:
     golds = [(item.id, Gold.of(item, protocol), Gold.of(item, "present").keys) for item in comparison.documents]
     rows: list[list[Cell]] = []
     for name, predictions in comparison.outputs.systems.items():
-        means: list[Cell] = np.mean([_fates(gold, here, predictions[id], k) for id, gold, here in golds], 0).tolist()
+        means: list[Cell] = np.mean(
+            [_label_outcomes(gold, here, predictions[id], k) for id, gold, here in golds], 0
+        ).tolist()
         if any(prediction.reachable is None for prediction in predictions.values()):
             means[2] = means[5] = None
         rows.append([name, *means])
-    header = ["Method", *FATES, f"F1@{k}", "Ceiling of the candidates", "Ceiling of the text"]
+    header = ["Method", *LABEL_OUTCOMES, f"F1@{k}", "Ceiling of the candidates", "Ceiling of the text"]
     note = " Repeats are not credited here." if comparison.protocol == "jointgl" else ""
     caption = f"{comparison.caption} The first four columns are percent of a document's gold, averaged.{note}"
     return Table(f"Ceilings at {k}", caption, header, rows)
 
 
-def _fates(gold: Gold, in_text: frozenset[str], prediction: Prediction, k: int) -> list[float]:
+def _label_outcomes(gold: Gold, in_text: frozenset[str], prediction: Prediction, k: int) -> list[float]:
     judged = gold.counted(prediction.phrases, k)
     found = {key for _, key in judged} & gold.keys
     reachable = found | (in_text if prediction.reachable is None else gold.keys.intersection(prediction.reachable))

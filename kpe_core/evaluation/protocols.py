@@ -93,6 +93,11 @@ class Evaluation:
     scores: Floats
     skipped: int
 
+    def at(self, cutoffs: Sequence[int]) -> "Evaluation":
+        """The same scores at only some of the cutoffs."""
+        columns = [self.cutoffs.index(k) for k in cutoffs]
+        return replace(self, cutoffs=tuple(cutoffs), scores=self.scores[:, :, columns])
+
     def summary(self) -> dict[str, dict[str, float]]:
         """The macro averages, by measure and then by cutoff."""
         return {
@@ -104,5 +109,6 @@ class Evaluation:
         """The ends of the averages' 95% intervals, by measure and then by cutoff."""
         ends = np.stack(interval(self.scores), axis=-1).round(2).tolist()
         return {
-            name: dict(zip(map(str, self.cutoffs), own, strict=True)) for name, own in zip(MEASURES, ends, strict=True)
+            name: dict(zip(map(str, self.cutoffs), by_k, strict=True))
+            for name, by_k in zip(MEASURES, ends, strict=True)
         }

@@ -1,18 +1,14 @@
-"""Score a method, or stored predictions, on a labelled corpus."""
+"""The one scorer: lists of phrases against the labels of a corpus."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache, partial
-from typing import Any
 
 import numpy as np
 
 from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError
-from kpe_core.evaluation.protocols import CUTOFFS, Evaluation, Gold, Protocol, predictions_of
-from kpe_core.rankers.methods import load_ranker
+from kpe_core.evaluation.protocols import CUTOFFS, Evaluation, Gold, Protocol
 from kpe_core.text.language import Language
-from kpe_core.text.words import words_of
 
 
 def evaluate(
@@ -38,11 +34,3 @@ def evaluate(
     return Evaluation(
         protocol=protocol, cutoffs=tuple(cutoffs), ids=tuple(ids), scores=np.stack(scores), skipped=skipped
     )
-
-
-def predictor(
-    method: str, protocol: Protocol, *, first_window: bool = False, **options: Any
-) -> Callable[[Document], list[str]]:
-    """What `evaluate` asks of a method. It is loaded with `options` only when a document has gold."""
-    ranker = cache(partial(load_ranker, method, **options))
-    return lambda document: predictions_of(ranker().rank(words_of(document), first_window=first_window), protocol)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from kpe_core.evaluation.error_analysis import FATES
+from kpe_core.evaluation.error_analysis import LABEL_OUTCOMES
 from kpe_core.output.tables import Table
 from kpe_core.plotting.paper_tables import PaperTable
 from kpe_core.plotting.style import BLUE, GREEN, GREY, ORANGE, PALETTE, SKY, colour, escape_label, styled, translucent
@@ -124,12 +124,12 @@ def by_group(table: Table, axis: str, k: int) -> go.Figure:
     return styled(go.Figure(bars), height=360, showlegend=True, xaxis_title=axis, yaxis_title=f"F1@{k}")
 
 
-def fates(table: Table) -> go.Figure:
+def label_outcomes(table: Table) -> go.Figure:
     """What becomes of the gold, from the table of ceilings."""
     names = [escape_label(str(row[0])) for row in table.rows]
     bars = [
         go.Bar(
-            name=fate,
+            name=outcome,
             y=names,
             x=[row[1 + index] for row in table.rows],
             orientation="h",
@@ -138,7 +138,7 @@ def fates(table: Table) -> go.Figure:
             textangle=0,
             hovertemplate="%{x:.1f}%",
         )
-        for index, (fate, shade) in enumerate(zip(FATES, (GREEN, SKY, ORANGE, GREY), strict=True))
+        for index, (outcome, shade) in enumerate(zip(LABEL_OUTCOMES, (GREEN, SKY, ORANGE, GREY), strict=True))
     ]
     return styled(
         go.Figure(bars),

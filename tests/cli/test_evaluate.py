@@ -87,3 +87,50 @@ def test_other_mistakes(kpe, folder):
     assert "keyphrases column" in kpe("evaluate", "a.txt")[2]
     assert "--method has no use" in kpe("evaluate", "corpus.json", "--predictions", "p", "--method", "jointgl")[2]
     assert "cannot be read" in kpe("evaluate", "corpus.json", "--predictions", "p")[2]
+
+
+def test_a_limit_holds_for_predictions_without_ids(kpe, folder):
+    (folder / "p.txt").write_text("solar panels; energy\n\nanything\n")
+    result = scores(kpe, "corpus.json", "--predictions", "p.txt", "--limit", 1)
+    assert (result["f1"]["5"], result["documents"]) == (100, 1)
+
+
+@pytest.mark.parametrize("labels", ["keyphrases", "keywords", "Author Keywords"])
+@pytest.mark.parametrize("name", ["p.csv", "p.xlsx"])
+def test_a_table_with_both_labels_and_predictions_scores_the_predictions(kpe, folder, labels, name):
+    rows = [f"{one['id']},{one['text']},{';'.join(one['keyphrases'])}" for one in CORPUS]
+    (folder / "in.csv").write_text("\n".join([f"id,text,{labels}", *rows]))
+    kpe("extract", "in.csv", "--method", "singlerank", "--top", 15, "--wide", "--output", name)
+    assert scores(kpe, "in.csv", "--predictions", name)["f1"] == scores(kpe, "in.csv", "--method", "singlerank")["f1"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,keywords,predicted_keywords\n2,wind farms,wind farms; sea",
+        "id,yake_keywords,keyphrases\n2,wind farms; sea,Wind Farms",
+        "id,keywords,y_pred\n2,wind farms,wind farms; sea",
+        """id,keywords\n2,"[('wind farms', 0.9), ('sea', 0.1)]" """,
+        """id,keywords\n2,"[('wind farms', np.float64(0.01)), ('sea', np.float64(0.2))]" """,
+        """id,keywords\n2,"[(0.9, 'wind farms'), (0.1, 'sea')]" """,
+        """id,keywords\n2,"{'wind farms': 0.9, 'sea': 0.1}" """,
+    ],
+)
+def test_predictions_as_other_tools_write_them(kpe, folder, content):
+    (folder / "p.csv").write_text(content.strip())
+    result = scores(kpe, "corpus.json", "--predictions", "p.csv")
+    assert (result["precision"]["5"], result["recall"]["5"]) == (50, 100)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("id,keywords,mine\n2,wind farms,sea", "holds the corpus's own labels"),
+        ("id,text,keyphrases\n2,Wind farms.,wind farms", "holds the corpus's own labels"),
+        ("id,rake_keywords,yake_keywords\n2,sea,wind", "'rake_keywords', 'yake_keywords'"),
+    ],
+)
+def test_a_table_whose_predictions_are_not_clear_is_refused(kpe, folder, content, cause):
+    (folder / "p.csv").write_text(content)
+    status, _, err = kpe("evaluate", "corpus.json", "--predictions", "p.csv")
+    assert status == 1 and cause in err

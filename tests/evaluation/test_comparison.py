@@ -4,7 +4,7 @@ from benchmarks.measuring import against_authors
 from kpe_core.documents.document import Document
 from kpe_core.evaluation import error_analysis
 from kpe_core.evaluation.comparison import Comparison
-from kpe_core.evaluation.predictions import Outputs, Prediction
+from kpe_core.evaluation.predictions import CorpusPredictions, Prediction
 from kpe_core.evaluation.protocols import Gold
 
 TEXT = "Red cats chase mice near old stone barns"
@@ -14,7 +14,7 @@ GOLD = ("red cat", "mice", "old stone barn", "farming")
 def comparison(protocol="standard", copies=1, **systems):
     documents = [Document(id=str(n), text=TEXT, keyphrases=GOLD) for n in range(copies)]
     predictions = {name: {document.id: own for document in documents} for name, own in systems.items()}
-    return Comparison(Outputs("barn", documents, predictions), protocol)
+    return Comparison(CorpusPredictions("barn", documents, predictions), protocol)
 
 
 @pytest.mark.parametrize(("protocol", "f1"), [("standard", 2 / 6), ("jointgl", 4 / 7), ("present", 2 / 8)])
@@ -33,7 +33,7 @@ def test_differences_are_paired_signed_and_corrected():
     assert (among["same"].mean, among["same"].p) == (0, 1)
 
 
-def test_the_fates_of_the_gold_and_the_ceilings():
+def test_the_outcomes_of_the_gold_and_the_ceilings():
     ranked = Prediction(phrases=["mice", "chase", "near", "red cats"], reachable=["mice", "red cat"])
     table = error_analysis.ceilings(comparison(ranked=ranked, file=Prediction(phrases=ranked.phrases)), 3)
     assert table.rows[0][1:] == pytest.approx([25, 25, 25, 25, 200 / 7, 400 / 7, 600 / 7])
@@ -51,7 +51,9 @@ def test_f1_by_phrase_length_pools_predictions_and_gold_of_that_length():
 def test_f1_by_document_length_goes_from_short_to_long():
     documents = [Document(id=str(n), text="mice " * n, keyphrases=("mice",)) for n in range(8, 0, -1)]
     predictions = {item.id: Prediction(phrases=["mice"] if int(item.id) < 4 else []) for item in documents}
-    table = error_analysis.by_document_length(Comparison(Outputs("", documents, {"a": predictions}), "standard"), 5)
+    table = error_analysis.by_document_length(
+        Comparison(CorpusPredictions("", documents, {"a": predictions}), "standard"), 5
+    )
     assert table.rows == [["1 to 2", 2, 100], ["3 to 4", 2, 50], ["5 to 6", 2, 0], ["7 to 8", 2, 0]]
 
 

@@ -1,24 +1,20 @@
 """Choose what to compare, and start the comparison."""
 
 import io
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from kpe_core.documents.document import Document
-from kpe_core.documents.predictions import read_predictions
 from kpe_core.documents.readers.files import File
 from kpe_core.documents.readers.streams import Allowance
-from kpe_core.evaluation.comparison import USUAL_METHODS
-from kpe_core.evaluation.predictions import collect
+from kpe_core.evaluation.request import USUAL_METHODS, EvaluationRequest, evaluate_systems
+from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.rankers import methods
 from kpe_core.ui import session
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.jobs import Job, start_job
 from kpe_core.ui.messages import escape, showing_errors
-from kpe_core.ui.ranking import ready_ranker
 from kpe_core.ui.state import kept, recall, remember
 
 JOB = "benchmark"
@@ -107,20 +103,21 @@ def _predictions() -> dict[str, str]:
 def compare(
     job: Job, corpora: list[dict[str, Any]], chosen: list[str], files: dict[str, str], limit: int | None
 ) -> None:
-    """The work of a comparison. It keeps the `Outputs` of each corpus."""
+    """The work of a comparison. It keeps the `CorpusPredictions` of each corpus."""
 
     def report(corpus: str, done: int, total: int, method: str) -> None:
         job.report(done, total, note=f"{method} on {corpus}")
 
-    outputs = []
-    for corpus in (CorpusChoice.of(job.workspace, reference) for reference in corpora):
+    request = EvaluationRequest(
+        methods=tuple(ExtractionRequest(method=method) for method in chosen),
+        files=tuple(
+            File(name, partial(io.BytesIO, job.workspace.file(file)), Allowance()) for name, file in files.items()
+        ),
+        limit=limit,
+    )
+    predictions = []
+    for reference in corpora:
+        corpus = CorpusChoice.of(job.workspace, reference)
         job.report(0, 0, note=f"Reading {corpus.name}")
-        documents = corpus.load()
-        given = [(name, _read(name, job.workspace.file(file), documents)) for name, file in files.items()]
-        load, progress = partial(ready_ranker, job=job), partial(report, corpus.name)
-        outputs.append(collect(corpus.name, documents[:limit], chosen, given, load=load, progress=progress))
-    job.keep([own.to_json() for own in outputs])
-
-
-def _read(name: str, content: bytes, documents: Sequence[Document]) -> dict[str, list[str]]:
-    return read_predictions(File(name, partial(io.BytesIO, content), Allowance()), documents)
+        predictions.append(evaluate_systems(request, corpus.name, corpus.load(), progress=partial(report, corpus.name)))
+    job.keep([corpus.to_json() for corpus in predictions])

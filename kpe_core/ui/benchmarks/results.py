@@ -10,7 +10,7 @@ from kpe_core.documents.sources import as_argument
 from kpe_core.errors import KpeError
 from kpe_core.evaluation import error_analysis
 from kpe_core.evaluation.comparison import Comparison, Focus, records_csv
-from kpe_core.evaluation.predictions import Outputs
+from kpe_core.evaluation.predictions import CorpusPredictions
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.plotting import benchmarks as figures
 from kpe_core.ui.benchmarks.document import show_document
@@ -69,7 +69,7 @@ def _switch(label: str, options: Sequence[Any], default: Any, **more: Any) -> An
 @st.cache_resource(max_entries=6, show_spinner="Scoring")
 def _scored(file: str, protocol: Protocol, _result: StoredResult) -> list[Comparison | KpeError]:
     scored: list[Comparison | KpeError] = []
-    for outputs in map(Outputs.from_json, _result.value):
+    for outputs in map(CorpusPredictions.from_json, _result.value):
         try:
             scored.append(Comparison(outputs, protocol))
         except KpeError as error:
@@ -129,6 +129,6 @@ def _show_errors(comparison: Comparison, k: int) -> None:
         "A ceiling is the F1 of a perfect ranking. The candidates of a predictions file, KeyBERT and YAKE are not "
         "known, so all that they miss in the text counts as ranked too low."
     )
-    chart(figures.fates(ceilings), key="fates", file_name="gold")
+    chart(figures.label_outcomes(ceilings), key="label_outcomes", file_name="gold")
     show_table(ceilings, titled=False)
     exports(tables, "error-analysis")
