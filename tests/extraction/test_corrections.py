@@ -28,11 +28,19 @@ def test_a_choice_holds_for_other_spellings_and_the_last_one_counts():
         corrections.changed("word " * 50, "accepted")
 
 
-def test_an_added_phrase_is_found_as_whole_words():
-    assert [TEXT[a:b] for phrase in ("heat pump", "C++", "(") for a, b in spans_of(phrase, TEXT)] == [
+def test_an_added_phrase_is_found_as_whole_words_in_any_inflection():
+    assert [TEXT[a:b] for phrase in ("heat-pump", "C++", "(", "eat") for a, b in spans_of(phrase, TEXT)] == [
+        "Heat pumps",
         "heat\npump",
         "C++",
     ]
+
+
+def test_the_list_as_the_user_left_it_is_the_truth():
+    corrections = (
+        Corrections(shown=("Heat pumps", "grid", "AC")).changed("grids", "rejected").changed("C++", "accepted")
+    )
+    assert (corrections.labels, corrections.rejected) == (("Heat pumps", "AC", "C++"), ("grids",))
 
 
 def test_every_output_has_the_result_as_corrected():
