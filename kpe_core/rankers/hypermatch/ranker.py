@@ -16,9 +16,9 @@ from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.cues import Cues, cues_of
+from kpe_core.rankers.hypermatch.head_functions import Stages, tuned_stages
 from kpe_core.rankers.hypermatch.listing import with_listing_rules
 from kpe_core.rankers.hypermatch.pipelines import as_read, candidates_of
-from kpe_core.rankers.hypermatch.stages import Stages, tuned_stages
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
@@ -93,7 +93,7 @@ def rank_states(head: "Head", candidates: Candidates, cues: Cues | None, states:
 
 
 def _in_pytorch(head: "Head") -> Stages:
-    from kpe_core.rankers.hypermatch.stage_modules import in_pytorch
+    from kpe_core.rankers.hypermatch.head_modules import in_pytorch
 
     return in_pytorch(head)
 

@@ -11,8 +11,8 @@ from kpe_core.encoders import graph_cache
 from kpe_core.encoders.export import export
 from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.cues import CUE_NAMES, TAG_PLACES
+from kpe_core.rankers.hypermatch.head_functions import NAMES, Stages
 from kpe_core.rankers.hypermatch.model import Head
-from kpe_core.rankers.hypermatch.stages import NAMES, Stages
 
 _TOLERANCE = 2e-3
 

@@ -19,7 +19,7 @@ _VERSION = 2  # Raise it with any change to what a stage computes.
 
 @dataclass(frozen=True)
 class Stages:
-    """``stage_modules`` says what each takes and gives."""
+    """``head_modules`` says what each takes and gives."""
 
     mix: Stage
     match: Stage
@@ -32,14 +32,14 @@ def tuned_stages(checkpoint: Checkpoint) -> Stages:
     key = digest(shape, *(part for name, own in sorted(checkpoint.weights.items()) for part in (name, own.tobytes())))
     if stages := _cached(key):
         return stages
-    from kpe_core.rankers.hypermatch import stage_modules
+    from kpe_core.rankers.hypermatch import head_modules
 
     head = checkpoint.head
     try:
-        stage_modules.export_stages(head, key)
+        head_modules.export_stages(head, key)
     except (KpeError, OSError, RuntimeError, ValueError) as error:
         warn("The head runs in PyTorch, which is slower: " + str(error).partition("\n")[0])
-    return _cached(key) or stage_modules.in_pytorch(head)
+    return _cached(key) or head_modules.in_pytorch(head)
 
 
 def _cached(key: str) -> Stages | None:
