@@ -26,13 +26,13 @@ def among(ranking: Ranking, phrases: tuple[str, ...]) -> tuple[Indices, list[str
     wanted = _by_key(phrases, words.language)
     keys = [key_of_words(words.language)(form).replace(" ", "") for form in words.forms]
     starts, ends = candidates.starts.tolist(), candidates.ends.tolist()
-    found: dict[str, int] = {}
+    best_by_key: dict[str, int] = {}
     for occurrence in ranking.order.tolist():
         if (key := "".join(keys[starts[occurrence] : ends[occurrence]])) in wanted:
-            found.setdefault(key, occurrence)
+            best_by_key.setdefault(key, occurrence)
     runs = ("".join(keys[start : start + size]) for start in range(len(keys)) for size in range(1, _LONGEST + 1))
-    unscored = dict.fromkeys(wanted[key] for key in runs if key in wanted and key not in found)
-    return np.array(list(found.values()), dtype=np.int64), list(unscored)
+    unscored = dict.fromkeys(wanted[key] for key in runs if key in wanted and key not in best_by_key)
+    return np.array(list(best_by_key.values()), dtype=np.int64), list(unscored)
 
 
 @lru_cache(maxsize=16)

@@ -13,17 +13,12 @@ from kpe_core.rankers.guidance import SEEDED, among, pulled
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.repeats import Repeats
 from kpe_core.terms.vocabulary.match import TermMatch
-from kpe_core.text.candidates import Candidates
 from kpe_core.text.keys import phrase_key
-from kpe_core.text.language import ENGLISH
 from kpe_core.text.scripts import has_unspaced
 from kpe_core.text.spelling import Spelling
 
 WEAK = 0.1  # Below this confidence, a list has turned weak.
-NO_CONFIDENCE = (
-    "This method gives no confidence to cut at. Choose a HyperMatch model, or list a number of phrases instead. "
-    "A model that version 0.1 trained gets a confidence from kpe train --from."
-)
+NO_CONFIDENCE = "This method gives no confidence to cut at. Choose hypermatch, or list a number of phrases instead."
 _DIVERSITY_POOL = 60
 
 
@@ -88,9 +83,9 @@ def keyphrases(ranking: Ranking, occurrences: Indices) -> tuple[Keyphrase, ...]:
     phrases = []
     confidences = ranking.confidence(occurrences).tolist() if ranking.confidence else [None] * len(occurrences)
     for best, text, confidence in zip(occurrences.tolist(), spellings(ranking, occurrences), confidences, strict=True):
-        own = candidates.occurrences(candidates.phrases[best]).tolist()
+        mentions = candidates.occurrences(candidates.phrases[best]).tolist()
         terms = {name: float(values[best]) for name, values in ranking.terms.items()}
-        spans = tuple(map(candidates.span, own))
+        spans = tuple(map(candidates.span, mentions))
         phrases.append(Keyphrase(text, float(ranking.scores[best]), spans, terms, confidence))
     return tuple(phrases)
 
@@ -98,15 +93,8 @@ def keyphrases(ranking: Ranking, occurrences: Indices) -> tuple[Keyphrase, ...]:
 def spellings(ranking: Ranking, occurrences: Indices) -> list[str]:
     """How the phrases of `occurrences` are shown."""
     candidates = ranking.candidates
-    # In English, older checkpoints and the papers' methods keep the spellings that they were released with.
-    as_released = ranking.listing != "no repeats" and candidates.words.language is ENGLISH
-    spelt = partial(_fewest_capitals, candidates) if as_released else Spelling(candidates).usual
-    return [spelt(best, candidates.occurrences(candidates.phrases[best]).tolist()) for best in occurrences.tolist()]
-
-
-def _fewest_capitals(candidates: Candidates, best: int, own: list[int]) -> str:
-    """The spelling with the fewest capitals, which are often only a title's or a sentence's."""
-    return min(map(candidates.text, [best, *own[:20]]), key=lambda text: sum(part.istitle() for part in text.split()))
+    usual = Spelling(candidates).usual
+    return [usual(best, candidates.occurrences(candidates.phrases[best]).tolist()) for best in occurrences.tolist()]
 
 
 def _allowed(ranking: Ranking, selection: Selection) -> Iterator[int]:
@@ -139,8 +127,8 @@ def _standing_alone(ranking: Ranking, occurrences: Iterable[int]) -> Iterator[in
     inner = np.zeros(len(candidates.words) + 1, dtype=bool)  # The gaps between the words of listed phrases.
     for best in occurrences:
         phrase = int(candidates.phrases[best])
-        own = candidates.occurrences(phrase)
-        starts, ends = candidates.starts[own], candidates.ends[own]
+        mentions = candidates.occurrences(phrase)
+        starts, ends = candidates.starts[mentions], candidates.ends[mentions]
         if not (inner[starts] | inner[ends]).all() and not (repeats and repeats.said(phrase)):
             yield best
             if repeats:

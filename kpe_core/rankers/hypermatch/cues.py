@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kpe_core.arrays import Indices
-from kpe_core.rankers.hypermatch.pipelines import MULTILINGUAL, TRAINING_WORDS, prior_entries
+from kpe_core.rankers.hypermatch.pipelines import PIPELINES, prior_entries
 from kpe_core.rankers.hypermatch.prior import Prior, closing, within
 from kpe_core.text.candidates import Candidates, noun_phrase_ranges
 from kpe_core.text.english.abbreviations import definitions
@@ -64,18 +64,18 @@ class Cues:
 
 def cues_of(candidates: Candidates, prior: Prior, pipeline: int) -> Cues:
     """The cues of every occurrence, in the order of `CUE_NAMES`."""
-    names, horizon = CUE_NAMES[pipeline], TRAINING_WORDS[pipeline]
+    names, reading = CUE_NAMES[pipeline], PIPELINES[pipeline]
     if not len(candidates):
         return Cues(np.empty((0, len(names)), np.float32), np.empty((0, 0), np.int64))
     columns = (
-        _recurrence(candidates, horizon)
-        | (_noun_phrases if pipeline == 1 else _edges)(candidates, horizon)
+        _recurrence(candidates, reading.training_words)
+        | (_noun_phrases if reading.tagged_ngrams else _edges)(candidates, reading.training_words)
         | _shape(candidates)
         | _vocabulary(candidates, prior, pipeline)
-        | (_any_language(candidates) if pipeline == MULTILINGUAL else {})
+        | (_any_language(candidates) if reading.any_language else {})
     )
     values = np.array([columns[name] for name in names], dtype=np.float32).T.copy()
-    return Cues(values, _tags(candidates) if pipeline == 1 else np.empty((len(candidates), 0), np.int64))
+    return Cues(values, _tags(candidates) if reading.tagged_ngrams else np.empty((len(candidates), 0), np.int64))
 
 
 def _log_count(counts: Column, candidates: Candidates, horizon: int) -> Column:
@@ -190,7 +190,7 @@ def _shape_of(form: str) -> bytes:
 def _shape(candidates: Candidates) -> dict[str, Column]:
     shapes = np.frombuffer(b"".join(map(_shape_of, candidates.words.forms)), np.uint8).reshape(-1, 3)
     return {
-        **{name: _mean(own, candidates.starts, candidates.ends) for name, own in zip(_SHAPE, shapes.T, strict=False)},
+        **{name: _mean(row, candidates.starts, candidates.ends) for name, row in zip(_SHAPE, shapes.T, strict=False)},
         "one word": candidates.lengths == 1,
         "length": candidates.lengths / 2 - 1,
     }
@@ -201,15 +201,15 @@ def _vocabulary(candidates: Candidates, prior: Prior, pipeline: int) -> dict[str
     phrase_entries, word_entries = prior_entries(candidates, pipeline)
     numbers: dict[str, int] = {}
     word = np.array([numbers.setdefault(entry, len(numbers)) for entry in word_entries])
-    repeats = _log_count(np.bincount(word), candidates, TRAINING_WORDS[pipeline])[word]
-    own = prior.look_up(phrase_entries)[candidates.phrases]
+    repeats = _log_count(np.bincount(word), candidates, PIPELINES[pipeline].training_words)[word]
+    phrase_counts = prior.look_up(phrase_entries)[candidates.phrases]
     anywhere = prior.look_up(map(within, numbers))[word]
     appeal, rarity = _log_odds(anywhere), 2 - np.log1p(anywhere[:, 0]) / 3
     return {
-        "seen": np.log1p(own[:, 0]) / 3,
-        "chosen": np.log1p(own[:, 1]) / 2,
-        "odds": _log_odds(own),
-        "unseen": own[:, 0] == 0,
+        "seen": np.log1p(phrase_counts[:, 0]) / 3,
+        "chosen": np.log1p(phrase_counts[:, 1]) / 2,
+        "odds": _log_odds(phrase_counts),
+        "unseen": phrase_counts[:, 0] == 0,
         "words' odds": _mean(appeal, starts, ends),
         "first word's odds": appeal[starts],
         "last word's odds": appeal[ends - 1],

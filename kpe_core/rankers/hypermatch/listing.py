@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kpe_core.arrays import Indices
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import log_shares
-from kpe_core.rankers.hypermatch.pipelines import MULTILINGUAL
+from kpe_core.rankers.hypermatch.pipelines import pipeline_of
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.candidates import Candidates, fragments
 from kpe_core.text.english.grammar import dated, ill_formed
@@ -25,14 +25,13 @@ def with_listing_rules(ranking: Ranked, architecture: Architecture) -> Ranked:
     candidates, best = ranking.candidates, ranking.best
     if not architecture.listing_rules:
         return replace(ranking, listing="all")
-    if architecture.pipeline == 1 or not len(candidates):
+    if pipeline_of(architecture).tagged_ngrams or not len(candidates):
         return replace(ranking, fragments=fragments(candidates))
     passed_over = unlike_terms(candidates, architecture)
-    passed_over[candidates.phrases[best[log_shares(ranking, best, architecture.logit_scale) >= math.log(_SURE)]]] = (
-        False
-    )
+    sure = best[log_shares(ranking, best, architecture.logit_scale) >= math.log(_SURE)]
+    passed_over[candidates.phrases[sure]] = False
     passed_over |= dated(candidates)
-    if architecture.pipeline == MULTILINGUAL:
+    if pipeline_of(architecture).any_language:
         passed_over[_mere_parts(ranking, passed_over, architecture.logit_scale)] = True
     return replace(ranking, fragments=passed_over, listing="no repeats")
 
@@ -51,7 +50,7 @@ def _mere_parts(ranking: Ranking, passed_over: NDArray[np.bool_], logit_scale: f
 
 def unlike_terms(candidates: Candidates, architecture: Architecture) -> NDArray[np.bool_]:
     """[phrases]: those that are nowhere a noun phrase; or, with no tagger, that always have a stop word at an edge."""
-    if architecture.pipeline != MULTILINGUAL:
+    if not pipeline_of(architecture).any_language:
         return ill_formed(candidates)
     words = candidates.words
     content = ~np.array(list(map(words.language.is_function_word, words.forms)), dtype=bool)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from kpe_core.geometry import ball
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.cues import CUE_NAMES, TAG_ROWS
+from kpe_core.rankers.hypermatch.pipelines import pipeline_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Head(nn.Module):
         if architecture.cues:
             hidden = 96
             self.cue_values = nn.Linear(len(CUE_NAMES[architecture.pipeline]), hidden)
-            if architecture.pipeline == 1:
+            if pipeline_of(architecture).tagged_ngrams:
                 self.cue_tags = nn.Embedding(TAG_ROWS, hidden)
                 nn.init.normal_(self.cue_tags.weight, std=0.1)
             self.cue_output = nn.Sequential(nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, rank))
@@ -74,7 +75,7 @@ class Head(nn.Module):
         vectors = (self._by_edges if self.architecture.edges else self._by_length)(words, starts, lengths)
         if self.architecture.cues:
             hidden = self.cue_values(cues[0])
-            if self.architecture.pipeline == 1:
+            if pipeline_of(self.architecture).tagged_ngrams:
                 hidden = hidden + self.cue_tags(cues[1]).sum(dim=1)
             vectors = vectors + self.cue_output(hidden)
         return self._into_ball(vectors.relu() if self.architecture.relu else vectors)

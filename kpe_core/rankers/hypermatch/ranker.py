@@ -16,9 +16,9 @@ from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.cues import Cues, cues_of
-from kpe_core.rankers.hypermatch.head_functions import Stages, tuned_stages
+from kpe_core.rankers.hypermatch.head_functions import HeadFunctions, in_onnx, in_pytorch
 from kpe_core.rankers.hypermatch.listing import with_listing_rules
-from kpe_core.rankers.hypermatch.pipelines import as_read, candidates_of
+from kpe_core.rankers.hypermatch.pipelines import as_read, candidates_of, pipeline_of
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
@@ -49,7 +49,7 @@ class BallRanking(Ranking):
 class HyperMatch:
     """Ranks n-grams by their scaled relevance to the document in the Poincaré ball.
 
-    Without `onnx`, all of it runs in PyTorch. A model of pipeline 1 was released in float32, and ``auto`` keeps it so.
+    Without `onnx`, all of it runs in PyTorch.
     """
 
     def __init__(
@@ -57,7 +57,7 @@ class HyperMatch:
     ) -> None:
         base, precision = checkpoint.base, pick_precision(precision)
         self.checkpoint = checkpoint
-        self._stages = tuned_stages(checkpoint) if onnx else _in_pytorch(checkpoint.head)
+        self._head = in_onnx(checkpoint) if onnx else in_pytorch(checkpoint.head)
         self.encoder = shared_encoder(
             base.name,
             revision=base.revision,
@@ -66,7 +66,7 @@ class HyperMatch:
             device=device,
             half=precision != "float32",
             onnx=onnx,
-            precision="float32" if precision == "auto" and checkpoint.architecture.pipeline == 1 else precision,
+            precision="float32" if precision == "auto" and pipeline_of(checkpoint.architecture).float32 else precision,
         )
         if (self.encoder.layers, self.encoder.width) != (base.layers, base.width):
             raise KpeError(f"{base.name} is not the encoder that this checkpoint was trained on. Restore that encoder.")
@@ -84,18 +84,12 @@ class HyperMatch:
         """Layers are mixed window by window, so that only one vector a word is ever held."""
         pairs = zip(windows, self.encoder.states(windows), strict=True)
         states = (pieces[window.bounds[:-1], 1:] for window, pieces in pairs)
-        return _ranked(self._stages, self.checkpoint.architecture, candidates, cues, states)
+        return _ranked(self._head, self.checkpoint.architecture, candidates, cues, states)
 
 
 def rank_states(head: "Head", candidates: Candidates, cues: Cues | None, states: NDArray[Any]) -> BallRanking:
     """The ranking by a head in training, from all the words' `states`, [words, layers, width]."""
-    return _ranked(_in_pytorch(head), head.architecture, candidates, cues, [states])
-
-
-def _in_pytorch(head: "Head") -> Stages:
-    from kpe_core.rankers.hypermatch.head_modules import in_pytorch
-
-    return in_pytorch(head)
+    return _ranked(in_pytorch(head), head.architecture, candidates, cues, [states])
 
 
 def _calibrated(ranking: BallRanking, calibration: Calibration, scale: float) -> BallRanking:
@@ -104,45 +98,46 @@ def _calibrated(ranking: BallRanking, calibration: Calibration, scale: float) ->
     )
 
 
-def _mixed(stages: Stages, size: int, states: Iterable[NDArray[Any]]) -> list[NDArray[Any]]:
+def _mixed(head: HeadFunctions, size: int, states: Iterable[NDArray[Any]]) -> list[NDArray[Any]]:
     """The `size` words' vectors and layer weights, and their sums for the midpoint."""
     words = weights = sums = np.zeros((0, 0), np.float32)
     done = 0
-    for own, shares, more in map(stages.mix, states):
+    for vectors, shares, window_sums in map(head.mix, states):
         if not done:
-            words, weights = (np.empty((size, part.shape[1]), np.float32) for part in (own, shares))
-        words[done : done + len(own)], weights[done : done + len(own)] = own, shares
-        sums, done = sums + more if done else more, done + len(own)
+            words, weights = (np.empty((size, part.shape[1]), np.float32) for part in (vectors, shares))
+        words[done : done + len(vectors)], weights[done : done + len(vectors)] = vectors, shares
+        sums = sums + window_sums if done else window_sums
+        done += len(vectors)
     return [words, weights, sums]
 
 
 def _ranked(
-    stages: Stages, shape: Architecture, candidates: Candidates, cues: Cues | None, states: Iterable[NDArray[Any]]
+    head: HeadFunctions, shape: Architecture, candidates: Candidates, cues: Cues | None, states: Iterable[NDArray[Any]]
 ) -> BallRanking:
     """Points are not kept, but made again on demand."""
-    words, weights, sums = _mixed(stages, len(candidates.words), states)
+    words, weights, sums = _mixed(head, len(candidates.words), states)
     starts, lengths = candidates.starts, candidates.lengths
     given = cues or Cues(np.zeros((len(candidates), 0), np.float32), np.zeros((len(candidates), 0), np.int64))
     terms, document = np.empty((2, len(candidates))), np.zeros(shape.rank, np.float32)
     for first in range(0, len(candidates), _OCCURRENCES_AT_ONCE):
         some = slice(first, first + _OCCURRENCES_AT_ONCE)
         stretch = words[starts[first] : candidates.ends[some].max()]
-        terms[0, some], terms[1, some], _, document = stages.match(
+        terms[0, some], terms[1, some], _, document = head.match(
             stretch, starts[some] - starts[first], lengths[some], sums, given.values[some], given.tags[some]
         )
 
     def points(some: Indices) -> Floats:
         if not len(some):
             return np.zeros((0, shape.rank))
-        own = np.concatenate([words[start:end] for start, end in zip(starts[some], candidates.ends[some], strict=True)])
+        rows = np.concatenate([words[a:b] for a, b in zip(starts[some], candidates.ends[some], strict=True)])
         places = lengths[some].cumsum() - lengths[some]
-        return stages.match(own, places, lengths[some], sums, given.values[some], given.tags[some])[2].astype(float)
+        return head.match(rows, places, lengths[some], sums, given.values[some], given.tags[some])[2].astype(float)
 
     ranking = BallRanking(
         candidates=candidates,
         scores=terms.sum(axis=0),
         terms={DISTANCE_TERM: terms[0], LINEAR_TERM: terms[1]},
-        vectors=lambda some: stages.directions(document, points(some).astype(np.float32))[0].astype(float),
+        vectors=lambda some: head.directions(document, points(some).astype(np.float32))[0].astype(float),
         curvature=shape.curvature,
         document=document.astype(float),
         points=points,

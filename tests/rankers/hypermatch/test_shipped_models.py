@@ -31,6 +31,14 @@ def test_f1_on_100_validation_documents_is_above_its_floor(kpe_data, method, flo
     assert f1 > floor
 
 
+def test_the_multilingual_models_f1_on_60_validation_documents_is_above_its_floor(kpe_data):
+    corpora = ("taln-fr.validation", "psychology-es.validation", "csl-zh.validation")
+    documents = [document for corpus in corpora for document in load_corpus(corpus)[:20]]
+    predictions = predict("hypermatch-multilingual", documents)
+    f1 = np.mean([Gold.of(d, "present").score(predictions[d.id].phrases, (5,))[2, 0] for d in documents])
+    assert f1 > 29
+
+
 @pytest.mark.parametrize("case", TEXTS, ids=lambda case: case["kind"])
 def test_the_default_lists_an_awkward_texts_subject_once_and_none_of_its_noise(case):
     phrases = [phrase.text for phrase in Extractor().extract(case["text"], 15, title=case["title"])]
