@@ -11,6 +11,7 @@ from kpe_core import Extractor, KpeError
 from kpe_core.documents.sources import load_corpus
 from kpe_core.evaluation.predictions import predict
 from kpe_core.evaluation.protocols import Gold
+from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.training.labels import LabelCount
 
 TEXTS = [json.loads(line) for line in Path(__file__).with_name("texts.jsonl").read_text(encoding="utf-8").splitlines()]
@@ -26,7 +27,7 @@ def test_f1_on_100_validation_documents_is_above_its_floor(kpe_data, method, flo
         for corpus in ("kp20k-2k", "stackexchange-everyday")
         for document in LabelCount.of(load_corpus(f"{corpus}.validation")[:60]).usable[:50]
     ]
-    predictions = predict(method, documents)
+    predictions = predict(ExtractionRequest(method=method), documents)
     f1 = np.mean([Gold.of(d, "present").score(predictions[d.id].phrases, (5,))[2, 0] for d in documents])
     assert f1 > floor
 
@@ -34,7 +35,7 @@ def test_f1_on_100_validation_documents_is_above_its_floor(kpe_data, method, flo
 def test_the_multilingual_models_f1_on_60_validation_documents_is_above_its_floor(kpe_data):
     corpora = ("taln-fr.validation", "psychology-es.validation", "csl-zh.validation")
     documents = [document for corpus in corpora for document in load_corpus(corpus)[:20]]
-    predictions = predict("hypermatch-multilingual", documents)
+    predictions = predict(ExtractionRequest(method="hypermatch-multilingual"), documents)
     f1 = np.mean([Gold.of(d, "present").score(predictions[d.id].phrases, (5,))[2, 0] for d in documents])
     assert f1 > 29
 
