@@ -23,7 +23,8 @@ _HOST_ONLY = "Train"
 _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="none" stroke="#2B87C8" stroke-width="2">
 <circle cx="16" cy="16" r="14"/><path d="M8 4.5Q18 17 3 21M14 29.8Q16 15 30 15" stroke-width="1.5"/>
 <circle cx="19" cy="11" r="3.2" fill="#E69F00" stroke="none"/></svg>"""
-_SCRIPT, _STYLES = (files(__package__).joinpath(f"frame.{kind}").read_text(encoding="utf-8") for kind in ("js", "css"))
+_SCRIPT = files("kpe_core.web").joinpath("frame.js").read_text(encoding="utf-8")
+_STYLES = files("kpe_core.web").joinpath("frame.css").read_text(encoding="utf-8")
 
 
 def set_up(title: str, tagline: str = "") -> None:
