@@ -26,7 +26,7 @@ def row(name: str, method: str) -> list[object]:
     touched, change = 0, np.zeros(len(CUTOFFS))
     for document in documents:
         both = words_of(document), words_of(replace(document, keep_all=True))
-        if replace(both[0], left_out=()) != both[1]:
+        if replace(both[0], omissions=()) != both[1]:
             gold = Gold.of(document, "present")
             cleaned, whole = (gold.score(predictions_of(ranker.rank(words), "present"))[2] for words in both)
             touched, change = touched + 1, change + cleaned - whole

@@ -5,13 +5,13 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
 import regex
 
 from kpe_core.documents.document import MAX_CHARACTERS, Document, TaggedSentence
-from kpe_core.text.cleaning.edits import Span, merged
-from kpe_core.text.cleaning.steps import clean
+from kpe_core.text.cleaning.edits import Omission, Span, merged
+from kpe_core.text.cleaning.steps import REPAIRS, STEPS, Steps, clean
 from kpe_core.text.detection import language_of
 from kpe_core.text.english.function_words import LETTERED, is_function_word
 from kpe_core.text.language import ENGLISH, Language
@@ -25,6 +25,9 @@ _LETTERED = f"(?i:{'|'.join(sorted(LETTERED))})"  # "Vitamin D." ends a sentence
 _DOMAINS = r"(?:com|org|edu|gov|net|int|info|(?:co|ac|org|gov)\.uk|de|fr|nl|eu|ch|ca|au|jp|cn)"
 _NAME_ENDINGS = "js|NET|Net|net|io|ai|py|com|Com|COM|org"  # "Node.js" and "Amazon.com" are names.
 _AFTER_A_DASH = "a|an|and|as|at|but|for|i|if|in|is|it|not|of|or|that|the|this|to|we|which|who|with"
+_ABBREVIATIONS = "mrs?|ms|dr|prof|st|jr|sr|gen|sen|rep|gov|lt|col|sgt|rev|mt|vs|fig|eq|cf|inc|corp|ltd|al"
+# Spelt like one of those: an acronym among small letters ("in MS."), or milliseconds.
+_ENDS_A_SENTENCE = r"(?:\p{Lu}{2,3}\.(?<=\p{Ll}[^\p{L}]{1,3}\p{Lu}{2,3}\.)(?<!(?:INC|LTD|FIG)\.)|ms\.(?<=\d[ ]ms\.))"
 # Every repeat that can fail after matching is bounded, which keeps the scan linear on hostile text.
 _TOKEN = rf"""
       (?P<word>[A-Za-z]++(?=[ ,]))  # Most words, which none of the forms below could make longer.
@@ -38,7 +41,7 @@ _TOKEN = rf"""
     | (?P<picture>\x1b\[[0-9;]{{0,20}}[A-Za-z]|[0-9\#*]\ufe0f?\u20e3)
     | (?P<word>
           (?:\p{{L}}\.){{2,8}}(?!\w)(?:-{_RUN})*
-        | (?i:mrs?|ms|dr|prof|st|jr|sr|gen|sen|rep|gov|lt|col|sgt|rev|mt|vs|fig|eq|cf|inc|corp|ltd|al)\.(?=[ ,\r\n])
+        | (?!{_ENDS_A_SENTENCE})(?i:{_ABBREVIATIONS})\.(?=[ ,\r\n])
         | (?<=(?:^|\s))\p{{Lu}}\.(?=\s+(?:coli|elegans|aureus|pylori|difficile)\b)
         | \p{{Lu}}\.(?=\s+\p{{Lu}}\p{{Ll}})(?<=\b(?!{_LETTERED}\b)\p{{Lu}}\p{{Ll}}{{1,12}}\s{{1,2}}..)
         | (?<=[\p{{L}}\p{{N}}.]){_CLITIC}
@@ -78,7 +81,7 @@ class Words:
 
     `forms` are what a model reads (NFKC, straight quotes) and `surfaces` what a person is shown.
     `spans` count characters of `text`. `in_phrase` is false for punctuation and addresses, and
-    `continues` is false where no phrase may run on from the word before. `left_out` has the spans of `text` that
+    `continues` is false where no phrase may run on from the word before. `omissions` has the spans of `text` that
     cleaning found not to be the document's own prose, if it was `cleaned`. `misread` is the text's true language, where
     an English model reads it as English.
     """
@@ -91,13 +94,18 @@ class Words:
     continues: tuple[bool, ...]
     sentence_starts: tuple[int, ...]
     given_tags: tuple[str, ...] | None = None
-    left_out: tuple[Span, ...] = ()
+    omissions: tuple[Omission, ...] = ()
     language: Language = ENGLISH
     cleaned: bool = field(default=False, compare=False)
     misread: Language | None = None
 
     def __len__(self) -> int:
         return len(self.forms)
+
+    @property
+    def left_out(self) -> tuple[Span, ...]:
+        """The spans of the `omissions`."""
+        return tuple((start, end) for start, end, _ in self.omissions)
 
     @cached_property
     def sentences(self) -> tuple[tuple[int, int], ...]:
@@ -142,19 +150,15 @@ class Words:
 
     def first(self, count: int) -> "Words":
         """Only the first `count` words."""
-        return Words(
-            self.text,
-            self.forms[:count],
-            self.surfaces[:count],
-            self.spans[:count],
-            self.in_phrase[:count],
-            self.continues[:count],
-            tuple(start for start in self.sentence_starts if start < count),
-            None if self.given_tags is None else self.given_tags[:count],
-            self.left_out,
-            self.language,
-            self.cleaned,
-            self.misread,
+        return replace(
+            self,
+            forms=self.forms[:count],
+            surfaces=self.surfaces[:count],
+            spans=self.spans[:count],
+            in_phrase=self.in_phrase[:count],
+            continues=self.continues[:count],
+            sentence_starts=tuple(start for start in self.sentence_starts if start < count),
+            given_tags=None if self.given_tags is None else self.given_tags[:count],
         )
 
     def in_english(self) -> "Words":
@@ -172,18 +176,27 @@ def words_of(document: Document) -> Words:
         return _pretagged(document.text, document.tagged)
     if document.keep_all:
         return split_words(document.full_text, language_of(document))
-    cleaned = clean(document.full_text)
-    words = replace(split_words(cleaned.text, language_of(document)), cleaned=True)
-    if cleaned.text != document.full_text:
-        words = replace(words, text=document.full_text, spans=_touching_as_before(words, cleaned.as_given(words.spans)))
-    return _without(words, merged(cleaned.left_out)) if cleaned.left_out else words
+    language = language_of(document)
+    words = _cleaned_words(document.full_text, language, STEPS)
+    if words.omissions and not any(form[0].isalpha() for form in compress(words.forms, words.in_phrase)):
+        # Boilerplate stands beside prose. Where there is nothing else, it is the text that the user wants ranked.
+        return _cleaned_words(document.full_text, language, REPAIRS)
+    return words
+
+
+def _cleaned_words(text: str, language: Language, steps: Steps) -> Words:
+    cleaned = clean(text, steps)
+    words = replace(split_words(cleaned.text, language), cleaned=True)
+    if cleaned.text != text:
+        words = replace(words, text=text, spans=_touching_as_before(words, cleaned.as_given(words.spans)))
+    return _without(words, merged(cleaned.omissions)) if cleaned.omissions else words
 
 
 def _touching_as_before(words: Words, spans: Sequence[Span]) -> tuple[Span, ...]:
     """`spans`, with a mark stretched over any markup that alone parts it from its neighbour: "CD8<sup>+"."""
     stretched = list(spans)
-    for index, (before, own) in enumerate(pairwise(words.spans), 1):
-        if before[1] == own[0] and stretched[index - 1][1] != stretched[index][0]:
+    for index, (before, span) in enumerate(pairwise(words.spans), 1):
+        if before[1] == span[0] and stretched[index - 1][1] != stretched[index][0]:
             if words.in_phrase[index]:
                 stretched[index - 1] = stretched[index - 1][0], stretched[index][0]
             else:
@@ -191,15 +204,15 @@ def _touching_as_before(words: Words, spans: Sequence[Span]) -> tuple[Span, ...]
     return tuple(stretched)
 
 
-def _without(words: Words, left_out: tuple[Span, ...]) -> Words:
-    """`words`, of which none that lies within a span of `left_out` can be in a phrase."""
+def _without(words: Words, omissions: tuple[Omission, ...]) -> Words:
+    """`words`, of which none that lies within one of `omissions` can be in a phrase."""
     in_phrase, continues = list(words.in_phrase), [*words.continues, False]
-    for start, end in left_out:
+    for start, end, _ in omissions:
         index = bisect_left(words.spans, (start, start))
         while index < len(words) and words.spans[index][1] <= end:
             in_phrase[index] = continues[index] = continues[index + 1] = False
             index += 1
-    return replace(words, in_phrase=tuple(in_phrase), continues=tuple(continues[:-1]), left_out=left_out)
+    return replace(words, in_phrase=tuple(in_phrase), continues=tuple(continues[:-1]), omissions=omissions)
 
 
 def split_words(text: str, language: Language = ENGLISH) -> Words:

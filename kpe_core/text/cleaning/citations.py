@@ -38,8 +38,11 @@ _DATES = re.compile(
     r"Spring|Summer|Autumn|Fall|Winter|Since|Until|From|In|Act"
 )
 _REPORTS = re.compile(
-    r"[^)\]]{0,20}[)\]],?\s(?:\w+ly\s|also\s|ha[sv]e?\s)?(?:(?!releas|direct|star)\w+ed|found|finds?|shows?n?|argues?|notes?|suggests?|proposes?|reports?|describes?|claims?)\b"
+    r"[^)\]]{0,20}[)\]],?\s(?:\w+ly\s|also\s|ha[sv]e?\s)?"
+    r"(?:found|finds?|(?:show|argu|not|suggest|propos|report|describ|claim|observ|examin|develop|introduc)(?:e?[sdn]?))\b"
 )
+_CLOSES_CLAUSE = re.compile(r"[^()\[\]]{0,200}[)\]]\s?(?:[.,;:]|\Z)")
+_AFTER_A_NAME = re.compile(r"(?:[a-z,] |[(;] ?)(?!See|Also)[A-Z]\w+ \Z")  # "in Hurricane Katrina", "(Toy Story"
 _BY_NUMBER = re.compile(r"\[\d{1,3}(?:[,;–-] ?\d{1,3}){0,20}\]|\[(?:citation needed|edit|note \d+)\]")
 
 
@@ -53,26 +56,25 @@ def raised_numbers(text: str) -> Iterator[TextEdit]:
 
 def flattened_numbers(text: str) -> Iterator[TextEdit]:
     """Those of "melanoma3" and "inhibitors1,2". Unlike a name's, they follow common words, and count upwards."""
-    found = []
+    numbered = []
     for match in _FLATTENED.finditer(text):
         if word := _LAST_WORD.search(text, max(0, match.start() - 40), match.start()):
-            found.append((word[1].lower(), match))
-    if not found:
+            numbered.append((word[1].lower(), match))
+    if not numbered:
         return
-    uses = Counter((word, match[0]) for word, match in found)
-    numbers = Counter(word for word, _ in uses)  # "claudin1" twice is a name, and so are "user1" and "user2" alone.
-    found = [(word, match) for word, match in found if uses[word, match[0]] == 1]
-    firsts = [int(re.split(r"\D", match[0])[0]) for _, match in found]
-    common = [match for word, match in found if len(word) > 3 and word in lexicon()]
+    uses = Counter((word, match[0]) for word, match in numbered)
+    # "claudin1" twice is a name, and so are "user1" and "user2" alone.
+    distinct_words = {word for word, _ in uses}
+    numbered = [(word, match) for word, match in numbered if uses[word, match[0]] == 1]
+    firsts = [int(re.split(r"\D", match[0])[0]) for _, match in numbered]
+    common = [match for word, match in numbered if len(word) > 3 and word in lexicon()]
     evidence = len(common) + sum(not match[0].isdigit() for match in common)
     rising = sum(0 < second - first < 12 for first, second in pairwise(firsts))
-    evidence += len(found) > 2 and firsts[0] == 1 and rising == len(found) - 1
-    if (
-        evidence >= min(3, max(2, len(found)))
-        and len(numbers) > 0.6 * len(found)
-        and 2 * rising >= max(1, len(found) - 1)
-    ):
-        yield from (TextEdit(*match.span(), GAP) for word, match in found if len(word) > 3 or word in lexicon())
+    count = len(numbered)
+    if count > 2 and firsts[0] == 1 and rising == count - 1:
+        evidence += 1
+    if evidence >= min(3, max(2, count)) and len(distinct_words) > 0.6 * count and 2 * rising >= max(1, count - 1):
+        yield from (TextEdit(*match.span(), GAP) for word, match in numbered if len(word) > 3 or word in lexicon())
 
 
 def cited_authors(text: str) -> Iterator[TextEdit]:
@@ -89,10 +91,17 @@ def cited_authors(text: str) -> Iterator[TextEdit]:
         edit = TextEdit(authors.start("last") if anchor["others"] else authors.start(), anchor.end())
         if anchor["others"]:
             sure.append(edit)
-        elif anchor[0][0] not in "([":
-            if _OPEN_BRACKET.search(text, reach, authors.start()):
-                sure.append(edit)
-        elif not re.search(r"[a-z,] [A-Z]\w+ \Z", text[reach : authors.start()]):  # "in Hurricane Katrina (2005)"
-            reports = _REPORTS.match(text, anchor.end()) or text[reach : authors.start()].endswith(("by ", "ing to "))
-            (sure if reports else doubtful).append(edit)
+        elif not _AFTER_A_NAME.search(text, reach, authors.start()):
+            if anchor[0][0] in "([":
+                placed = bool(_REPORTS.match(text, anchor.end()) or text.endswith("According to ", 0, authors.start()))
+            elif _OPEN_BRACKET.search(text, reach, authors.start()):
+                placed = bool(authors["more"] or _CLOSES_CLAUSE.match(text, anchor.end()))
+            else:
+                continue
+            (sure if placed and not _has_common_word(authors[0]) else doubtful).append(edit)
     yield from sure + doubtful if sure else ()
+
+
+def _has_common_word(names: str) -> bool:
+    """Then they may well be a title or a place: "(Jaws, 1975)", "(Pride and Prejudice, 1813)"."""
+    return any(len(name) > 3 and name.lower() in lexicon() for name in regex.findall(r"\p{Lu}\p{L}+", names))

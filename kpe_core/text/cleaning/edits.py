@@ -24,16 +24,24 @@ class TextEdit(NamedTuple):
     text: str | None = None
 
 
+class Omission(NamedTuple):
+    """Characters `start` to `end` of the given text are in no phrase. `kind` says what they are: "references"."""
+
+    start: int
+    end: int
+    kind: str
+
+
 class Cleaned:
-    """A text in the course of being cleaned. `left_out` has what was dropped or muted, as spans of the given text."""
+    """A text in the course of being cleaned. `omissions` has what was dropped or muted."""
 
     def __init__(self, given: str) -> None:
         self.text = given
-        self.left_out: list[Span] = []
+        self.omissions: list[Omission] = []
         # [2, characters]: where each starts and ends in the given text. Most texts are never edited, and need none.
         self._origins: NDArray[np.int32] | None = None
 
-    def apply(self, edits: Iterable[TextEdit]) -> None:
+    def apply(self, edits: Iterable[TextEdit], kind: str) -> None:
         """Make `edits`, which count in the present text. Of two changes that overlap, the first is made."""
         changes: list[tuple[int, int, str]] = []
         dropped = []
@@ -44,7 +52,7 @@ class Cleaned:
                 changes.append((start, end, text))
             if text is None or (not text.strip(f" \n{GAP}") and self.text[start:end].strip()):
                 dropped.append((start, end))
-        self.left_out += self.as_given(dropped)
+        self.omissions += [Omission(start, end, kind) for start, end in self.as_given(dropped)]
         if changes:
             self._change(changes)
 
@@ -71,12 +79,13 @@ class Cleaned:
         return list(zip(self._origins[0, starts].tolist(), self._origins[1, ends - 1].tolist(), strict=True))
 
 
-def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """`spans` in order, with those that touch or overlap made one."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
+def merged(omissions: Iterable[Omission]) -> tuple[Omission, ...]:
+    """`omissions` in order. Those that touch or overlap become one, of the longer one's kind."""
+    joined: list[Omission] = []
+    for omission in sorted(omissions):
+        if joined and omission.start <= joined[-1].end:
+            previous = joined.pop()
+            longer = max(previous, omission, key=lambda part: part.end - part.start)
+            omission = Omission(previous.start, max(previous.end, omission.end), longer.kind)
+        joined.append(omission)
     return tuple(joined)

@@ -16,6 +16,7 @@ _LABEL = (
     "samples?|interventions?|exposures?|measures?|measurements?|outcomes?|analys[ie]s|procedures?|findings?|result|"
     "discussion|interpretation|implications?|limitations?|significance|relevance|originality|value|highlights|"
     "registration|sources?|selection|extraction|synthesis|criteria|evidence|presentation|related work|future work|"
+    "diagnos[ie]s|lessons|patient concerns|"
     "recommendations?|acquisition|availability|implementation|scope|experiments?|points|report|unlabelled|funding"
 )
 _QUALIFIER = (
@@ -35,6 +36,7 @@ _CANDIDATE = re.compile(
     re.VERBOSE,
 )
 _LONGEST_ABSTRACT = 6_000  # Only in an abstract is any word in capitals a label, among known ones.
+_OF_A_PAPER = re.compile(f"{_SURE}|aims?|purpose|method|findings")
 _IS_SURE = re.compile(_SURE, re.IGNORECASE)
 _SPACED = re.compile(r" [A-Za-z](?: [A-Za-z]){3,}(?: {1,4}[A-Za-z])*(?![^\s:.])")
 _SPACED_HEADING = re.compile(f"references|{_NAME.replace(' ?', '').replace(' ', '')}", re.IGNORECASE)
@@ -58,12 +60,20 @@ def letter_spacing(text: str) -> Iterator[TextEdit]:
 
 def labels(text: str) -> Iterator[TextEdit]:
     """Labels such as "METHODS: We", "Purpose – The" and "ResultsAsthma", and "2. Methods" on a line of its own."""
-    found = [m for m in at_sentence_starts(_CANDIDATE, text) if not _ends_a_wrapped_line(m) and not _opens_a_title(m)]
-    found = [match for match in found if match["name"] or len(text) < _LONGEST_ABSTRACT]
-    kinds = {match["name"].lower() for match in found if match["name"]}
-    marked = {(match["name"] or match["other"]).lower() for match in found if not match["bare"]} if kinds else set()
-    for match in found:
-        if len(kinds) > 2 or (len(marked) > 1 and not match["bare"]) or _is_label_alone(match):
+    matches = [
+        match
+        for match in at_sentence_starts(_CANDIDATE, text)
+        if not _ends_a_wrapped_line(match) and not _opens_a_title(match)
+    ]
+    known = {match["name"].lower() for match in matches if match["name"]}
+    if len(known) < 2 or len(text) > _LONGEST_ABSTRACT:
+        matches = [match for match in matches if match["name"]]
+    marked = {(match["name"] or match["other"]).lower() for match in matches if not match["bare"]}
+    # A review of a laptop has "Design:" and "Value:" too, but no "Methods:".
+    structured = any(map(_OF_A_PAPER.search, known))
+    for match in matches:
+        among_others = len(known) > 2 or (len(marked) > 1 and not match["bare"])
+        if (structured and among_others) or _is_label_alone(match):
             yield TextEdit(*match.span(), PARAGRAPH)
 
 

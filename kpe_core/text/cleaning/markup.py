@@ -15,8 +15,8 @@ _TAG = re.compile(
 )
 _KINDS = {
     "blocks": "abstract abstracttext article blockquote body br caption dd div dl dt h1 h2 h3 h4 h5 h6 head hr html "
-    "label li list list-item ol p para sec section table td th title tr ul",
-    "unseen": "script style math tex-math inline-formula disp-formula formula xref pre",
+    "label li list list-item ol p para pre sec section table td th title tr ul",
+    "unseen": "script style math tex-math inline-formula disp-formula formula xref",
     "never closed": "br hr img li p",
 }
 _BLOCKS, _UNSEEN, _NEVER_CLOSED = (frozenset(names.split()) for names in _KINDS.values())
@@ -33,14 +33,22 @@ def entities(text: str) -> Iterator[TextEdit]:
             yield TextEdit(*match.span(), once)
 
 
+def _is_mentioned(tag: re.Match[str]) -> bool:
+    """Whether a tag stands in a sentence as a word does: "between <script> and </script>, and"."""
+    if (tag["name"] or "").lower() not in _BLOCKS | _UNSEEN | {"img"} or tag["attributes"]:
+        return False
+    before, after = tag.string[max(0, tag.start() - 2) : tag.start()], tag.string[tag.end() : tag.end() + 2]
+    return bool(re.fullmatch("[a-z,] ", before) and re.match(" [a-z]|[,.;]", after))
+
+
 def tags(text: str) -> Iterator[TextEdit]:
     """Tags that show themselves as such: ``List<String>`` and "the <div> element" are an author's own words."""
     if "<" not in text:
         return
-    found = list(_TAG.finditer(text))
-    closed = {tag["name"].lower() for tag in found if tag["closes"]} - {"s"}  # <s> </s> are a language model's.
+    markup = [tag for tag in _TAG.finditer(text) if not _is_mentioned(tag)]
+    closed = {tag["name"].lower() for tag in markup if tag["closes"]} - {"s"}  # <s> </s> are a language model's.
     unseen: re.Match[str] | None = None
-    for tag in found:
+    for tag in markup:
         name = (tag["name"] or "").lower()
         if unseen:
             if tag["closes"] and name == unseen["name"].lower():

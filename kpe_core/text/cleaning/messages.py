@@ -1,4 +1,4 @@
-"""The furniture of e-mails, transcripts and posts."""
+"""The furniture of e-mails, transcripts and posts. It is left out only of a text that shows itself to be one."""
 
 import re
 from collections import Counter
@@ -8,91 +8,112 @@ from itertools import chain
 from kpe_core.text.cleaning.edits import PARAGRAPH, TextEdit
 from kpe_core.text.cleaning.scanning import has_any
 
+
+def _at_line_start(pattern: str) -> re.Pattern[str]:
+    """Also in a quoted message."""
+    return re.compile(rf"^[> \t]{{0,20}}+(?:{pattern})", re.VERBOSE | re.MULTILINE)
+
+
 _FIELD = r"(?:From|Sent|To|Cc|CC|Bcc|Date|Reply-To|Importance|Attachments|Message-ID|MIME-Version|(?:Content|X)-[\w-]+)"
 _NAME = r"[A-Z][\w.'’-]{0,25}"
-_HEADER = rf"""
-      (?:{_FIELD}:.*+\n[> \t]*+){{1,30}}(?:{_FIELD}:.*|(?=Subject:)) | {_FIELD}:.{{0,200}}(?:@|\d:\d\d).*
-    | (?:Subject:[ ]*|(?=(?i:re|fwd?|aw):[ ]))(?:(?i:re|fwd?|aw):[ ]*|\[EXT(?:ERNAL)?\][ ]*)*
-    | -{{2,}}+[ ]?(?i:original|forwarded)[ ].* | Begin[ ]forwarded[ ]message:
-    | On[ ](?=.{{0,40}}\d).{{5,150}}(?:\n.{{0,80}})?wrote:(?=[ \r]*$)"""
-_GREETING = rf"""(?:Hi|Hello|Hey|Dear|Good[ ](?:morning|afternoon|evening))
-    (?:,?[ ](?:{_NAME}|all|team|everyone|both|there|and|or|colleagues|folks)){{0,4}}(?:[,!:]|(?=[ \r]*$))"""
-# A farewell, then perhaps a name, and under that short lines that are no sentences.
-_SIGNATURE = rf"""
-    (?i: (?:with[ ])?(?:(?:best|kind|warm|warmest|many)[ ])?(?:regards|wishes|thanks)(?:[ ]again|[ ]in[ ]advance)?
-       | (?:yours[ ])?(?:sincerely|faithfully|truly) | thank[ ]you | cheers | all[ ]the[ ]best | best(?=,)
-    )[,.!]?(?:(?<=,)[ ]{_NAME}(?:[ ]{_NAME})?)?[ \r]*+$
-    (?: \n\s{{0,3}}[> ]*+{_NAME}(?:[ ]{_NAME}){{0,3}}[ \r]*+$
-        (?:\n[> ]*+(?=\S).{{1,70}}(?<![a-z][.?!])(?<![a-z][.?!]\r)$){{0,6}}
-    )?"""
-_FOOTER = r"""
-      (?:Sent[ ](?:from|via|with)[ ](?:my|Mail|Outlook|Yahoo|Gmail|Proton)|Get[ ]Outlook[ ]for).{0,50}$
-    | (?:[A-Z][A-Za-z ]{5,25}:[ ])?(?:This|The[ ](?:information|contents?)[ ][a-z ]{2,20}[ ]this)
-      [ ](?i:e-?mail|message|communication)
-      (?=.{0,200}(?:\n.{0,200})?(?:confidential|intended[ ](?:solely|only|recipient)|privileged))
+_SUBJECT = r"Subject:[ ]*(?:(?i:re|fwd?|aw):[ ]*|\[EXT(?:ERNAL)?\][ ]*)*"
+_FIELDS = _at_line_start(rf"(?:{_FIELD}:.*+\n?[> \t]*+){{1,30}}(?:{_SUBJECT})? | {_SUBJECT}")
+_QUOTATION = _at_line_start(
+    r"""-{2,}+[ ]?(?i:original|forwarded)[ ](?i:message).* | Begin[ ]forwarded[ ]message:
+    | On[ ](?=.{0,150}(?:\d:\d\d|@)).{5,150}(?:\n.{0,80})?wrote:(?=[ \r]*$)"""
+)
+_GREETING = _at_line_start(
+    rf"""(?:Hi|Hello|Hey|Dear|Good[ ](?:morning|afternoon|evening))
+    (?:,?[ ](?:{_NAME}|all|team|everyone|both|there|and|or|colleagues|folks)){{0,4}}[,:](?=[ \r]*$)"""
+)
+# A name, and under it short lines of names and numbers: none has two words in small letters in a row.
+_SENDER = rf"""[> ]*+{_NAME}(?:[ ]{_NAME}){{0,3}}[ \r]*+$
+    (?:\n[> ]*+(?=[^\sa-z]|\S{{1,70}}\r?$)(?!.{{0,70}}\b[a-z]+[ ][a-z]+\b).{{1,70}}$){{0,6}}"""
+_FAREWELL = _at_line_start(
+    rf"""(?i: (?P<formal>(?:with[ ])?(?:best|kind|warm|warmest)[ ]regards|(?:yours[ ])?(?:sincerely|faithfully))
+       | (?:(?:best|many)[ ])?(?:regards|wishes|thanks)(?:[ ]again|[ ]in[ ]advance)?
+       | yours[ ]truly | thank[ ]you | cheers | all[ ]the[ ]best | best(?=,)
+    )[,.!]?(?:(?<=,)[ ]{_NAME}(?:[ ]{_NAME})?)?[ \r]*+$ (?:\n\s{{0,3}}{_SENDER})?
+    | (?P<formal_mark>--[ ])\r?\n{_SENDER}"""
+)
+_DEVICE = _at_line_start(
+    r"(?:Sent[ ]from[ ]my[ ](?:iPhone|iPad|Samsung|Galaxy|BlackBerry)|Get[ ]Outlook[ ]for)(?:[ ]\w+){0,2}[ \r]*$"
+)
+_DISCLAIMER = _at_line_start(
+    r"""(?:[A-Z][A-Za-z ]{5,25}:[ ])?(?:This|The[ ](?:information|contents?)[ ][a-z ]{2,20}[ ]this)
+      [ ](?i:e-?mail|message|communication)(?=.{0,200}(?:\n.{0,200})?(?:confidential|privileged))
+      (?=[\s\S]{0,400}(?:attachment|intended|addressee|in[ ]error))
       .{0,1000}(?:\n[ \t]*+\S.{0,300}){0,12}
-    | --[ ]?\r?\n[A-Z][\w.'’-]{0,25}[ ][A-Z].{0,60}(?:\n[ \t]*+\S.{0,70}(?<![a-z][.?!])$){0,6}
-    | (?:CAUTION:[ ]This[ ]e-?mail|Please[ ]consider[ ]the[ ]environment[ ]before|To[ ]unsubscribe).{0,300}"""
-_MAIL = re.compile(rf"^[> \t]{{0,20}}+(?:{_HEADER}|{_GREETING}|{_SIGNATURE}|{_FOOTER})", re.VERBOSE | re.MULTILINE)
+    | (?:Please[ ]consider[ ]the[ ]environment[ ]before|To[ ]unsubscribe.{0,60}(?:click|visit|send|http)).{0,150}$"""
+)
 _TIME = r"[\[(]?\d\d?:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?: ?[AP]M)?[\])]?"
 _TURN = re.compile(
     rf"^[ \t>-]{{0,4}}(?:{_TIME}[ -]{{1,3}})?\[?(?P<who>{_NAME}(?: {_NAME}| \d\d?(?!:\d)){{0,2}})\]?"
     rf"(?:(?: ?{_TIME})?:(?=\s)|[ \t]{{1,4}}{_TIME}(?=[ \r]*$))",
     re.MULTILINE,
 )
-_ROLE = re.compile(r"(?i:speaker|interviewe[re]|participant|moderator|respondent|host|guest)(?:[ _]?\d+| [A-Z])?")
-_NUMBERED_SPEAKER = re.compile(r"S(?:PEAKER[ _]\d\d?\b|peaker \d\d?(?=:))")
+_ROLE = re.compile(r"(?i:interviewe[re]|(?:speaker|participant|respondent)[ _]?\d+)")
 _SUBTITLE = re.compile(rf"^(?:WEBVTT.*|\n?(?:\d+\r?\n)?{_TIME} --> .*\n?)", re.MULTILINE)
 _CUE = re.compile(
     r"[\[(](?i:(?:\w+ )?(?:music|applause|laugh(?:s|ter|ing)|chuckles?|coughs?|sighs?)(?: playing)?|inaudible|"
     r"unintelligible|indistinct|cross-? ?talk|silence|(?:long )?pause|background noise|blank_audio)[ \d:]{0,10}[\])]"
 )
-_HESITATIONS = frozenset(
-    {"um", "umm", "uh", "uhh", "uhm", "erm", "hmm", "mhm", "mm-hmm", "uh-huh", "yeah", "yep", "yup", "nah"}
-    | {"kinda", "sorta", "gonna", "gotta", "wanna", "dunno"}
-)
-_WORD = re.compile(r"(?<![\w'’-])[A-Za-z][a-z-]{1,7}(?![\w'’])")
-_PADDING = re.compile(
-    r"\b(?:[Oo]kay|OK|ok|[Oo]h|[Aa]h|[Ee]r|[Hh]uh|mm|[Aa]lright|basically|like|you know|I mean|stuff)\b"
-)
-_HANDLE = re.compile(r"(?:\b(?:RT|MT|cc|CC|via|h/t):? )?(?<![\w.@])@[A-Za-z_]\w{1,29}(?![\w(])")
+_HESITATIONS = "umm?|uh-huh|uh[hm]?|erm|hmm|mhm|mm-hmm|yeah|yep|yup|nah|kinda|sorta|gonna|gotta|wanna|dunno"
+# With a capital it may be part of a name, unless a comma follows. In quotation marks it is the subject.
+_HESITATION = re.compile(rf"(?<![\w'’‘“\"-])(?:(?:{_HESITATIONS})(?![\w'’-])|(?i:{_HESITATIONS})(?=,))")
+_PADDING = re.compile(r"\b(?:[Oo]kay|ok|[Oo]h|[Aa]h|er|[Hh]uh|[Aa]lright|basically|like|you know|I mean|stuff)\b")
+_CREDITED_HANDLE = re.compile(r"\b(?:RT|h/t):? @\w{2,30}|\b(?:via|cc):? @\w{2,30}(?=[ \r]*$)", re.MULTILINE)
 
 
 def mail_furniture(text: str) -> Iterator[TextEdit]:
     """Header fields, greetings, signatures and disclaimers. The subject and any quoted message stay."""
-    yield from (TextEdit(*match.span(), PARAGRAPH) for match in _MAIL.finditer(text))
+    if "\n" not in text:
+        return
+    fields = list(_FIELDS.finditer(text))
+    if not any("@" in block[0] or ("From:" in block[0] and "Subject:" in block[0]) for block in fields):
+        fields = []  # "From: Lisbon" and "To: Madrid" may be a journey's.
+    openings = [*fields, *_QUOTATION.finditer(text)]
+    header_end = fields[-1].end() + 200 if fields else 0
+    openings += [line for line in _GREETING.finditer(text) if line.start() <= header_end or openings]
+    farewells = [line for line in _FAREWELL.finditer(text) if openings or line["formal"] or line["formal_mark"]]
+    disclaimers = _DISCLAIMER.finditer(text, farewells[0].end()) if farewells else ()
+    for match in chain(openings, farewells, disclaimers, _DEVICE.finditer(text)):
+        yield TextEdit(*match.span(), PARAGRAPH)
 
 
 def speakers(text: str) -> Iterator[TextEdit]:
-    """Who speaks, when, and what else is heard. A name is a speaker's if the same few keep opening lines."""
+    """Who speaks, when, and what else is heard."""
     turns = list(_TURN.finditer(text)) if ":" in text else []
-    counts = Counter(turn["who"] for turn in turns)
-    by_the_main_three = sum(count for _, count in counts.most_common(3))
-    conversation = len(counts) > 1 and 1.5 * len(counts) <= len(turns) <= 2 * by_the_main_three
-    yield from (TextEdit(*turn.span(), PARAGRAPH) for turn in turns if conversation or _ROLE.fullmatch(turn["who"]))
-    yield from (TextEdit(*match.span(), PARAGRAPH) for match in _NUMBERED_SPEAKER.finditer(text))
+    if not _is_conversation(text, turns):
+        turns = [turn for turn in turns if _ROLE.fullmatch(turn["who"])]
+    if len(turns) > 1:
+        yield from (TextEdit(*turn.span(), PARAGRAPH) for turn in turns)
     if "-->" in text:
         yield from (TextEdit(*match.span(), "") for match in _SUBTITLE.finditer(text))
-    # In round brackets, "(music)" may be an author's example.
-    yield from (
-        TextEdit(*cue.span()) for cue in _CUE.finditer(text) if cue[0][0] == "[" or "music" not in cue[0] or turns
-    )
+    # In round brackets and outside a conversation, "(music)" may be an author's example.
+    yield from (TextEdit(*cue.span()) for cue in _CUE.finditer(text) if cue[0][0] == "[" or turns)
+
+
+def _is_conversation(text: str, turns: list[re.Match[str]]) -> bool:
+    """The same few names keep opening lines, and unlike the rows of a comparison they talk to each other."""
+    counts = Counter(turn["who"] for turn in turns)
+    by_the_main_three = sum(count for _, count in counts.most_common(3))
+    if len(counts) < 2 or not 1.5 * len(counts) <= len(turns) <= 2 * by_the_main_three:
+        return False
+    signs = "?" in text, re.search(_TIME, turns[0][0]), re.search(r"\b(?:I|[Ww]e)\b", text), re.search(r"[Yy]ou", text)
+    return sum(map(bool, signs)) >= 2
 
 
 def fillers(text: str) -> Iterator[TextEdit]:
     """Sounds and slurs such as "um" and "gonna"; and in a text that has several, "okay" and "you know" too."""
-    if not has_any(
-        f" {text}".lower(), " um", "\num", "uh", " erm", "hm ", "hmm", "yeah", "yep", "nna ", "nda ", "tta "
-    ):
+    if not has_any(text.lower(), "um,", " um ", "uh", "erm,", " erm ", "hmm", "yeah", "yep", "nna ", "nda ", "tta "):
         return
-    found = [word for word in _WORD.finditer(text) if word[0].lower() in _HESITATIONS]
-    if len({word[0].lower() for word in found}) > 1:
-        yield from (TextEdit(*word.span()) for word in chain(found, _PADDING.finditer(text)))
-    elif " the " in text:  # "um" is also Portuguese and German, and "Um" and "Gonna" are in names.
-        yield from (TextEdit(*word.span()) for word in found if word[0].islower())
+    hesitations = list(_HESITATION.finditer(text))
+    if len({word[0].lower() for word in hesitations}) > 1:
+        yield from (TextEdit(*word.span()) for word in chain(hesitations, _PADDING.finditer(text)))
 
 
 def handles(text: str) -> Iterator[TextEdit]:
-    """Users' names, as in "RT @name". In a text about code, "@Override" is a term."""
-    if "@" in text and not re.search("annotation|decorator|directive", text):
-        yield from (TextEdit(*match.span()) for match in _HANDLE.finditer(text))
+    """The user whom a post credits, as in "RT @name". Any other "@name" may be what the text is about."""
+    if "@" in text:
+        yield from (TextEdit(*match.span()) for match in _CREDITED_HANDLE.finditer(text))

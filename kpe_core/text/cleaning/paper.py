@@ -24,12 +24,20 @@ _ENTRY = regex.compile(
     rf"|(?:\p{{Lu}}\.[ -]?){{1,3}}{_SURNAME}(?:[,.]| and ))"
 )
 _YEAR = re.compile(r"\b(?:1[89]|20)\d\d[a-z]?[.,;:)]|\b(?:1[89]|20)\d\d\s*$|\bdoi\b|https?://|\bn\.d\.", re.MULTILINE)
+# What a citation has and a dated list of people or works lacks: a number in brackets, pages, a journal, a publisher.
+_PUBLICATION = re.compile(
+    r"\[\s?\d{1,3}\s?\]|\b(?!1[89]\d\d|20\d\d)\d{1,5}\s?[-–]{1,2}\s?\d|\d[(:;]\d|\(\d{4}[a-z]?\)\."
+    r"|[a-z]: [A-Z][\w &]{1,40}, \d{4}"
+    r"|\b(?:pp|[Vv]ol|et al|Proc|eds?)\.|\b(?:doi|Press|Journal|Proceedings|Conference|arXiv)\b|https?://"
+)
 _APPENDIX = re.compile(r"^(?:Appendi|APPENDI|Supplementary|SUPPLEMENTARY)", re.MULTILINE)
 _PARAGRAPH_END = re.compile(r"\n[ \t\r]*\n|\Z")
 _LINE = re.compile(r"\S[^\r\n]*")
 _LONGEST_ENTRY = 450
 
 _FRONT_LINES = 100
+_LONGEST_FRONT_MATTER = 3_000
+_SHORTEST_PAPER = 10_000
 _INSTITUTION = re.compile(
     r"\b(?:Universi\w+|Univ\.|Department|Dept\b|Institut\w*|Laborator\w+|Labs?\b|School|Faculty|College|Hospital|"
     r"Cent(?:re|er)\b|Academy|Division|Research\b|Inc\b|Ltd\b|Corporation|GmbH)"
@@ -41,6 +49,8 @@ _CORRESPONDENCE = re.compile(
     r"|.{0,100}[\w}]@[\w-]+\.\w",
     re.IGNORECASE,
 )
+_BODY_HEADING = re.compile(r"^[\W\d]{0,6}(?:A(?i:bstract)|I(?i:ntroduction)|K(?i:ey ?words))\b(?! [a-z])", re.MULTILINE)
+_SENTENCE = re.compile(r"(?!.*orrespondence).*?(?: [a-z]{1,20}){4} ")
 _GIVEN_NAME = r"\p{Lu}[\p{L}'’.-]{0,25}+"
 _PERSON = rf"{_GIVEN_NAME}(?: (?:(?:v[ao]n|de[rnl]?|d[aiu]|l[ae]|dos|bin|al) ){{0,2}}{_GIVEN_NAME}){{1,3}}"
 _FOOTNOTE_MARKS = r"(?:[ ,]{0,2}(?:[\p{N}*∗†‡§¶#]|\(\d\)|\b[a-f]\b|\b(?:MD|PhD|MSc|MPH)\b)){0,8}+"
@@ -99,7 +109,7 @@ def reference_lists(text: str) -> Iterator[TextEdit]:
         on_own_line = _NUMBERING.fullmatch(before) and after.lstrip(" \t*")[:1] in ("\r", "\n")
         if (on_own_line and heading.start() > len(before)) or _ENTRY.match(text, heading.end()):
             end = _end_of_entries(text, heading.end())
-            if end > heading.end():
+            if _are_citations(text[heading.end() : end]):
                 yield TextEdit(heading.start() - len(before) * bool(on_own_line), end, PARAGRAPH)
     if text.count("\n") < 3:
         return
@@ -120,7 +130,15 @@ def _is_entry(text: str, start: int) -> bool:
 
 def _without_heading(text: str, entries: list[int]) -> Iterator[TextEdit]:
     if len(entries) >= 3 and len(_YEAR.findall(text, entries[0], entries[-1])) >= len(entries) - 1:
-        yield TextEdit(entries[0], _end_of_entry(text, entries[-1]), PARAGRAPH)
+        end = _end_of_entry(text, entries[-1])
+        if len(_PUBLICATION.findall(text, entries[0], end)) >= len(entries):
+            yield TextEdit(entries[0], end, PARAGRAPH)
+
+
+def _are_citations(entries: str) -> bool:
+    if _ENTRY.match(entries):
+        return True
+    return bool(entries) and 3 * len(_PUBLICATION.findall(entries)) >= max(1, len(_YEAR.findall(entries)))
 
 
 def _end_of_entries(text: str, start: int) -> int:
@@ -149,7 +167,7 @@ def _end_of_entry(text: str, inside: int) -> int:
 
 
 def bylines(text: str) -> Iterator[TextEdit]:
-    """Lines of authors, affiliations and dates of receipt, near the start and under the title."""
+    """Lines of authors, affiliations and dates of receipt, between a paper's title and its abstract."""
     if text.count("\n") < 3:
         return
     block: list[tuple[re.Match[str], str]] = []
@@ -167,7 +185,12 @@ def _kind_of_line(line: str, previous: str | None) -> str | None:
         return None
     words = regex.findall(r"\p{L}{4,}", line)
     in_capitals = sum(word[0].isupper() or word[1].isupper() for word in words) >= 0.75 * len(words)
-    if _CORRESPONDENCE.match(line) and (in_capitals or len(words) < 12) and not line.startswith(("From", "To", "Cc")):
+    if (
+        _CORRESPONDENCE.match(line)
+        and (in_capitals or len(words) < 12)
+        and not _SENTENCE.match(line)
+        and not line.startswith(("From", "To", "Cc"))
+    ):
         return "contact"
     if in_capitals and _INSTITUTION.search(line):
         return "institution"
@@ -191,7 +214,14 @@ def _byline(block: list[tuple[re.Match[str], str]]) -> Iterator[TextEdit]:
     if not lines:
         return
     numbered = any(regex.match(r"\W?[\p{N}*†a-f]\W?\p{Lu}", line[0].replace(" ", "", 1)) for line in lines)
-    before_abstract = lines[-1].string[lines[-1].end() : lines[-1].end() + 20].lstrip().lower().startswith("abstract")
+    text, end = lines[-1].string, lines[-1].end()
+    opens_a_paper = len(text) > _SHORTEST_PAPER and "contact" in kinds
+    if not opens_a_paper and not _BODY_HEADING.search(text, end, end + _LONGEST_FRONT_MATTER):
+        # A curriculum vitae and a list of clinics have such lines too, but no footnotes that tie them together.
+        footnoted = "marked people" in kinds and "institution" in kinds and numbered
+        if not footnoted and not any("orresponding author" in line[0] for line in lines):
+            return
+    before_abstract = text[end : end + 20].lstrip().lower().startswith("abstract")
     placed = "institution" in kinds and (kinds[0].endswith("people") or numbered)
     if "contact" in kinds or placed or (before_abstract and {*kinds} - {"perhaps people"}):
-        yield TextEdit(lines[0].start(), lines[-1].end(), PARAGRAPH)
+        yield TextEdit(lines[0].start(), end, PARAGRAPH)

@@ -11,6 +11,11 @@ _CROSS_REFERENCE = re.compile(
     rf"(?:\(?[SA]?\d{{1,2}}(?:\.\d{{1,2}})?[A-Za-z]?\b|[IVX]{{1,4}}\b|\(?{GAP})"
     rf"|(?:Sections?|Sec\.|Appendix|Theorem|Lemma|Algorithm)\s(?:{GAP}|[1-9](?:\.\d){{0,2}}\b(?!\sof))"
 )
+_POINTS_TO = re.compile(r"(?:[(\[;]\s?|\b(?:[Ss]ee|[Ii]n|cf\.|also)\s)\Z")
+_ENDS_POINTER = re.compile(r"\s?[.,;:)\]]|\s(?:and|for|we|the|is|are|that|below|above)\b")
+_SHOWS = re.compile(
+    r"\s(?:also\s)?(?:show|present|list|summari[sz]e|illustrate|depict|describe|report|compare|discusse|conclude)s\b"
+)
 _UNIT = (
     r"(?:[kmµμunpcd]?(?:g|m|[lL]|mol)|[mµμunp]?M|[mµμn]s|[kMGT]?(?:Hz|Wh?|eV|Pa|J|bps)|[kmµμ]?V|m?Ah|mA|[kKMGT][Bb]|"
     r"s|sec|min|h|hrs?|d|yrs?|wk|ha|kcal|mmHg|bpm|rpm|pp[mb]|dBm?|m?Gy|mSv|k?Da|bp|IU|U|mEq|°\s?[CF]|K|kN|"
@@ -30,12 +35,24 @@ _STATISTIC = re.compile(
 
 
 def cross_references(text: str) -> Iterator[TextEdit]:
-    """Pointers to figures, tables, equations and sections."""
+    """Pointers such as "(Table 2)" and "Figure 3 shows", but not "a Figure 8 knot" or "Section 8 tenants"."""
     if not has_any(text, "Fig", "FIG", "Tab", "TAB", "Eq", "Sec", "Appendix", "Theorem", "Lemma", "Algorithm "):
         return
-    for match in _CROSS_REFERENCE.finditer(text):
-        if not text[match.start() - 1 : match.start()].isalnum():
-            yield TextEdit(*match.span())
+    matches = [
+        match for match in _CROSS_REFERENCE.finditer(text) if not text[match.start() - 1 : match.start()].isalnum()
+    ]
+    pointers = list(filter(_is_pointer, matches))
+    is_paper = len({pointer[0] for pointer in pointers}) > 2
+    yield from (TextEdit(*match.span()) for match in (matches if is_paper else pointers))
+
+
+def _is_pointer(match: re.Match[str]) -> bool:
+    text = match.string
+    if re.match(r"[A-Za-z]+\.", match[0]) or _SHOWS.match(text, match.end()):
+        return True
+    before = text[max(0, match.start() - 8) : match.start()]
+    is_caption = before[-1:] in "\n" and text[match.end() : match.end() + 1] in ".:"
+    return is_caption or bool(_POINTS_TO.search(before) and _ENDS_POINTER.match(text, match.end()))
 
 
 def units(text: str) -> Iterator[TextEdit]:

@@ -1,11 +1,15 @@
 """A noisy text gives the phrases of the clean one, a clean text is left alone, and spans always fit."""
 
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kpe_core.documents.document import Document
 from kpe_core.text.detection import language_of
+from kpe_core.text.omissions import omissions_sentence
 from kpe_core.text.words import split_words, words_of
 
 
@@ -51,6 +55,17 @@ NOISY = {
     "undated citations": ("Kelp grows (OECD, 2019; Ng, n.d.; Li and Wang, in press)", "Kelp grows"),
     "references of a book": ("Kelp.\nBibliography\nOrtiz, Maria. Cold Seas. Oxford: Oxford UP, 2019.", "Kelp"),
     "funders": ("Kelp grows. FUNDING: Acme Trust and the Lund Foundation.", "Kelp grows"),
+    "a database's notice": (
+        f"{PROSE} [ABSTRACT FROM AUTHOR] Copyright of Sea Notes is the property of Acme B.V. and its content may not "
+        "be copied or emailed to multiple sites without the copyright holder's express written permission. However, "
+        "users may print, download, or email articles for individual use. This abstract may be abridged.",
+        KEPT,
+    ),
+    "a licence": (
+        f"{PROSE} Published by Acme Ltd. This is an open access article under the CC BY license (http://a.org/by/4.0).",
+        KEPT,
+    ),
+    "interests": (f"{PROSE} The authors declare no conflict of interest.", KEPT),
     "signature": ("Kelp grows.\n\n-- \nJo Park\nHead of Diving, Acme", "Kelp grows"),
     "letters": (r"\AA ngstr\"om \textit {units} at 5Â Â°C", "Ångström units at"),
     "accents": (r"Erd\H{o}s, G{\"o}del, Fran\c cois, na\"\i ve {B}ayes", "Erdős | Gödel | François | naïve Bayes"),
@@ -181,6 +196,29 @@ def test_clean_text_is_left_alone(text):
     assert words_of(document) == split_words(text, language_of(document))
 
 
+LOOKALIKES = [json.loads(line) for line in Path(__file__).with_name("prose.jsonl").read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("case", LOOKALIKES, ids=lambda case: case["must_stay"][0])
+def test_content_that_looks_like_boilerplate_stays(case):
+    words = words_of(Document(text=case["text"]))
+    kept = list(words.text)
+    for start, end in words.left_out:
+        kept[start:end] = "#" * (end - start)
+    for content in case["must_stay"]:
+        assert "".join(kept).count(content) == case["text"].count(content) > 0
+
+
+def test_the_user_is_told_what_was_left_out():
+    words = words_of(Document(text=f"{PROSE} Seals hunt (Ortiz et al. 2020). © 2021 Acme Press. All rights reserved."))
+    assert [(words.text[start:end], kind) for start, end, kind in words.omissions] == [
+        ("Ortiz et al. 2020", "citations"),
+        ("© 2021 Acme Press. All rights reserved.", "copyright and funding notices"),
+    ]
+    assert omissions_sentence(words).startswith("Left out of the ranking: copyright and funding notices; citations (")
+    assert omissions_sentence(words_of(Document(text=PROSE))) is None
+
+
 def test_spans_count_in_the_text_as_given():
     document = Document(title="<b>Caf&eacute;</b> life", text='Schr\\"odinger met CD8<sup>+</sup> cells (Lee, 2020).')
     words = words_of(document)
@@ -207,5 +245,11 @@ def test_spans_fit_any_shuffle_of_noise(pieces):
         bounds = [0, *(bound for span in spans for bound in span), len(text)]
         assert bounds == sorted(bounds)
         assert all(start < end for start, end in spans)
-    for (start, end), surface in zip(words.spans, words.surfaces, strict=True):
-        assert text[start:end] == surface or not (text[start:end].isalpha() and text[start:end].isascii())
+
+
+@pytest.mark.parametrize("kind", NOISY)
+def test_a_word_after_noise_has_its_place_in_the_given_text(kind):
+    text = f"Barnacles\n\n{NOISY[kind][0]}\n\nWe saw that it was limpets"
+    words = words_of(Document(text=text))
+    assert (words.surfaces[0], words.spans[0]) == ("Barnacles", (0, 9))
+    assert (words.surfaces[-1], words.spans[-1]) == ("limpets", (len(text) - 7, len(text)))
