@@ -1,0 +1,1 @@
+"""Records of the same work: finding them, merging them and counting them."""
