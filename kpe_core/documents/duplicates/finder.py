@@ -161,7 +161,9 @@ class DuplicateFinder:
 
     def _decided_pairs(self, pairs: Iterable[tuple[str, str]]) -> tuple[RecordPair, ...]:
         numbers = self._decided_numbers
-        seen = [sorted([numbers[first], numbers[second]]) for first, second in pairs if {first, second} <= numbers.keys()]
+        seen = [
+            sorted([numbers[first], numbers[second]]) for first, second in pairs if {first, second} <= numbers.keys()
+        ]
         return tuple(self._pair(first, second, BY_USER) for first, second in sorted(seen))
 
     def _pair(self, first: int, second: int, reason: str) -> RecordPair:
@@ -193,4 +195,4 @@ def _partners(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
 
 
 def _label(record: RecordFingerprint) -> RecordLabel:
-    return RecordLabel(record.id, record.label, record.year, record.doi, record.source)
+    return RecordLabel(record.id, record.shown_title, record.shown_author, record.year, record.doi, record.source)

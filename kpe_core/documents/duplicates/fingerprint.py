@@ -17,7 +17,7 @@ _AUTHORS_KEPT = 3
 # Two people can give the same short answer. This is about ten words, in bytes so that Chinese needs fewer letters.
 _SHORTEST_COPIED_TEXT = 50
 _ARXIV_DOI = "10.48550/arxiv."
-_PARTICLES = frozenset("al da das de del della den der di do dos du el la le ten ter van von".split())
+_PARTICLES = frozenset("al da das de del della den der di do dos du el la le ten ter van von".split())  # noqa: SIM905
 _NUMBER = re.compile(r"\d+")
 
 
@@ -28,7 +28,8 @@ class RecordFingerprint(NamedTuple):
     """
 
     id: str
-    label: str
+    shown_title: str
+    shown_author: str
     source: str
     doi: str
     identifiers: dict[str, str]
@@ -59,7 +60,8 @@ def fingerprint_of(document: Document) -> RecordFingerprint:
     people = [author for author in reference.authors if author.family][:_AUTHORS_KEPT]
     return RecordFingerprint(
         id=document.id,
-        label=" ".join((document.title or document.text)[:_LONGEST_FIELD].split()),
+        shown_author=str(reference.authors[0])[:_LONGEST_FIELD] if reference.authors else "",
+        shown_title=" ".join((document.title or document.text)[:_LONGEST_FIELD].split()),
         source=reference.source_file,
         doi=doi,
         identifiers=identifiers,

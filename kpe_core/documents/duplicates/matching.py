@@ -87,7 +87,9 @@ def _by_identifier(first: RecordFingerprint, second: RecordFingerprint, evidence
     same = PairVerdict("same", f"same {kind}")
     conflicts = [evidence.author, evidence.abstract, evidence.page].count(False)
     if first.is_notice != second.is_notice:
-        return PairVerdict("doubtful", f"same {kind}, but only one is an erratum or a retraction notice", keeps_apart=True)
+        return PairVerdict(
+            "doubtful", f"same {kind}, but only one is an erratum or a retraction notice", keeps_apart=True
+        )
     if evidence.title is TitleMatch.EQUAL:
         if conflicts > 1 or (conflicts and is_generic(first.title)):
             return PairVerdict("doubtful", f"same {kind} and title, but other fields differ")
@@ -132,6 +134,7 @@ def _by_title(first: RecordFingerprint, second: RecordFingerprint, evidence: _Ev
         if (is_equal and (is_supported or (is_telling and is_unopposed))) or (evidence.author and evidence.abstract):
             return PairVerdict("doubtful", f"{likeness}, but {conflict}")
         return _UNRELATED
+    is_same: Agreement
     if is_equal:
         is_same = is_supported or (is_telling and (evidence.years_apart is not None or _is_same_text(first, second)))
     elif evidence.title is TitleMatch.RESPELLED:
@@ -192,7 +195,9 @@ def _compared_identifiers(first: RecordFingerprint, second: RecordFingerprint) -
     """For each kind of identifier that both records have, by its name, whether it is the same."""
     compared = {"DOI": first.doi == second.doi} if first.doi and second.doi else {}
     for kind in sorted(first.identifiers.keys() & second.identifiers.keys()):
-        compared[_IDENTIFIER_NAMES.get(kind, f"{kind.title()} id")] = first.identifiers[kind] == second.identifiers[kind]
+        compared[_IDENTIFIER_NAMES.get(kind, f"{kind.title()} id")] = (
+            first.identifiers[kind] == second.identifiers[kind]
+        )
     return compared
 
 
@@ -210,7 +215,7 @@ def _same_journal(first: str, second: str) -> Agreement:
 
 
 def _same_first_author(first: RecordFingerprint, second: RecordFingerprint) -> Agreement:
-    """Databases disagree on where a double name is split, on which name is the family's, and on the order of authors."""
+    """Databases disagree on where a double name is split, on which is the family name, and on the authors' order."""
     if not first.authors or not second.authors:
         return None
     if _same_name(first.authors[0], second.authors[0]):

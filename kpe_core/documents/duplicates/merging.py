@@ -21,7 +21,7 @@ _Sized = TypeVar("_Sized", str, tuple[str, ...])
 
 @dataclass(frozen=True)
 class MergedCollection:
-    """One document a work, in the order and with the id of its first record. `records` has what was read, by that id."""
+    """One document a work, in the order and with the id of its first record. `records` has what was read, by id."""
 
     documents: list[Document]
     records: Mapping[str, tuple[Document, ...]]
@@ -61,7 +61,7 @@ def merged_quietly(documents: Iterable[Document], decisions: DuplicateDecisions 
 
 
 def are_named_corpora(sources: Iterable[str | os.PathLike[str]]) -> bool:
-    """Whether all `sources` are benchmark corpora, which stay as published. A file comes before a corpus of its name."""
+    """Whether all `sources` are benchmark corpora, which stay as published. A file of that name is none."""
     names = [os.fspath(source) for source in sources]
     return all(find_named(name) is not None and not Path(name).exists() for name in names)
 
@@ -133,7 +133,7 @@ def _merged_origin(origins: Sequence[Origin]) -> Origin:
     """The first record's row, filled from the others. Its id stays its own."""
     first = origins[0]
     cells = _merged_cells([origin.cells for origin in origins])
-    if first.id_column in first.cells:
+    if first.id_column and first.id_column in first.cells:
         cells[first.id_column] = first.cells[first.id_column]
     typed = {
         column: cell

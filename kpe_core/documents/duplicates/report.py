@@ -17,9 +17,14 @@ class RecordLabel:
 
     id: str
     title: str
+    author: str
     year: int | None
     doi: str
     source: str
+
+    def __str__(self) -> str:
+        details = ", ".join(str(detail) for detail in (self.author, self.year, self.doi, self.source) if detail)
+        return f"{self.id}: {self.title} ({details})" if details else f"{self.id}: {self.title}"
 
 
 @dataclass(frozen=True)

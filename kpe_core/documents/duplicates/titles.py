@@ -23,7 +23,7 @@ _PART = re.compile(r"\b(?:part|pt|parte|partie|teil|chapter|volume|study|experim
 _ARTICLES = frozenset(["a", "an", "the"])
 _RESPONSE_WORDS = frozenset(
     """addendum comment commentary comments correction corrigendum discussion errata erratum rejoinder replies reply
-    respond response retraction""".split()
+    respond response retraction""".split()  # noqa: SIM905
 )
 _GENERIC_WORDS = _RESPONSE_WORDS | frozenset(
     """abstract abstracts acknowledgements acknowledgments afterword and announcement announcements annual article
@@ -31,7 +31,7 @@ _GENERIC_WORDS = _RESPONSE_WORDS | frozenset(
     conclusions contents correspondence cover editor editorial editors epilogue foreword from front general guest
     highlights in index information introduction issue letter letters matter meeting memoriam message new news no note
     notes notice obituary of on opening our overview preface president proceedings program publisher references remarks
-    report research review reviewers reviews s section special summary table this title to untitled welcome""".split()
+    report research review reviewers reviews s section special summary table this title to untitled welcome""".split()  # noqa: SIM905
 )
 
 
