@@ -12,9 +12,9 @@ from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
 from kpe_core.plotting.study import study_files, write_study
 from kpe_core.probing.curves import curves
+from kpe_core.probing.custom_scorer import OwnScorer
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.mixes import Selective
-from kpe_core.probing.own_scorer import OwnScorer
 from kpe_core.probing.pairing import Pairing
 from kpe_core.probing.report import SweepReport, check_choice
 from kpe_core.probing.saved import runs_folder

@@ -11,10 +11,10 @@ from torch import Tensor
 from kpe_core.arrays import Floats
 from kpe_core.evaluation.protocols import CUTOFFS, measures
 from kpe_core.probing.controls import BASELINES, baseline_counts
+from kpe_core.probing.custom_scorer import OwnScorer, own_scores
 from kpe_core.probing.diagnostics import gathered
 from kpe_core.probing.mixes import Weights
 from kpe_core.probing.moments import Moments
-from kpe_core.probing.own_scorer import OwnScorer, own_scores
 from kpe_core.probing.passes import EncodedCorpus, Tally
 from kpe_core.probing.probe import Probes
 from kpe_core.probing.run import Counts, Header, Run, SweepRow

@@ -19,9 +19,9 @@ from kpe_core.errors import KpeError
 from kpe_core.notices import warn
 from kpe_core.probing import saved, selective
 from kpe_core.probing.corpus_sweep import CorpusSweep, head_f1
+from kpe_core.probing.custom_scorer import OwnScorer
 from kpe_core.probing.mixes import fixed_mixes
 from kpe_core.probing.models import identity, open_model
-from kpe_core.probing.own_scorer import OwnScorer
 from kpe_core.probing.passes import EncodedCorpus
 from kpe_core.probing.remote import encode_on_ray
 from kpe_core.probing.report import check_choice
