@@ -30,5 +30,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SWEEPS, default=SWEEPS, help="regenerate these alone")
     for name in parser.parse_args().only:
-        print(SWEEPS[name].command(), flush=True)
+        print(SWEEPS[name].full_title, flush=True)
         run_sweep(load_named(SWEEPS[name].data), SWEEPS[name], transformed=True).save(SHIPPED / f"{name}.npz")

@@ -3,148 +3,127 @@
 import argparse
 import json
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
+import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from kpe_core.cli.read_options import add_read_options, read_options
-from kpe_core.documents.corpora.named import find_named
-from kpe_core.documents.sources import load_corpus
-from kpe_core.encoders import hub
+from kpe_core.documents.destination import Destination
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import PROTOCOLS
 from kpe_core.output import tables
-from kpe_core.plotting.study import study_files, write_study
+from kpe_core.plotting.study import study_destinations, study_files
 from kpe_core.plotting.sweep_file import KINDS, curves_file
 from kpe_core.probing.curves import curves
 from kpe_core.probing.heads import Heads
-from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, parse_mix
+from kpe_core.probing.mixes import PRESETS, SELECT_ON
 from kpe_core.probing.pairing import Pairing
-from kpe_core.probing.report import SweepReport
-from kpe_core.probing.saved import runs_folder
-from kpe_core.probing.scorers import JOINTGL, SCORERS
-from kpe_core.probing.settings import TRANSFORMS, SweepSettings, data_name
+from kpe_core.probing.report import MEASURE, label
+from kpe_core.probing.request import SweepRequest
+from kpe_core.probing.scorers import SCORERS
+from kpe_core.probing.settings import TRANSFORMS
+from kpe_core.probing.sweep import SweepResult, sweep_layers
 from kpe_core.progress import progress_bar
 from kpe_core.rankers.jointgl.graph import PhraseGraph
-from kpe_core.storage.files import data_dir, replacing, write_atomically
+from kpe_core.storage.files import data_dir
 
-_MEASURE = "f1@10"
+_REQUEST_OPTIONS = (
+    *("encoder", "scorer", "heads", "against", "protocol", "transform", "measure", "first_window"),
+    *("alpha", "beta", "lam", "mixes", "selective", "training", "validation", "device", "ray"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The command's flags."""
     add = parser.add_argument
     add("data", metavar="DATA", help="a corpus's name, or a labelled file or folder")
-    add(
-        "--encoder",
-        metavar="E",
-        default=hub.BERT,
-        help="bert (default), roberta, minilm, gpt2, t5, another name or folder, or a HyperMatch model",
-    )
+    add("--encoder", metavar="E", help="bert (default), roberta, minilm, gpt2, t5, a name, a folder or a HyperMatch")
     add("--scorer", action="append", choices=SCORERS, help="how a layer ranks phrases (default jointgl); repeatable")
     add("--heads", action="store_true", help="also score every attention head")
-    add("--training", metavar="DATA", help="the corpus on which the probe is trained (default: cross-validation)")
-    add("--against", metavar="E", help="also sweep this model, and test the two against each other")
-    add("--protocol", choices=PROTOCOLS, default="standard", help="how a prediction counts (default standard)")
-    add("--transform", choices=TRANSFORMS, default="none", help="applied to each dimension (default none)")
+    add("--against", action="append", metavar="E", help="also sweep this model, and test the two; repeatable")
+    add("--protocol", choices=PROTOCOLS, help=f"how a prediction counts (default {SweepRequest.protocol})")
+    add("--transform", choices=TRANSFORMS, help=f"applied to each dimension (default {SweepRequest.transform})")
+    add("--measure", metavar="M", help=f"what is tested and drawn, such as recall@5 (default {MEASURE})")
     add("--first-window", action="store_true", help="read only the first 510 pieces of a document, as the paper does")
-    add(
-        "--alpha",
-        type=float,
-        default=PhraseGraph.alpha,
-        metavar="A",
-        help="α, the boundary's tilt (default %(default)s)",
-    )
-    add("--beta", type=float, default=PhraseGraph.beta, metavar="B", help="β, the edge threshold (default %(default)s)")
-    add("--lambda", type=float, default=PhraseGraph.lam, dest="lam", metavar="L", help="λ (default %(default)s)")
-    add("--mix", action="append", default=[], help="also score a mix: 3-6 or 12:0.9,3:0.1; repeatable")
+    add("--training", metavar="DATA", help="the corpus on which the probe is trained (default: cross-validation)")
+    add("--validation", metavar="DATA", help="the corpus on which --selective and --heads choose")
+    add("--device", help="cpu (the default), cuda, cuda:N or mps")
+    add("--ray", metavar="ADDRESS", help="encode on a Ray cluster; local starts one here")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--format", choices=("table", "json", "csv", "latex"), default="table", help="csv has every document's scores")
+    add("--figure", type=Path, metavar="FILE", help="also draw the measure by layer into an .svg, .png or .pdf file")
+    add("--export", type=Path, metavar="DIR", help="also write the figures, tables, data, methods and command there")
+    add("--save-arrays", type=Path, metavar="FILE", help="also write the scores and phrase vectors to an .npz file")
+
+    add = parser.add_argument_group("JointGL and mixes of layers").add_argument
+    add("--alpha", type=float, metavar="A", help=f"α, the boundary's tilt (default {PhraseGraph.alpha})")
+    add("--beta", type=float, metavar="B", help=f"β, the edge threshold (default {PhraseGraph.beta})")
+    add("--lambda", type=float, dest="lam", metavar="L", help=f"λ (default {PhraseGraph.lam})")
+    add("--mix", action="append", dest="mixes", help="also score a mix: 3-6 or 12:0.9,3:0.1; repeatable")
     add(
         "--selective",
         metavar="K:GAMMA[:ON]",
         action="append",
-        default=[],
         help=f"also score Eq. 1 with its layers chosen on: {', '.join(SELECT_ON)} (default: the first that is "
         f"possible); or a published setting: {', '.join(PRESETS)}; repeatable",
     )
-    add("--validation", metavar="DATA", help="the corpus on which --selective and --heads choose")
-    add("--format", choices=("table", "json", "csv", "latex"), default="table", help="csv has every document's scores")
-    add("--figure", type=Path, metavar="FILE", help="also draw F1@10 by layer into an .svg, .png or .pdf file")
-    add("--export", type=Path, metavar="DIR", help="also write the figures, tables, data, methods and command there")
-    add("--save-arrays", type=Path, metavar="FILE", help="also write the scores and phrase vectors to an .npz file")
-    add("--device", help="cpu (the default), cuda, cuda:N or mps")
-    add("--ray", metavar="ADDRESS", help="encode on a Ray cluster; local starts one here")
     add_read_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Run the sweep, save it, and print it. Running it again after a kill resumes it."""
-    kind = arguments.figure.suffix.lower()[1:] if arguments.figure else None
-    if kind not in (None, *KINDS):
-        raise KpeError(f"Cannot draw into {arguments.figure}. Name a file that ends in .{', .'.join(KINDS)}.")
-    if arguments.save_arrays and arguments.save_arrays.suffix.lower() != ".npz":
-        raise KpeError(f"Cannot save arrays in {arguments.save_arrays}. Name a file that ends in .npz.")
-    settings = SweepSettings(
-        data=data_name(arguments.data),
-        encoder=arguments.encoder,
-        first_window=arguments.first_window,
-        graph=PhraseGraph(alpha=arguments.alpha, beta=arguments.beta, lam=arguments.lam),
-        mixes=tuple(map(parse_mix, arguments.mix)),
-        selective=tuple(map(Selective.parse, arguments.selective)),
-        validation=arguments.validation and data_name(arguments.validation),
-        reading=read_options(arguments),
-        scorers=tuple(arguments.scorer or [JOINTGL]),
-        heads=arguments.heads,
-        training=arguments.training and data_name(arguments.training),
-    )
-    documents = load_corpus(arguments.data, settings.reading)
-    if named := find_named(settings.data):
-        print(f"{named.label}: {named.credit}.", file=sys.stderr)
-    from kpe_core.probing.arrays import arrays_of
-    from kpe_core.probing.runner import run_sweep
-
-    reports = []
+    given = {name: value for name in _REQUEST_OPTIONS if (value := getattr(arguments, name)) is not None}
+    request = SweepRequest.of(arguments.data, reading=read_options(arguments), every_transform=False, **given)
+    figure = _destination(arguments.figure, KINDS, request)
+    arrays = _destination(arguments.save_arrays, ("npz",), request)
+    study = study_destinations(arguments.export, request.settings, len(request.against)) if arguments.export else None
     with progress_bar() as progress:
-        for encoder in filter(None, (arguments.encoder, arguments.against)):
-            swept = run_sweep(
-                documents,
-                replace(settings, encoder=encoder),
-                folder=runs_folder(data_dir()),
-                transformed=arguments.transform != "none",
-                device=arguments.device,
-                progress=progress,
-                ray=arguments.ray,
-            )
-            reports.append(SweepReport(swept, arguments.protocol, arguments.transform))
-    report, *others = reports
-    sys.stdout.write(_written(report, others, arguments.format))
-    if kind:
-        write_atomically(arguments.figure, curves_file(curves(reports, _MEASURE), kind))
-    if arguments.export:
-        write_study(study_files(report, _MEASURE, others), arguments.export)
-    if arguments.save_arrays:
+        result = sweep_layers(request, data_dir(), progress=progress)
+    sys.stdout.write(_written(result, request.measure, arguments.format))
+    if figure:
+        drawn = curves([result.report, *result.others], request.measure)
+        figure.write(curves_file(drawn, arguments.figure.suffix[1:].lower()))
+    if study:
+        for name, content in study_files(result.report, request.measure, result.others).items():
+            study[name].write(content)
+    if arrays:
+        from kpe_core.probing.arrays import arrays_of
+
         with progress_bar() as progress:
-            arrays = arrays_of(report, documents, device=arguments.device, progress=progress)
-        with replacing(arguments.save_arrays) as scratch, scratch.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
+            named = arrays_of(result.report, result.documents, device=request.device, progress=progress)
+        with tempfile.TemporaryFile() as packed:  # The arrays may take gigabytes, so memory holds no second copy.
+            np.savez(packed, allow_pickle=False, **named)
+            packed.seek(0)
+            arrays.write(iter(partial(packed.read, 2**24), b""))
 
 
-def _written(report: SweepReport, others: Sequence[SweepReport], format: str) -> str:
+def _destination(path: Path | None, kinds: tuple[str, ...], request: SweepRequest) -> Destination | None:
+    if path and path.suffix[1:].lower() not in kinds:
+        raise KpeError(f"Cannot write {path}. Name a file that ends in .{', .'.join(kinds)}.")
+    return Destination(path, request.settings.corpora) if path else None
+
+
+def _written(result: SweepResult, measure: str, format: str) -> str:
+    report = result.report
     heads = None if report.run.heads is None else Heads(report)
     if format == "csv":
         return tables.csv_text(*report.per_document())
     if format == "json":
-        whole = report.to_json() | (heads.to_json() if heads else {})
-        for other in others:
-            ways = {"by_layer": False, "by_relative_depth": True}
-            tests = {name: Pairing(report, other, _MEASURE, relative).records for name, relative in ways.items()}
-            whole["against"] = other.to_json() | tests
+        whole = report.to_json(measure) | (heads.to_json() if heads else {})
+        for number, other in enumerate(result.others, 1):
+            whole["against" if number == 1 else f"against_{number}"] = other.to_json(measure) | {
+                "by_layer": Pairing(report, other, measure).records,
+                "by_relative_depth": Pairing(report, other, measure, relative=True).records,
+            }
         return json.dumps(whole, indent=2) + "\n"
-    parts = [own.latex() if format == "latex" else own.text() for own in report.each()]
-    parts += [table.written(format) for other in others for table in Pairing.tables(report, other, _MEASURE)]
+    parts = [each.latex(measure) if format == "latex" else each.text(measure) for each in report.each()]
+    parts += [table.written(format) for other in result.others for table in Pairing.tables(report, other, measure)]
     if heads and format == "table":
-        means = heads.means(_MEASURE).tolist()
-        header = ["F1@10 of layer", *(f"head {number + 1}" for number in range(len(means[0])))]
-        parts += [tables.text_table(header, ([layer, *row] for layer, row in enumerate(means, 1))), heads.text() + "\n"]
+        means = heads.means(measure).tolist()
+        header = [f"{label(measure)} of layer", *(f"head {number + 1}" for number in range(len(means[0])))]
+        parts.append(tables.text_table(header, ([layer, *row] for layer, row in enumerate(means, 1))))
+        parts.append(heads.text(measure) + "\n")
     return "\n".join(parts)

@@ -21,9 +21,9 @@ def command_line(words: Iterable[str]) -> str:
 
 def expanded(paths: Iterable[str]) -> list[str]:
     """`paths`, with those for ``*.pdf`` and the like where the shell leaves that to the program."""
-    patterns = ((path, WINDOWS and re.search(r"[*?]", path)) for path in paths)
-    return [
-        found
-        for path, is_pattern in patterns
-        for found in (is_pattern and sorted(glob.glob(path.replace("[", "[[]")))) or [path]  # noqa: PTH207
-    ]
+    files = []
+    for path in paths:
+        is_pattern = WINDOWS and re.search(r"[*?]", path)
+        matches = sorted(glob.glob(path.replace("[", "[[]"))) if is_pattern else []  # noqa: PTH207
+        files += matches or [path]
+    return files

@@ -7,7 +7,8 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
-from kpe_core.output import typesetting
+from kpe_core.output.latex import escape_latex as escape_latex
+from kpe_core.output.latex import latex_table
 
 Cell = str | int | float | None
 Rows = Iterable[Sequence[object]]
@@ -17,24 +18,20 @@ _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>#+!|~$&:@=]|^-|(?<=\d)[.)](?= )|(?<=www)\.|-(?=-)", re.MULTILINE)
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}"}  # At the start of a row, the \\ before would take them as its own.
-    | {"α": r"$\alpha$", "β": r"$\beta$", "γ": r"$\gamma$", "δ": r"$\delta$", "λ": r"$\lambda$", "Δ": r"$\Delta$"}
-    | {"±": r"$\pm$", "−": "$-$", "≥": r"$\geq$", "≤": r"$\leq$", "×": r"$\times$"}
-)
 
 
 @dataclass(frozen=True)
 class Table:
-    """`caption` names the data, the protocol and the number of documents, so that it travels with the figures."""
+    """`caption` names the data, the protocol and the number of documents, so that it travels with the figures.
+
+    `bold` holds the (row, column) of the cells that LaTeX emphasizes.
+    """
 
     title: str
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+    bold: Cells = ()
 
     def written(self, format: str) -> str:
         """The table as ``markdown``, ``latex``, ``csv`` or else as aligned text."""
@@ -42,7 +39,8 @@ class Table:
             heading = f"**{escape_markdown(self.title)}.** {escape_markdown(self.caption)}"
             return f"{heading}\n\n{markdown_table(self.header, self.rows)}"
         if format == "latex":
-            return latex_table(self.header, self.rows, caption=f"{self.title}. {self.caption}")
+            body, numeric = _body(self.header, self.rows, escape_latex, r"\textbf{%s}", self.bold)
+            return latex_table(list(map(escape_latex, self.header)), body, numeric, f"{self.title}. {self.caption}")
         if format == "csv":
             about = f"{self.title}. {self.caption}"
             return csv_text(
@@ -97,11 +95,6 @@ def csv_bytes(header: Sequence[str], rows: Rows) -> bytes:
     return csv_text(header, rows).encode("utf-8-sig", errors="replace")
 
 
-def escape_latex(text: str) -> str:
-    """`text` as LaTeX prints it, on one line."""
-    return " ".join(text.split()).translate(_LATEX)
-
-
 def escape_markdown(text: str) -> str:
     """`text` as Markdown shows it: no emphasis, link, image, HTML, formula or emoji code."""
     return _MARKDOWN.sub(r"\\\g<0>", text)
@@ -114,42 +107,6 @@ def text_table(header: Sequence[str], rows: Rows) -> str:
     body, numeric = _body(header, rows, str, "%s", ())
     sides = ["right" if right else "left" for right in numeric] if body else None
     return tabulate(body, header, "plain", colalign=sides, disable_numparse=True) + "\n"
-
-
-def latex_table(header: Sequence[str], rows: Rows, *, caption: str = "", bold: Cells = ()) -> str:
-    """A table for the booktabs package that fits an article's page. `bold` holds (row, column) pairs.
-
-    One that is too wide is set in small print with its cells wrapped. If need be, it goes on in a second table.
-    """
-    rows = list(rows)
-    body, numeric = _body(header, rows, _latex_cell, r"\textbf{%s}", bold)
-    lines = [list(map(_latex_cell, header)), *body]
-    columns = [list(map(shown, column)) for column in zip(header, *rows, strict=True)]
-    small = [r"\footnotesize", rf"\setlength{{\tabcolsep}}{{{typesetting.SMALL_GAP}pt}}"]
-    ragged = [r"\raggedleft " if right else r"\raggedright " for right in numeric]
-    floats: list[str] = []
-    parts: Sequence[dict[int, int] | None] = [None] if typesetting.fits(columns) else typesetting.wrapped(columns)
-    for widths in parts:
-        if widths is None:
-            sides = "".join("r" if right else "l" for right in numeric)
-            written = [" & ".join(cells) + r" \\" for cells in lines]
-        else:
-            sides = "".join(f"p{{{width}pt}}" for width in widths.values())
-            written = [" & ".join(ragged[c] + cells[c] for c in widths) + r" \tabularnewline" for cells in lines]
-        for page in typesetting.pages(list(zip(*columns, strict=True)), widths):
-            title = f"{caption} (continued)" if floats and caption else caption
-            floats.append(_latex_float(title, small if widths else [], sides, [written[row] for row in (0, *page)]))
-    return "\n".join(floats)
-
-
-def _latex_cell(text: str) -> str:
-    return r"\allowbreak{}".join(part.translate(_LATEX) for part in typesetting.breakable(shown(text)))
-
-
-def _latex_float(caption: str, style: Sequence[str], columns: str, lines: Sequence[str]) -> str:
-    opening = [r"\begin{table}", r"\centering", *([rf"\caption{{{_latex_cell(caption)}}}"] if caption else []), *style]
-    tabular = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"]
-    return "\n".join([*opening, *tabular, r"\end{tabular}", r"\end{table}", ""])
 
 
 def markdown_table(header: Sequence[str], rows: Rows, *, bold: Cells = ()) -> str:

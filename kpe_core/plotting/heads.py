@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from kpe_core.plotting.style import BLUE, SEQUENTIAL, VERMILION, escape_label, styled
 from kpe_core.probing.heads import Heads
-from kpe_core.probing.ranks import Gaze
+from kpe_core.probing.ranks import HeadAttention
 from kpe_core.probing.report import label
 
 MOST_WORDS = 60
@@ -46,11 +46,11 @@ def heads_figure(heads: Heads, measure: str) -> go.Figure:
     return styled(figure, height=110 + 34 * len(means), showlegend=False, **axes)
 
 
-def gaze_figure(gaze: Gaze) -> go.Figure:
+def attention_figure(head: HeadAttention) -> go.Figure:
     """A row for each of the first words, darker where it attends more."""
-    words = [escape_label(word[:24]) for word in gaze.words[:MOST_WORDS]]
+    words = [escape_label(word[:24]) for word in head.words[:MOST_WORDS]]
     cells = go.Heatmap(
-        z=gaze.attention[: len(words), : len(words)].round(4).tolist(),
+        z=head.attention[: len(words), : len(words)].round(4).tolist(),
         text=[[f"{one} → {other}" for other in words] for one in words],
         hovertemplate="%{text}: %{z:.3f}<extra></extra>",
         colorscale=[[0, "#F1F3F6"], [0.15, "#9CCBE8"], [1, BLUE]],

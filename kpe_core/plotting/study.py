@@ -5,14 +5,17 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from kpe_core.documents.destination import Destination
 from kpe_core.output import tables
+from kpe_core.output.shell import command_line
 from kpe_core.plotting.sweep_file import KINDS, curves_file, heads_file
+from kpe_core.probing.commands import commands, files_note
 from kpe_core.probing.curves import curves
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.methods_text import methods_text
 from kpe_core.probing.pairing import Pairing
 from kpe_core.probing.report import SweepReport
-from kpe_core.storage.files import write_atomically
+from kpe_core.probing.settings import SweepSettings
 
 
 def study_files(report: SweepReport, measure: str, others: Sequence[SweepReport] = ()) -> dict[str, bytes]:
@@ -23,8 +26,8 @@ def study_files(report: SweepReport, measure: str, others: Sequence[SweepReport]
         "figure.csv": tables.csv_bytes(*drawn.table()),
         "table.tex": study_tables(report, measure, others).encode(),
         "documents.csv": tables.csv_bytes(*report.per_document()),
-        "methods.txt": "\n".join(methods_text(own, measure) for own in (report, *others)).encode(),
-        "command.txt": "".join(f"{own.command}\n" for own in (report, *others)).encode(),
+        "methods.txt": "\n".join(methods_text(each, measure) for each in (report, *others)).encode(),
+        "command.txt": _commands_text(report, measure, others).encode(),
     }
     files |= {f"documents-{n}.csv": tables.csv_bytes(*other.per_document()) for n, other in enumerate(others, 2)}
     if report.run.heads is not None:
@@ -34,18 +37,28 @@ def study_files(report: SweepReport, measure: str, others: Sequence[SweepReport]
     return files
 
 
+def _commands_text(report: SweepReport, measure: str, others: Sequence[SweepReport]) -> str:
+    lines = list(map(command_line, commands(report, measure, others)))
+    if note := files_note([report, *others]):
+        lines.append(f"# {tables.printable(note)}")
+    return "\n".join(lines) + "\n"
+
+
 def study_tables(report: SweepReport, measure: str, others: Sequence[SweepReport]) -> str:
     """Each scorer's table and the paired tests, in LaTeX. On a page of two columns they span both."""
     paired = (other for other in others if Pairing.possible(report, other))
     tests = [table for other in paired for table in Pairing.tables(report, other, measure)]
-    latex = [*(own.latex(measure) for own in report.each()), tables.written(tests, "latex")]
+    latex = [*(each.latex(measure) for each in report.each()), tables.written(tests, "latex")]
     return "\n".join(latex).replace("{table}", "{table*}")
 
 
-def write_study(files: Mapping[str, bytes], folder: Path) -> None:
-    """Put the files in `folder`, in place of any of the same names."""
-    for name, content in files.items():
-        write_atomically(folder / name, content)
+def study_destinations(folder: Path, settings: SweepSettings, others: int = 0) -> dict[str, Destination]:
+    """Where each of the `study_files` goes. Before the work, this refuses a folder where one would replace an input."""
+    figures = ["figure", "heads"] if settings.heads else ["figure"]
+    names = [f"{figure}.{kind}" for figure in figures for kind in (*KINDS, "csv")]
+    names += ["table.tex", "documents.csv", "methods.txt", "command.txt"]
+    names += [f"documents-{number}.csv" for number in range(2, others + 2)]
+    return {name: Destination(folder / name, settings.corpora) for name in names}
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

@@ -29,8 +29,8 @@ def arrays_of(
     scored = [labelled[index] for index in report.run.scored(report.protocol)]
     encoder = model_of(report.run, device=device)
     corpus = EncodedCorpus(scored, encoder, report.run.header.settings.first_window, StateCache(encoder), progress)
-    found = [reading.candidates for reading in corpus.readings]
-    bounds = np.cumsum([0, *map(len, found)])
+    candidates = [reading.candidates for reading in corpus.readings]
+    bounds = np.cumsum([0, *map(len, candidates)])
     shape = (int(bounds[-1]), encoder.layers + 1, encoder.width)
     if 4 * np.prod(shape) > MOST_BYTES:
         raise KpeError(
@@ -46,10 +46,10 @@ def arrays_of(
         "scorers": np.array(report.scorers),
         "rows": np.array(report.names),
         "measures": np.array(COLUMNS),
-        "scores": np.stack([own.scores for own in report.each()], axis=1),
+        "scores": np.stack([scorer.scores for scorer in report.each()], axis=1),
         **({} if report.run.heads is None else {"head_scores": Heads(report).scores}),
-        "phrases": np.array([own.text(occurrence) for own in found for occurrence in range(len(own))], dtype=str),
-        "phrase_documents": np.repeat(np.arange(len(found)), np.diff(bounds)),
+        "phrases": np.array([each.text(index) for each in candidates for index in range(len(each))], dtype=str),
+        "phrase_documents": np.repeat(np.arange(len(candidates)), np.diff(bounds)),
         "phrase_gold": np.concatenate([judge.right[0] for judge in corpus.judges]),
         "phrase_vectors": vectors,
     }

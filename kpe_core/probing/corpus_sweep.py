@@ -11,7 +11,7 @@ from torch import Tensor
 from kpe_core.arrays import Floats
 from kpe_core.evaluation.protocols import CUTOFFS, measures
 from kpe_core.probing.controls import BASELINES, baseline_counts
-from kpe_core.probing.custom_scorer import OwnScorer, own_scores
+from kpe_core.probing.custom_scorer import CustomScorer, custom_scores
 from kpe_core.probing.diagnostics import gathered
 from kpe_core.probing.mixes import Weights
 from kpe_core.probing.moments import Moments
@@ -19,7 +19,7 @@ from kpe_core.probing.passes import EncodedCorpus, Tally
 from kpe_core.probing.probe import Probes
 from kpe_core.probing.run import Counts, Header, Run, SweepRow
 from kpe_core.probing.scorers import ALWAYS, CONTROL, PROBE
-from kpe_core.probing.scoring import Score, function_of
+from kpe_core.probing.scoring import FUNCTIONS, Score
 from kpe_core.probing.settings import TRANSFORMS, Transform
 from kpe_core.rankers.jointgl.ranker import layer_weights
 
@@ -34,13 +34,13 @@ class CorpusSweep:
         header: Header,
         corpus: EncodedCorpus,
         mixes: dict[str, Weights],
-        own: Mapping[str, OwnScorer] | None = None,
+        functions: Mapping[str, CustomScorer] | None = None,
     ) -> None:
-        last, own = corpus.encoder.layers, own or {}
+        last, functions = corpus.encoder.layers, functions or {}
         rows = [SweepRow(f"layer {layer}", "layer") for layer in range(last + 1)]
         rows += [*(SweepRow(name, "mix") for name in mixes), *(SweepRow(name, "baseline") for name in BASELINES)]
         self._more: dict[str, Score] = {
-            name: partial(own_scores, name, own[name]) if name in own else function_of(name)
+            name: partial(custom_scores, name, functions[name]) if name in functions else FUNCTIONS[name]
             for name in header.settings.scorers
             if name not in (*ALWAYS, PROBE)
         }

@@ -55,7 +55,7 @@ class Curves:
     @property
     def axis(self) -> str:
         """The horizontal axis's title."""
-        return "Layer (0 is the embeddings)" + ", and mixes of layers" * bool(self.mixes)
+        return "Layer (0 is the embeddings), and mixes of layers" if self.mixes else "Layer (0 is the embeddings)"
 
     @property
     def mix_places(self) -> list[float]:
@@ -66,7 +66,11 @@ class Curves:
 def curves(reports: Sequence[SweepReport], measure: str) -> Curves:
     """`measure` by layer for the first report, with the other scorers of its run and the other reports over it."""
     runs = []
-    for report in (reports[0], *(own for own in reports[0].each() if own.scorer != reports[0].scorer), *reports[1:]):
+    for report in (
+        reports[0],
+        *(other for other in reports[0].each() if other.scorer != reports[0].scorer),
+        *reports[1:],
+    ):
         name, values = report.title, report.values(measure)[:, : report.run.last + 1]
         runs.append(Curve(f"{name} ({len(values)} documents)", values.mean(axis=0), *interval(values)))
     first = reports[0]

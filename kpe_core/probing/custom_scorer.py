@@ -32,23 +32,24 @@ class Candidate(NamedTuple):
     end: int
 
 
-OwnScorer = Callable[[Layer, Sequence[Candidate]], ArrayLike]
+CustomScorer = Callable[[Layer, Sequence[Candidate]], ArrayLike]
 
 
-def own_scores(name: str, function: OwnScorer, view: "View") -> "Tensor":
+def custom_scores(name: str, function: CustomScorer, view: "View") -> "Tensor":
     """[mixes, occurrences]. The function gets copies, which it may change."""
     import torch
 
-    found = view.mixed.reading.candidates
-    candidates = tuple(Candidate(found.text(i), int(found.starts[i]), int(found.ends[i])) for i in range(len(found)))
+    occurrences = view.mixed.reading.candidates
+    bounds = enumerate(zip(occurrences.starts.tolist(), occurrences.ends.tolist(), strict=True))
+    candidates = tuple(Candidate(occurrences.text(index), start, end) for index, (start, end) in bounds)
     parts = (view.rescaled(part).numpy() for part in (view.mixed.words, view.document[:, None], view.mixed.phrases))
     scores = []
     for words, document, phrases in zip(*parts, strict=True):
-        own = np.asarray(function(Layer(words.copy(), document[0].copy(), phrases.copy()), candidates))
-        if own.shape != (len(candidates),) or own.dtype.kind not in "biuf" or np.isnan(own).any():
+        returned = np.asarray(function(Layer(words.copy(), document[0].copy(), phrases.copy()), candidates))
+        if returned.shape != (len(candidates),) or returned.dtype.kind not in "biuf" or np.isnan(returned).any():
             raise KpeError(
                 f"The scorer {name} must return a number, other than NaN, for each of the {len(candidates)} "
-                f"candidates. It returned {own.dtype} of shape {own.shape}."
+                f"candidates. It returned {returned.dtype} of shape {returned.shape}."
             )
-        scores.append(own.astype(np.float64))
+        scores.append(returned.astype(np.float64))
     return torch.from_numpy(np.stack(scores))

@@ -14,11 +14,11 @@ from kpe_core.errors import KpeError
 from kpe_core.probing.judge import Judge
 from kpe_core.probing.models import open_model
 from kpe_core.probing.moments import Moments
-from kpe_core.probing.ranks import Gaze, Ranks
+from kpe_core.probing.ranks import HeadAttention, Ranks
 from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
 from kpe_core.probing.scorers import PROBE, SCORERS, described
-from kpe_core.probing.scoring import function_of, scores_of
+from kpe_core.probing.scoring import FUNCTIONS, scores_of
 from kpe_core.probing.states import Reading, StateCache, States, encode
 from kpe_core.probing.transforms import rescaling
 from kpe_core.probing.view import Mixed
@@ -52,22 +52,22 @@ def ranks_by_layer(report: SweepReport, document: Document, encoder: Encoder) ->
         vectors = torch.tensor(run.probes[report.fold_of(document.id, len(run.probes))])
         scores = (Mixed(reading, states, weights).phrases @ vectors[..., None])[..., 0].double().numpy()
     else:
-        transform, score = [_rescaling(report, weights)], [function_of(report.scorer)]
+        transform, score = [_rescaling(report, weights)], [FUNCTIONS[report.scorer]]
         scores = scores_of(reading, states, weights, transform, run.header.settings.graph, score)[0, 0]
     return _ranks(tuple(report.names[row] for row in rows), run.last, reading, document, scores)
 
 
-def gaze(run: Run, document: Document, encoder: Encoder, layer: int, head: int) -> Gaze:
+def head_attention(run: Run, document: Document, encoder: Encoder, layer: int, head: int) -> HeadAttention:
     """What a head, counted from 1, attends to in the first window of `document`, and the ranks that it gives."""
     reading, states = _read(run, document, encoder)
     assert states.attention is not None
     window = reading.windows[0]
-    own = encoder.attend(window)[1][layer - 1, head - 1]
-    between = window.summed(window.summed(own).T).T / torch.from_numpy(window.sizes)[:, None]
+    attention = encoder.attend(window)[1][layer - 1, head - 1]
+    between = window.summed(window.summed(attention).T).T / torch.from_numpy(window.sizes)[:, None]
     scores = reading.attended(states.attention[layer, head - 1].numpy()[None])
     words = reading.candidates.words
     ranks = _ranks((f"layer {layer}, head {head}",), 0, reading, document, scores)
-    return Gaze(words.surfaces[: window.end], between.numpy(), ranks)
+    return HeadAttention(words.surfaces[: window.end], between.numpy(), ranks)
 
 
 def _read(run: Run, document: Document, encoder: Encoder) -> tuple[Reading, States]:
@@ -85,7 +85,7 @@ def _ranks(columns: tuple[str, ...], last: int, reading: Reading, document: Docu
     candidates = reading.candidates
     firsts = np.unique(candidates.phrases, return_index=True)[1]
     phrases, gold = tuple(map(candidates.text, firsts)), Judge(document, candidates).right[0, firsts]
-    orders = [candidates.phrases[Ranking(candidates=candidates, scores=own).best] for own in scores]
+    orders = [candidates.phrases[Ranking(candidates=candidates, scores=row).best] for row in scores]
     return Ranks(columns, last, phrases, gold, np.argsort(orders, axis=1).T + 1)
 
 
@@ -99,7 +99,7 @@ def _rescaling(report: SweepReport, weights: Tensor) -> Rescaling | None:
 
 
 def _stamp(encoder: Encoder) -> str:
-    """How a run of version 0.1 names an encoder in a folder."""
+    """How a run of format 1 names an encoder in a folder."""
     files = [
         f"{file.name} {file.stat().st_size} {file.stat().st_mtime_ns}" for file in sorted(encoder.folder.iterdir())
     ]

@@ -62,12 +62,12 @@ class Heads:
 
     def text(self, measure: str = CHOSEN_BY) -> str:
         """The best head beside the median one and uniform attention."""
-        own = self.best[:, COLUMNS.index(measure)]
+        best = self.best[:, COLUMNS.index(measure)]
         uniform = self.report.values(measure, ATTENTION)[:, 0]
-        gain = paired_difference(own, uniform)
+        gain = paired_difference(best, uniform)
         names = "; ".join(dict.fromkeys(f"layer {layer}, head {head}" for layer, head in self.chosen))
         return (
-            f"The best head by {self.chosen_on} ({names}) has {label(measure)} {own.mean():.2f}. The median head has "
+            f"The best head by {self.chosen_on} ({names}) has {label(measure)} {best.mean():.2f}. The median head has "
             f"{np.median(self.means(measure)):.2f}, and uniform attention {uniform.mean():.2f}, over which the best "
             f"gains {with_interval(gain.mean, gain.low, gain.high, signed=True)}."
         )

@@ -23,15 +23,15 @@ class Judge:
         keys = [golds[0].key(candidates.text(occurrence)) for occurrence in range(len(candidates))]
         numbers: dict[str, int] = {}
         self._keys = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
-        self._lots = np.array([zlib.crc32(key.encode(errors="replace")) for key in numbers], dtype=np.int64)
+        self._hashes = np.array([zlib.crc32(key.encode(errors="replace")) for key in numbers], dtype=np.int64)
         self._phrases = candidates.phrases
         self.right = np.array([[key in gold.keys for key in keys] for gold in golds], dtype=bool)
         self.gold = np.array([len(gold.keys) for gold in golds])
 
     def shuffled(self) -> "Judge":
-        """A judge for whom as many phrases are right, drawn by lots that a phrase keeps from document to document."""
+        """A judge for the control: as many phrases are right, picked by their hashes, which no document changes."""
         shuffled = copy.copy(self)
-        places = self._lots.argsort().argsort()[self._keys]
+        places = self._hashes.argsort().argsort()[self._keys]
         shuffled.right = np.stack([places < len(np.unique(self._keys[right])) for right in self.right])
         return shuffled
 

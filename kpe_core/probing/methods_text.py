@@ -5,7 +5,7 @@ from kpe_core.probing.heads import CHOSEN_BY, Heads
 from kpe_core.probing.report import SweepReport, label
 from kpe_core.probing.run import FOLDS
 from kpe_core.probing.scorers import JOINTGL, PROBE, described
-from kpe_core.probing.settings import OUTLIERS, Transform
+from kpe_core.probing.settings import OUTLIERS, SweepSettings, Transform, public_name
 
 _PROTOCOLS: dict[Protocol, str] = {
     "standard": "Repeated predictions were removed, and all gold keyphrases counted, whether in the text or not.",
@@ -24,14 +24,16 @@ def methods_text(report: SweepReport, measure: str) -> str:
     """All that a reader needs to know of how the figures were made."""
     header = report.run.header
     settings, graph = header.settings, header.settings.graph
-    read = "Only a document's first window was read." if settings.first_window else "Documents were read whole."
     stemmers = header.versions.get("stemmers")
+    documents = f"{len(report.ids):,} documents of {public_name(settings.data)}"
+    if settings.reading.limit:
+        documents += f", of which only the first {settings.reading.limit:,} were read"
     sentences = [
-        f"We probed layers 0 (the embeddings) to {report.run.last} of {settings.encoder} (weights "
-        f"{header.versions['encoder'][:12]}) on {len(report.ids):,} documents of {settings.data}. {read}",
+        f"We probed layers 0 (the embeddings) to {report.run.last} of {public_name(settings.encoder)} (weights "
+        f"{header.versions['encoder'][:12]}) on {documents}.",
+        "Only a document's first window was read." if settings.first_window else "Documents were read whole.",
         "Candidates were the longest runs of adjectives and nouns that end on a noun.",
-        *["In languages with no tagger, which are all but English, they were runs between stop words."]
-        * bool(stemmers),
+        "In languages other than English, which have no tagger, they were runs between stop words." if stemmers else "",
         "A word was the mean of its "
         f"pieces, a phrase the element-wise maximum of its words, and the document {header.document_vector}, averaged "
         "over windows, unless a scorer says otherwise.",
@@ -41,10 +43,15 @@ def methods_text(report: SweepReport, measure: str) -> str:
     if any(name.startswith(JOINTGL) for name in report.scorers):
         sentences.append(f"JointGL had α = {graph.alpha:g}, β = {graph.beta:g} and λ = {graph.lam:g}.")
     if PROBE in report.scorers:
-        trained = f"on {settings.training}" if settings.training else f"by {FOLDS}-fold cross-validation over documents"
+        trained = f"by {FOLDS}-fold cross-validation over documents"
+        if settings.training:
+            trained = f"on {_part_of(settings.training, header.training_documents, settings)}"
         sentences.append(f"Probes were trained {trained}; selectivity is a probe's score less its control's.")
     if report.run.heads is not None:
         sentences.append(f"The best head was chosen by {label(CHOSEN_BY)} in {Heads(report).chosen_on}.")
+    uses_validation = report.run.head_validation is not None or any("on validation" in name for name in report.names)
+    if uses_validation and (validation := settings.validation_corpus):
+        sentences.append(f"The validation data were {_part_of(validation, header.validation_documents, settings)}.")
     sentences += [
         f"Phrases were matched on stems ({stemmers})." if stemmers else "Phrases were matched on Porter stems.",
         f"{_PROTOCOLS[report.protocol]} We report {label(measure)}, averaged "
@@ -54,3 +61,11 @@ def methods_text(report: SweepReport, measure: str) -> str:
         f"{header.versions['transformers']}.",
     ]
     return " ".join(filter(None, sentences)) + "\n"
+
+
+def _part_of(corpus: str, documents: int, settings: SweepSettings) -> str:
+    """Runs of formats 1 and 2 did not count these `documents`, and their limit cut this corpus too."""
+    name = public_name(corpus)
+    if documents:
+        return f"{documents:,} documents of {name}"
+    return f"the first {settings.reading.limit:,} documents of {name}" if settings.reading.limit else name

@@ -82,9 +82,9 @@ def sums(last: int) -> dict[str, Weights]:
     return {f"sum {a}-{b}": dict.fromkeys(range(a, b + 1), 1.0) for a, b in [*thirds, (1, last)] if b > a}
 
 
-def fixed_mixes(last: int, own: Iterable[Weights], selective: Iterable[Selective]) -> dict[str, Weights]:
+def fixed_mixes(last: int, custom: Iterable[Weights], selective: Iterable[Selective]) -> dict[str, Weights]:
     """By name, the mixes of a sweep whose weights are known before it is run."""
-    mixes = {**sums(last), **{f"mix {written(mix)}": mix for mix in own}}
+    mixes = {**sums(last), **{f"mix {written(mix)}": mix for mix in custom}}
     return mixes | {choice.name: choice.weights(choice.layers) for choice in selective if choice.layers}
 
 

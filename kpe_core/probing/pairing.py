@@ -60,11 +60,11 @@ class Pairing:
         """`records`, under a caption that names both runs."""
         rows: list[list[Cell]] = [
             [
-                *(own[name] for name in ("layer", "score", "other_layer", "other_score")),
-                with_interval(own["gain"], own["gain_low"], own["gain_high"], signed=True),
-                p_value(own["p_holm"]),
+                *(record[name] for name in ("layer", "score", "other_layer", "other_score")),
+                with_interval(record["gain"], record["gain_low"], record["gain_high"], signed=True),
+                p_value(record["p_holm"]),
             ]
-            for own in self.records
+            for record in self.records
         ]
         score = label(self.measure)
         return Table(

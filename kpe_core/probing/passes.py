@@ -1,6 +1,6 @@
 """A labelled corpus as one encoder reads it, and the passes that a sweep makes over its states."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from kpe_core.probing.judge import Judge
 from kpe_core.probing.moments import Moments
 from kpe_core.probing.run import Counts
 from kpe_core.probing.scorers import ALWAYS, described
-from kpe_core.probing.scoring import Score, function_of, scores_of
+from kpe_core.probing.scoring import FUNCTIONS, Score, scores_of
 from kpe_core.probing.settings import Transform
 from kpe_core.probing.states import Reading, StateCache, States
 from kpe_core.probing.transforms import rescaling
@@ -21,8 +21,8 @@ from kpe_core.progress import Progress, counted, silent
 from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.rankers.jointgl.ranker import Rescaling
 
-# Encodes elsewhere: yields (position in the list, states), in any order.
-Remote = Callable[[Encoder, Sequence[Reading]], Iterator[tuple[int, States]]]
+# Encodes on other machines: from each number and reading to that number and its states.
+Remote = Callable[[Iterable[tuple[int, Reading]]], Iterator[tuple[int, States]]]
 
 
 class EncodedCorpus:
@@ -56,15 +56,17 @@ class EncodedCorpus:
 
     def states(self, stage: str) -> Iterator[tuple[int, States]]:
         """Each document's number and states. The cached come first, so that the time left is that of encoding."""
-        held = [self._cache.holds(reading) for reading in self.readings]
-        for index in counted([index for index, found in enumerate(held) if found], self._progress, stage):
+        cached: list[int] = []
+        missing: list[int] = []
+        for index, reading in enumerate(self.readings):
+            (cached if self._cache.holds(reading) else missing).append(index)
+        for index in counted(cached, self._progress, stage):
             yield index, self._cache.states(self.readings[index])
-        missing = [index for index, found in enumerate(held) if not found]
-        if self._remote and missing:
-            arriving = self._remote(self.encoder, [self.readings[index] for index in missing])
-            for _, (place, states) in zip(counted(missing, self._progress, "Encoding"), arriving, strict=True):
-                self._cache.store(self.readings[missing[place]], states)
-                yield missing[place], states
+        if self._remote:
+            arriving = self._remote((index, self.readings[index]) for index in missing)
+            for _, (index, states) in zip(counted(missing, self._progress, "Encoding"), arriving, strict=True):
+                self._cache.store(self.readings[index], states)
+                yield index, states
         else:
             for index in counted(missing, self._progress, "Encoding"):
                 yield index, self._cache.states(self.readings[index])
@@ -90,7 +92,7 @@ class Tally:
         more: Mapping[str, Score] | None = None,
     ) -> None:
         self._corpus, self._weights, self._graph = corpus, weights, graph
-        self.scorers = {**{name: function_of(name) for name in ALWAYS}, **(more or {})}
+        self.scorers = {**{name: FUNCTIONS[name] for name in ALWAYS}, **(more or {})}
         self._repeating = np.array([described(name).lists_repeats for name in self.scorers])
         self._layers = weights.shape[1]
         zeros = torch.zeros(len(weights), corpus.encoder.width)
@@ -106,8 +108,8 @@ class Tally:
         """Score one document."""
         reading = self._corpus.readings[index]
         scores = scores_of(reading, states, self._weights, self._rescalings, self._graph, list(self.scorers.values()))
-        for observer, own in zip(self.observers, scores, strict=False):
-            observer.add(reading, states, own[: len(ALWAYS), : self._layers])
+        for observer, transformed in zip(self.observers, scores, strict=False):
+            observer.add(reading, states, transformed[: len(ALWAYS), : self._layers])
         self.counts[index] = self._corpus.judges[index].count(scores, lists_repeats=self._repeating[:, None])
 
     def fill(self, stage: str) -> Counts:

@@ -54,7 +54,7 @@ class Probes:
         for index, states in corpus.states("Scoring the probes"):
             scores = _phrases(corpus, index, states, self.weights) @ self.vectors[index % len(self.vectors)]
             pairs = zip(_judges(corpus, index), scores.permute(2, 0, 1).double().numpy(), strict=True)
-            counts[index] = np.stack([judge.count(own, lists_repeats=False) for judge, own in pairs])
+            counts[index] = np.stack([judge.count(ordering, lists_repeats=False) for judge, ordering in pairs])
         return np.stack([counts[index] for index in sorted(counts)])
 
 

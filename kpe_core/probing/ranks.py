@@ -26,7 +26,7 @@ class Ranks:
 
 
 @dataclass(frozen=True, eq=False)
-class Gaze:
+class HeadAttention:
     """One head on some `words`: the share that each gives to each, [from, to], and the `ranks` that it gives."""
 
     words: tuple[str, ...]

@@ -13,6 +13,7 @@ from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.evaluation.statistics import Difference, interval, paired_differences, with_interval
 from kpe_core.output import tables
+from kpe_core.output.shell import command_line
 from kpe_core.probing.layer_paper import Figures, published
 from kpe_core.probing.mixes import PRESETS, Weights, fixed_mixes
 from kpe_core.probing.run import Run
@@ -20,6 +21,7 @@ from kpe_core.probing.scorers import CONTROL, JOINTGL, PROBE, described
 from kpe_core.probing.settings import TRANSFORMS, Transform
 
 COLUMNS = tuple(f"{measure}@{k}" for measure in MEASURES for k in CUTOFFS)
+MEASURE = "f1@10"  # The one that is tested and drawn, unless another is asked for.
 _ABBREVIATED = {"precision": "P", "recall": "R", "f1": "F1"}
 
 
@@ -64,7 +66,9 @@ class SweepReport:
     @property
     def scorers(self) -> list[str]:
         """Those that were asked for and are done, and after the probe its control."""
-        asked = (own for name in self.run.header.settings.scorers for own in (name, *[CONTROL] * (name == PROBE)))
+        asked = list(self.run.header.settings.scorers)
+        if PROBE in asked:
+            asked.insert(asked.index(PROBE) + 1, CONTROL)
         return [name for name in asked if name in self.run.header.scorers]
 
     def each(self) -> list["SweepReport"]:
@@ -125,7 +129,7 @@ class SweepReport:
     @property
     def command(self) -> str:
         """The command line that gives this report."""
-        return self.run.header.settings.command(self.protocol, self.transform)
+        return command_line(self.run.header.settings.words(self.protocol, self.transform))
 
     def values(self, measure: str, scorer: str = "") -> Floats:
         """[documents, rows], by this scorer or by another of the run."""
@@ -146,10 +150,10 @@ class SweepReport:
     def against_last(self, measure: str) -> list[Difference | None]:
         """Each row less the last layer, with p corrected by Holm's method for all the rows; None for that layer."""
         values, last = self.values(measure), self.run.last
-        corrected = paired_differences((own, values[:, last]) for own in np.delete(values, last, axis=1).T)
+        corrected = paired_differences((row, values[:, last]) for row in np.delete(values, last, axis=1).T)
         return [*corrected[:last], None, *corrected[last:]]
 
-    def records(self, measure: str = "f1@10") -> list[dict[str, Any]]:
+    def records(self, measure: str = MEASURE) -> list[dict[str, Any]]:
         """For each row its nine means, and for `measure` its 95% interval and its gain over the last layer."""
         (low, high), selectivity = interval(self.values(measure)), self.selectivity(measure)
         return [
@@ -187,25 +191,27 @@ class SweepReport:
         """`chosen` in words."""
         return [
             f"{name}: layers {' | '.join(','.join(map(str, layers)) for layers in folds)}"
-            + (f" in its {len(folds)} folds" if folds[1:] else "")
+            + (f" in its {len(folds)} folds" if len(folds) > 1 else "")
             for name, folds in self.chosen().items()
         ]
 
     def per_document(self) -> tuple[list[str], list[list[Any]]]:
         """A header, and a row for each document and each layer, mix and baseline; with other scorers, for each."""
-        names, several = self.names, self.scorers != [JOINTGL]
-        return ["id", "embedding", "protocol", "transform", *COLUMNS, *["scorer"] * several], [
-            [id, name, self.protocol, self.transform, *row, *[report.scorer] * several]
+        header = ["id", "embedding", "protocol", "transform", *COLUMNS, "scorer"]
+        rows = [
+            [id, name, self.protocol, self.transform, *row, report.scorer]
             for report in self.each()
-            for id, own in zip(self.ids, report.scores.round(4).tolist(), strict=True)
-            for name, row in zip(names, own, strict=True)
+            for id, scores in zip(self.ids, report.scores.round(4).tolist(), strict=True)
+            for name, row in zip(self.names, scores, strict=True)
         ]
+        return (header[:-1], [row[:-1] for row in rows]) if self.scorers == [JOINTGL] else (header, rows)
 
-    def summary(self, measure: str = "f1@10") -> tuple[list[str], list[list[Any]]]:
+    def summary(self, measure: str = MEASURE) -> tuple[list[str], list[list[Any]]]:
         """A header, and for each row `measure` at every cutoff, its paired test, and any published figures."""
         columns, paper = _at_every_cutoff(measure), self.published_as(measure)
         header = ["Embedding", *(label(COLUMNS[c]) for c in columns), f"Δ {label(measure)}", "95% interval", "p (Holm)"]
-        header += ["Published"] * bool(paper) + ["Selectivity"] * (self.scorer == PROBE)
+        header += ["Published"] if paper else []
+        header += ["Selectivity"] if self.scorer == PROBE else []
         rows = []
         for name, means, test, selective in zip(
             self.names,
@@ -221,47 +227,47 @@ class SweepReport:
             rows.append(row + [""] * (len(header) - len(row)))
         return header, rows
 
-    def latex(self, measure: str = "f1@10") -> str:
+    def latex(self, measure: str = MEASURE) -> str:
         """`summary`, with the best at each cutoff in bold."""
         means = self.means[:, _at_every_cutoff(measure)].round(2)
         best = {(row, column + 1) for row, column in np.argwhere(means == means.max(axis=0)).tolist()}
-        caption = (
-            f"{self.caption}. Δ is against layer {self.run.last}, with a bootstrap interval and a paired "
-            f"permutation test, corrected for {len(means) - 1} comparisons."
+        note = (
+            f"Δ is against layer {self.run.last}, with a bootstrap interval and a paired permutation test, corrected "
+            f"for {len(means) - 1} comparisons."
         )
-        return tables.latex_table(*self.summary(measure), caption=caption, bold=best)
+        return tables.Table(self.caption, note, *self.summary(measure), bold=best).written("latex")
 
-    def text(self) -> str:
+    def text(self, measure: str = MEASURE) -> str:
         """`summary` for a terminal, under its caption."""
-        header, rows = self.summary()
+        header, rows = self.summary(measure)
         notes = [f"Δ is against layer {self.run.last}; p is corrected for {len(rows) - 1} comparisons."]
         if self.skipped:
             notes.append(f"Documents left out for having no gold under this protocol: {self.skipped}.")
         return "\n".join([self.caption, "", tables.text_table(header, rows), *notes, *self.choices(), ""])
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, measure: str = MEASURE) -> dict[str, Any]:
         """Every row's scores, by its kind: this scorer's, and under ``scorers`` those of each."""
-        header, each = self.run.header, {report.scorer: report._groups() for report in self.each()}
+        header, each = self.run.header, {report.scorer: report._groups(measure) for report in self.each()}
         return {
             "documents": len(self.scores),
             "skipped": self.skipped,
             "protocol": self.protocol,
             "transform": self.transform,
             "scorer": self.scorer,
-            **(each.get(self.scorer) or self._groups()),
-            "scorers": {name: {"layers": own["layers"], "mixes": own["mixes"]} for name, own in each.items()},
+            **(each.get(self.scorer) or self._groups(measure)),
+            "scorers": {name: {"layers": rows["layers"], "mixes": rows["mixes"]} for name, rows in each.items()},
             "document_vector": header.document_vector,
             "command": self.command,
             "versions": header.versions,
         }
 
-    def _groups(self) -> dict[str, list[dict[str, Any]]]:
+    def _groups(self, measure: str) -> dict[str, list[dict[str, Any]]]:
         groups: dict[str, list[dict[str, Any]]] = {"layer": [], "mix": [], "baseline": []}
-        for index, (row, record) in enumerate(zip(self.run.header.rows, self.records(), strict=True)):
+        for index, (row, record) in enumerate(zip(self.run.header.rows, self.records(measure), strict=True)):
             entry: dict[str, Any] = {"layer": index} if row.kind == "layer" else {"name": row.name}
             entry |= {name: {str(k): round(record[f"{name}@{k}"], 2) for k in CUTOFFS} for name in MEASURES}
-            entry["f1_at_10"] = {
-                name: round(own, 4) for name, own in record.items() if name not in ("embedding", *COLUMNS)
+            entry[measure.replace("@", "_at_")] = {
+                name: round(value, 4) for name, value in record.items() if name not in ("embedding", *COLUMNS)
             }
             if row.chosen:
                 entry["chosen"] = self.chosen()[row.name]

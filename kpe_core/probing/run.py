@@ -15,11 +15,13 @@ from kpe_core.arrays import Floats
 from kpe_core.encoders import hub
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol, measures
+from kpe_core.notices import Notice
 from kpe_core.probing.scorers import ALWAYS, JOINTGL
 from kpe_core.probing.settings import TRANSFORMS, SweepSettings, Transform
 from kpe_core.storage.files import write_atomically
+from kpe_core.storage.versions import check_version
 
-FORMAT = 2
+FORMAT = 3
 FOLDS = 5  # In cross-validation, document i is in fold i % FOLDS.
 Counts = NDArray[np.uint8]
 
@@ -54,7 +56,10 @@ class Diagnostics:
 
 @dataclass(frozen=True, kw_only=True)
 class Header:
-    """All that describes a run. `corpus` is a digest of its `total` labelled documents, of which `ids` are scored."""
+    """All that describes a run. `corpus` is a digest of its `total` labelled documents, of which `ids` are scored.
+
+    Formats 1 and 2 have no `notices`, and do not count the training and validation documents.
+    """
 
     id: str
     settings: SweepSettings
@@ -62,13 +67,16 @@ class Header:
     versions: dict[str, str]
     corpus: str
     total: int
-    unlabelled: int
+    unlabelled: int = 0
     complete: bool = False
     ids: tuple[str, ...] = ()
     rows: tuple[SweepRow, ...] = ()
     transforms: tuple[Transform, ...] = ("none",)
     scorers: tuple[str, ...] = ALWAYS
     document_vector: str = hub.CLS
+    training_documents: int = 0
+    validation_documents: int = 0
+    notices: tuple[Notice, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -122,8 +130,8 @@ class Run:
     def load(cls, path: Path) -> "Run":
         """Read what `save` wrote."""
         header, arrays = _read(path, [*_ARRAYS, *(entry.name for entry in fields(Diagnostics))])
-        own = {name: arrays.pop(name) for name in _ARRAYS}
-        return cls(header=header, diagnostics=Diagnostics(**arrays), **own)
+        scores = {name: arrays.pop(name) for name in _ARRAYS}
+        return cls(header=header, diagnostics=Diagnostics(**arrays), **scores)
 
 
 _OPTIONAL = ("products", "probes", "heads", "head_validation")
@@ -139,14 +147,11 @@ def _read(path: Path, names: list[str]) -> tuple[Header, dict[str, Any]]:
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
             header = json.loads(stored["header"].tobytes())
-            if (version := header.pop("format")) > FORMAT:
-                raise KpeError(
-                    f"The run {path.name} has format {version}, and this version reads up to format {FORMAT}. "
-                    "Upgrade Keyphrase Lab to open it."
-                )
+            check_version(header.pop("format"), FORMAT, f"The run {path.name}")
             header |= {
                 "settings": SweepSettings.from_json(header["settings"]),
                 "scorers": tuple(header.get("scorers", ALWAYS)),
+                "notices": tuple(Notice(**notice) for notice in header.get("notices", ())),
                 "ids": tuple(header["ids"]),
                 "rows": tuple(SweepRow(**row) for row in header["rows"]),
                 "transforms": tuple(name for name in TRANSFORMS if name in header["transforms"]),

@@ -11,24 +11,23 @@ from pathlib import Path
 
 import numpy as np
 
+from kpe_core.corpus.on_ray import ray_map
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.errors import KpeError
-from kpe_core.notices import warn
+from kpe_core.notices import Notice, collecting, warn
 from kpe_core.probing import saved, selective
-from kpe_core.probing.corpus_sweep import CorpusSweep, head_f1
-from kpe_core.probing.custom_scorer import OwnScorer
+from kpe_core.probing.corpus_sweep import CorpusSweep, Offer, head_f1
+from kpe_core.probing.custom_scorer import CustomScorer
 from kpe_core.probing.mixes import fixed_mixes
 from kpe_core.probing.models import identity, open_model
 from kpe_core.probing.passes import EncodedCorpus
-from kpe_core.probing.remote import encode_on_ray
-from kpe_core.probing.report import check_choice
 from kpe_core.probing.run import FOLDS, Header, Run
-from kpe_core.probing.scorers import JOINTGL, PROBE, SCORERS
+from kpe_core.probing.scorers import JOINTGL, PROBE
 from kpe_core.probing.settings import SweepSettings
-from kpe_core.probing.states import StateCache
+from kpe_core.probing.states import Reading, StateCache, States, encode
 from kpe_core.progress import Progress, silent
 from kpe_core.rankers.by_language import without_tagger
 from kpe_core.rankers.jointgl.ranker import layer_weights
@@ -53,69 +52,91 @@ def run_sweep(
     progress: Progress = silent,
     show: Callable[[Run], None] = lambda _: None,
     ray: str | None = None,
-    own: Mapping[str, OwnScorer] | None = None,
+    functions: Mapping[str, CustomScorer] | None = None,
+    notices: Sequence[Notice] = (),
 ) -> Run:
     """The complete run, saved in `folder` if one is given. `show` is handed the run so far, about once a second.
 
     `transformed` says whether to score the transforms, which takes a second pass over the states. By default they are
     scored unless that means encoding again, because the states did not fit in the cache. `ray` is where to encode.
-    `own` has the user's functions for those of the settings' scorers that are not ours.
+    `functions` has the user's scorers. The run keeps its notices, after the `notices` from reading the documents.
     """
-    labelled, own = _labelled(documents, settings.data), own or {}
-    for name in settings.scorers:
-        check_choice("scorer", name, [*SCORERS, *own])
+    labelled = _labelled(documents, settings.data)
+    saver = _ProgressSaver(folder, labelled, show)
+    with collecting() as collected:
+        try:
+            run = _scored(labelled, settings, saver.offer, transformed, device, progress, ray, functions or {})
+        except BaseException:
+            with suppress(KpeError):
+                saver.save_latest()
+            raise
+        header = replace(run.header, complete=True, unlabelled=len(documents) - len(labelled))
+        try:
+            if folder:
+                saved.save(replace(run, header=replace(header, notices=(*notices, *collected))), labelled, folder)
+        except KpeError as error:  # The result is still worth having.
+            warn(f"The run is not saved. {error}")
+    return replace(run, header=replace(header, notices=(*notices, *collected)))
+
+
+def _scored(
+    labelled: Sequence[Document],
+    settings: SweepSettings,
+    offer: Offer,
+    transformed: bool | None,
+    device: str | None,
+    progress: Progress,
+    ray: str | None,
+    functions: Mapping[str, CustomScorer],
+) -> Run:
+    """Every check comes before the first document is encoded."""
     if PROBE in settings.scorers and not settings.training and len(labelled) < FOLDS:
         raise KpeError(
             f"Cross-validating a probe needs {FOLDS} labelled documents. Add some, or name a training corpus."
         )
-    training = _apart(settings.training, "train a probe for", settings, labelled) if settings.training else []
+    training = _separate_corpus(settings.training, "train a probe for", settings, labelled)
     encoder = open_model(settings.encoder, device=device, attention=settings.needs_attention)
-    header = _header(settings, labelled, len(documents), encoder)
+    header = _header(settings, labelled, encoder)
     settings = header.settings
     choices = selective.planned(settings, encoder.layers, len(labelled))
     mixes = fixed_mixes(encoder.layers, settings.mixes, choices)
     for mix in mixes.values():
         layer_weights(mix, encoder.layers)
-    validation, held_out = selective.validation_of(settings), []
-    if validation and (settings.heads or any(choice.on == "validation" for choice in choices)):
-        held_out = _apart(validation, "validate", settings, labelled)
-    keeper, cache = _Keeper(folder, labelled, show), StateCache(encoder)
-    remote = partial(encode_on_ray, ray, settings.encoder, device) if ray else None
+    validation = []
+    if settings.heads or any(choice.on == "validation" for choice in choices):
+        validation = _separate_corpus(settings.validation_corpus, "validate", settings, labelled)
+    header = replace(header, training_documents=len(training), validation_documents=len(validation))
+    cache = StateCache(encoder)
+    remote = partial(ray_map, ray, partial(_encoding_function, settings, device)) if ray else None
 
-    def encoded(some: Sequence[Document], part: str = "") -> EncodedCorpus:
-        staged: Progress = lambda done, total, stage: progress(done, total, stage + part)  # noqa: E731
-        return EncodedCorpus(
-            some, encoder, settings.first_window, cache, staged, remote, every_word=bool(own and not part)
-        )
+    def encoded(documents: Sequence[Document], part: str = "") -> EncodedCorpus:
+        def report(done: int, total: int, stage: str) -> None:
+            progress(done, total, stage + part)
 
-    try:
-        sweep = CorpusSweep(header, encoded(labelled), mixes, own)
-        run, chooser = sweep.score(keeper.offer, transformed), None
-        if PROBE in settings.scorers:
-            run = sweep.with_probes(run, encoded(training, " (training)") if training else None)
-        if held_out:
-            plain = replace(header, settings=replace(settings, scorers=(JOINTGL,), training=None))
-            chooser = CorpusSweep(plain, encoded(held_out, " (validation)"), {}).score(
-                None, len(run.header.transforms) > 1
-            )
-            run = replace(run, head_validation=head_f1(chooser))
-        if unchosen := [choice for choice in choices if not choice.layers]:
-            run = selective.add_rows(run, unchosen, chooser, partial(sweep.count, run.header))
-    except BaseException:
-        with suppress(KpeError):
-            keeper.save_latest()
-        raise
-    run = replace(run, header=replace(run.header, complete=True))
-    if folder:
-        try:
-            saved.save(run, labelled, folder)
-        except KpeError as error:  # The result is still worth having.
-            warn(f"The run is not saved. {error}")
+        every_word = bool(functions) and not part
+        return EncodedCorpus(documents, encoder, settings.first_window, cache, report, remote, every_word=every_word)
+
+    sweep = CorpusSweep(header, encoded(labelled), mixes, functions)
+    run, validation_run = sweep.score(offer, transformed), None
+    if PROBE in settings.scorers:
+        run = sweep.with_probes(run, encoded(training, " (training)") if training else None)
+    if validation:
+        plain = replace(header, settings=replace(settings, scorers=(JOINTGL,), training=None))
+        validation_sweep = CorpusSweep(plain, encoded(validation, " (validation)"), {})
+        validation_run = validation_sweep.score(None, len(run.header.transforms) > 1)
+        run = replace(run, head_validation=head_f1(validation_run))
+    if unchosen := [choice for choice in choices if not choice.layers]:
+        run = selective.add_rows(run, unchosen, validation_run, partial(sweep.count, run.header))
     return run
 
 
-class _Keeper:
-    """Shows and saves a run in the making, no more often than is worth it."""
+def _encoding_function(settings: SweepSettings, device: str | None) -> Callable[[Reading], States]:
+    """What a Ray worker runs. The states come back to be scored here, so the scores are those of one process."""
+    return partial(encode, encoder=open_model(settings.encoder, device=device, attention=settings.needs_attention))
+
+
+class _ProgressSaver:
+    """Shows and saves an unfinished run, no more often than is worth it."""
 
     def __init__(self, folder: Path | None, documents: Sequence[Document], show: Callable[[Run], None]) -> None:
         self._folder, self._documents, self._show = folder, documents, show
@@ -146,9 +167,13 @@ def _labelled(documents: Sequence[Document], name: str) -> list[Document]:
     return labelled
 
 
-def _apart(name: str, purpose: str, settings: SweepSettings, test: Sequence[Document]) -> list[Document]:
-    """A corpus to choose or train on, which shares no document with the one that is scored."""
-    others = _labelled(load_corpus(name, settings.reading), name)
+def _separate_corpus(
+    name: str | None, purpose: str, settings: SweepSettings, test: Sequence[Document]
+) -> list[Document]:
+    """The whole of a corpus to choose or train on, which must share no document with the one that is scored."""
+    if not name:
+        return []
+    others = _labelled(load_corpus(name, replace(settings.reading, limit=None)), name)
     if shared := len({document.full_text for document in others} & {document.full_text for document in test}):
         raise KpeError(
             f"{name} has {shared} documents in common with {settings.data}, so it cannot {purpose} it. "
@@ -157,16 +182,16 @@ def _apart(name: str, purpose: str, settings: SweepSettings, test: Sequence[Docu
     return others
 
 
-def _header(settings: SweepSettings, labelled: Sequence[Document], given: int, encoder: Encoder) -> Header:
+def _header(settings: SweepSettings, labelled: Sequence[Document], encoder: Encoder) -> Header:
     """The same sweep has the same id, so that running it again takes the place of an interrupted one."""
     corpus = saved.corpus_digest(labelled)
     name, weights = identity(settings.encoder, encoder)
     settings = replace(settings, encoder=name)
     versions = {"keyphrase-lab": __version__, "encoder": weights, "device": encoder.device.partition(":")[0]}
     if (languages := set(map(language_of, labelled))) != {ENGLISH}:
-        versions["stemmers"] = ", ".join(sorted({own.stemmer for own in languages}))
-        for own in sorted(languages - {ENGLISH}, key=lambda own: own.code):
-            warn(without_tagger(own))
+        versions["stemmers"] = ", ".join(sorted({language.stemmer for language in languages}))
+        for language in sorted(languages - {ENGLISH}, key=lambda language: language.code):
+            warn(without_tagger(language))
         if hub.full_name(encoder.name) in hub.ENGLISH_ONLY:
             warn(f"{encoder.name} is English only. Choose an encoder such as {hub.MULTILINGUAL_BERT}.")
     return Header(
@@ -176,6 +201,5 @@ def _header(settings: SweepSettings, labelled: Sequence[Document], given: int, e
         versions=versions | {library: version(library) for library in _LIBRARIES},
         corpus=corpus,
         total=len(labelled),
-        unlabelled=given - len(labelled),
         document_vector=encoder.document_vector,
     )

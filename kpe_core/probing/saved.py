@@ -32,7 +32,10 @@ def corpus_digest(documents: Iterable[Document]) -> str:
 
 
 def save(run: Run, documents: Sequence[Document], folder: Path) -> None:
-    """Save `run` under its id. It never replaces a complete run that has more than it has."""
+    """Save `run` under its id. It never replaces a complete run that has more than it has.
+
+    A complete run takes the place of the same sweep left unfinished by an earlier release, whose id differs.
+    """
     path = folder / f"{run.header.id}.npz"
     with suppress(KpeError):
         old, new = read_header(path), run.header
@@ -41,6 +44,14 @@ def save(run: Run, documents: Sequence[Document], folder: Path) -> None:
     if run.header.settings.data not in NAMED_CORPORA and not _copy(path).is_file():
         write_atomically(_copy(path), _lines(documents))
     run.save(path)
+    if run.header.complete:
+        for other, header in listed(folder).items():
+            if isinstance(header, Header) and not header.complete and _is_same_sweep(header, run.header):
+                delete(other)
+
+
+def _is_same_sweep(one: Header, other: Header) -> bool:
+    return one.settings == other.settings and one.corpus == other.corpus
 
 
 def is_complete(folder: Path, id: str) -> bool:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Scorer:
-    """All that is known of a scorer without importing it. `score` names its function of a `View`, in ``scoring``.
+    """All that is known of a scorer without importing it.
 
     `how` completes a sentence of a paper's methods. One that `lists_repeats` gains by the ``jointgl`` protocol.
     """
 
     label: str
     how: str
-    score: str = ""
     lists_repeats: bool = False
 
 
@@ -21,26 +20,20 @@ ALWAYS = (JOINTGL, GLOBAL, LOCAL)  # Every run has these, for its diagnostics an
 PROBE, CONTROL, ATTENTION = "probe", "probe-control", "attention"
 SCORERS = {
     JOINTGL: Scorer(
-        "JointGL", "the product of global relevance, local salience and position (Liang et al. 2021)", "jointgl", True
+        "JointGL", "the product of global relevance, local salience and position (Liang et al. 2021)", True
     ),
-    GLOBAL: Scorer(
-        "Global relevance", "the inverse of a phrase's Manhattan distance to the document", "relevance", True
-    ),
-    LOCAL: Scorer("Local salience", "the sum of a phrase's thresholded dot products with the others", "salience", True),
-    "jointgl-position": Scorer("Position", "the order of the text, which is the same at every layer", "position", True),
+    GLOBAL: Scorer("Global relevance", "the inverse of a phrase's Manhattan distance to the document", True),
+    LOCAL: Scorer("Local salience", "the sum of a phrase's thresholded dot products with the others", True),
+    "jointgl-position": Scorer("Position", "the order of the text, which is the same at every layer", True),
     "embedrank": Scorer(
         "EmbedRank",
         "the cosine between the means of a phrase's words, in context, and of all words (Bennani-Smires et al. 2018)",
-        "embedrank",
     ),
-    "sifrank": Scorer(
-        "SIFRank", "the cosine between sums of words weighted by their rarity (Sun et al. 2020)", "sifrank"
-    ),
+    "sifrank": Scorer("SIFRank", "the cosine between sums of words weighted by their rarity (Sun et al. 2020)"),
     PROBE: Scorer("Linear probe", "a ridge regression from a phrase's vector to whether it is a keyphrase"),
     ATTENTION: Scorer(
         "Attention",
         "SAMRank's score (Kang and Shin 2023), averaged over a layer's heads, with uniform attention as layer 0",
-        "attention",
     ),
 }
 _CONTROL = Scorer(

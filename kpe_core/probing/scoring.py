@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from kpe_core.arrays import Floats
-from kpe_core.probing.scorers import ALWAYS, SCORERS
+from kpe_core.probing.scorers import ATTENTION, GLOBAL, JOINTGL, LOCAL
 from kpe_core.probing.states import Reading, States
 from kpe_core.probing.view import Mixed, View
 from kpe_core.rankers.baselines import sifrank as sif
@@ -16,26 +16,6 @@ from kpe_core.rankers.jointgl.ranker import Rescaling
 
 Score = Callable[[View], Tensor]
 _NUMBERS_AT_ONCE = 200_000  # Mixes are scored in groups whose words fit a processor's cache.
-
-
-def jointgl(view: View) -> Tensor:
-    """The product of the next three."""
-    return view.terms.score
-
-
-def relevance(view: View) -> Tensor:
-    """JointGL's global term."""
-    return view.terms.relevance
-
-
-def salience(view: View) -> Tensor:
-    """JointGL's local term."""
-    return view.terms.salience
-
-
-def position(view: View) -> Tensor:
-    """JointGL's weight for position."""
-    return view.terms.position.expand_as(view.terms.relevance)
 
 
 def embedrank(view: View) -> Tensor:
@@ -62,10 +42,16 @@ def attention(view: View) -> Tensor:
     return torch.from_numpy(mixed.reading.attended((mixed.weights @ mixed.states.attention.mean(dim=1)).numpy()))
 
 
-def function_of(name: str) -> Score:
-    """The function of a scorer that needs no training."""
-    score: Score = globals()[SCORERS[name].score]
-    return score
+# The scorers that need no training.
+FUNCTIONS: dict[str, Score] = {
+    JOINTGL: lambda view: view.terms.score,
+    GLOBAL: lambda view: view.terms.relevance,
+    LOCAL: lambda view: view.terms.salience,
+    "jointgl-position": lambda view: view.terms.position.expand_as(view.terms.relevance),
+    "embedrank": embedrank,
+    "sifrank": sifrank,
+    ATTENTION: attention,
+}
 
 
 def scores_of(
@@ -74,7 +60,7 @@ def scores_of(
     weights: Tensor,
     rescalings: Sequence[Rescaling | None],
     graph: PhraseGraph,
-    scorers: Sequence[Score] = tuple(map(function_of, ALWAYS)),
+    scorers: Sequence[Score] = (FUNCTIONS[JOINTGL], FUNCTIONS[GLOBAL], FUNCTIONS[LOCAL]),
 ) -> Floats:
     """[rescalings, scorers, mixes, occurrences] under `weights` [mixes, layers]; a rescaling is [mixes, width]."""
     scores = np.empty((len(rescalings), len(scorers), len(weights), len(reading.candidates)))

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from kpe_core.arrays import Floats
-from kpe_core.documents.corpora.named import find_named
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import PROTOCOLS, Protocol
 from kpe_core.probing.layer_paper import paper_corpus
@@ -22,12 +21,6 @@ from kpe_core.rankers.jointgl.ranker import layer_weights
 Count = Callable[[Tensor], Counts]
 
 
-def validation_of(settings: SweepSettings) -> str | None:
-    """The corpus to choose on: the one given, or the corpus's own validation split."""
-    named = find_named(paper_corpus(settings.data) or settings.data)
-    return settings.validation or (named.validation if named else None)
-
-
 def planned(settings: SweepSettings, last: int, documents: int) -> list[Selective]:
     """The selective mixes of a sweep, a named corpus's published one among them, each knowing where it is chosen.
 
@@ -36,10 +29,10 @@ def planned(settings: SweepSettings, last: int, documents: int) -> list[Selectiv
     published = PRESETS.get(paper_corpus(settings.data) or "") if last == PAPERS_DEPTH else None
     choices = []
     for asked in filter(None, (published, *settings.selective)):
-        choice = replace(asked, on=asked.on or ("validation" if validation_of(settings) else "cross-validation"))
+        choice = replace(asked, on=asked.on or ("validation" if settings.validation_corpus else "cross-validation"))
         if max(choice.k, *choice.layers, 0) > last:
             raise KpeError(f"The encoder has {last} layers, too few for {choice.name}. Choose a K of at most {last}.")
-        if choice.on == "validation" and not validation_of(settings):
+        if choice.on == "validation" and not settings.validation_corpus:
             raise KpeError(f"{settings.data} has no validation split. Name one, or choose by cross-validation.")
         if choice.on == "cross-validation" and documents < 2:
             raise KpeError(

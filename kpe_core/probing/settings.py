@@ -1,15 +1,15 @@
 """What a sweep is asked to do, and the command that asks for it again."""
 
 import os
-from dataclasses import asdict, dataclass, field
-from pathlib import Path, PurePath
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any, Literal, get_args
 
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.reading import ReadOptions
+from kpe_core.documents.sources import as_argument
 from kpe_core.encoders import hub
 from kpe_core.errors import KpeError
-from kpe_core.output.shell import command_line
 from kpe_core.probing.mixes import Selective, Weights, written
 from kpe_core.probing.scorers import ATTENTION, JOINTGL, PROBE, SCORERS, described
 from kpe_core.rankers.jointgl.graph import PhraseGraph
@@ -43,10 +43,42 @@ class SweepSettings:
     training: str | None = None
 
     def __post_init__(self) -> None:
-        wanted = [*self.scorers, *[ATTENTION] * self.heads]
-        object.__setattr__(self, "scorers", tuple(dict.fromkeys(wanted)) or (JOINTGL,))
+        scorers = list(self.scorers or [JOINTGL])
+        if self.heads:
+            scorers.append(ATTENTION)
+        object.__setattr__(self, "scorers", tuple(dict.fromkeys(scorers)))
         if self.training and PROBE not in self.scorers:
             raise KpeError("Only the probe is trained. Add the scorer probe, or name no training corpus.")
+
+    def with_public_names(self) -> "SweepSettings":
+        """The settings for someone who has the files in their current folder."""
+        return replace(
+            self,
+            data=as_argument(public_name(self.data)),
+            encoder=public_name(self.encoder),
+            validation=self.validation and as_argument(public_name(self.validation)),
+            training=self.training and as_argument(public_name(self.training)),
+        )
+
+    def with_full_paths(self) -> "SweepSettings":
+        """The settings with names that find the corpora again from any folder."""
+        return replace(
+            self,
+            data=_full_name(self.data),
+            validation=self.validation and _full_name(self.validation),
+            training=self.training and _full_name(self.training),
+        )
+
+    @property
+    def corpora(self) -> list[str]:
+        """The names or paths of all the corpora that it was given."""
+        return [name for name in (self.data, self.validation, self.training) if name]
+
+    @property
+    def validation_corpus(self) -> str | None:
+        """The corpus to choose on: the one given, or the named corpus's validation split."""
+        named = find_named(self.data.removesuffix("-pretagged"))
+        return self.validation or (named.validation if named else None)
 
     @property
     def needs_attention(self) -> bool:
@@ -57,8 +89,11 @@ class SweepSettings:
     def full_title(self) -> str:
         """`title`, and the scorers unless they are JointGL alone."""
         names = [described(name).label for name in self.scorers if self.scorers != (JOINTGL,)]
-        names = [f"{len(names)} scorers"] if names[2:] else names
-        return self.title + (f" ({', '.join([*names, *['heads'] * self.heads])})" if names else "")
+        if len(names) > 2:
+            names = [f"{len(names)} scorers"]
+        if self.heads:
+            names.append("heads")
+        return f"{self.title} ({', '.join(names)})" if names else self.title
 
     @property
     def title(self) -> str:
@@ -70,17 +105,14 @@ class SweepSettings:
         encoder = _ENCODERS.get(self.encoder, PurePath(self.encoder).name)
         return ", ".join([f"{encoder} on {PurePath(self.data).name}", *["first window"] * self.first_window, *notes])
 
-    def command(self, protocol: str = "standard", transform: str = "none") -> str:
-        """The command line that repeats the sweep."""
-        return command_line(self.words(protocol, transform))
-
     def words(self, protocol: str, transform: str) -> list[str]:
-        """The same, word by word."""
+        """The words of the command that repeats the sweep."""
         words = ["kpe", "sweep", self.data, "--encoder", self.encoder]
         words += ["--protocol", protocol, "--transform", transform]
         for scorer in self.scorers if self.scorers != (JOINTGL,) else ():
             words += ["--scorer", scorer] if scorer in SCORERS else []
-        words += ["--heads"] * self.heads + ["--first-window"] * self.first_window
+        words += ["--heads"] if self.heads else []
+        words += ["--first-window"] if self.first_window else []
         words += ["--training", self.training] if self.training else []
         if self.graph != PhraseGraph():
             words += ["--alpha", str(self.graph.alpha), "--beta", str(self.graph.beta), "--lambda", str(self.graph.lam)]
@@ -116,9 +148,14 @@ class SweepSettings:
         )
 
 
-def data_name(source: str | os.PathLike[str]) -> str:
-    """What finds a corpus again from anywhere: a path made absolute, or a named corpus's one name."""
-    name = os.fspath(source)
+def public_name(name: str) -> str:
+    """The name of a corpus or an encoder for others to read: of a path on the user's machine, only the last part."""
+    path = PureWindowsPath(name)  # It reads the paths of every system.
+    return path.name if path.root else name
+
+
+def _full_name(name: str) -> str:
+    """A path made absolute, or a named corpus's one name."""
     if os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a name that is too long.)
         return str(Path(name).resolve())
     named = find_named(name)

@@ -61,8 +61,8 @@ class Reading:
     @cached_property
     def rarity(self) -> tuple[Tensor, Tensor]:
         """[rows] each: SIFRank's weights, and 1 for the words that make its document."""
-        weights, marks = (torch.from_numpy(own(self.candidates.words)).float() for own in (word_weights, topical))
-        return weights[self.rows], marks[self.rows]
+        weights, marks = word_weights(self.candidates.words), topical(self.candidates.words)
+        return torch.from_numpy(weights).float()[self.rows], torch.from_numpy(marks).float()[self.rows]
 
     def attended(self, scores: Floats) -> Floats:
         """[..., words] -> [..., occurrences]: SAMRank's score of each one's phrase."""
@@ -134,7 +134,7 @@ class StateCache:
         return all(self._cache.path(key).is_file() for key in self._keys(reading))
 
     def _keys(self, reading: Reading) -> list[str]:
-        return [reading.key, *[f"{reading.key} attention"] * self._encoder.attention]
+        return [reading.key, f"{reading.key} attention"] if self._encoder.attention else [reading.key]
 
     def states(self, reading: Reading) -> States:
         """The cached states, or else fresh ones, which are then cached."""

@@ -96,6 +96,48 @@ def test_a_mistake_gets_one_message(kpe, flags, message):
     assert message in error
 
 
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [("documents.csv", ["--export", "."]), ("figure.csv", ["--export", "."]), ("a.npz", ["--save-arrays", "a.npz"])],
+)
+@pytest.mark.parametrize("role", [[], ["demo", "--scorer", "probe", "--training"]])
+def test_no_output_replaces_an_input_and_that_is_known_before_the_work(kpe, tmp_path, monkeypatch, name, flags, role):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_text(content := "text,keyphrases\nCoral reefs bleach.,coral reefs\n")
+    status, _, error = kpe("sweep", *role, name, "--encoder", "no-such-model", *flags)
+    assert (status, "is also an input" in error) == (1, True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == [content]
+
+
+def test_an_export_from_python_spares_its_input_too(encoder, tmp_path):
+    (path := tmp_path / "documents.csv").write_text("text,keyphrases\nCoral reefs bleach.,coral reefs\n")
+    with pytest.raises(kpe_core.KpeError, match="is also an input"):
+        kpe_core.sweep(path, encoder=encoder.name).export(tmp_path)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_limit_cuts_only_the_scored_corpus_and_the_methods_name_no_path(kpe, corpus, encoder, tmp_path):
+    (scored := tmp_path / "scored.jsonl").write_text("\n".join(json.dumps(d.to_json()) for d in load_named("demo")[9:]))
+    flags = ["--scorer", "probe", "--training", corpus, "--validation", corpus, "--selective", "2:0.9", "--limit", 2]
+    assert kpe("sweep", scored, "--encoder", encoder.name, *flags, "--export", tmp_path / "study")[0] == 0
+    methods = (tmp_path / "study" / "methods.txt").read_text()
+    assert "on 2 documents of scored.jsonl, of which only the first 2 were read" in methods
+    assert "trained on 6 documents of my corpus.jsonl" in methods
+    assert "validation data were 6 documents of my corpus.jsonl" in methods
+    assert "/" not in methods
+
+
+def test_the_command_and_the_function_give_the_same_notices_and_the_run_keeps_them(kpe, encoder, tmp_path):
+    rows = [{"text": "Les récifs coralliens blanchissent dans la mer chaude.", "keyphrases": ["récifs"]}, {"text": ""}]
+    (path := tmp_path / "french.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    notices = kpe_core.sweep(path, encoder=encoder.name).notices
+    errors = kpe("sweep", path, "--encoder", encoder.name)[2]
+    assert sum(notice.level == "warning" for notice in notices) >= 2
+    assert all(notice.message[:30] in errors for notice in notices)
+    headers = saved.listed(saved.runs_folder(data_dir())).values()
+    assert [header.notices for header in headers if header.settings.data == str(path)] == [notices]
+
+
 @pytest.fixture
 def new_home(kpe_home, tmp_path, monkeypatch):
     """Move to a home with no runs and no cached states."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from kpe_core.output.tables import latex_table, written
+from kpe_core.output.tables import Table, written
 from kpe_core.plotting.shipped_tables import shipped_tables
 from kpe_core.plotting.study import study_tables
 from kpe_core.probing import saved
@@ -20,9 +20,8 @@ pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdfl
 def overflows(tables, folder, options=""):
     """What LaTeX finds too wide or too tall for an article's page."""
     body = "\\clearpage\n".join(tables)
-    source = (
-        f"\\documentclass[{options}]{{article}}\\usepackage{{booktabs}}\\begin{{document}}\n{body}\\end{{document}}"
-    )
+    preamble = rf"\documentclass[{options}]{{article}}\usepackage{{booktabs,graphicx}}"
+    source = f"{preamble}\\begin{{document}}\n{body}\\end{{document}}"
     (folder / "tables.tex").write_text(source, encoding="utf-8")
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "tables.tex"]
     done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
@@ -50,7 +49,7 @@ def test_a_study_s_tables_fit_a_page_of_two_columns(tmp_path):
 def test_long_names_and_many_columns_fit_and_no_cell_is_lost(tmp_path):
     header = ["Method", *(f"Score {number}" for number in range(14))]
     rows = [["WWW_" * 20, *range(1_000, 1_014)], ["a name of many words " * 6, *range(2_000, 2_014)]]
-    table = latex_table(header, rows, caption="My_file_" * 12, bold={(0, 14)})
+    table = Table("My_file", "Scores", header, rows, {(0, 14)}).written("latex")
     assert overflows([table], tmp_path) == []
     assert all(table.count(str(cell)) == 1 for row in rows for cell in row[1:])
     assert r"\textbf{1013}" in table
@@ -58,10 +57,11 @@ def test_long_names_and_many_columns_fit_and_no_cell_is_lost(tmp_path):
 
 def test_a_tall_table_goes_on_overleaf(tmp_path):
     for note in ("", "a note of many words " * 5):
-        table = latex_table(["Row", "Note"], [[number, note] for number in range(1_000, 1_100)], caption="Tall")
+        table = Table("Tall", "", ["Row", "Note"], [[number, note] for number in range(1_000, 1_100)]).written("latex")
         assert overflows([table.replace("\\end{table}", "\\end{table}\\clearpage")], tmp_path) == []
         assert all(table.count(str(number)) == 1 for number in range(1_000, 1_100))
 
 
 def test_the_check_sees_a_table_that_is_too_wide(tmp_path):
-    assert overflows([latex_table(["a"], [["b"]]).replace("{l}", "{p{400pt}}")], tmp_path)
+    table = Table("Wide", "", ["a"], [["b"]]).written("latex").replace("{l}", "{p{400pt}}")
+    assert overflows([table.replace(r"\linewidth\else", r"\width\else")], tmp_path)

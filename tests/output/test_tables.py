@@ -6,7 +6,8 @@ import io
 import pytest
 from markdown_it import MarkdownIt
 
-from kpe_core.output.tables import csv_bytes, escape_latex, escape_markdown, latex_table, markdown_table
+from kpe_core.output.latex import escape_latex
+from kpe_core.output.tables import Table, csv_bytes, escape_markdown, markdown_table
 
 
 def test_no_cell_is_a_formula_and_numbers_stay_numbers():
@@ -23,9 +24,8 @@ def test_latex_special_characters():
 
 
 def test_a_latex_table():
-    lines = latex_table(["Name", "F1"], [["C#", 1.234], ["[CLS]", None]], caption="5%", bold={(0, 1)}).splitlines()
-    assert lines[2:4] == [r"\caption{5\%}", r"\begin{tabular}{lr}"]
-    assert lines[7:9] == [r"C\# & \textbf{1.23} \\", r"{[}CLS{]} &  \\"]
+    lines = Table("A", "5%", ["Name", "F1"], [["C#", 1.234], ["[CLS]", None]], {(0, 1)}).written("latex").splitlines()
+    assert {r"\caption{A. 5\%}", r"\begin{tabular}{lr}", r"C\# & \textbf{1.23} \\", r"{[}CLS{]} &  \\"} < set(lines)
 
 
 @pytest.mark.parametrize("text", ["![a](http://a.example/b)", "<b>*x*</b> `y` &amp; \\", "# a", "- a", "1. a", "12. a"])

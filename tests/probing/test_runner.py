@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from kpe_core import KpeError
-from kpe_core.probing import saved, states
+from kpe_core.probing import runner, saved, states
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.run import Run
 from kpe_core.probing.runner import run_sweep
@@ -57,6 +57,19 @@ def test_a_stopped_sweep_is_saved_and_resumes_where_it_was(documents, settings, 
     with pytest.raises(KeyboardInterrupt):
         run_sweep(documents, settings, folder=tmp_path, progress=stop_after(2))
     assert np.array_equal(Run.load(path).counts, run_sweep(documents, settings).counts)
+
+
+def test_a_sweep_that_an_earlier_release_left_unfinished_is_resumed_and_replaced(
+    documents, settings, encoded, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(runner, "__version__", "0.1.0")
+        run_sweep(documents, settings, folder=tmp_path, progress=stop_after(3))
+    [(path, header)] = saved.listed(tmp_path).items()
+    resumed = run_sweep(saved.documents_of(path, header), header.settings, folder=tmp_path)
+    assert len(encoded) == len(documents)
+    assert resumed.header.id != header.id
+    assert list(saved.listed(tmp_path).values()) == [resumed.header]
 
 
 def test_a_run_without_transforms_does_not_replace_the_same_run_with_them(documents, settings, tmp_path):

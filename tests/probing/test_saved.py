@@ -38,14 +38,14 @@ def test_format_2_opens_with_its_probes_heads_and_the_statistics_of_mixes():
 def test_a_newer_or_damaged_run_is_listed_with_the_reason(tmp_path, monkeypatch):
     run = Run.load(FORMAT_1)
     with monkeypatch.context() as patch:
-        patch.setattr(run_format, "FORMAT", 3)
+        patch.setattr(run_format, "FORMAT", 4)
         run.save(tmp_path / "newer.npz")
     (tmp_path / "cut.npz").write_bytes(FORMAT_1.read_bytes()[:900])
     (tmp_path / "empty.npz").touch()
     shutil.copy(FORMAT_1, tmp_path / "good.npz")
     cut, empty, good, newer = saved.listed(tmp_path).values()
     assert good == run.header
-    assert "format 3" in str(newer)
+    assert "format 4" in str(newer)
     assert "damaged" in str(cut)
     assert "damaged" in str(empty)
 

@@ -13,7 +13,7 @@ from kpe_core.documents.document import Document
 from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.evaluation.protocols import Gold, predictions_of
 from kpe_core.evaluation.run import evaluate
-from kpe_core.probing.drill import gaze, model_of, ranks_by_layer
+from kpe_core.probing.drill import head_attention, model_of, ranks_by_layer
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.judge import Judge
 from kpe_core.probing.mixes import Selective
@@ -77,8 +77,8 @@ def test_a_document_s_ranks_give_its_scores(run, corpus, scorer):
     assert np.allclose(scores, report.scores[2, : len(lists)])
 
 
-def test_a_head_s_gaze_has_its_ranks_and_rows_that_are_shares(run, corpus):
-    seen = gaze(run, corpus[1], model_of(run), 2, 2)
+def test_a_head_s_attention_has_its_ranks_and_rows_that_are_shares(run, corpus):
+    seen = head_attention(run, corpus[1], model_of(run), 2, 2)
     phrases = [seen.ranks.phrases[phrase] for phrase in np.argsort(seen.ranks.ranks[:, 0])]
     assert np.allclose(
         Gold.of(corpus[1], "standard").score(phrases).ravel(),

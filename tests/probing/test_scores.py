@@ -155,7 +155,7 @@ def test_the_table_and_the_chart_follow_the_measure_and_have_the_mixes(run):
     assert [report.names[row] for row, _ in curves_figure(drawn).data[-1].customdata] == list(drawn.mixes)
 
 
-def test_a_run_of_version_0_1_knows_its_encoder_s_folder_and_refuses_another(run, corpus, encoder):
+def test_a_run_of_format_1_knows_its_encoder_s_folder_and_refuses_another(run, corpus, encoder):
     def naming(version):
         return replace(run, header=replace(run.header, versions={"encoder": version}))
 

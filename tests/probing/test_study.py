@@ -13,8 +13,11 @@ from kpe_core.probing.models import open_model
 from kpe_core.text.words import split_words
 
 
-def test_the_command_gives_scorers_heads_a_paired_test_arrays_and_a_folder(kpe, tiny_encoder, tiny_t5, tmp_path):
+def test_the_command_gives_scorers_heads_a_paired_test_arrays_and_a_folder(
+    kpe, tiny_encoder, tiny_t5, tmp_path, monkeypatch
+):
     flags = ["--scorer", "probe", "--scorer", "embedrank", "--heads", "--against", tiny_t5, "--limit", 6]
+    flags += ["--measure", "recall@5"]
     files = ["--export", tmp_path / "study", "--save-arrays", tmp_path / "a.npz"]
     status, output, errors = kpe("sweep", "demo", "--encoder", tiny_encoder, *flags, *files, "--format", "json")
     assert status == 0, errors
@@ -41,10 +44,15 @@ def test_the_command_gives_scorers_heads_a_paired_test_arrays_and_a_folder(kpe, 
         part in (study / "methods.txt").read_text()
         for part in ("6 documents", "5-fold", "ridge", "[CLS]", "mean of the text")
     )
-    again = json.loads(
-        kpe(*shlex.split((study / "command.txt").read_text().splitlines()[0])[1:], "--format", "json")[1]
-    )
-    assert again == {name: part for name, part in result.items() if name != "against"}
+    for text in ("methods.txt", "command.txt", "table.tex", "figure.csv"):
+        assert str(Path(tiny_encoder).parent) not in (study / text).read_text()
+    command, note = (study / "command.txt").read_text().splitlines()
+    for folder in map(Path, (tiny_encoder, tiny_t5)):
+        assert folder.name in note
+        (tmp_path / folder.name).symlink_to(folder)
+    monkeypatch.chdir(tmp_path)
+    assert json.loads(kpe(*shlex.split(command)[1:], "--format", "json")[1]) == result
+    assert "recall_at_5" in result["layers"][0]
     assert "The best head by cross-validation" in kpe("sweep", "demo", "--encoder", tiny_encoder, *flags)[1]
 
 
@@ -68,7 +76,7 @@ def test_an_own_scorer_sees_every_word_and_its_mistakes_are_named(tiny_encoder):
 
     run = kpe_core.sweep("demo", encoder=tiny_encoder, scorer=[embedrank, "embedrank"], limit=3)
     assert run.table()["f1@10"].tolist() == run.under(scorer="embedrank").table()["f1@10"].tolist()
-    assert run.arrays()["scorers"].tolist() == ["embedrank (own, 1)", "embedrank"]
+    assert run.arrays()["scorers"].tolist() == ["embedrank (custom, 1)", "embedrank"]
     with pytest.raises(kpe_core.KpeError, match="for each of the"):
         kpe_core.sweep("demo", encoder=tiny_encoder, scorer=lambda states, candidates: [1.0], limit=1)
     with pytest.raises(kpe_core.KpeError, match="Choose from: jointgl"):

@@ -65,9 +65,9 @@ def _open_row(key: str, names: Sequence[str]) -> None:
 def _explain_collapse(report: SweepReport, measure: str) -> None:
     run = report.run
     plain = replace(report, transform="none")
-    if report.scorer != JOINTGL or not run.header.transforms[1:] or not (found := collapse(plain, measure)):
+    if report.scorer != JOINTGL or not run.header.transforms[1:] or not (collapsed := collapse(plain, measure)):
         return
-    layer, loss = found
+    layer, loss = collapsed
     with st.container(border=True, gap="xsmall"):
         if report.transform == "none":
             largest, typical = run.diagnostics.sizes[0, :, 0], run.diagnostics.typical[0]

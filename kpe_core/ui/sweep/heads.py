@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from kpe_core.documents.document import Document
-from kpe_core.plotting.heads import MOST_WORDS, gaze_figure, heads_figure
+from kpe_core.plotting.heads import MOST_WORDS, attention_figure, heads_figure
 from kpe_core.probing.heads import Heads
-from kpe_core.probing.ranks import Gaze
+from kpe_core.probing.ranks import HeadAttention
 from kpe_core.probing.report import SweepReport, label
 from kpe_core.probing.run import Run
 from kpe_core.ui.messages import escape, showing_errors
@@ -53,7 +53,7 @@ def show_heads(path: Path, report: SweepReport, measure: str) -> None:
     with showing_errors(stop=False):
         document = corpus_of(path, report)[chosen] if chosen else document_editor(key="sweep.pasted", height=110)
         state = (report.run.header.id, report.run.header.created, document.full_text, document.keyphrases)
-        _show_gaze(_gaze(state, layer, head, report.run, model_for(report.run), document), layer, head)
+        _show_attention(_attention(state, layer, head, report.run, model_for(report.run), document), layer, head)
 
 
 def _open_head(key: str) -> None:
@@ -61,11 +61,11 @@ def _open_head(key: str) -> None:
         remember(name, int(number))
 
 
-def _show_gaze(seen: Gaze, layer: int, head: int) -> None:
+def _show_attention(seen: HeadAttention, layer: int, head: int) -> None:
     st.subheader(f"Layer {layer}, head {head}", anchor=False)
     picture, phrases = st.columns([3, 1], gap="medium")
     with picture:
-        chart(gaze_figure(seen), key="sweep.gaze", file_name=f"layer-{layer}-head-{head}", dense=True)
+        chart(attention_figure(seen), key="sweep.attention", file_name=f"layer-{layer}-head-{head}", dense=True)
         st.caption(
             f"The share of attention that each of the first {min(MOST_WORDS, len(seen.words))} words gives to each. "
             "The rest goes to later words and to the model's special pieces."
@@ -78,7 +78,9 @@ def _show_gaze(seen: Gaze, layer: int, head: int) -> None:
 
 
 @st.cache_resource(max_entries=16, show_spinner="Reading the document")
-def _gaze(state: tuple[object, ...], layer: int, head: int, _run: Run, _model: "Encoder", _text: Document) -> Gaze:
-    from kpe_core.probing.drill import gaze
+def _attention(
+    state: tuple[object, ...], layer: int, head: int, _run: Run, _model: "Encoder", _text: Document
+) -> HeadAttention:
+    from kpe_core.probing.drill import head_attention
 
-    return gaze(_run, _text, _model, layer, head)
+    return head_attention(_run, _text, _model, layer, head)

@@ -1,24 +1,27 @@
 """Start or resume a sweep, and watch it."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from kpe_core.documents.document import Document
-from kpe_core.documents.reading import ReadOptions
 from kpe_core.encoders import hub
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import Protocol
 from kpe_core.plotting.sweep import curves_figure
 from kpe_core.probing import saved
 from kpe_core.probing.curves import curves
-from kpe_core.probing.mixes import PRESETS, SELECT_ON, Selective, Weights, parse_mix
+from kpe_core.probing.mixes import SELECT_ON, Selective
 from kpe_core.probing.models import download_of
 from kpe_core.probing.report import SweepReport
+from kpe_core.probing.request import SweepRequest
 from kpe_core.probing.run import Run, read_header
 from kpe_core.probing.scorers import JOINTGL, SCORERS
 from kpe_core.probing.settings import SweepSettings
+from kpe_core.probing.sweep import sweep_layers
 from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
@@ -30,7 +33,6 @@ from kpe_core.ui.widgets import chart, encoder_picker
 LATEST = "sweep.latest"
 CORPUS_OF = "sweep.corpus-of."
 _KIND = "sweep"
-_MOST_MIXES = 20
 _OWN = "own"
 _SELECTIVE = {
     "": "Only the corpus's published one",
@@ -83,36 +85,36 @@ def new_sweep() -> None:
             st.caption("States are cached, so other settings for the same corpus and encoder need no encoding.")
         if clicked and corpus:
             with showing_errors(stop=False):
-                settings = SweepSettings(
-                    data=corpus.data,
+                settings = SweepRequest.of(
+                    corpus.data,
                     encoder=hub.full_name(encoder),
                     first_window=first_window,
-                    graph=graph,
-                    scorers=tuple(scorers),
+                    **graph,
+                    scorer=scorers,
                     heads=heads,
-                    mixes=_mixes(mixes),
+                    mixes=[mix for mix in mixes.split(";") if mix.strip()],
                     selective=selective,
-                    reading=ReadOptions(**corpus.options),  # type: ignore[arg-type]
-                )
+                    **corpus.options,
+                ).settings
                 start_job(
                     _KIND, settings.title, sweep_corpus, {"settings": settings.to_json(), "corpus": corpus.reference}
                 )
 
 
-def _graph() -> PhraseGraph:
+def _graph() -> dict[str, float]:
     def number(symbol: str, lowest: float, highest: float, usual: float, meaning: str) -> float:
         typed = st.number_input(symbol, lowest, highest, step=0.05, help=meaning, **kept(f"sweep.{symbol}", usual))
         return round(float(typed), 6)
 
     with st.container(horizontal=True, wrap=False):
-        return PhraseGraph(
-            alpha=number("α", 0.01, 100.0, PhraseGraph.alpha, "Tilts the boundary distance toward the start."),
-            beta=number("β", 0.0, 0.99, PhraseGraph.beta, "The threshold under which an edge is dropped."),
-            lam=number("λ", 0.0, 1.0, PhraseGraph.lam, "The weight of an edge toward a boundary."),
-        )
+        return {
+            "alpha": number("α", 0.01, 100.0, PhraseGraph.alpha, "Tilts the boundary distance toward the start."),
+            "beta": number("β", 0.0, 0.99, PhraseGraph.beta, "The threshold under which an edge is dropped."),
+            "lam": number("λ", 0.0, 1.0, PhraseGraph.lam, "The weight of an edge toward a boundary."),
+        }
 
 
-def _selective() -> tuple[Selective, ...]:
+def _selective() -> list[str]:
     kind = st.selectbox(
         "Selective aggregation (Eq. 1)",
         list(_SELECTIVE),
@@ -120,21 +122,14 @@ def _selective() -> tuple[Selective, ...]:
         **kept("sweep.selective", "", among=_SELECTIVE),
     )
     if kind != _OWN:
-        return (PRESETS[kind],) if kind else ()
+        return [kind] if kind else []
     with st.container(horizontal=True, wrap=False):
         k = st.number_input("K", 1, 48, **kept("sweep.k", Selective.k))
         gamma = st.number_input("γ", 0.05, 1.0, step=0.05, **kept("sweep.gamma", Selective.gamma))
     ways = list(_SELECT_ON.values())
     way = st.selectbox("Choose the layers on", ways, **kept("sweep.on", ways[0], among=ways))
     on = next((on for on in SELECT_ON if _SELECT_ON.get(on) == way), None)
-    return (Selective(k=k, gamma=round(gamma, 6), on=on),)
-
-
-def _mixes(text: str) -> tuple[Weights, ...]:
-    parts = [part for part in text.split(";") if part.strip()]
-    if len(parts) > _MOST_MIXES:
-        raise KpeError(f"That is {len(parts)} mixes. Give at most {_MOST_MIXES} at a time.")
-    return tuple(map(parse_mix, parts))
+    return [str(Selective(k=k, gamma=round(gamma, 6), on=on))]
 
 
 def resume(path: Path, title: str) -> None:
@@ -146,44 +141,30 @@ def resume(path: Path, title: str) -> None:
 
 def sweep_corpus(job: Job, settings: dict[str, Any], corpus: dict[str, Any]) -> None:
     """The work of a new sweep."""
-    job.report(0, 0, note="Reading the corpus")
-    _sweep(job, CorpusChoice.of(job.workspace, corpus).load(), SweepSettings.from_json(settings), upload=corpus["item"])
+    request = SweepRequest(settings=SweepSettings.from_json(settings))
+    _sweep(job, request, CorpusChoice.of(job.workspace, corpus).load, upload=corpus["item"])
 
 
 def sweep_again(job: Job, run: str) -> None:
-    """The work of finishing a saved run. After an upgrade it has another id, and takes the unfinished one's place."""
-    job.report(0, 0, note="Reading the corpus")
+    """The work of finishing a saved run. A complete one lacks only its transforms, and asking for one scores all."""
     header = read_header(path := _folder(job) / f"{run}.npz")
-    if (
-        _sweep(job, saved.documents_of(path, header), header.settings, header.complete or None) != run
-        and not header.complete
-    ):
-        saved.delete(path)
+    request = SweepRequest(settings=header.settings, transform="standardize" if header.complete else "none")
+    _sweep(job, request, partial(saved.documents_of, path, header))
 
 
-def _sweep(
-    job: Job,
-    documents: list[Document],
-    settings: SweepSettings,
-    transformed: bool | None = None,
-    *,
-    upload: str | None = None,
-) -> str:
+def _sweep(job: Job, request: SweepRequest, load: Callable[[], list[Document]], upload: str | None = None) -> None:
     def show(run: Run) -> None:
         job.partial = run
         if upload:
             job.workspace.values.put(CORPUS_OF + run.header.id, upload)
 
-    fetch_encoder(*download_of(settings.encoder), job=job)
-    job.report(0, 0, note="Loading the encoder")
-    from kpe_core.probing.runner import run_sweep
-
-    run = run_sweep(documents, settings, folder=_folder(job), transformed=transformed, progress=job.report, show=show)
+    fetch_encoder(*download_of(request.settings.encoder), job=job)
+    job.report(0, 0, note="Loading the corpus and the encoder")
+    run = sweep_layers(request, _folder(job).parent, load=load, progress=job.report, show=show).report.run
     if not saved.is_complete(_folder(job), run.header.id):
         raise KpeError("The sweep could not be saved. Free some disk space and run it again.")
     job.partial = None
     job.workspace.values.put(LATEST, {"job": job.id, "run": run.header.id})
-    return run.header.id
 
 
 def _folder(job: Job) -> Path:

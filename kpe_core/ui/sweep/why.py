@@ -14,25 +14,25 @@ _TERMS = dict(zip(ALWAYS, ("whole score", "global relevance", "local salience"),
 
 def show_why(report: SweepReport, measure: str) -> None:
     """Four charts by layer, under the report's transform."""
-    found, view = report.run.diagnostics, report.run.header.transforms.index(report.transform)
+    diagnostics, view = report.run.diagnostics, report.run.header.transforms.index(report.transform)
     left, right = st.columns(2, gap="large")
     with left:
         _panel(
             "Outlier dimensions",
             "The size of the three largest dimensions over the corpus's words. A few large ones swamp the dot products "
             "from which local salience is made.",
-            outliers_figure(found.dimensions[view], found.sizes[view], found.typical[view]),
+            outliers_figure(diagnostics.dimensions[view], diagnostics.sizes[view], diagnostics.typical[view]),
         )
     with right:
         _panel(
             "Anisotropy",
             "The mean cosine between two candidate words of the corpus. At 0 they point in all directions, and at 1 "
             "all the same way.",
-            by_layer_figure({"mean cosine": found.anisotropy[view]}, "Cosine", range=[-0.05, 1]),
+            by_layer_figure({"mean cosine": diagnostics.anisotropy[view]}, "Cosine", range=[-0.05, 1]),
         )
     left, right = st.columns(2, gap="large")
     with left:
-        tracking = {_TERMS[term]: found.tracking[view, :, index] for index, term in enumerate(ALWAYS)}
+        tracking = {_TERMS[term]: diagnostics.tracking[view, :, index] for index, term in enumerate(ALWAYS)}
         _panel(
             "Tracking phrase length",
             "The correlation of each of JointGL's terms with the number of words, averaged over documents. A phrase is "
