@@ -1,6 +1,7 @@
 """The use case of extraction. Each document is ranked alone, so no neighbour changes its phrases."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,7 @@ from kpe_core.encoders import hub
 from kpe_core.errors import KpeError, Unavailable
 from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.extraction.result import Extraction, extraction_of
+from kpe_core.notices import inform
 from kpe_core.progress import Progress, silent
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
@@ -62,12 +64,17 @@ def extract_documents(
     )
     prepared = with_languages(request.applied_to(item) if isinstance(item, Document) else item for item in items)
     outcomes = run_corpus(task, prepared, store=store, ray=ray, progress=lambda done, _, __: progress(done, total, ""))
+    left_out: Counter[str] = Counter()
     for item, outcome in outcomes:
         if isinstance(item, Problem):
             yield item
             continue
         extraction = Extraction((), (outcome.message,), item.language) if isinstance(outcome, Problem) else outcome
+        left_out.update({omission.kind for omission in extraction.left_out})
         yield item, _completed(extraction, item, vocabulary)
+    if left_out:
+        kinds = "; ".join(f"{kind} ({count:,})" for kind, count in sorted(left_out.items()))
+        inform(f"Left out of the ranking, with the number of documents: {kinds}. To rank it too, use `keep_all=True`.")
 
 
 def _loaded(request: ExtractionRequest) -> Callable[[Document], Extraction]:

@@ -33,6 +33,8 @@ class ExtractionRecord(TypedDict):
     method: NotRequired[str]
     text: NotRequired[str]
     rejected: NotRequired[list[str]]
+    left_out: NotRequired[list[dict[str, Any]]]
+    duplicate_of: NotRequired[str]
 
 
 DocumentResult = tuple[Document, ExtractionRecord]
@@ -50,6 +52,8 @@ def record_of(document: Document, extraction: Extraction, *, with_terms: bool = 
     record["language"], record["method"] = extraction.language, Path(extraction.method).name
     if document.converted:
         record["text"] = document.full_text
+    if extraction.left_out:
+        record["left_out"] = [omission._asdict() for omission in extraction.left_out]
     return record
 
 

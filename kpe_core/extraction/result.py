@@ -11,6 +11,7 @@ from kpe_core.rankers.by_language import cautions
 from kpe_core.rankers.guidance import among
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Keyphrase, Selection, choose, keyphrases
+from kpe_core.text.cleaning.edits import Omission
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,6 +25,7 @@ class Extraction(Sequence[Keyphrase]):
     """A document's keyphrases, best first, and any `warnings` about it.
 
     `language` is its ISO 639-1 code, `method` the one that ran, and `text` what the spans count in.
+    `left_out` has the start, end and kind of each part that cleaning kept out of the ranking, such as a citation.
     """
 
     keyphrases: tuple[Keyphrase, ...]
@@ -31,6 +33,7 @@ class Extraction(Sequence[Keyphrase]):
     language: str = field(default="", compare=False)
     method: str = field(default="", compare=False)
     text: str = field(default="", compare=False, repr=False)
+    left_out: tuple[Omission, ...] = field(default=(), compare=False, repr=False)
 
     @overload
     def __getitem__(self, index: int) -> Keyphrase: ...
@@ -48,7 +51,9 @@ class Extraction(Sequence[Keyphrase]):
     def to_json(self) -> dict[str, Any]:
         """All but the text and a vocabulary's terms, which are cheap to add again."""
         phrases = [[p.text, p.score, p.spans, p.terms, p.confidence] for p in self]
-        return {"keyphrases": phrases, "warnings": self.warnings, "language": self.language, "method": self.method}
+        return {"keyphrases": phrases} | {
+            name: getattr(self, name) for name in ("warnings", "language", "method", "left_out")
+        }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Extraction":
@@ -57,7 +62,8 @@ class Extraction(Sequence[Keyphrase]):
             Keyphrase(text, score, tuple(map(tuple, spans)), terms, confidence)
             for text, score, spans, terms, confidence in stored["keyphrases"]
         )
-        return cls(phrases, tuple(stored["warnings"]), stored["language"], stored["method"])
+        left_out = tuple(Omission(*omission) for omission in stored["left_out"])
+        return cls(phrases, tuple(stored["warnings"]), stored["language"], stored["method"], left_out=left_out)
 
     def to_frame(self) -> "DataFrame":
         """A row a keyphrase: `rank`, `text`, `score`, `confidence`, `count` and `spans`; with a vocabulary, `term`."""
@@ -103,8 +109,9 @@ def extraction_of(
     elif not phrases:
         warnings.append("No phrase has the chosen length and is not excluded. Widen the length or exclude less.")
     if selection.candidates and (unscored := among(ranking, selection.candidates)[1]):
-        named = "; ".join(unscored[:_NAMED]) + "; …" * (len(unscored) > _NAMED)
+        named = "; ".join([*unscored[:_NAMED], "…"] if len(unscored) > _NAMED else unscored)
         warnings.append(f"These candidates are in the text, but are no phrases that this method scores: {named}")
     language = words.misread or words.language
     warnings += cautions(method, language, encoder)
-    return Extraction(phrases, tuple(warnings), language.code, methods.for_language(method, language), words.text)
+    model = methods.for_language(method, language)
+    return Extraction(phrases, tuple(warnings), language.code, model, words.text, words.omissions)
