@@ -23,7 +23,7 @@ from benchmarks.sweep_speed import peak_gb
 from kpe_core import collection_map, read
 from kpe_core.collection.listing import listings
 from kpe_core.collection.meaning import encoded
-from kpe_core.collection.survey import EncodedCollection
+from kpe_core.collection.encoded import EncodedCollection
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.geometry.fidelity import disk_distances, nearest
 from kpe_core.plotting.map_file import map_file

@@ -4,7 +4,7 @@ import streamlit as st
 
 from kpe_core.ui.jobs import current_job, show_job
 from kpe_core.ui.map.launch import KIND, launch
-from kpe_core.ui.map.walk import walk
+from kpe_core.ui.map.viewer import walk
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.page import set_up
 from kpe_core.ui.results import result_picker, stored_results

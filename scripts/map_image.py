@@ -8,7 +8,7 @@ from PIL import Image
 
 from benchmarks.live_app import chromium
 from kpe_core import read
-from kpe_core.collection.survey import surveyed
+from kpe_core.collection.encoded import surveyed
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.plotting.map_file import map_file
 

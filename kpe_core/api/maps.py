@@ -94,7 +94,7 @@ def collection_map(
     `edits` is the Map page's file of them, or a map that was saved as JSON.
     """
     from kpe_core.collection.edits import read_edits
-    from kpe_core.collection.survey import check_size, documents_of, read_collection, surveyed
+    from kpe_core.collection.encoded import check_size, documents_of, read_collection, surveyed
     from kpe_core.collection.theme_map import ThemeMap
 
     earlier = () if edits is None else read_edits(Path(edits))

@@ -57,7 +57,7 @@ def _picture(arguments: argparse.Namespace) -> "Picture":
         arguments.path, read_options(arguments), ignore=[arguments.output] if arguments.output else []
     )
 
-    from kpe_core.collection.survey import surveyed
+    from kpe_core.collection.encoded import surveyed
     from kpe_core.disk.many_documents import MOST_DOCUMENTS, corpus_picture
     from kpe_core.disk.one_document import document_picture, require_ball
     from kpe_core.text.words import words_of

@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     """Map the input, and write each output."""
     from kpe_core.collection.edits import read_edits
-    from kpe_core.collection.survey import check_size, read_collection, surveyed
+    from kpe_core.collection.encoded import check_size, read_collection, surveyed
     from kpe_core.collection.theme_map import ThemeMap
 
     outputs: list[Path | None] = arguments.output or [None]

@@ -8,7 +8,7 @@ import numpy as np
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.clusters import clusters
 from kpe_core.collection.meaning import unit
-from kpe_core.collection.survey import EncodedCollection
+from kpe_core.collection.encoded import EncodedCollection
 from kpe_core.errors import KpeError
 from kpe_core.geometry.trees import alike_in_turn
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from kpe_core.collection.branches import Branch, halved, merged, replaced
 from kpe_core.collection.phrases import key_of
-from kpe_core.collection.survey import EncodedCollection
+from kpe_core.collection.encoded import EncodedCollection
 from kpe_core.errors import KpeError
 from kpe_core.output.tables import without_controls
 from kpe_core.storage.versions import check_version

@@ -16,7 +16,7 @@ from kpe_core.collection.layout import MapLayout, map_layout
 from kpe_core.collection.meaning import unit
 from kpe_core.collection.names import Distinction, name_of
 from kpe_core.collection.phrases import gathered
-from kpe_core.collection.survey import EncodedCollection, check_size
+from kpe_core.collection.encoded import EncodedCollection, check_size
 from kpe_core.collection.vocabulary import PhraseTree, vocabulary_of
 from kpe_core.errors import KpeError
 

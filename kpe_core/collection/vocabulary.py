@@ -7,7 +7,7 @@ import numpy as np
 
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.phrases import Phrase
-from kpe_core.collection.survey import EncodedCollection
+from kpe_core.collection.encoded import EncodedCollection
 from kpe_core.geometry.trees import TreeLayout, tree_layout
 
 _FEWEST, _MOST = 100, 600

@@ -10,7 +10,7 @@ import torch
 from kpe_core.arrays import Floats
 from kpe_core.collection.meaning import unit
 from kpe_core.collection.phrases import Phrase, gathered
-from kpe_core.collection.survey import EncodedCollection
+from kpe_core.collection.encoded import EncodedCollection
 from kpe_core.disk.picture import DiskLayout, Mark, Neighbours, Picture, neighbours_of, shortened
 from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError

@@ -5,7 +5,7 @@ from typing import Any
 
 from kpe_core.disk.picture import Picture
 from kpe_core.output.tables import csv_bytes
-from kpe_core.web import bundle
+from kpe_core.web import assets
 
 FORMAT_VERSION = 1
 
@@ -60,4 +60,4 @@ def as_html(picture: Picture) -> bytes:
 def page(entry: str, title: str, scene: dict[str, Any]) -> bytes:
     """The module `entry` of ``web/`` with its `scene`, as one HTML file that loads nothing."""
     data = json.dumps(scene, separators=(",", ":")).replace("<", "\\u003c")  # So that no text can close its <script>.
-    return data.join(bundle.page_around(entry, title)).encode(errors="replace")
+    return data.join(assets.page_around(entry, title)).encode(errors="replace")

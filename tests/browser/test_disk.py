@@ -20,7 +20,7 @@ from kpe_core.plotting.disk_file import as_html
 from kpe_core.rankers.methods import load_ranker
 from kpe_core.text.words import words_of
 from kpe_core.ui.examples import example_text
-from kpe_core.web import bundle
+from kpe_core.web import assets
 
 DRAWN = """async (canvas) => {
     for (const _ of [1, 2]) await new Promise(requestAnimationFrame)
@@ -74,7 +74,7 @@ def test_the_browsers_geometry_is_the_engines(browser, c):
     }
     with browser.new_page() as page:
         for call, values in expected.items():
-            script = f"([rows, c]) => {{ {bundle.script('geometry.js')} return rows.map(([x, y, v]) => main.{call}) }}"
+            script = f"([rows, c]) => {{ {assets.script('geometry.js')} return rows.map(([x, y, v]) => main.{call}) }}"
             found = page.evaluate(script, [torch.stack([x, y, v], dim=1).tolist(), c])
             assert np.array(found) == pytest.approx(values.numpy(), abs=1e-6), call
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kpe_core.collection.listing import Listing
-from kpe_core.collection.survey import EncodedCollection
+from kpe_core.collection.encoded import EncodedCollection
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.documents.document import Document, Origin
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from kpe_core import Extractor, KpeError, disk_figure, hierarchy
-from kpe_core.collection.survey import surveyed
+from kpe_core.collection.encoded import surveyed
 from kpe_core.disk.many_documents import corpus_picture, restored, stored
 from kpe_core.disk.one_document import document_picture
 from kpe_core.documents.document import Document

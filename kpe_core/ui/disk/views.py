@@ -14,7 +14,7 @@ from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.disk.pictures import cached_picture
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
-from kpe_core.ui.map.surveys import read_in, survey_of
+from kpe_core.collection.stored import read_in, survey_of
 from kpe_core.ui.messages import show_warning, showing_errors
 from kpe_core.ui.ranking import rank
 from kpe_core.ui.results import result_picker, stored_results

@@ -14,9 +14,9 @@ from kpe_core.ui.corpus import CorpusChoice
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.jobs import current_job, show_job
 from kpe_core.ui.learn.lines import lines_box
-from kpe_core.ui.map.edits import edits_of
+from kpe_core.workspace.maps import edits_of
 from kpe_core.ui.map.launch import KIND, launch
-from kpe_core.ui.map.surveys import survey_of
+from kpe_core.collection.stored import survey_of
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.ranking import fetch_encoder
 from kpe_core.ui.results import result_picker, stored_results

@@ -10,7 +10,7 @@ from kpe_core.rankers import methods
 from kpe_core.ui import state
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker, follow_opened
 from kpe_core.ui.jobs import Job, start_job
-from kpe_core.ui.map.surveys import is_current, read_in
+from kpe_core.collection.stored import is_current, read_in
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.results import StoredResult, open_result
 from kpe_core.ui.widgets import method_picker
@@ -46,7 +46,7 @@ def _form(maps: Sequence[StoredResult]) -> None:
     with st.expander("Settings"):
         method = method_picker("Keyphrases by")
     if st.button("Map it", type="primary", disabled=corpus is None) and corpus:
-        from kpe_core.collection.survey import check_size
+        from kpe_core.collection.encoded import check_size
 
         with showing_errors():
             if corpus.uploaded:
@@ -62,7 +62,7 @@ def _form(maps: Sequence[StoredResult]) -> None:
 
 
 def _map(job: Job, corpus: Mapping[str, Any], method: str) -> None:
-    from kpe_core.collection.survey import check_size
+    from kpe_core.collection.encoded import check_size
 
     choice = CorpusChoice.of(job.workspace, corpus)
     check_size(documents := choice.load())

@@ -18,7 +18,7 @@ from kpe_core.ui.ranking import ready_ranker
 from kpe_core.ui.results import StoredResult
 
 if TYPE_CHECKING:
-    from kpe_core.collection.survey import EncodedCollection
+    from kpe_core.collection.encoded import EncodedCollection
 
 FORMAT_VERSION = 1
 
@@ -42,7 +42,7 @@ def read_in(job: Job, documents: Sequence[Document], method: str) -> dict[str, A
 def survey_of(kept: Mapping[str, Any], documents: Sequence[Document], title: str) -> "EncodedCollection":
     """The survey of the `documents` that were read in."""
     from kpe_core.collection.listing import Listing
-    from kpe_core.collection.survey import EncodedCollection
+    from kpe_core.collection.encoded import EncodedCollection
 
     check_version(kept["format_version"], FORMAT_VERSION, title)
     if kept["texts"] != _texts(documents):

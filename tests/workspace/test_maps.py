@@ -10,8 +10,8 @@ from kpe_core.collection import listing
 from kpe_core.collection.edits import MapEdit
 from kpe_core.disk.many_documents import restored
 from kpe_core.documents.document import Document
-from kpe_core.ui.map.edits import edits_of, keep_edits
-from kpe_core.ui.map.surveys import is_current, read_in, survey_of
+from kpe_core.workspace.maps import edits_of, keep_edits
+from kpe_core.collection.stored import is_current, read_in, survey_of
 from kpe_core.workspace import library, results
 from kpe_core.workspace.collections import CorpusChoice
 from kpe_core.workspace.job_queue import Cancelled, Job

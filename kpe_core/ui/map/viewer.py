@@ -16,8 +16,8 @@ from kpe_core.ui import current, state
 from kpe_core.ui.corpus import CorpusChoice, show_command
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.disk.views import show_one_document
-from kpe_core.ui.map.edits import edits_of, keep_edits
-from kpe_core.ui.map.surveys import survey_of
+from kpe_core.workspace.maps import edits_of, keep_edits
+from kpe_core.collection.stored import survey_of
 from kpe_core.ui.messages import escape, show_error, show_warning
 from kpe_core.ui.page import script_of
 from kpe_core.ui.results import StoredResult
