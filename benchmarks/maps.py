@@ -21,10 +21,12 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.sweep_speed import peak_gb
 from kpe_core import collection_map, read
+from kpe_core.collection.encoded import Encodings
 from kpe_core.collection.listing import listings
+from kpe_core.collection.mapping import map_collection
 from kpe_core.collection.meaning import encoded
-from kpe_core.collection.encoded import EncodedCollection
-from kpe_core.collection.theme_map import ThemeMap
+from kpe_core.collection.request import MapRequest
+from kpe_core.corpus.runner import text_key
 from kpe_core.geometry.fidelity import disk_distances, nearest
 from kpe_core.plotting.map_file import map_file
 from kpe_core.rankers import methods
@@ -65,9 +67,10 @@ def scale(arguments: argparse.Namespace, size: int | None) -> None:
     marks.append(_clocks())
     vectors = encoded(documents)
     marks.append(_clocks())
-    found = ThemeMap(
-        EncodedCollection.of(documents, listed, vectors, title=arguments.data.name, model=arguments.method)
+    known = Encodings(
+        arguments.method, dict(zip(map(text_key, documents), zip(listed, vectors, strict=True), strict=True))
     )
+    found = map_collection(MapRequest(method=arguments.method), documents, arguments.data.name, known=known)
     _, page = map_file(found, "json"), map_file(found, "html")
     marks.append(_clocks())
     print(f"{len(documents):,} documents: {peak_gb():.2f} GB; {len(found.tops)} themes; HTML {len(page) / 1e6:.1f} MB")

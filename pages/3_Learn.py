@@ -2,9 +2,13 @@
 
 import streamlit as st
 
-from kpe_core.ui.learn.course import LESSONS
+from kpe_core.lessons.course import LESSONS
+from kpe_core.ui.disk.component import show_script
+from kpe_core.ui.learn import own_tree, steps, trees, twins
 from kpe_core.ui.page import set_up
 from kpe_core.ui.state import kept, remember
+
+WITH_WIDGETS = {"trees": trees.show, "steps": steps.show, "twins": twins.show, "own_tree": own_tree.show}
 
 set_up("Learn", "Seven short lessons on hyperbolic space, and on what the models here do with it.")
 numbers = {str(number): lesson for number, lesson in enumerate(LESSONS, start=1)}
@@ -23,7 +27,10 @@ number = (
 lesson = numbers[number]
 st.markdown(lesson.idea)
 with st.container(key=f"lesson_{number}"):
-    lesson.show()
+    if lesson.picture in WITH_WIDGETS:
+        WITH_WIDGETS[lesson.picture]()
+    else:
+        show_script(f"lessons/{lesson.picture}.js", key=lesson.picture)
 with st.container(border=True, key=f"question_{number}"):
     st.markdown(f"**Question.** {lesson.question}")
     st.expander("Show the answer", key=f"answer_{number}").markdown(lesson.answer)

@@ -2,83 +2,87 @@
 
 import html
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kpe_core.documents.document import Document
+from kpe_core.collection import records
+from kpe_core.collection.edit_files import SavedEdits, read_edits
+from kpe_core.collection.mapping import map_collection, read_records, title_of
+from kpe_core.collection.request import MapRequest
+from kpe_core.collection.theme_map import ThemeMap
+from kpe_core.documents.checks import Checks
+from kpe_core.documents.destination import Destination, format_of
+from kpe_core.documents.document import Document, is_missing
 from kpe_core.documents.reading import ReadOptions
 from kpe_core.errors import KpeError
 from kpe_core.plotting.map_file import FORMAT_OF_EXTENSION, map_file
 from kpe_core.rankers.methods import DEFAULT
-from kpe_core.storage.files import write_atomically
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from kpe_core.collection.theme_map import ThemeMap
 
 
 class CollectionMap:
     """A collection's themes, documents and phrases, as in the JSON of ``kpe map``. An edit returns a new map."""
 
-    def __init__(self, found: "ThemeMap") -> None:
-        from kpe_core.collection import records
-
-        self._found, self._records = found, records
-        self.themes: list[dict[str, Any]] = records.theme_records(found)
-        self.documents: list[dict[str, Any]] = records.document_records(found)
-        self.warnings: list[str] = found.warnings
+    def __init__(self, theme_map: ThemeMap, inputs: Sequence[Path] = ()) -> None:
+        self._map, self._inputs = theme_map, inputs
+        self.themes: list[dict[str, Any]] = records.theme_records(theme_map)
+        self.documents: list[dict[str, Any]] = records.document_records(theme_map)
+        self.notices = theme_map.notices
+        self.warnings = records.warnings_of(theme_map)
 
     def __repr__(self) -> str:
-        return self._records.summary(self._found)
+        return records.summary(self._map)
 
     def _repr_html_(self) -> str:
-        page = html.escape(map_file(self._found, "html").decode())
+        page = html.escape(map_file(self._map, "html").decode())
         return f'<iframe title="Map" srcdoc="{page}" style="width: 100%; height: 760px; border: 0"></iframe>'
 
     @property
     def phrases(self) -> list[dict[str, Any]]:
         """Every keyphrase, the commonest first."""
-        return self._records.phrase_records(self._found)
+        return records.phrase_records(self._map)
 
     @property
     def groups(self) -> list[dict[str, Any]]:
         """What sets each group of each column apart."""
-        return self._records.group_records(self._found)
+        return records.group_records(self._map)
 
     def table(self) -> "pd.DataFrame":
         """A row a document, in the order of the input: its own columns, its keyphrases and its theme."""
         import pandas as pd
 
-        header, *rows = self._records.table_rows(self._found)
+        header, *rows = records.table_rows(self._map)
         return pd.DataFrame(rows, columns=header)
 
     def save(self, path: str | os.PathLike[str], *, view: str = "themes") -> None:
         """Write the format that the name's extension stands for. A picture or a page can show the ``vocabulary``."""
-        if not (format := FORMAT_OF_EXTENSION.get(Path(path).suffix[1:].lower())):
-            raise KpeError(f"A map cannot be saved as {path}. End the name in .{', .'.join(FORMAT_OF_EXTENSION)}.")
-        write_atomically(Path(path), map_file(self._found, format, view))
+        format = format_of(Path(path), None, FORMAT_OF_EXTENSION, "table")
+        Destination(Path(path), self._inputs).write(map_file(self._map, format, view))
 
     def rename(self, theme: str | int, name: str) -> "CollectionMap":
         """Give the theme with this id a name."""
-        return CollectionMap(self._found.edited("rename", [str(theme)], name=name))
+        return CollectionMap(self._map.edited("rename", [str(theme)], name=name), self._inputs)
 
     def merge(self, theme: str | int, other: str | int) -> "CollectionMap":
         """Let `other` join `theme`. Themes are numbered by size, so ids can change."""
-        return CollectionMap(self._found.edited("merge", [str(theme), str(other)]))
+        return CollectionMap(self._map.edited("merge", [str(theme), str(other)]), self._inputs)
 
     def split(self, theme: str | int) -> "CollectionMap":
         """Make two themes of one."""
-        return CollectionMap(self._found.edited("split", [str(theme)]))
+        return CollectionMap(self._map.edited("split", [str(theme)]), self._inputs)
 
     def merge_phrases(self, phrase: str, other: str) -> "CollectionMap":
         """Make `other` a variant of `phrase`."""
-        return CollectionMap(self._found.edited("merge phrases", phrases=[phrase, other]))
+        return CollectionMap(self._map.edited("merge phrases", phrases=[phrase, other]), self._inputs)
 
     def drop_phrase(self, phrase: str) -> "CollectionMap":
         """Leave a phrase and its variants out."""
-        return CollectionMap(self._found.edited("drop phrase", phrases=[phrase]))
+        return CollectionMap(self._map.edited("drop phrase", phrases=[phrase]), self._inputs)
 
 
 def collection_map(
@@ -88,20 +92,32 @@ def collection_map(
     edits: str | os.PathLike[str] | None = None,
     method: str | os.PathLike[str] = DEFAULT,
     device: str | None = None,
+    columns: Sequence[str] = (),
 ) -> CollectionMap:
     """The map of a path or a named corpus, of the documents that `read` gives, or of texts, which are numbered from 1.
 
-    `edits` is the Map page's file of them, or a map that was saved as JSON.
+    `edits` is the Map page's file of them, or a map that was saved as JSON. An HTML file and a notebook hold each
+    document's title, text, year and DOI, and of its other columns only those that `columns` names.
     """
-    from kpe_core.collection.edits import read_edits
-    from kpe_core.collection.encoded import check_size, documents_of, read_collection, surveyed
-    from kpe_core.collection.theme_map import ThemeMap
-
-    earlier = () if edits is None else read_edits(Path(edits))
+    saved = SavedEdits() if edits is None else read_edits(Path(edits))
+    request = MapRequest(method=os.fspath(method), device=device, themes=themes, edits=saved, columns=columns)
     if isinstance(source, str | os.PathLike):
-        documents, title = read_collection([os.fspath(source)], ReadOptions(labelled=False, whole_rows=True))
+        paths = [os.fspath(source)]
+        theme_map = map_collection(request, read_records(paths, ReadOptions()), title_of(paths))
     else:
-        documents, title = documents_of(source), "Collection"
-    check_size(documents, themes)
-    survey = surveyed(documents, title=title, method=os.fspath(method), device=device)
-    return CollectionMap(ThemeMap(survey, themes, earlier))
+        theme_map = map_collection(request, _documents_of(source), "Collection")
+        references = (document.reference for document in theme_map.collection.documents)
+        paths = list({reference.source_file for reference in references if reference and reference.source_file})
+    return CollectionMap(theme_map, [Path(path).absolute() for path in paths])
+
+
+def _documents_of(given: Iterable[object]) -> Iterator[Document]:
+    """Texts and documents as documents with distinct ids. An empty cell of pandas is an empty text."""
+    if hasattr(given, "columns") or isinstance(given, Mapping) or not isinstance(given, Iterable):
+        raise KpeError(f"Cannot map a {type(given).__name__}. Give its texts, such as one column, or a file's path.")
+    with closing(Checks()) as checks:
+        for number, item in enumerate(given, 1):
+            if not isinstance(item, str | Document) and not is_missing(item):
+                raise KpeError(f"Item {number} is a {type(item).__name__}. Give texts, or the documents of read().")
+            document = item if isinstance(item, Document) else Document(text=item if isinstance(item, str) else "")
+            yield checks.passed(replace(document, id=document.id or str(number)))

@@ -2,13 +2,14 @@
 
 import argparse
 import sys
-from dataclasses import replace
 from pathlib import Path
 
+from kpe_core.cli.method_options import given
 from kpe_core.cli.read_options import add_read_options, read_options
+from kpe_core.collection.edit_files import SavedEdits, read_edits
+from kpe_core.collection.request import MapRequest
 from kpe_core.documents.destination import Destination, format_of
 from kpe_core.errors import KpeError
-from kpe_core.notices import warn
 from kpe_core.plotting.map_file import FORMAT_OF_EXTENSION, FORMATS, VIEWS, map_file
 from kpe_core.progress import progress_bar
 from kpe_core.rankers.methods import DEFAULT
@@ -21,34 +22,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a table, an export, a folder or a corpus's name")
     parser.add_argument("--themes", type=int, metavar="N", help="how many (default: as many as part it best)")
     parser.add_argument("--edits", type=Path, metavar="F", help="the renames, merges and splits of the Map page")
-    parser.add_argument("--method", metavar="M", default=DEFAULT, help=f"what lists the phrases (default {DEFAULT})")
-    parser.add_argument("--device", help="cpu (the default), cuda, cuda:N or mps")
     group = parser.add_argument_group("output")
     group.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
     group.add_argument("--output", type=Path, action="append", default=[], metavar="F", help="may be repeated")
     group.add_argument("--view", choices=VIEWS, default=VIEWS[0], help="what a picture or a page shows")
+    add_collection_options(parser, "what lists the phrases")
+
+
+def add_collection_options(parser: argparse.ArgumentParser, method_help: str) -> None:
+    """Add the flags that the disk of a corpus shares with the map."""
+    parser.add_argument("--method", metavar="M", help=f"{method_help} (default {DEFAULT})")
+    parser.add_argument("--device", help="cpu (the default), cuda, cuda:N or mps")
+    parser.add_argument(
+        "--columns",
+        nargs="+",
+        metavar="NAME",
+        help="columns for an HTML file to hold, beside title, text, year and DOI",
+    )
     add_read_options(parser, labelled=False)
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Map the input, and write each output."""
-    from kpe_core.collection.edits import read_edits
-    from kpe_core.collection.encoded import check_size, read_collection, surveyed
-    from kpe_core.collection.theme_map import ThemeMap
+    from kpe_core.collection.mapping import map_collection, read_records, title_of
 
     outputs: list[Path | None] = arguments.output or [None]
     formats = [format_of(output, arguments.format, FORMAT_OF_EXTENSION, "table") for output in outputs]
     destinations = [Destination(output, arguments.paths) for output in outputs]
     if not arguments.output and formats[0] in _BINARY and sys.stdout.isatty():
         raise KpeError(f"A terminal cannot show the format {formats[0]}. Name a file with --output.")
-    edits = read_edits(arguments.edits) if arguments.edits else ()
-    options = replace(read_options(arguments), whole_rows=bool({"csv", "xlsx"} & set(formats)))
-    documents, title = read_collection(arguments.paths, options, ignore=arguments.output)
-    check_size(documents, arguments.themes)
+    edits = read_edits(arguments.edits) if arguments.edits else SavedEdits()
+    request = MapRequest(edits=edits, **given(arguments, "method", "device", "themes", "columns"))
+    records = read_records(arguments.paths, read_options(arguments), arguments.output)
     with progress_bar() as show:
-        survey = surveyed(documents, title=title, method=arguments.method, device=arguments.device, progress=show)
-        found = ThemeMap(survey, arguments.themes, edits)
-    for warning in found.warnings:
-        warn(warning)
+        theme_map = map_collection(request, records, title_of(arguments.paths), progress=show)
     for destination, format in zip(destinations, formats, strict=True):
-        destination.write(map_file(found, format, arguments.view))
+        destination.write(map_file(theme_map, format, arguments.view))

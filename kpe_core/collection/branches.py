@@ -7,8 +7,8 @@ import numpy as np
 
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.clusters import clusters
-from kpe_core.collection.meaning import unit
 from kpe_core.collection.encoded import EncodedCollection
+from kpe_core.collection.meaning import unit
 from kpe_core.errors import KpeError
 from kpe_core.geometry.trees import alike_in_turn
 
@@ -19,7 +19,7 @@ _MOST_PARTS = 6
 
 @dataclass(frozen=True, eq=False)
 class Branch:
-    """`members` number a survey's documents, in order. Its `children` share them all. `name` is a person's own."""
+    """`members` number a collection's documents, in order. Its `children` share them all. `name` is a person's own."""
 
     members: Indices
     children: tuple["Branch", ...] = ()
@@ -37,30 +37,32 @@ class Branch:
             yield from child.below()
 
 
-def grown(survey: EncodedCollection, count: int | None) -> Branch:
+def grown(collection: EncodedCollection, count: int | None) -> Branch:
     """The whole collection, with `count` themes as its children, or else as many as part it best."""
-    everything = np.arange(len(survey.documents))
-    return Branch.over([_divided(survey, part, _FEWEST_TO_DIVIDE) for part in _parts(survey, everything, count, False)])
+    everything = np.arange(len(collection.documents))
+    return Branch.over(
+        [_divided(collection, part, _FEWEST_TO_DIVIDE) for part in _parts(collection, everything, count, False)]
+    )
 
 
-def _divided(survey: EncodedCollection, members: Indices, fewest: int) -> Branch:
-    texts = len(np.unique(survey.originals[members]))
+def _divided(collection: EncodedCollection, members: Indices, fewest: int) -> Branch:
+    texts = len(np.unique(collection.originals[members]))
     if texts < fewest:
         return Branch(members)
-    parts = _parts(survey, members, min(_MOST_PARTS, max(2, round((texts / 14) ** 0.5))), True)
-    return Branch.over([_divided(survey, part, _FEWEST_TO_DIVIDE_AGAIN) for part in parts])
+    parts = _parts(collection, members, min(_MOST_PARTS, max(2, round((texts / 14) ** 0.5))), True)
+    return Branch.over([_divided(collection, part, _FEWEST_TO_DIVIDE_AGAIN) for part in parts])
 
 
-def _parts(survey: EncodedCollection, members: Indices, count: int | None, even: bool) -> list[Indices]:
+def _parts(collection: EncodedCollection, members: Indices, count: int | None, even: bool) -> list[Indices]:
     """Like parts are next to each other. Copies of a text count once, and stay together."""
-    originals, copies = np.unique(survey.originals[members], return_inverse=True)
-    labels = clusters(survey.vectors[originals], count, even=even)[copies]
+    originals, copies = np.unique(collection.originals[members], return_inverse=True)
+    labels = clusters(collection.vectors[originals], count, even=even)[copies]
     parts = [members[labels == label] for label in range(labels.max() + 1)]
-    return [parts[place] for place in alike_in_turn(_centres(survey, parts))]
+    return [parts[place] for place in alike_in_turn(_centres(collection, parts))]
 
 
-def _centres(survey: EncodedCollection, parts: Sequence[Indices]) -> Floats:
-    return unit(np.array([survey.vectors[part].mean(axis=0) for part in parts]))
+def _centres(collection: EncodedCollection, parts: Sequence[Indices]) -> Floats:
+    return unit(np.array([collection.vectors[part].mean(axis=0) for part in parts]))
 
 
 def replaced(root: Branch, changes: dict[Branch, Sequence[Branch]]) -> Branch:
@@ -81,20 +83,22 @@ def merged(root: Branch, kept: Branch, other: Branch) -> Branch:
     """The tree in which `other` has joined `kept`. Sub-themes stay as they are."""
     if kept is other or other in kept.below() or kept in other.below():
         raise KpeError("One of these themes already holds the other. Choose two that share no document.")
-    both = Branch.over([part for own in (kept, other) for part in own.children or [replace(own, name="")]])
+    both = Branch.over([part for branch in (kept, other) for part in branch.children or [replace(branch, name="")]])
     if not kept.children and not other.children and len(both.members) < _FEWEST_TO_DIVIDE_AGAIN:
         both = Branch(both.members)
     return replaced(root, {kept: [replace(both, name=kept.name or other.name)], other: []})
 
 
-def halved(root: Branch, branch: Branch, survey: EncodedCollection) -> Branch:
+def halved(root: Branch, branch: Branch, collection: EncodedCollection) -> Branch:
     """The tree with two themes in the place of `branch`. The larger keeps a name that a person gave."""
     if branch.children:
-        labels = clusters(_centres(survey, [child.members for child in branch.children]), 2, even=True)
-        groups = [[own for own, label in zip(branch.children, labels, strict=True) if label == half] for half in (0, 1)]
+        labels = clusters(_centres(collection, [child.members for child in branch.children]), 2, even=True)
+        groups = [
+            [child for child, label in zip(branch.children, labels, strict=True) if label == half] for half in (0, 1)
+        ]
         halves = [Branch.over(group) if len(group) > 1 else group[0] for group in groups]
-    elif len(np.unique(survey.originals[branch.members])) > 1:
-        halves = list(map(Branch, _parts(survey, branch.members, 2, True)))
+    elif len(np.unique(collection.originals[branch.members])) > 1:
+        halves = list(map(Branch, _parts(collection, branch.members, 2, True)))
     else:
         raise KpeError("A theme of one text cannot be split. Choose a larger one.")
     larger = max(halves, key=lambda half: len(half.members))

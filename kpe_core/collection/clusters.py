@@ -18,13 +18,13 @@ _SMALLEST_SHARE = 1 / 8  # Of an even share.
 def nearest_others(vectors: Floats, count: int) -> Indices:
     """[n, min(count, n - 1)]: each vector's nearest others by cosine, nearest first."""
     count, single = min(count, len(vectors) - 1), vectors.astype(np.float32)
-    found = []
+    blocks = []
     for first in range(0, len(single), _ROWS_AT_ONCE):
         gaps = -single[first : first + _ROWS_AT_ONCE] @ single.T
         np.fill_diagonal(gaps[:, first:], np.inf)
         some = np.argpartition(gaps, count, axis=1)[:, :count]
-        found.append(np.take_along_axis(some, np.take_along_axis(gaps, some, 1).argsort(axis=1, kind="stable"), 1))
-    return np.concatenate(found)
+        blocks.append(np.take_along_axis(some, np.take_along_axis(gaps, some, 1).argsort(axis=1, kind="stable"), 1))
+    return np.concatenate(blocks)
 
 
 def centres_of(vectors: Floats, labels: Indices) -> Floats:
@@ -74,7 +74,7 @@ def _cut(root: ClusterNode, count: int) -> list[list[int]]:
 
 def _labels(vectors: Floats, groups: list[list[int]]) -> Indices:
     """Each vector joins the group whose centre is nearest. No group is left empty."""
-    labels: Indices = (vectors @ unit(np.array([vectors[own].mean(axis=0) for own in groups])).T).argmax(axis=1)
+    labels: Indices = (vectors @ unit(np.array([vectors[group].mean(axis=0) for group in groups])).T).argmax(axis=1)
     while empty := set(range(len(groups))) - set(labels.tolist()):
         for label in empty:
             labels[groups[label]] = label
@@ -84,7 +84,10 @@ def _labels(vectors: Floats, groups: list[list[int]]) -> Indices:
 def _silhouette(vectors: Floats, labels: Indices) -> float:
     """Rousseeuw's silhouette under the cosine distance, whose mean to a group is that to the group's mean."""
     members = np.eye(labels.max() + 1)[labels]
-    sizes, own = members.sum(axis=0), members.astype(bool)
+    sizes, is_member = members.sum(axis=0), members.astype(bool)
     totals = sizes - vectors @ (members.T @ vectors).T
-    inside, outside = totals[own] / (sizes[labels] - 1).clip(1), np.where(own, np.inf, totals / sizes).min(axis=1)
+    inside, outside = (
+        totals[is_member] / (sizes[labels] - 1).clip(1),
+        np.where(is_member, np.inf, totals / sizes).min(axis=1),
+    )
     return float(((sizes[labels] > 1) * (outside - inside) / np.maximum(inside, outside).clip(1e-6)).mean())

@@ -1,5 +1,6 @@
 """What is commoner in some documents than in the rest: in recent years, or in one group of a column."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -16,9 +17,10 @@ FEWEST_TESTED = 5  # Documents of a theme or a phrase.
 _LEVEL = 0.05
 _Z = 1.959964
 _RECENT_SHARE = 1 / 3
-_SMALLEST_GROUP = 3
+SMALLEST_GROUP = 3
 _MOST_GROUPS = 40  # Of a column.
 _LONGEST_VALUE = 150
+_CONTACT = re.compile(r"[^\s@]@[^\s@]+\.\w|(?:\d[ ()./-]{0,2}){9}")
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,11 @@ def recent_years(documents: Sequence[Document]) -> tuple[int, Indices, Indices] 
     return since, np.flatnonzero(years >= since), np.flatnonzero((years > 0) & (years < since))
 
 
+def is_contact(value: str) -> bool:
+    """Whether a cell may hold an e-mail address or a telephone number."""
+    return bool(_CONTACT.search(value))
+
+
 def columns_of(documents: Sequence[Document]) -> Iterator[tuple[str, NDArray[np.bool_], dict[str, Indices]]]:
     """Each column that sorts the documents into groups: its name, which documents have a value, and its groups."""
     for name in sorted({name for document in documents for name in document.columns}):
@@ -80,7 +87,7 @@ def columns_of(documents: Sequence[Document]) -> Iterator[tuple[str, NDArray[np.
         if all(cell in ("", str(document.year)) for cell, document in zip(cells, documents, strict=True)):
             continue
         known = np.array(list(map(bool, cells)))
-        sized = [item for item in _groups(cells).items() if _SMALLEST_GROUP <= len(item[1]) < known.sum()]
+        sized = [item for item in _groups(cells).items() if SMALLEST_GROUP <= len(item[1]) < known.sum()]
         largest = sorted(sized, key=lambda item: (-len(item[1]), item[0]))[:_MOST_GROUPS]
         if largest:
             yield name, known, {value: np.array(members) for value, members in largest}
@@ -99,6 +106,8 @@ def _groups(cells: Sequence[str]) -> dict[str, list[int]]:
     spellings: dict[str, str] = {}
     for place, cell in enumerate(cells):
         values = (value.strip() for value in cell.split(";"))
-        for value in {spellings.setdefault(own.casefold(), own) for own in values if 0 < len(own) <= _LONGEST_VALUE}:
+        for value in {
+            spellings.setdefault(part.casefold(), part) for part in values if 0 < len(part) <= _LONGEST_VALUE
+        }:
             groups[value].append(place)
     return groups

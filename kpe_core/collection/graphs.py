@@ -10,6 +10,7 @@ import numpy as np
 from lxml import etree
 from scipy import sparse
 
+from kpe_core.collection.phrases import Phrase, key_of
 from kpe_core.collection.records import document_records, theme_records
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.output.tables import csv_lines
@@ -25,26 +26,26 @@ def _for_xml(text: str) -> str:
     return _NOT_XML.sub("\ufffd", text)
 
 
-def _shown(found: ThemeMap) -> int:
+def _shown(theme_map: ThemeMap) -> int:
     """How many of the commonest phrases make a network: those that recur, or in a small collection a hundred."""
-    recurring = sum(len(phrase.documents) > 1 for phrase in found.phrases.all)
-    return min(len(found.phrases.all), max(100, min(recurring, _MOST_ITEMS)))
+    recurring = sum(len(phrase.documents) > 1 for phrase in theme_map.phrases.all)
+    return min(len(theme_map.phrases.all), max(100, min(recurring, _MOST_ITEMS)))
 
 
-def as_vosviewer(found: ThemeMap) -> bytes:
+def as_vosviewer(theme_map: ThemeMap) -> bytes:
     """A zip of ``map.txt`` and ``network.txt``: phrases in their themes, linked by the documents that they share."""
-    count, documents = _shown(found), found.survey.documents
+    count, documents = _shown(theme_map), theme_map.collection.documents
     header = ["id", "label", "description", "x", "y", "cluster", "weight<Documents>"]
-    items: list[list[object]] = [[*header, *["score<Avg. pub. year>"] * bool(found.trends)]]
-    for number, phrase in enumerate(found.phrases.all[:count]):
-        theme = found.themes[found.tops[found.phrase_homes[number]]]
-        place = found.layout.documents[list(phrase.documents)].mean(axis=0).round(6).tolist()
+    items: list[list[object]] = [[*header, *["score<Avg. pub. year>"] * bool(theme_map.trends)]]
+    for number, phrase in enumerate(theme_map.phrases.all[:count]):
+        theme = theme_map.themes[theme_map.tops[theme_map.phrase_homes[number]]]
+        place = theme_map.layout.documents[list(phrase.documents)].mean(axis=0).round(6).tolist()
         # VOSviewer reads a description as HTML.
         items.append([number + 1, phrase.text, html.escape(theme.name), *place, theme.id, len(phrase.documents)])
-        if found.trends:
-            years = [year for own in phrase.documents if (year := documents[own].year)]
+        if theme_map.trends:
+            years = [year for member in phrase.documents if (year := documents[member].year)]
             items[-1].append(round(sum(years) / len(years), 2) if years else "NaN")
-    listed = found.phrases.listed[:, :count]
+    listed = theme_map.phrases.listed[:, :count]
     shared = sparse.triu(listed.T @ listed, 1).tocoo()
     links = sorted(np.stack([shared.row + 1, shared.col + 1, shared.data.astype(int)], axis=1).tolist())
     content = io.BytesIO()
@@ -55,7 +56,7 @@ def as_vosviewer(found: ThemeMap) -> bytes:
     return content.getvalue()
 
 
-def as_graphml(found: ThemeMap) -> bytes:
+def as_graphml(theme_map: ThemeMap) -> bytes:
     """The collection, its themes, its documents and its commonest phrases. An edge runs from the part to the whole."""
     import networkx as nx
 
@@ -66,55 +67,78 @@ def as_graphml(found: ThemeMap) -> bytes:
         graph.add_node(node := _for_xml(f"{kind} {id}"), kind=kind, label=_for_xml(label), **given)
         return node
 
-    root = add("collection", 0, found.survey.title, x=0.0, y=0.0, documents=len(found.homes))
-    for own in theme_records(found):
-        facts = {name: own[name] for name in ("x", "y", "documents")}
-        node = add("theme", own["id"], own["name"], theme=own["id"].partition(".")[0], **facts)
-        graph.add_edge(node, f"theme {own['parent']}" if own["parent"] else root, kind="part of")
-    vocabulary = found.vocabulary
-    count = max(_shown(found), len(vocabulary.broader))
-    for number, phrase in enumerate(found.phrases.all[:count]):
-        x, y = found.layout.documents[list(phrase.documents)].mean(axis=0).tolist()
-        theme = found.themes[found.tops[found.phrase_homes[number]]].id
+    root = add("collection", 0, theme_map.collection.title, x=0.0, y=0.0, documents=len(theme_map.homes))
+    for record in theme_records(theme_map):
+        facts = {name: record[name] for name in ("x", "y", "documents")}
+        node = add("theme", record["id"], record["name"], theme=record["id"].partition(".")[0], **facts)
+        graph.add_edge(node, f"theme {record['parent']}" if record["parent"] else root, kind="part of")
+    vocabulary = theme_map.vocabulary
+    count = max(_shown(theme_map), len(vocabulary.broader))
+    for number, phrase in enumerate(theme_map.phrases.all[:count]):
+        x, y = theme_map.layout.documents[list(phrase.documents)].mean(axis=0).tolist()
+        theme = theme_map.themes[theme_map.tops[theme_map.phrase_homes[number]]].id
         add("phrase", number, phrase.text, theme=theme, x=x, y=y, documents=len(phrase.documents))
     for number in np.flatnonzero(vocabulary.broader >= 0).tolist():
         confidence = float(vocabulary.confidences[number])
         graph.add_edge(f"phrase {number}", f"phrase {vocabulary.broader[number]}", kind="broader", weight=confidence)
-    for place, own in zip(found.survey.places.argsort(), document_records(found), strict=True):
-        document = found.survey.documents[place]
-        facts = {name: own[name] for name in ("theme", "x", "y", "fits_badly")}
+    for place, record in zip(theme_map.collection.places.argsort(), document_records(theme_map), strict=True):
+        document = theme_map.collection.documents[place]
+        facts = {name: record[name] for name in ("theme", "x", "y", "fits_badly")}
         node = add("document", document.id, document.title or document.id, year=document.year, **facts)
-        graph.add_edge(node, f"theme {own['subtheme'] or own['theme']}", kind="part of")
-        graph.add_edges_from(((f"phrase {n}", node) for n in found.phrases.own[place] if n < count), kind="keyphrase")
+        graph.add_edge(node, f"theme {record['subtheme'] or record['theme']}", kind="part of")
+        graph.add_edges_from(
+            ((f"phrase {n}", node) for n in theme_map.phrases.by_document[place] if n < count), kind="keyphrase"
+        )
     content = io.BytesIO()
     nx.write_graphml(graph, content)
     return content.getvalue()
 
 
-def as_skos(found: ThemeMap) -> bytes:
-    """RDF/XML: a concept for each phrase of the vocabulary or of a theme, and a collection of them for each theme."""
-    phrases, broader = found.phrases.all, dict(enumerate(found.vocabulary.broader.tolist()))
-    scheme = f"urn:keyphrase-lab:{digest(found.survey.keys)[:12]}"
+def _is_head(broader: Phrase, narrower: Phrase) -> bool:
+    """An English phrase's head is its end, unless a preposition or a conjunction comes before that."""
+    words = narrower.text.lower().split()
+    is_compound = not {"of", "for", "in", "on", "and", "or", "with", "without", "to", "from"} & set(words)
+    return is_compound and any(key_of(" ".join(words[start:])) == broader.key for start in range(1, len(words)))
+
+
+def as_skos(theme_map: ThemeMap) -> bytes:
+    """RDF/XML: a concept for each phrase of the vocabulary or of a theme, and a collection of them for each theme.
+
+    A ``broader`` link is stated only where the wording bears the model out, as "reefs" is the head of "coral reefs".
+    Its other guesses are editorial notes.
+    """
+    phrases, vocabulary = theme_map.phrases.all, theme_map.vocabulary
+    guessed = {child: parent for child, parent in enumerate(vocabulary.broader.tolist()) if parent >= 0}
+    broader = {child: parent for child, parent in guessed.items() if _is_head(phrases[parent], phrases[child])}
+    scheme = f"urn:keyphrase-lab:{digest(theme_map.collection.keys)[:12]}"
     root = etree.Element(f"{_RDF}RDF", nsmap=_NAMESPACES)
 
     def concept(number: int) -> str:
         return f"{scheme}:phrase:{quote(phrases[number].key, safe='', errors='replace')}"
 
-    def describe(kind: str, address: str, labels: list[str], links: list[tuple[str, str]]) -> None:
+    def describe(kind: str, address: str, labels: list[str], links: list[tuple[str, str]]) -> etree._Element:
         node = etree.SubElement(root, f"{_SKOS}{kind}", {f"{_RDF}about": address})
         for place, label in enumerate(labels):
             etree.SubElement(node, f"{_SKOS}{'altLabel' if place else 'prefLabel'}").text = _for_xml(label)
         for relation, other in links:
             etree.SubElement(node, f"{_SKOS}{relation}", {f"{_RDF}resource": other})
+        return node
 
-    describe("ConceptScheme", scheme, [found.survey.title], [])
-    for number in sorted({*broader, *(phrase for theme in found.themes for phrase in theme.phrases)}):
-        above = ("broader", concept(broader[number])) if broader.get(number, -1) >= 0 else ("topConceptOf", scheme)
-        below = [("narrower", concept(own)) for own, parent in broader.items() if parent == number]
+    describe("ConceptScheme", scheme, [theme_map.collection.title], [])
+    for number in sorted(
+        {*range(len(vocabulary.broader)), *(phrase for theme in theme_map.themes for phrase in theme.phrases)}
+    ):
+        above = ("broader", concept(broader[number])) if number in broader else ("topConceptOf", scheme)
+        below = [("narrower", concept(child)) for child, parent in broader.items() if parent == number]
         labels = [phrases[number].text, *phrases[number].variants]
-        describe("Concept", concept(number), labels, [("inScheme", scheme), above, *below])
-    for number, theme in list(enumerate(found.themes))[1:]:
-        parts = [f"{scheme}:theme:{other.id}" for other in found.themes if other.parent == number]
-        members = [("member", own) for own in (*parts, *map(concept, theme.phrases))]
+        node = describe("Concept", concept(number), labels, [("inScheme", scheme), above, *below])
+        if number in guessed and number not in broader:
+            guess = f"{phrases[guessed[number]].text} (confidence {vocabulary.confidences[number]:.0%})"
+            etree.SubElement(node, f"{_SKOS}editorialNote").text = _for_xml(
+                f"A model's guess at a broader term: {guess}"
+            )
+    for number, theme in list(enumerate(theme_map.themes))[1:]:
+        parts = [f"{scheme}:theme:{other.id}" for other in theme_map.themes if other.parent == number]
+        members = [("member", address) for address in (*parts, *map(concept, theme.phrases))]
         describe("Collection", f"{scheme}:theme:{theme.id}", [theme.name], members)
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))

@@ -37,7 +37,7 @@ class MapLayout:
 
 def map_layout(parents: Sequence[int], members: Sequence[Indices], vectors: Floats) -> MapLayout:
     """Every document gets the same area, so a larger collection lies nearer the rim, and opens up when it is moved."""
-    sizes = np.array([len(own) for own in members], dtype=np.float64)
+    sizes = np.array([len(documents) for documents in members], dtype=np.float64)
     ends = ~np.isin(np.arange(len(parents)), parents)
     radii = ends * np.arccosh(1 + _AREA_A_DOCUMENT * sizes / (2 * np.pi)).clip(_SMALLEST_CIRCLE)
     weights = np.sinh(radii + _GAP) * ends

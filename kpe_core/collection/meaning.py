@@ -16,7 +16,6 @@ from kpe_core.encoders.encoder import Encoder, shared_encoder
 from kpe_core.errors import KpeError
 from kpe_core.progress import Progress, silent
 from kpe_core.storage.cache import Cache
-from kpe_core.text.detection import language_of
 from kpe_core.text.language import ENGLISH
 from kpe_core.text.languages import language
 from kpe_core.text.version import PIPELINE_VERSION
@@ -41,10 +40,15 @@ def languages_in(codes: Sequence[str]) -> list[str]:
     return [code for code, count in Counter(codes).most_common() if count > _STRAYS * len(codes)]
 
 
-def encoded(documents: Sequence[Document], *, device: str | None = None, progress: Progress = silent) -> Floats:
+def encoder_for(codes: Sequence[str]) -> str:
+    """The encoder for a collection whose documents are in these languages."""
+    return hub.MINILM if languages_in(codes) == [ENGLISH.code] else hub.MULTILINGUAL
+
+
+def encoded(
+    documents: Sequence[Document], name: str = hub.MINILM, *, device: str | None = None, progress: Progress = silent
+) -> Floats:
     """[n, width]: the encoder's mean state over each document's opening, and over a long one's later passages."""
-    codes = np.array([language_of(document).code for document in documents])
-    name = hub.MINILM if languages_in(codes.tolist()) == [ENGLISH.code] else hub.MULTILINGUAL
     hub.fetch(name, progress=progress)
 
     task = CorpusTask(
@@ -66,7 +70,7 @@ def encoded(documents: Sequence[Document], *, device: str | None = None, progres
 def _mean_state(encoder: Encoder, document: Document) -> bytes:
     windows = encoder.windows(words_of(document))
     chosen = windows[:: max(2, -(-len(windows) // _MOST_PASSAGES))]
-    passages = [replace(own, ids=np.append(own.ids[:-1][: _PIECES - 1], own.ids[-1])) for own in chosen]
+    passages = [replace(window, ids=np.append(window.ids[:-1][: _PIECES - 1], window.ids[-1])) for window in chosen]
     means = (states[:, -1].mean(axis=0) for states in encoder.states(passages))
     return sum(means, np.zeros(encoder.width, np.float32)).tobytes()
 
@@ -95,5 +99,5 @@ def with_words(vectors: Floats, texts: Sequence[str], codes: Sequence[str]) -> F
 
 
 def _stems(code: str, text: str) -> list[str]:
-    words = split_words(text, own := language(code))
-    return [own.stem(form) for form, tag in zip(words.forms, words.tags, strict=True) if tag == "NN"]
+    words = split_words(text, rules := language(code))
+    return [rules.stem(form) for form, tag in zip(words.forms, words.tags, strict=True) if tag == "NN"]

@@ -20,11 +20,13 @@ class Distinction:
 
     def __init__(self, phrases: Phrases) -> None:
         numbers: dict[str, int] = {}
-        own = [[numbers.setdefault(word, len(numbers)) for word in _stems(phrase.text)] for phrase in phrases.all]
-        rows = np.repeat(np.arange(len(own)), [len(words) for words in own])
-        columns = np.array([word for words in own for word in words], dtype=np.int64)
+        phrase_words = [
+            [numbers.setdefault(word, len(numbers)) for word in _stems(phrase.text)] for phrase in phrases.all
+        ]
+        rows = np.repeat(np.arange(len(phrase_words)), [len(words) for words in phrase_words])
+        columns = np.array([word for words in phrase_words for word in words], dtype=np.int64)
         self._phrases = phrases
-        self._words = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(own), len(numbers)))
+        self._words = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(phrase_words), len(numbers)))
         self._word_weights = (phrases.weights @ self._words).minimum(1)
         self._totals, self._word_totals = phrases.weights.sum(axis=0), self._word_weights.sum(axis=0)
 
@@ -34,14 +36,14 @@ class Distinction:
         The same figure for their words multiplies that, so a theme of many different "labour" phrases is named by one
         of them, and not by the country that recurs most. Where few recur, those of its typical documents come first.
         """
-        own = self._phrases.weights[members]
-        inside = own.sum(axis=0)
-        found = np.flatnonzero(inside)
-        recurring = self._phrases.listed[members].sum(axis=0)[found] ** 0.5
-        merit = (typicality.clip(0.05) @ own)[found] * recurring * inside[found] / self._totals[found]
-        words, word_merit = self._words[found], self._word_weights[members].sum(axis=0) ** 2 / self._word_totals
+        weights = self._phrases.weights[members]
+        inside = weights.sum(axis=0)
+        present = np.flatnonzero(inside)
+        recurring = self._phrases.listed[members].sum(axis=0)[present] ** 0.5
+        merit = (typicality.clip(0.05) @ weights)[present] * recurring * inside[present] / self._totals[present]
+        words, word_merit = self._words[present], self._word_weights[members].sum(axis=0) ** 2 / self._word_totals
         merit *= words @ word_merit / words.sum(axis=1).clip(1) ** 0.5
-        return {int(found[own]): float(merit[own]) for own in np.argsort(-merit, kind="stable")[:_LISTED]}
+        return {int(present[place]): float(merit[place]) for place in np.argsort(-merit, kind="stable")[:_LISTED]}
 
 
 def name_of(merits: Mapping[str, float], above: Sequence[str]) -> list[str]:

@@ -14,6 +14,8 @@ from kpe_core.text.languages import language
 
 _AGREEMENT = 0.8  # Of the documents that define an abbreviation, for it to mean the same in those that do not.
 
+Replacements = dict[str, str | None]  # The key that another is merged into, or None for one that is dropped.
+
 
 def key_of(phrase: str, code: str = "en") -> str:
     """One for "Bio-hydrogen" and "biohydrogen", as for plurals and for British and American spellings."""
@@ -23,14 +25,14 @@ def key_of(phrase: str, code: str = "en") -> str:
 def phrase_keys(listings: Sequence[Listing]) -> list[list[str]]:
     """The key of each phrase of each document. An abbreviation has the key of what it stands for."""
     key = cache(key_of)
-    own = [
+    definitions = [
         {key(short): key(long, listing.language) for short, long in listing.abbreviations.items()}
         for listing in listings
     ]
     # A name or a loan word is one phrase in all the languages that write it.
     english = {text.casefold() for listing in listings if listing.language == "en" for text in listing.phrases}
     senses: dict[str, Counter[str]] = defaultdict(Counter)
-    for defined in own:
+    for defined in definitions:
         for short, long in defined.items():
             senses[short][long] += 1
     agreed = {
@@ -47,7 +49,7 @@ def phrase_keys(listings: Sequence[Listing]) -> list[list[str]]:
 
     return [
         [meant(text, each.language, defined) for text in each.phrases]
-        for each, defined in zip(listings, own, strict=True)
+        for each, defined in zip(listings, definitions, strict=True)
     ]
 
 
@@ -63,18 +65,18 @@ class Phrase:
 
 @dataclass(frozen=True, eq=False)
 class Phrases:
-    """`all` phrases, the commonest first, and for each document the numbers of its `own`, best first, with spans."""
+    """`all` phrases, the commonest first, and `by_document` the numbers of each one's, best first, with spans."""
 
     all: tuple[Phrase, ...]
-    own: tuple[dict[int, Spans], ...]
+    by_document: tuple[dict[int, Spans], ...]
 
     @cached_property
     def weights(self) -> sparse.csr_array:
         """[documents, phrases]: 1 for a document's best phrase, less for each later one, and 0 if it is not listed."""
-        rows = np.repeat(np.arange(len(self.own)), [len(own) for own in self.own])
-        columns = np.array([number for own in self.own for number in own], dtype=np.int64)
-        ranks = np.array([rank for own in self.own for rank in range(len(own))])
-        return sparse.csr_array(((1.0 + ranks) ** -0.5, (rows, columns)), shape=(len(self.own), len(self.all)))
+        rows = np.repeat(np.arange(len(self.by_document)), [len(phrases) for phrases in self.by_document])
+        columns = np.array([number for phrases in self.by_document for number in phrases], dtype=np.int64)
+        ranks = np.array([rank for phrases in self.by_document for rank in range(len(phrases))])
+        return sparse.csr_array(((1.0 + ranks) ** -0.5, (rows, columns)), shape=(len(self.by_document), len(self.all)))
 
     @cached_property
     def listed(self) -> sparse.csr_array:
@@ -82,24 +84,24 @@ class Phrases:
         return self.weights.sign()
 
 
-def gathered(listings: Sequence[Listing], keys: Sequence[Sequence[str]], fates: Mapping[str, str | None]) -> Phrases:
-    """`fates` gives the key that another is merged into, or None for one that is dropped."""
+def gathered(listings: Sequence[Listing], keys: Sequence[Sequence[str]], replacements: Replacements) -> Phrases:
+    """The phrases of all `listings`, whose `keys` are those of `phrase_keys`."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     keys_of: dict[str, str] = {}
     documents: dict[str, list[int]] = defaultdict(list)
     merit: Counter[str] = Counter()
     lists = []
-    for number, (listing, own_keys) in enumerate(zip(listings, keys, strict=True)):
-        own: dict[str, Spans] = {}
-        for (text, spans), given in zip(listing.phrases.items(), own_keys, strict=True):
-            if (key := fates.get(given, given)) is not None:
-                own[key] = sorted([*own.get(key, ()), *spans], key=tuple)
+    for number, (listing, listing_keys) in enumerate(zip(listings, keys, strict=True)):
+        spans_of: dict[str, Spans] = {}
+        for (text, spans), given in zip(listing.phrases.items(), listing_keys, strict=True):
+            if (key := replacements.get(given, given)) is not None:
+                spans_of[key] = sorted([*spans_of.get(key, ()), *spans], key=tuple)
                 spellings[key][text] += 1
                 keys_of[text] = given
-        for rank, key in enumerate(own):
+        for rank, key in enumerate(spans_of):
             documents[key].append(number)
             merit[key] -= rank
-        lists.append(own)
+        lists.append(spans_of)
 
     def phrase(key: str) -> Phrase:
         counts = spellings[key]
@@ -119,4 +121,6 @@ def gathered(listings: Sequence[Listing], keys: Sequence[Sequence[str]], fates: 
 
     order = sorted(documents, key=lambda key: (-len(documents[key]), -merit[key], key))
     numbers = {key: number for number, key in enumerate(order)}
-    return Phrases(tuple(map(phrase, order)), tuple({numbers[key]: own[key] for key in own} for own in lists))
+    return Phrases(
+        tuple(map(phrase, order)), tuple({numbers[key]: spans_of[key] for key in spans_of} for spans_of in lists)
+    )

@@ -6,65 +6,62 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from kpe_core.collection.contrasts import Contrast
-from kpe_core.collection.edits import stored
+from kpe_core.collection.contrasts import Contrast, is_contact
+from kpe_core.collection.edit_files import FORMAT_VERSION
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.documents.document import Document, Origin
 from kpe_core.extraction.record import ExtractionRecord, PhraseRecord
 from kpe_core.extraction.sheets import unused, wide_rows
 from kpe_core.output.tables import printable, text_table
 
-FORMAT_VERSION = 1
 DIRECTIONS = {1: "rising", 0: "no clear change", -1: "falling"}
 
-Plain = dict[str, Any]
 
-
-def theme_records(found: ThemeMap) -> list[Plain]:
+def theme_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
     """Themes by their ids, each before its sub-themes."""
-    disk, trends = found.layout.tree.disk.tolist(), found.trends
+    disk, trends = theme_map.layout.tree.disk.tolist(), theme_map.trends
     records = [
         {
             "id": theme.id,
             "name": theme.name,
-            "parent": found.themes[theme.parent].id or None,
-            "phrases": [found.phrases.all[phrase].text for phrase in theme.phrases],
+            "parent": theme_map.themes[theme.parent].id or None,
+            "phrases": [theme_map.phrases.all[phrase].text for phrase in theme.phrases],
             "documents": len(theme.typical),
-            "typical": [found.survey.documents[member].id for member in theme.typical[:5]],
+            "typical": [theme_map.collection.documents[member].id for member in theme.typical[:5]],
             "x": disk[number][0],
             "y": disk[number][1],
         }
-        | (_over_time(found, theme.typical, trends.themes.get(number)) if trends else {})
-        for number, theme in enumerate(found.themes)
+        | (_over_time(theme_map, theme.typical, trends.themes.get(number)) if trends else {})
+        for number, theme in enumerate(theme_map.themes)
         if number
     ]
     return sorted(records, key=lambda record: list(map(int, record["id"].split("."))))
 
 
-def document_records(found: ThemeMap) -> list[Plain]:
+def document_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
     """Documents in the order of the input."""
     records = []
-    for own in found.survey.places.argsort().tolist():
-        home = found.themes[found.homes[own]]
-        x, y = found.layout.documents[own].tolist()
+    for number in theme_map.collection.places.argsort().tolist():
+        home = theme_map.themes[theme_map.homes[number]]
+        x, y = theme_map.layout.documents[number].tolist()
         records.append(
             {
-                "id": found.survey.documents[own].id,
-                "theme": found.themes[home.top].id,
+                "id": theme_map.collection.documents[number].id,
+                "theme": theme_map.themes[home.top].id,
                 "subtheme": home.id if home.parent else None,
                 "x": x,
                 "y": y,
-                "fit": round(float(found.fits[own]), 3),
-                "fits_badly": bool(found.strays[own]),
-                "phrases": [found.phrases.all[phrase].text for phrase in found.phrases.own[own]],
+                "fit": round(float(theme_map.fits[number]), 3),
+                "fits_badly": bool(theme_map.strays[number]),
+                "phrases": [theme_map.phrases.all[phrase].text for phrase in theme_map.phrases.by_document[number]],
             }
         )
     return records
 
 
-def phrase_records(found: ThemeMap) -> list[Plain]:
+def phrase_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
     """All phrases, the commonest first. Only those of the vocabulary can have a broader one."""
-    phrases, vocabulary, trends = found.phrases.all, found.vocabulary, found.trends
+    phrases, vocabulary, trends = theme_map.phrases.all, theme_map.vocabulary, theme_map.trends
     records = []
     for number, phrase in enumerate(phrases):
         placed = number < len(vocabulary.broader) and vocabulary.broader[number] >= 0
@@ -73,35 +70,38 @@ def phrase_records(found: ThemeMap) -> list[Plain]:
                 "text": phrase.text,
                 "documents": len(phrase.documents),
                 "variants": list(phrase.variants),
-                "theme": found.themes[found.tops[found.phrase_homes[number]]].id,
+                "theme": theme_map.themes[theme_map.tops[theme_map.phrase_homes[number]]].id,
                 "broader": phrases[vocabulary.broader[number]].text if placed else None,
                 "confidence": round(float(vocabulary.confidences[number]), 3) if placed else None,
             }
-            | (_over_time(found, phrase.documents, trends.phrases.get(number)) if trends else {})
+            | (_over_time(theme_map, phrase.documents, trends.phrases.get(number)) if trends else {})
         )
     return records
 
 
-def group_records(found: ThemeMap) -> list[Plain]:
-    """What sets each group apart."""
+def group_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
+    """What sets each group apart. An e-mail address or a telephone number is named only if its column was chosen."""
     return [
         {
             "column": group.column,
             "value": group.value,
             "documents": len(group.members),
-            "themes": [{"id": found.themes[own].id, **vars(test)} for own, test in group.themes.items()],
-            "phrases": [{"text": found.phrases.all[own].text, **vars(test)} for own, test in group.phrases.items()],
+            "themes": [{"id": theme_map.themes[number].id, **vars(test)} for number, test in group.themes.items()],
+            "phrases": [
+                {"text": theme_map.phrases.all[number].text, **vars(test)} for number, test in group.phrases.items()
+            ],
         }
-        for group in found.groups
+        for group in theme_map.groups
+        if group.column in theme_map.request.columns or not is_contact(group.value)
     ]
 
 
-def _years(found: ThemeMap, members: Iterable[int]) -> dict[str, int]:
-    counts = Counter(year for member in members if (year := found.survey.documents[member].year))
+def _years(theme_map: ThemeMap, members: Iterable[int]) -> dict[str, int]:
+    counts = Counter(year for member in members if (year := theme_map.collection.documents[member].year))
     return {str(year): counts[year] for year in sorted(counts)}
 
 
-def _over_time(found: ThemeMap, members: Iterable[int], test: Contrast | None) -> Plain:
+def _over_time(theme_map: ThemeMap, members: Iterable[int], test: Contrast | None) -> dict[str, Any]:
     trend = test and {
         "direction": DIRECTIONS[test.direction],
         "recent": test.inside,
@@ -110,42 +110,47 @@ def _over_time(found: ThemeMap, members: Iterable[int], test: Contrast | None) -
         "high": test.high,
         "p": test.p,
     }
-    return {"years": _years(found, members), "trend": trend}
+    return {"years": _years(theme_map, members), "trend": trend}
 
 
-def as_json(found: ThemeMap) -> bytes:
+def warnings_of(theme_map: ThemeMap) -> list[str]:
+    """The notices that may change how the map should be read."""
+    return [notice.message for notice in theme_map.notices if notice.level == "warning"]
+
+
+def as_json(theme_map: ThemeMap) -> bytes:
     """All that is known of the map."""
     result = {
         "format_version": FORMAT_VERSION,
-        "themes": theme_records(found),
-        "documents": document_records(found),
-        "phrases": phrase_records(found),
-        "years": _years(found, range(len(found.homes))),
-        "recent_since": found.trends and found.trends.since,
-        "groups": group_records(found),
-        "edits": stored(found.edits)["edits"],
-        "model": found.survey.model,
-        "warnings": found.warnings,
+        "themes": theme_records(theme_map),
+        "documents": document_records(theme_map),
+        "phrases": phrase_records(theme_map),
+        "years": _years(theme_map, range(len(theme_map.homes))),
+        "recent_since": theme_map.trends and theme_map.trends.since,
+        "groups": group_records(theme_map),
+        **theme_map.edits.to_json(),
+        "model": theme_map.collection.encodings.model,
+        "warnings": warnings_of(theme_map),
     }
     return f"{json.dumps(result)}\n".encode()
 
 
-def table_rows(found: ThemeMap) -> Iterator[list[object]]:
+def table_rows(theme_map: ThemeMap) -> Iterator[list[object]]:
     """The header, then a row a document: the input's own columns, its keyphrases, and its place in the map."""
-    records, names = document_records(found), {theme.id: theme.name for theme in found.themes}
-    documents = (_with_row(found.survey.documents[own]) for own in found.survey.places.argsort())
+    records, names = document_records(theme_map), {theme.id: theme.name for theme in theme_map.themes}
+    documents = (_with_row(theme_map.collection.documents[n]) for n in theme_map.collection.places.argsort())
     listed = ([PhraseRecord(text=text, score=0, spans=[]) for text in record["phrases"]] for record in records)
     rows = wide_rows(
-        (document, ExtractionRecord(id=document.id, keyphrases=own, warnings=[]))
-        for document, own in zip(documents, listed, strict=True)
+        (document, ExtractionRecord(id=document.id, keyphrases=phrases, warnings=[]))
+        for document, phrases in zip(documents, listed, strict=True)
     )
     header = next(rows)
     taken = {str(name).casefold() for name in header}
     ours = ("theme", "theme name", "subtheme", "subtheme name", "fit", "fits badly", "x", "y")
     yield [*header, *(unused(name, taken, "map") for name in ours)]
-    for row, own in zip(rows, records, strict=True):
-        themes = own["theme"], names[own["theme"]], own["subtheme"] or "", names.get(own["subtheme"], "")
-        yield [*row, *themes, own["fit"], "yes" if own["fits_badly"] else "no", own["x"], own["y"]]
+    for row, record in zip(rows, records, strict=True):
+        themes = record["theme"], names[record["theme"]], record["subtheme"] or "", names.get(record["subtheme"], "")
+        yield [*row, *themes, record["fit"], "yes" if record["fits_badly"] else "no", record["x"], record["y"]]
 
 
 def _with_row(document: Document) -> Document:
@@ -154,14 +159,21 @@ def _with_row(document: Document) -> Document:
     return document if document.origin else replace(document, origin=Origin(cells))
 
 
-def summary(found: ThemeMap) -> str:
+def summary(theme_map: ThemeMap) -> str:
     """The themes and sub-themes, for a terminal."""
-    records = theme_records(found)
-    moving = [trend["direction"] if (trend := own.get("trend")) and trend["p"] < 0.05 else "" for own in records]
+    records = theme_records(theme_map)
+    moving = [trend["direction"] if (trend := record.get("trend")) and trend["p"] < 0.05 else "" for record in records]
     rows = [
-        [f"{'· ' * own['id'].count('.')}{own['id']}", own["documents"], printable(own["name"]), trend]
-        for own, trend in zip(records, moving, strict=True)
+        [f"{'· ' * record['id'].count('.')}{record['id']}", record["documents"], printable(record["name"]), trend]
+        for record, trend in zip(records, moving, strict=True)
     ]
-    header = ["Theme", "Documents", "Name", f"Since {found.trends.since}" if found.trends and any(moving) else ""]
-    counts = f"Documents: {len(found.homes):,}. Themes: {len(found.tops)}. Fit badly: {found.strays.sum():,}."
+    header = [
+        "Theme",
+        "Documents",
+        "Name",
+        f"Since {theme_map.trends.since}" if theme_map.trends and any(moving) else "",
+    ]
+    counts = (
+        f"Documents: {len(theme_map.homes):,}. Themes: {len(theme_map.tops)}. Fit badly: {theme_map.strays.sum():,}."
+    )
     return f"{text_table(header, ([f'{row[0]}:', *row[1:]] for row in rows))}\n{counts}\n"

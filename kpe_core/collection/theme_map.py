@@ -1,7 +1,7 @@
-"""The map itself: a survey's themes after a person's edits, named, measured and laid out."""
+"""The map itself: a collection's themes after a person's edits, named, measured and laid out."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,14 +11,17 @@ from scipy import sparse
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.branches import Branch, grown
 from kpe_core.collection.contrasts import Contrast, columns_of, contrasts, recent_years
-from kpe_core.collection.edits import MapEdit, applied, sample
+from kpe_core.collection.edit_files import MapEdit
+from kpe_core.collection.edits import applied, sample
+from kpe_core.collection.encoded import EncodedCollection
 from kpe_core.collection.layout import MapLayout, map_layout
 from kpe_core.collection.meaning import unit
 from kpe_core.collection.names import Distinction, name_of
 from kpe_core.collection.phrases import gathered
-from kpe_core.collection.encoded import EncodedCollection, check_size
+from kpe_core.collection.request import MapRequest
 from kpe_core.collection.vocabulary import PhraseTree, vocabulary_of
 from kpe_core.errors import KpeError
+from kpe_core.notices import Notice
 
 _POOR_FIT = 0.5  # Of the median in the theme.
 _NO_FIT = 0.12
@@ -62,22 +65,25 @@ class Group:
 
 
 class ThemeMap:
-    """`count` themes, or as many as are found. It never changes: an edit gives a new map, and runs no encoder."""
+    """The result of mapping. It never changes: an edit gives a new map, and runs no encoder.
+
+    `clustered` is the tree of themes before any edit, and `skipped` has the reason for each edit that does not apply.
+    """
 
     def __init__(
         self,
-        survey: EncodedCollection,
-        count: int | None = None,
-        edits: Iterable[MapEdit] = (),
+        collection: EncodedCollection,
+        request: MapRequest,
         *,
-        found: Branch | None = None,
+        notices: Sequence[Notice] = (),
+        clustered: Branch | None = None,
     ) -> None:
-        check_size(survey.documents, count)
-        self.survey, self.count, self.edits = survey, count, tuple(edits)
-        self._found = found or grown(survey, count)
-        root, fates, self._passed_over = applied(self.edits, self._found, survey)
-        self.phrases = gathered(survey.listings, survey.phrase_keys, fates)
-        self.themes = [Theme("", survey.title, -1, 0, root, (), root.members)]
+        self.collection, self.request, self.input_notices = collection, request, tuple(notices)
+        self.edits = replace(request.edits, theme_count=request.themes)
+        self.clustered = clustered or grown(collection, request.themes)
+        root, replacements, self.skipped = applied(self.edits.steps, self.clustered, collection)
+        self.phrases = gathered(collection.listings, collection.phrase_keys, replacements)
+        self.themes = [Theme("", collection.title, -1, 0, root, (), root.members)]
         self._name_children(0, [], Distinction(self.phrases))
 
     def _name_children(self, parent: int, above: list[str], distinction: Distinction) -> None:
@@ -85,7 +91,7 @@ class ThemeMap:
         by_size = sorted(over.branch.children, key=lambda child: (-len(child.members), child.members[0]))
         for branch in over.branch.children:
             id = f"{over.id}.{by_size.index(branch) + 1}".lstrip(".")
-            vectors = self.survey.vectors[branch.members]
+            vectors = self.collection.vectors[branch.members]
             typicality = vectors @ unit(vectors.mean(axis=0))
             phrases = list(merits := distinction.best(branch.members, typicality))
             parts = name_of({self.phrases.all[phrase].text: merit for phrase, merit in merits.items()}, above)
@@ -95,13 +101,21 @@ class ThemeMap:
             self._name_children(len(self.themes) - 1, above + parts[:1], distinction)
 
     @property
-    def warnings(self) -> list[str]:
-        """About documents, and about edits that no longer apply."""
-        return [*self.survey.warnings, *self._passed_over]
+    def notices(self) -> tuple[Notice, ...]:
+        """About the input, and about edits that no longer apply."""
+        return (*self.input_notices, *self.edit_notices)
 
-    def with_edits(self, edits: Iterable[MapEdit]) -> "ThemeMap":
-        """The same themes as they were found, under other edits."""
-        return ThemeMap(self.survey, self.count, edits, found=self._found)
+    @property
+    def edit_notices(self) -> Iterator[Notice]:
+        """One for each edit that no longer applies."""
+        for number, reason in self.skipped.items():
+            step = self.edits.steps[number]
+            yield Notice(f"Edit {number + 1} ({f'{step.action} {step.name}'.strip()}) is skipped. {reason}")
+
+    def with_edits(self, steps: Iterable[MapEdit]) -> "ThemeMap":
+        """The same clustering, under other edits."""
+        request = replace(self.request, edits=replace(self.edits, steps=tuple(steps)))
+        return ThemeMap(self.collection, request, notices=self.input_notices, clustered=self.clustered)
 
     def edited(
         self, action: str, themes: Sequence[str] = (), phrases: Sequence[str] = (), name: str = ""
@@ -111,10 +125,10 @@ class ThemeMap:
         if unknown := [id for id in themes if id not in branches]:
             tops = ", ".join(sorted((id for id in branches if "." not in id), key=int))
             raise KpeError(f"There is no theme {unknown[0]!r}. Choose from {tops}, or a sub-theme such as '1.2'.")
-        edit = MapEdit(action, tuple(sample(branches[id], self.survey) for id in themes), tuple(phrases), name)
-        after = self.with_edits([*self.edits, edit])
-        if len(after._passed_over) > len(self._passed_over):
-            raise KpeError(after._passed_over[-1].partition(" is passed over. ")[2])
+        edit = MapEdit(action, tuple(sample(branches[id], self.collection) for id in themes), tuple(phrases), name)
+        after = self.with_edits([*self.edits.steps, edit])
+        if reason := after.skipped.get(len(self.edits.steps)):
+            raise KpeError(reason)
         return after
 
     @cached_property
@@ -125,7 +139,7 @@ class ThemeMap:
     @cached_property
     def homes(self) -> Indices:
         """Each document's narrowest theme."""
-        homes = np.zeros(len(self.survey.documents), dtype=np.int64)
+        homes = np.zeros(len(self.collection.documents), dtype=np.int64)
         for number, theme in enumerate(self.themes):
             homes[theme.branch.members] = number
         return homes
@@ -134,7 +148,7 @@ class ThemeMap:
     def membership(self) -> sparse.csr_array:
         """[documents, themes]: 1 where a theme has a document. The collection's own column is empty."""
         members = [theme.branch.members for theme in self.themes[1:]]
-        themes = np.repeat(np.arange(1, len(self.themes)), [len(own) for own in members])
+        themes = np.repeat(np.arange(1, len(self.themes)), [len(documents) for documents in members])
         return sparse.csr_array((np.ones(len(themes)), (np.concatenate(members), themes)))
 
     @cached_property
@@ -148,7 +162,7 @@ class ThemeMap:
         """Each document's cosine to the mean of the others of its theme. One that is alone has 0."""
         fits = np.zeros(len(self.homes))
         for top in self.tops:
-            vectors = self.survey.vectors[members := self.themes[top].branch.members]
+            vectors = self.collection.vectors[members := self.themes[top].branch.members]
             fits[members] = (vectors * unit(vectors.sum(axis=0) - vectors)).sum(axis=1)
         return fits
 
@@ -165,17 +179,17 @@ class ThemeMap:
     def layout(self) -> MapLayout:
         """The places in the disk."""
         parents, members = zip(*((theme.parent, theme.branch.members) for theme in self.themes), strict=True)
-        return map_layout(parents, members, self.survey.vectors)
+        return map_layout(parents, members, self.collection.vectors)
 
     @cached_property
     def vocabulary(self) -> PhraseTree:
         """The commonest phrases, from broader to narrower."""
-        return vocabulary_of(self.phrases.all, self.phrase_homes, len(self.tops), self.survey)
+        return vocabulary_of(self.phrases.all, self.phrase_homes, len(self.tops), self.collection)
 
     @cached_property
     def trends(self) -> Trends | None:
         """What is rising and falling, if the documents come from at least two years."""
-        if not (recent := recent_years(self.survey.documents)):
+        if not (recent := recent_years(self.collection.documents)):
             return None
         since, *sides = recent
         return Trends(since, contrasts(self.membership, *sides), contrasts(self.phrases.listed, *sides))
@@ -184,13 +198,13 @@ class ThemeMap:
     def groups(self) -> list[Group]:
         """What sets each group of each column apart from the other documents that have a value there."""
         common = self.phrases.listed[:, : sum(len(phrase.documents) > 1 for phrase in self.phrases.all)]
-        found = []
-        for column, known, groups in columns_of(self.survey.documents):
+        described = []
+        for column, known, groups in columns_of(self.collection.documents):
             for value, members in groups.items():
                 rest = np.setdiff1d(np.flatnonzero(known), members)
-                tested = (contrasts(own, members, rest, tests=len(groups)) for own in (self.membership, common))
-                found.append(Group(column, value, members, *map(_telling, tested)))
-        return found
+                tested = (contrasts(having, members, rest, tests=len(groups)) for having in (self.membership, common))
+                described.append(Group(column, value, members, *map(_telling, tested)))
+        return described
 
 
 def _telling(tested: dict[int, Contrast]) -> dict[int, Contrast]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from kpe_core.arrays import Floats, Indices
-from kpe_core.collection.phrases import Phrase
 from kpe_core.collection.encoded import EncodedCollection
+from kpe_core.collection.phrases import Phrase
 from kpe_core.geometry.trees import TreeLayout, tree_layout
 
 _FEWEST, _MOST = 100, 600
@@ -29,16 +30,14 @@ class PhraseTree:
     tree: TreeLayout
 
 
-def vocabulary_of(phrases: Sequence[Phrase], homes: Indices, themes: int, survey: EncodedCollection) -> PhraseTree:
+def vocabulary_of(phrases: Sequence[Phrase], homes: Indices, themes: int, collection: EncodedCollection) -> PhraseTree:
     """`homes` has each phrase's theme, from 0 to less than `themes`."""
-    placed = phrases[: min(_MOST, max(_FEWEST, len(survey.documents) // 2))]
+    placed = phrases[: min(_MOST, max(_FEWEST, len(collection.documents) // 2))]
     texts = tuple(phrase.text for phrase in placed)
-    if not (known := survey.broader.get(texts)):  # Edits of themes change nothing here.
-        survey.broader.clear()
-        known = survey.broader[texts] = _broader(texts)
+    known = _broader(texts)
     # The model knows only the words. An edge from one theme to another is mostly a wrong one.
     borne_out = (known[0] >= 0) & (homes[known[0]] == homes[: len(placed)])
-    english = np.array([any(survey.listings[own].language == "en" for own in p.documents) for p in placed], dtype=bool)
+    english = np.array([any(collection.listings[n].language == "en" for n in p.documents) for p in placed], dtype=bool)
     borne_out &= english & english[known[0]]  # Nor does it know any other language.
     broader, confidences = np.where(borne_out, known[0], -1), np.where(borne_out, known[1], 0.0)
     first = 1 + themes
@@ -54,6 +53,7 @@ def vocabulary_of(phrases: Sequence[Phrase], homes: Indices, themes: int, survey
     return PhraseTree(broader, confidences, first, parents, tree)
 
 
+@lru_cache(maxsize=8)  # Edits of themes change no phrase.
 def _broader(texts: Sequence[str]) -> tuple[Indices, Floats]:
     from kpe_core.terms.hierarchy import MAX_TERM_CHARACTERS, hierarchy
 
@@ -61,7 +61,7 @@ def _broader(texts: Sequence[str]) -> tuple[Indices, Floats]:
     distinct = list(dict.fromkeys(texts))  # An abbreviation with two senses is two phrases with one text.
     if len(distinct) < 2:
         return np.full(len(texts), -1), np.zeros(len(texts))
-    found = hierarchy(distinct, min_confidence=_LEAST_CONFIDENCE)
-    own = [distinct.index(text) for text in texts]
+    forest = hierarchy(distinct, min_confidence=_LEAST_CONFIDENCE)
+    places = [distinct.index(text) for text in texts]
     numbers = np.array([*map(texts.index, distinct), -1])
-    return numbers[found.parents[own]], found.confidences[own]
+    return numbers[forest.parents[places]], forest.confidences[places]

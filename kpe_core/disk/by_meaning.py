@@ -4,6 +4,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from kpe_core.arrays import Floats, Indices
+from kpe_core.collection.meaning import unit
 from kpe_core.disk.picture import DiskLayout, Tree
 from kpe_core.disk.term_tree import forest_places, tops_of
 from kpe_core.geometry.fidelity import compare, disk_distances
@@ -23,7 +24,7 @@ def apart(vectors: Floats) -> Floats:
 
 def _related(vectors: Floats, sentences: Floats, weight: float) -> Floats:
     """Phrases are related by their `vectors`, and less by the `sentences` they are in: [phrases, sentences], 0 or 1."""
-    return np.hstack([_distinctive(vectors), weight * _distinctive(_unit(sentences))])
+    return np.hstack([_distinctive(vectors), weight * _distinctive(unit(sentences))])
 
 
 def round_the_rings(radii: Floats, vectors: Floats, sentences: Floats) -> DiskLayout:
@@ -31,7 +32,7 @@ def round_the_rings(radii: Floats, vectors: Floats, sentences: Floats) -> DiskLa
 
     The angle between two neighbours grows with how unlike they are, so a change of subject shows as a gap.
     """
-    related = _unit(_related(vectors, sentences, _SENTENCES_IN_A_RING))
+    related = unit(_related(vectors, sentences, _SENTENCES_IN_A_RING))
     unlike, order = apart(related), np.array(alike_in_turn(related), dtype=np.int64)
     room = np.where(order < _LEADING, _LEADING_ROOM, 0.02)
     gaps = unlike[order, np.roll(order, 1)] ** 2 + (room + np.roll(room, 1)) / 2
@@ -56,13 +57,13 @@ def as_a_tree(parents: Indices, confidences: Floats, vectors: Floats, sentences:
     related = _related(vectors, sentences, _SENTENCES_IN_A_TREE)
     weighed = related / np.sqrt(1 + np.arange(count))[:, None]  # A tree is about its best phrases.
     for root in roots:
-        related[root] = _unit(weighed[tops == root].sum(axis=0))
+        related[root] = unit(weighed[tops == root].sum(axis=0))
     groups = _groups(related[roots])
     shared = [roots[groups == group] for group in np.unique(groups) if (groups == group).sum() > 1]
     nodes = np.concatenate([parents, np.full(len(shared), -1)])
-    for joint, own in enumerate(shared, start=count):
-        nodes[own] = joint
-    meanings = np.vstack([related, *(_unit(weighed[np.isin(tops, own)].sum(axis=0)) for own in shared)])
+    for joint, joined in enumerate(shared, start=count):
+        nodes[joined] = joint
+    meanings = np.vstack([related, *(unit(weighed[np.isin(tops, joined)].sum(axis=0)) for joined in shared)])
     shares = np.concatenate([np.where(np.arange(count) < _LEADING, 5.0, 1.0), np.zeros(len(shared))])
     disk = forest_places(nodes, meanings, shares=shares, room=0.1, step=0.6)
     return DiskLayout(
@@ -86,11 +87,7 @@ def _groups(vectors: Floats) -> Indices:
 
 def _distinctive(vectors: Floats) -> Floats:
     """Less what all have in common, by which the means of large trees would all be alike."""
-    return _unit(vectors - vectors.sum(axis=0) / max(1, len(vectors)))
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9))
+    return unit(vectors - vectors.sum(axis=0) / max(1, len(vectors)))
 
 
 def _with_document(disk: Floats) -> Floats:

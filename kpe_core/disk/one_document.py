@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,20 +10,24 @@ import torch
 
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.meaning import unit
+from kpe_core.collection.request import MapRequest
 from kpe_core.disk import by_meaning
 from kpe_core.disk.picture import DiskLayout, Mark, Picture, neighbours_of, shortened
+from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError
 from kpe_core.extraction.result import extraction_of
 from kpe_core.geometry import ball
 from kpe_core.geometry.angles import around
 from kpe_core.geometry.fidelity import measure
+from kpe_core.notices import Notice, tell
 from kpe_core.rankers.hypermatch.ranker import BallRanking
-from kpe_core.rankers.methods import DEFAULT, ENGLISH_MODEL, is_hypermatch
+from kpe_core.rankers.methods import DEFAULT, ENGLISH_MODEL, is_hypermatch, label_for, load_ranker
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose, keyphrases
 from kpe_core.terms.hierarchy import MAX_TERM_CHARACTERS, hierarchy
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.language import ENGLISH
+from kpe_core.text.words import words_of
 
 POOL = 50
 _CONTEXT_WORDS = 30
@@ -44,6 +49,16 @@ def in_ball(ranking: Ranking) -> BallRanking:
     if not isinstance(ranking, BallRanking) or not ranking.curvature:
         raise KpeError(_NO_BALL)
     return ranking
+
+
+def draw_document(request: MapRequest, document: Document) -> Picture:
+    """The picture of one document, by the request's method."""
+    require_ball(request.method)
+    ranking = load_ranker(request.method, device=request.device).rank(words_of(document))
+    picture = document_picture(ranking, title=document.title)
+    for notice in picture.notices:
+        tell(notice)
+    return replace(picture, model=label_for(request.method, [document]))
 
 
 def document_picture(
@@ -70,9 +85,9 @@ def document_picture(
     occurrences = np.array(list(pool), dtype=np.int64)
     points, document = torch.from_numpy(ranking.points(occurrences)), torch.from_numpy(ranking.document)
     distances = ball.distance(points, document, c=c).tolist()
-    found = keyphrases(ranking, occurrences)
+    scored = keyphrases(ranking, occurrences)
     meanings, parents, confidences = (
-        _meanings(tuple(phrase.text[:MAX_TERM_CHARACTERS] for phrase in found))
+        _meanings(tuple(phrase.text[:MAX_TERM_CHARACTERS] for phrase in scored))
         if candidates.words.language is ENGLISH
         else _meanings_in_context(ranking, occurrences)
     )
@@ -90,9 +105,10 @@ def document_picture(
             neighbours=neighbours,
         )
         for occurrence, phrase, distance, neighbours in zip(
-            pool, found, distances, neighbours_of(by_meaning.apart(meanings), first=1), strict=True
+            pool, scored, distances, neighbours_of(by_meaning.apart(meanings), first=1), strict=True
         )
     ]
+    extraction = extraction_of(ranking, Selection(top=1), ENGLISH_MODEL if candidates.words.misread else DEFAULT)
     name = shortened(title or candidates.words.text.strip().partition("\n\n")[0], 90)
     return Picture(
         title=name,
@@ -107,9 +123,7 @@ def document_picture(
         inexact=f"The angles are only fitted to the distances between phrases in the model's {points.shape[1]} "
         "dimensions, which tell how key a phrase is and not what it means. Radius is not rank either: the score has a "
         "second term.",
-        warnings=extraction_of(
-            ranking, Selection(top=1), ENGLISH_MODEL if candidates.words.misread else DEFAULT
-        ).warnings,
+        notices=tuple(map(Notice, extraction.warnings)),
     )
 
 
@@ -122,13 +136,13 @@ def _by_distances(document: torch.Tensor, points: torch.Tensor, c: float) -> Dis
 def _meanings(texts: tuple[str, ...]) -> tuple[Floats, Indices, Floats]:
     """Each text's direction in the model of terms, its parent, and the confidence of that. Texts may repeat."""
     # In a thesaurus "documents and labels" may head "labels". In a text it is only a longer run of words.
-    found = hierarchy((text for text in texts if " and " not in text), min_confidence=_LEAST_CONFIDENCE)
+    forest = hierarchy((text for text in texts if " and " not in text), min_confidence=_LEAST_CONFIDENCE)
     joined = hierarchy((text for text in texts if " and " in text), min_confidence=1)
-    terms = found.terms + joined.terms
-    vectors = np.vstack([found.vectors, joined.vectors])[[terms.index(text) for text in texts]]
+    terms = forest.terms + joined.terms
+    vectors = np.vstack([forest.vectors, joined.vectors])[[terms.index(text) for text in texts]]
     edges = {
         child: (texts.index(parent), confidence)
-        for child, parent, confidence in found.edges
+        for child, parent, confidence in forest.edges
         if len(parent.split()) <= len(child.split())
     }
     parents, confidences = np.array([edges.get(text, (-1, 0.0)) for text in texts]).reshape(-1, 2).T
@@ -147,12 +161,12 @@ def _sentences(candidates: Candidates, occurrences: Indices) -> Floats:
     """[occurrences, the sentences that have any of their phrases]: 1 where a phrase is in a sentence."""
     phrases = candidates.phrases[occurrences]
     everywhere = np.flatnonzero(np.isin(candidates.phrases, phrases))
-    own, places = np.nonzero(phrases[:, None] == candidates.phrases[everywhere])
+    rows, places = np.nonzero(phrases[:, None] == candidates.phrases[everywhere])
     sentences = np.searchsorted(candidates.words.sentence_starts, candidates.starts[everywhere[places]], side="right")
     distinct, columns = np.unique(sentences, return_inverse=True)
-    found = np.zeros((len(occurrences), len(distinct)))
-    found[own, columns] = 1
-    return found
+    in_sentence = np.zeros((len(occurrences), len(distinct)))
+    in_sentence[rows, columns] = 1
+    return in_sentence
 
 
 def sentence_of(candidates: Candidates, occurrence: int) -> tuple[str, str, str]:

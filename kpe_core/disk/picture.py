@@ -8,6 +8,7 @@ import numpy as np
 
 from kpe_core.arrays import Floats
 from kpe_core.geometry.fidelity import Fidelity, nearest
+from kpe_core.notices import Notice
 
 Neighbours = tuple[tuple[int, float], ...]
 
@@ -88,11 +89,16 @@ class Picture:
     centred: bool
     exact: str
     inexact: str
-    warnings: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    shared_columns: tuple[str, ...] = ()
     model: str = ""
 
-    def scene(self) -> dict[str, Any]:
-        """The picture as plain data."""
+    def scene(self, *, every_column: bool = False) -> dict[str, Any]:
+        """The picture as plain data. It is fit for sharing, with only the `shared_columns`."""
+        marks = [_given(mark) for mark in self.marks]
+        for mark in marks:
+            if "columns" in mark and not every_column:
+                mark["columns"] = {name: cell for name, cell in mark["columns"].items() if name in self.shared_columns}
         return {
             "title": self.title,
             "model": self.model,
@@ -100,7 +106,7 @@ class Picture:
             "centred": self.centred,
             "exact": self.exact,
             "inexact": self.inexact,
-            "marks": [_given(mark) for mark in self.marks],
+            "marks": marks,
             "layouts": [layout.plain() for layout in (self.layout, self.by_distances, self.by_meaning) if layout],
         }
 

@@ -19,8 +19,8 @@ def in_turn(parents: Indices, vectors: Floats) -> list[int]:
     waiting = [-1]
     while waiting:
         order.append(term := waiting.pop())
-        own = children[term]
-        waiting += [own[place] for place in reversed(_alike(vectors[own]))]
+        siblings = children[term]
+        waiting += [siblings[place] for place in reversed(_alike(vectors[siblings]))]
     return order[1:]
 
 

@@ -70,8 +70,8 @@ def compare(true: Floats, drawn: Floats) -> Fidelity | None:
 
 
 def _recall(wanted: Indices, distances: Floats) -> float:
-    found = nearest(distances, wanted.shape[1])
-    return float((wanted[:, :, None] == found[:, None]).any(axis=2).mean())
+    drawn = nearest(distances, wanted.shape[1])
+    return float((wanted[:, :, None] == drawn[:, None]).any(axis=2).mean())
 
 
 def _shuffle_angles(disk: Floats, random: np.random.Generator) -> Floats:

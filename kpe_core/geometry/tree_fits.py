@@ -96,8 +96,8 @@ def _fitted(start: Floats, wanted: Floats, space: _Space) -> tuple[Floats, float
     for smoothing in _SMOOTHING:
         options = {"maxiter": _MOST_STEPS, "ftol": 1e-7}
         flat = minimize(loss, flat, (smoothing,), method="L-BFGS-B", jac=True, options=options).x
-    found = [(each, float(np.abs(space(each)[0] * inverse - 1)[pairs].mean())) for each in (flat.reshape(-1, 2), start)]
-    return min(found, key=lambda fit: fit[1])
+    fits = [(each, float(np.abs(space(each)[0] * inverse - 1)[pairs].mean())) for each in (flat.reshape(-1, 2), start)]
+    return min(fits, key=lambda fit: fit[1])
 
 
 def _flat(points: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:

@@ -52,11 +52,11 @@ def tree_layout(
     rooms, steps = np.broadcast_to(room, count), np.broadcast_to(step, count)
     distances, angles, spreads = np.zeros(count), np.full(count, -np.pi / 2), np.full(count, np.pi)
     for node in order:
-        if own := children[node]:
-            spreads[own] = spreads[node] * weights[own] / weights[own].sum()
-            angles[own] = angles[node] + spreads[node] - 2 * spreads[own].cumsum() + spreads[own]
-            needed = np.arcsinh(np.sinh(rooms[own]) / np.sin(spreads[own].clip(max=np.pi / 2)))
-            distances[own] = np.maximum(distances[node] + steps[own], needed)
+        if siblings := children[node]:
+            spreads[siblings] = spreads[node] * weights[siblings] / weights[siblings].sum()
+            angles[siblings] = angles[node] + spreads[node] - 2 * spreads[siblings].cumsum() + spreads[siblings]
+            needed = np.arcsinh(np.sinh(rooms[siblings]) / np.sin(spreads[siblings].clip(max=np.pi / 2)))
+            distances[siblings] = np.maximum(distances[node] + steps[siblings], needed)
     return TreeLayout(distances * min(1, _FARTHEST / distances.max(initial=1)), angles, spreads)
 
 

@@ -28,18 +28,18 @@ def check_size(count: int) -> None:
         )
 
 
-def tree_of(found: "ThemeMap") -> tuple[list[str], list[int]]:
+def tree_of(theme_map: "ThemeMap") -> tuple[list[str], list[int]]:
     """The names and parents of a map's themes, broadest first, and of as many typical documents as fit."""
     order = [0]
     for above in order:
-        order += [number for number, theme in enumerate(found.themes) if theme.parent == above]
+        order += [number for number, theme in enumerate(theme_map.themes) if theme.parent == above]
     numbers = {-1: -1} | {theme: number for number, theme in enumerate(order[: _MOST_OF_A_MAP // 2])}
-    themes = [found.themes[theme] for theme in numbers if theme >= 0]
+    themes = [theme_map.themes[theme] for theme in numbers if theme >= 0]
     names, parents = [theme.name for theme in themes], [numbers[theme.parent] for theme in themes]
     leaves = sorted(set(range(len(themes))) - set(parents))
     for leaf in leaves:
         for member in themes[leaf].typical[: (_MOST_OF_A_MAP - len(themes)) // len(leaves)]:
-            document = found.survey.documents[member]
+            document = theme_map.collection.documents[member]
             names.append(shortened(document.title or document.text, 60))
             parents.append(leaf)
     return names, parents

@@ -80,8 +80,8 @@ def described(hierarchy: LessonTree, given: Pairs) -> str:
 
 def mammals() -> LessonTree:
     """WordNet's mammals, downloaded once. "sea_lion.n.01" is shown as "sea lion"."""
-    found = hierarchy_of(read_pairs(fetch([MAMMALS])[0].read_text(encoding="utf-8")).pairs)
-    return LessonTree(tuple(re.sub(r"\.n\.\d+$", "", name).replace("_", " ") for name in found.names), found.edges)
+    tree = hierarchy_of(read_pairs(fetch([MAMMALS])[0].read_text(encoding="utf-8")).pairs)
+    return LessonTree(tuple(re.sub(r"\.n\.\d+$", "", name).replace("_", " ") for name in tree.names), tree.edges)
 
 
 def _instruments() -> LessonTree:

@@ -121,15 +121,15 @@ def _frame(
     }
     points = [_phrase_points(rankings[sample]) for sample in filmed]
     centred = [
-        ball.mobius_add(-torch.from_numpy(rankings[sample].document), own, c=c)
-        for sample, own in zip(filmed, points, strict=True)
+        ball.mobius_add(-torch.from_numpy(rankings[sample].document), phrases, c=c)
+        for sample, phrases in zip(filmed, points, strict=True)
     ]
     losses = [_loss_of(torch.from_numpy(rankings[sample].scores), sample, margin) for sample in training]
     return {
         "loss": float(torch.stack(losses).mean()),
         "f1": [float(np.mean([_f1(sample, rankings[sample]) for sample in part])) for part in (training, held_out)],
         "onRim": float(ball.on_rim(torch.cat(points), c=c).double().mean()),
-        "arrows": [(2 * ball.logmap0(own, c=c)).numpy().round(3).tolist() for own in centred],
+        "arrows": [(2 * ball.logmap0(phrases, c=c)).numpy().round(3).tolist() for phrases in centred],
     }
 
 

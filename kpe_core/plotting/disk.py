@@ -36,7 +36,7 @@ def disk_figure(text: str, top: int = 15, *, title: str = "", method: str | os.P
     ranking = load_ranker(os.fspath(method)).rank(words_of(Document(text=text, title=title)))
     picture = document_picture(ranking, title=title, all_views=False)
     if len(picture.marks) == 1:
-        raise KpeError(picture.warnings[0])
+        raise KpeError(picture.notices[0].message)
     return _figure(picture, top)
 
 

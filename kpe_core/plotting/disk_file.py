@@ -1,24 +1,38 @@
 """A picture as a file: JSON, CSV, or one HTML page that works offline."""
 
 import json
+from collections import Counter
 from typing import Any
 
+from kpe_core.collection.contrasts import SMALLEST_GROUP, is_contact
 from kpe_core.disk.picture import Picture
 from kpe_core.output.tables import csv_bytes
-from kpe_core.web import assets
+from kpe_core.web.assets import page
 
 FORMAT_VERSION = 1
 
 
 def as_json(picture: Picture) -> bytes:
-    """The marks with their places. The one document of a centred picture is at the origin, and is not listed."""
+    """The marks with their places. The one document of a centred picture is at the origin, and is not listed.
+
+    Besides its id and the chosen columns, a document has only the cells that put it in a group.
+    """
     fidelity = picture.layout.fidelity
+    counts = Counter(cell for mark in picture.marks for cell in (mark.columns or {}).items())
+
+    def is_shared(name: str, value: str) -> bool:
+        is_group = counts[name, value] >= SMALLEST_GROUP and not is_contact(value)
+        return is_group or name in ("id", *picture.shared_columns)
+
     points: list[dict[str, Any]] = [
         {"text": mark.text, "x": x, "y": y, "distance": mark.distance}
         | (
             {"rank": mark.rank, "score": mark.score, "terms": mark.terms}
             if picture.centred
-            else {"kind": mark.kind, "columns": mark.columns}
+            else {
+                "kind": mark.kind,
+                "columns": mark.columns and {n: v for n, v in mark.columns.items() if is_shared(n, v)},
+            }
         )
         for mark, (x, y) in zip(picture.marks, picture.layout.disk.tolist(), strict=True)
     ]
@@ -28,7 +42,7 @@ def as_json(picture: Picture) -> bytes:
         "points": points[1:] if picture.centred else points,
         "neighbour_recall": fidelity
         and {"neighbours": fidelity.neighbours, "recall": fidelity.recall, "chance": fidelity.chance},
-        "warnings": picture.warnings,
+        "warnings": [notice.message for notice in picture.notices if notice.level == "warning"],
     }
     return f"{json.dumps(result)}\n".encode()
 
@@ -55,9 +69,3 @@ def as_csv(picture: Picture) -> bytes:
 def as_html(picture: Picture) -> bytes:
     """The whole viewer in one file."""
     return page("viewer/full.js", picture.title, picture.scene())
-
-
-def page(entry: str, title: str, scene: dict[str, Any]) -> bytes:
-    """The module `entry` of ``web/`` with its `scene`, as one HTML file that loads nothing."""
-    data = json.dumps(scene, separators=(",", ":")).replace("<", "\\u003c")  # So that no text can close its <script>.
-    return data.join(assets.page_around(entry, title)).encode(errors="replace")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
-_OWN = "DejaVu Sans"  # It comes with Matplotlib, and has Latin, Greek, Cyrillic, Arabic and Hebrew.
+_BUILT_IN = "DejaVu Sans"  # It comes with Matplotlib, and has Latin, Greek, Cyrillic, Arabic and Hebrew.
 
 
 def families_for(texts: Iterable[str]) -> tuple[list[str], str]:
@@ -23,7 +23,7 @@ def _covering(letters: frozenset[str]) -> tuple[list[str], str]:
         font = FT2Font(path)
         return frozenset(letter for letter in among if not (font.scalable and font.get_char_index(ord(letter))))
 
-    families, missing = [_OWN], lacking(font_manager.findfont(_OWN), letters)
+    families, missing = [_BUILT_IN], lacking(font_manager.findfont(_BUILT_IN), letters)
     # The files, since Matplotlib's list of fonts is made once and misses those that were installed later.
     paths = font_manager.findSystemFonts() if missing else []
     for path in sorted(paths, key=lambda path: ("sans" not in path.lower(), "regular" not in path.lower(), path)):

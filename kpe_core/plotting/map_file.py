@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from kpe_core.errors import KpeError
 from kpe_core.output.tables import csv_bytes
+from kpe_core.web.assets import page
 
 if TYPE_CHECKING:
     from kpe_core.collection.theme_map import ThemeMap
@@ -17,29 +18,28 @@ FORMATS = ("table", *dict.fromkeys(FORMAT_OF_EXTENSION.values()))
 VIEWS = ("themes", "vocabulary")
 
 
-def map_file(found: "ThemeMap", format: str, view: str = "themes") -> bytes:
+def map_file(theme_map: "ThemeMap", format: str, view: str = "themes") -> bytes:
     """The content of a file in one of `FORMATS`. A picture or a page shows one of the `VIEWS`."""
     from kpe_core.collection import graphs, records
     from kpe_core.extraction.sheets import workbook
-    from kpe_core.plotting.disk_file import page
     from kpe_core.plotting.map_picture import map_picture
     from kpe_core.plotting.map_scene import scene_of
 
     def table() -> bytes:
-        header, *rows = records.table_rows(found)
+        header, *rows = records.table_rows(theme_map)
         return csv_bytes(list(map(str, header)), rows)
 
     writers: dict[str, Callable[[], bytes]] = {
-        "table": lambda: records.summary(found).encode(errors="replace"),
-        "json": lambda: records.as_json(found),
-        "html": lambda: page("map/full.js", found.survey.title, scene_of(found) | {"kept": {"view": view}}),
-        "svg": lambda: map_picture(found, view, "svg"),
-        "png": lambda: map_picture(found, view, "png"),
+        "table": lambda: records.summary(theme_map).encode(errors="replace"),
+        "json": lambda: records.as_json(theme_map),
+        "html": lambda: page("map/full.js", theme_map.collection.title, scene_of(theme_map) | {"kept": {"view": view}}),
+        "svg": lambda: map_picture(theme_map, view, "svg"),
+        "png": lambda: map_picture(theme_map, view, "png"),
         "csv": table,
-        "xlsx": lambda: b"".join(workbook(records.table_rows(found))),
-        "vosviewer": lambda: graphs.as_vosviewer(found),
-        "graphml": lambda: graphs.as_graphml(found),
-        "skos": lambda: graphs.as_skos(found),
+        "xlsx": lambda: b"".join(workbook(records.table_rows(theme_map))),
+        "vosviewer": lambda: graphs.as_vosviewer(theme_map),
+        "graphml": lambda: graphs.as_graphml(theme_map),
+        "skos": lambda: graphs.as_skos(theme_map),
     }
     for kind, given, known in (("format", format, FORMATS), ("view", view, VIEWS)):
         if given not in known:

@@ -27,29 +27,29 @@ _FARTHEST_BADGE = 0.5
 _LONGEST_LABEL = 29
 
 
-def map_picture(found: "ThemeMap", view: str, kind: str) -> bytes:
+def map_picture(theme_map: "ThemeMap", view: str, kind: str) -> bytes:
     """The content of an SVG or PNG file of the ``themes`` or the ``vocabulary``."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     from kpe_core.plotting.map_scene import claims, colours_of
 
-    colours = colours_of(found)
+    colours = colours_of(theme_map)
     settings: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "map", "text.color": _INK}
     with DRAWING, rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         figure = Figure((14, 10.4))
         axes = figure.add_axes((0, 0.4 / 10.4, 10 / 14, 10 / 10.4), xlim=(-1.62, 1.62), ylim=(-1.62, 1.62))
         axes.set_axis_off()
-        (_draw_themes if view == "themes" else _draw_vocabulary)(axes, found, colours)
-        figure.text(0.72, 0.93, _clipped(found.survey.title, 32), size=14, weight="bold")
-        figure.text(0.72, 0.905, f"{len(found.homes):,} documents", size=10, color=_SOFT)
-        tops = sorted(found.tops, key=lambda top: int(found.themes[top].id))[:_MOST_IN_LEGEND]
+        (_draw_themes if view == "themes" else _draw_vocabulary)(axes, theme_map, colours)
+        figure.text(0.72, 0.93, _clipped(theme_map.collection.title, 32), size=14, weight="bold")
+        figure.text(0.72, 0.905, f"{len(theme_map.homes):,} documents", size=10, color=_SOFT)
+        tops = sorted(theme_map.tops, key=lambda top: int(theme_map.themes[top].id))[:_MOST_IN_LEGEND]
         for row, top in enumerate(tops):
-            theme, y = found.themes[top], 0.865 - row * min(0.034, 0.8 / len(tops))
+            theme, y = theme_map.themes[top], 0.865 - row * min(0.034, 0.8 / len(tops))
             _badge(figure.text, 0.727, y, theme.id, colours[top])
             figure.text(0.743, y, f"{_clipped(theme.name, 40)} ({len(theme.typical):,})", size=9, va="center")
-        caption = f"Keyphrases by {found.survey.model}. {claims(found)[view]}"
+        caption = f"Keyphrases by {theme_map.collection.encodings.model}. {claims(theme_map)[view]}"
         figure.text(0.02, 0.015, textwrap.fill(printable(caption), 210), size=8, color=_SOFT)
         _choose_fonts(figure, kind)
         content = io.BytesIO()
@@ -69,13 +69,15 @@ def _choose_fonts(figure: "Figure", kind: str) -> None:
         warn(f"No font here has {missing[:10]}, so the picture shows boxes. Install Noto Sans, or save SVG.")
 
 
-def _draw_themes(axes: "Axes", found: "ThemeMap", colours: list[str]) -> None:
+def _draw_themes(axes: "Axes", theme_map: "ThemeMap", colours: list[str]) -> None:
     from matplotlib.patches import Circle
 
-    layout, sizes = found.layout, [len(theme.typical) for theme in found.themes]
+    layout, sizes = theme_map.layout, [len(theme.typical) for theme in theme_map.themes]
     tree, points = layout.tree, layout.tree.disk @ [1, 1j]
-    _draw_sectors(axes, found, tree.angles[found.tops], tree.spreads[found.tops], points[found.tops], colours)
-    for node, theme in list(enumerate(found.themes))[1:]:
+    _draw_sectors(
+        axes, theme_map, tree.angles[theme_map.tops], tree.spreads[theme_map.tops], points[theme_map.tops], colours
+    )
+    for node, theme in list(enumerate(theme_map.themes))[1:]:
         width = 0.4 + 14 * (sizes[node] / sizes[0]) ** 0.5 * (1 - abs(points[theme.parent]) ** 2) ** 1.5
         _geodesic(axes, points[theme.parent], points[node], color=colours[node], lw=min(width, 5), alpha=0.6)
     ends = np.flatnonzero(layout.radii).tolist()
@@ -84,28 +86,35 @@ def _draw_themes(axes: "Axes", found: "ThemeMap", colours: list[str]) -> None:
         middle = (near + far) / 2 * np.exp(1j * tree.angles[node])
         axes.add_patch(Circle((middle.real, middle.imag), (far - near) / 2, fc="w", ec=colours[node], lw=0.6, zorder=3))
     widths = (1 - (layout.documents**2).sum(axis=1)) * (13 if sizes[0] > 100 else 22)
-    edges = [colours[home] for home in found.homes]
-    faces = np.where(found.strays, "#ffffff", edges).tolist()
+    edges = [colours[home] for home in theme_map.homes]
+    faces = np.where(theme_map.strays, "#ffffff", edges).tolist()
     x, y = layout.documents.T
     axes.scatter(x, y, s=widths**2, c=faces, edgecolors=edges, linewidths=widths / 6, zorder=4)
     largest_first = sorted(ends, key=lambda node: -sizes[node])
-    _label_rim(axes, [(tree.angles[n], _first_phrases(found.themes[n].name), colours[n], None) for n in largest_first])
+    _label_rim(
+        axes, [(tree.angles[n], _first_phrases(theme_map.themes[n].name), colours[n], None) for n in largest_first]
+    )
 
 
-def _draw_vocabulary(axes: "Axes", found: "ThemeMap", colours: list[str]) -> None:
-    vocabulary = found.vocabulary
+def _draw_vocabulary(axes: "Axes", theme_map: "ThemeMap", colours: list[str]) -> None:
+    vocabulary = theme_map.vocabulary
     tree, points, first = vocabulary.tree, vocabulary.tree.disk @ [1, 1j], vocabulary.first
-    _draw_sectors(axes, found, tree.angles[1:first], tree.spreads[1:first], points[1:first], colours)
+    _draw_sectors(axes, theme_map, tree.angles[1:first], tree.spreads[1:first], points[1:first], colours)
     labels, broad = [], []
     for node, parent in list(enumerate(vocabulary.parents))[1:]:
         top = node
         while top >= first:
             top = vocabulary.parents[top]
-        colour, loose = colours[found.tops[top - 1]], parent < first <= node
+        colour, loose = colours[theme_map.tops[top - 1]], parent < first <= node
         _geodesic(axes, points[parent], points[node], color=colour, lw=0.4 if loose else 1.1, alpha=0.4 if loose else 1)
         if node >= first:
-            phrase = found.phrases.all[node - first]
-            area = 220 * len(phrase.documents) / len(found.phrases.all[0].documents) * min(1, len(found.homes) / 200)
+            phrase = theme_map.phrases.all[node - first]
+            area = (
+                220
+                * len(phrase.documents)
+                / len(theme_map.phrases.all[0].documents)
+                * min(1, len(theme_map.homes) / 200)
+            )
             axes.scatter(points[node].real, points[node].imag, s=area, c=colour, linewidths=0, zorder=4)
             if node in vocabulary.parents:
                 broad.append((complex(points[node]), _clipped(phrase.text, _LONGEST_LABEL)))
@@ -115,15 +124,17 @@ def _draw_vocabulary(axes: "Axes", found: "ThemeMap", colours: list[str]) -> Non
     _label_inside(axes, broad)
 
 
-def _draw_sectors(axes: "Axes", found: "ThemeMap", angles: Any, spreads: Any, points: Any, colours: list[str]) -> None:
+def _draw_sectors(
+    axes: "Axes", theme_map: "ThemeMap", angles: Any, spreads: Any, points: Any, colours: list[str]
+) -> None:
     from matplotlib.patches import Wedge
 
-    for top, angle, spread, point in zip(found.tops, angles, spreads, points, strict=True):
+    for top, angle, spread, point in zip(theme_map.tops, angles, spreads, points, strict=True):
         sides = np.degrees(angle - spread), np.degrees(angle + spread)
         axes.add_patch(Wedge((0, 0), 1, *sides, fc=colours[top], alpha=0.09, lw=0))
         axes.add_patch(Wedge((0, 0), 1.014, *sides, width=0.014, fc=colours[top], ec="w", lw=0.5))
         place = point * min(1, _FARTHEST_BADGE / abs(point))
-        _badge(axes.text, place.real, place.imag, found.themes[top].id, colours[top])
+        _badge(axes.text, place.real, place.imag, theme_map.themes[top].id, colours[top])
     axes.scatter([0], [0], s=90, c=_INK, zorder=5)
 
 
@@ -160,7 +171,7 @@ def _label_inside(axes: "Axes", labels: list[tuple[complex, str]]) -> None:
     taken: list[tuple[complex, str]] = []
     paper = {"boxstyle": "round,pad=0.1", "fc": "w", "lw": 0, "alpha": 0.8}
     for point, text in labels:
-        gaps = ((point - other, _LETTER * len(text + own) / 2) for other, own in taken)
+        gaps = ((point - other, _LETTER * len(text + label) / 2) for other, label in taken)
         if all(abs(gap.imag) > _LABEL_ANGLE or abs(gap.real) > width for gap, width in gaps):
             taken.append((point, text))
             axes.text(point.real, point.imag + 0.022, text, size=7, weight="bold", ha="center", bbox=paper, zorder=5)

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from kpe_core.collection.contrasts import Contrast
-from kpe_core.collection.theme_map import ThemeMap
+from kpe_core.collection.request import shared_columns
+from kpe_core.collection.theme_map import Group, ThemeMap
 from kpe_core.disk.picture import shortened
 from kpe_core.geometry.trees import TreeLayout
 from kpe_core.storage.digests import digest
@@ -18,24 +19,22 @@ _COLOURS = (
 _PHRASES_A_CIRCLE = 7
 _SAMPLED = 400
 
-Plain = dict[str, Any]
 
-
-def colours_of(found: ThemeMap) -> list[str]:
+def colours_of(theme_map: ThemeMap) -> list[str]:
     """Each theme's colour, which its sub-themes share."""
-    step = max(1.0, len(_COLOURS) / len(found.tops))
-    own = {top: _COLOURS[int(place * step) % len(_COLOURS)] for place, top in enumerate(found.tops)}
-    return [own.get(theme.top, "#8a94a3") for theme in found.themes]
+    step = max(1.0, len(_COLOURS) / len(theme_map.tops))
+    by_top = {top: _COLOURS[int(place * step) % len(_COLOURS)] for place, top in enumerate(theme_map.tops)}
+    return [by_top.get(theme.top, "#8a94a3") for theme in theme_map.themes]
 
 
-def claims(found: ThemeMap) -> dict[str, str]:
+def claims(theme_map: ThemeMap) -> dict[str, str]:
     """What is exact in each of the two views, and what is not."""
     kept = ""
-    if (near := found.survey.neighbours).size:
-        tops = np.array([theme.top for theme in found.themes])[found.homes]
+    if (near := theme_map.collection.neighbours).size:
+        tops = np.array([theme.top for theme in theme_map.themes])[theme_map.homes]
         kept = (
             f" Of a document's {near.shape[1]} nearest in meaning, {(tops[near] == tops[:, None]).mean():.0%} are in "
-            f"its theme, and {_recall(found):.0%} are also its nearest in the picture."
+            f"its theme, and {_recall(theme_map):.0%} are also its nearest in the picture."
         )
     return {
         "themes": "Exact: which documents a theme has, all counts, and the list of those most alike. Not exact: "
@@ -46,25 +45,25 @@ def claims(found: ThemeMap) -> dict[str, str]:
     }
 
 
-def _recall(found: ThemeMap) -> float:
+def _recall(theme_map: ThemeMap) -> float:
     """On a sample. From one point, |x - y|² / (1 - |y|²) puts the others in the order of their hyperbolic distance."""
-    points, near = found.layout.documents @ [1, 1j], found.survey.neighbours[:_SAMPLED]
+    points, near = theme_map.layout.documents @ [1, 1j], theme_map.collection.neighbours[:_SAMPLED]
     gaps = abs(points[:_SAMPLED, None] - points) ** 2 / (1 - abs(points) ** 2)
     np.fill_diagonal(gaps, np.inf)
     drawn = gaps.argpartition(near.shape[1], axis=1)[:, : near.shape[1]]
     return float((near[:, :, None] == drawn[:, None]).any(axis=2).mean())
 
 
-def scene_of(found: ThemeMap) -> Plain:
-    """The whole map, with every document's text."""
-    survey, trends, vocabulary = found.survey, found.trends, found.vocabulary
-    points = found.layout.documents.round(9).tolist()
+def scene_of(theme_map: ThemeMap) -> dict[str, Any]:
+    """The whole map, fit for sharing: every document's title, text, year and DOI, and only the chosen columns."""
+    collection, trends, vocabulary = theme_map.collection, theme_map.trends, theme_map.vocabulary
+    points = theme_map.layout.documents.round(9).tolist()
     return {
-        "key": digest(survey.keys)[:16],
-        "title": survey.title,
-        "model": survey.model,
-        "claims": claims(found),
-        "edits": len(found.edits),
+        "key": digest(collection.keys)[:16],
+        "title": collection.title,
+        "model": collection.encodings.model,
+        "claims": claims(theme_map),
+        "edits": len(theme_map.edits.steps),
         "themes": [
             {
                 "id": theme.id,
@@ -75,69 +74,74 @@ def scene_of(found: ThemeMap) -> Plain:
                 "phrases": list(theme.phrases),
                 "members": theme.typical.tolist(),
             }
-            for theme, colour in zip(found.themes, colours_of(found), strict=True)
+            for theme, colour in zip(theme_map.themes, colours_of(theme_map), strict=True)
         ],
         "documents": [
             {
-                "id": document.id,
-                "name": shortened(document.title or document.text, 160) or f"{document.id} (empty)",
+                "name": shortened(document.title or document.text, 160) or "(empty)",
                 "title": document.title,
                 "text": document.text,
                 "year": document.year,
-                "columns": dict(document.columns),
-                "theme": int(found.homes[number]),
-                "stray": bool(found.strays[number]),
+                "doi": document.doi,
+                "columns": shared_columns(document, theme_map.request.columns),
+                "theme": int(theme_map.homes[number]),
+                "stray": bool(theme_map.strays[number]),
                 "point": points[number],
-                "phrases": list(found.phrases.own[number].items()),
-                "near": survey.neighbours[number].tolist(),
+                "phrases": list(theme_map.phrases.by_document[number].items()),
+                "near": collection.neighbours[number].tolist(),
             }
-            for number, document in enumerate(survey.documents)
+            for number, document in enumerate(collection.documents)
         ],
-        "phrases": [[phrase.text, *phrase.variants] for phrase in found.phrases.all],
+        "phrases": [[phrase.text, *phrase.variants] for phrase in theme_map.phrases.all],
         "confidences": vocabulary.confidences.round(2).tolist(),
-        "trees": {"themes": _theme_nodes(found), "vocabulary": _vocabulary_nodes(found)},
+        "trees": {"themes": _theme_nodes(theme_map), "vocabulary": _vocabulary_nodes(theme_map)},
         "trends": trends
         and {"since": trends.since, "themes": _tests(trends.themes), "phrases": _tests(trends.phrases)},
-        "groups": [
-            {
-                "column": group.column,
-                "value": group.value,
-                "members": group.members.tolist(),
-                "themes": _tests(group.themes),
-                "phrases": _tests(group.phrases),
-            }
-            for group in found.groups
-        ],
+        "groups": [_group(group) for group in theme_map.groups if group.column in theme_map.request.columns],
     }
 
 
-def _tests(tested: dict[int, Contrast]) -> list[Plain]:
+def unshared_of(theme_map: ThemeMap) -> dict[str, Any]:
+    """All columns and their groups, which the app shows beside the scene and never saves with it."""
+    columns = [{"id": document.id, **document.columns} for document in theme_map.collection.documents]
+    return {"columns": columns, "groups": list(map(_group, theme_map.groups))}
+
+
+def _group(group: Group) -> dict[str, Any]:
+    tests = {"themes": _tests(group.themes), "phrases": _tests(group.phrases)}
+    return {"column": group.column, "value": group.value, "members": group.members.tolist(), **tests}
+
+
+def _tests(tested: dict[int, Contrast]) -> list[dict[str, Any]]:
     return [
         {"number": number, "direction": test.direction} | {name: round(value, 5) for name, value in vars(test).items()}
         for number, test in tested.items()
     ]
 
 
-def _nodes(tree: TreeLayout, parents: list[int], themes: list[int]) -> list[Plain]:
+def _nodes(tree: TreeLayout, parents: list[int], themes: list[int]) -> list[dict[str, Any]]:
     """The first nodes are `themes`, and the others the commonest phrases."""
     places = zip(parents, tree.disk.round(9).tolist(), tree.angles.tolist(), tree.spreads.tolist(), strict=True)
-    things = [*(("theme", own) for own in themes), *(("phrase", own) for own in range(len(parents) - len(themes)))]
+    things = [
+        *(("theme", number) for number in themes),
+        *(("phrase", number) for number in range(len(parents) - len(themes))),
+    ]
     return [
         {"kind": kind, "number": number, "parent": parent, "point": point, "angle": angle, "spread": spread}
         for (kind, number), (parent, point, angle, spread) in zip(things, places, strict=True)
     ]
 
 
-def _theme_nodes(found: ThemeMap) -> list[Plain]:
-    layout = found.layout
-    nodes = _nodes(layout.tree, [theme.parent for theme in found.themes], list(range(len(found.themes))))
+def _theme_nodes(theme_map: ThemeMap) -> list[dict[str, Any]]:
+    layout = theme_map.layout
+    nodes = _nodes(layout.tree, [theme.parent for theme in theme_map.themes], list(range(len(theme_map.themes))))
     for node in np.flatnonzero(layout.radii).tolist():
         nodes[node]["radius"] = float(layout.radii[node])
-        phrases = found.themes[node].phrases[:_PHRASES_A_CIRCLE]
+        phrases = theme_map.themes[node].phrases[:_PHRASES_A_CIRCLE]
         for phrase, point in zip(phrases, layout.fan(node, len(phrases)).round(9).tolist(), strict=True):
             nodes.append({"kind": "phrase", "number": phrase, "parent": node, "point": point})
     return nodes
 
 
-def _vocabulary_nodes(found: ThemeMap) -> list[Plain]:
-    return _nodes(found.vocabulary.tree, found.vocabulary.parents, [0, *found.tops])
+def _vocabulary_nodes(theme_map: ThemeMap) -> list[dict[str, Any]]:
+    return _nodes(theme_map.vocabulary.tree, theme_map.vocabulary.parents, [0, *theme_map.tops])

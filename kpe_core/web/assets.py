@@ -1,49 +1,44 @@
-"""The browser code of ``web/`` as one script, for a page or a file that may load nothing else.
-
-The modules there are plain ES modules that keep to two forms: ``import { a, b } from "./name.js";`` and
-``export function`` (or ``const``, or ``class``) at the start of a line.
-"""
+"""The ES modules and style sheets of ``web/``, for a page or a file that may load nothing else."""
 
 import html
-import re
+import json
 from functools import cache
 from pathlib import Path
 from string import Template
+from typing import Any
 
-WEB = Path(__file__).resolve().parent
-_IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export ((?:function\*?|const|class) (\w+))", re.MULTILINE)
+_WEB = Path(__file__).resolve().parent
+
+
+def _inline_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")  # So that no text can close its <script>.
+
+
+def _sources(suffix: str) -> dict[str, str]:
+    """By their names in the folder. The app's frame is no part of a viewer."""
+    paths = sorted(path for path in _WEB.rglob(f"*{suffix}") if path.stem != "frame")
+    return {path.relative_to(_WEB).as_posix(): path.read_text("utf-8") for path in paths}
 
 
 @cache
-def script(entry: str) -> str:
-    """`entry` and all that it imports, each in a scope of its own. It leaves the entry's exports in ``main``."""
-    scopes: dict[Path, str] = {}
-
-    def include(path: Path) -> str:
-        name = re.sub(r"\W", "_", path.relative_to(WEB).as_posix())
-        if path not in scopes:
-            source = _IMPORT.sub(
-                lambda found: f"const {found[1]} = {include((path.parent / found[2]).resolve())};",
-                path.read_text(encoding="utf-8"),
-            )
-            exports = ", ".join(found[2] for found in _EXPORT.finditer(source))
-            body = _EXPORT.sub(r"\1", source)
-            scopes[path] = f"const {name} = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();\n"
-        return name
-
-    main = include(WEB / entry)
-    return f"{''.join(scopes.values())}const main = {main};\n"
+def loader() -> str:
+    """A script that defines ``load(name)``, which imports one of the modules."""
+    sources = _sources(".js")
+    return f"{sources.pop('loader.js')}\nconst load = moduleLoader({_inline_json(sources)});\n"
 
 
 @cache
 def styles() -> str:
     """Every style sheet."""
-    return "\n".join(path.read_text(encoding="utf-8") for path in sorted(WEB.rglob("*.css")))
+    return "\n".join(_sources(".css").values())
 
 
 def page_around(entry: str, title: str) -> list[str]:
     """What an HTML file of `entry` has before and after its scene, so that a browser can put in its present view."""
-    halves = (WEB / "page.html").read_text(encoding="utf-8").split("$scene")
-    parts = {"title": html.escape(title), "styles": styles(), "script": script(entry)}
-    return [Template(half).substitute(parts) for half in halves]
+    parts = {"title": html.escape(title), "styles": styles(), "loader": loader(), "entry": entry}
+    return [Template(half).substitute(parts) for half in (_WEB / "page.html").read_text("utf-8").split("$scene")]
+
+
+def page(entry: str, title: str, scene: dict[str, Any]) -> bytes:
+    """The module `entry` with its `scene`, as one HTML file."""
+    return _inline_json(scene).join(page_around(entry, title)).encode(errors="replace")

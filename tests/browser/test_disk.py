@@ -74,7 +74,8 @@ def test_the_browsers_geometry_is_the_engines(browser, c):
     }
     with browser.new_page() as page:
         for call, values in expected.items():
-            script = f"([rows, c]) => {{ {assets.script('geometry.js')} return rows.map(([x, y, v]) => main.{call}) }}"
+            script = f"""async ([rows, c]) => {{ {assets.loader()}
+                const main = await load("geometry.js"); return rows.map(([x, y, v]) => main.{call}) }}"""
             found = page.evaluate(script, [torch.stack([x, y, v], dim=1).tolist(), c])
             assert np.array(found) == pytest.approx(values.numpy(), abs=1e-6), call
 

@@ -75,3 +75,10 @@ def test_a_column_of_texts_with_empty_cells_keeps_its_rows():
 def test_a_mistake_ends_in_one_message(kpe, flags, message):
     status, out, err = kpe(*DEMO, *flags)
     assert (status, out) == (1, "") and message in err.splitlines()[-1]
+
+
+def test_a_map_is_never_saved_over_its_input(tmp_path):
+    (path := tmp_path / "papers.csv").write_text(content := "text\nCoral reefs bleach.\nHeat pumps save gas.\n")
+    with pytest.raises(KpeError, match="also an input"):
+        collection_map(path, method=METHOD).rename(1, "Mine").save(path)
+    assert path.read_text() == content

@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 
+from kpe_core.collection.edit_files import SavedEdits
+from kpe_core.collection.encoded import Encodings
 from kpe_core.collection.listing import Listing
-from kpe_core.collection.encoded import EncodedCollection
-from kpe_core.collection.theme_map import ThemeMap
+from kpe_core.collection.mapping import map_collection
+from kpe_core.collection.request import MapRequest
+from kpe_core.corpus.runner import text_key
 from kpe_core.documents.document import Document, Origin
 
 # Each subject's number of documents, and the phrases of its even and of its odd ones.
@@ -42,15 +45,18 @@ def rows():
 
 
 @pytest.fixture(scope="session")
-def survey_of():
-    def survey(rows):
-        documents, listings, vectors = zip(*rows, strict=True)
-        return EncodedCollection.of(documents, listings, np.array(vectors), title="Planted", model="nobody")
+def mapped():
+    """mapped(rows, themes, edits) -> the map of rows such as the planted ones."""
 
-    return survey
+    def map_rows(rows, themes=None, edits=None, **options):
+        known = Encodings("nobody", {text_key(document): (listing, vector) for document, listing, vector in rows})
+        request = MapRequest(themes=themes, edits=edits or SavedEdits(), **options)
+        return map_collection(request, [document for document, _, _ in rows], "Planted", known=known)
+
+    return map_rows
 
 
 @pytest.fixture(scope="session")
-def planted(rows, survey_of):
+def planted(rows, mapped):
     """Its themes 1 to 4 are reefs, banks, stars and bread."""
-    return ThemeMap(survey_of(rows))
+    return mapped(rows)

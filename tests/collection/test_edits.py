@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from kpe_core import KpeError
-from kpe_core.collection.edits import read_edits, stored
-from kpe_core.collection.records import phrase_records, theme_records
-from kpe_core.collection.theme_map import ThemeMap
+from kpe_core.collection.edit_files import read_edits
+from kpe_core.collection.records import as_json, phrase_records, theme_records
 
 FORMATS = Path(__file__).parents[1] / "formats"
 
@@ -46,15 +45,15 @@ def test_dropping_a_phrase_drops_those_that_were_merged_into_it(edited):
     assert "gravitational waves" not in counts(edited.edited("drop phrase", phrases=["GW"]))
 
 
-def test_edits_outlive_new_ids_another_order_and_a_few_rows_fewer(edited, rows, survey_of):
+def test_edits_outlive_new_ids_another_order_and_a_few_rows_fewer(edited, rows, mapped):
     changed = [(replace(document, id=str(number)), *rest) for number, (document, *rest) in enumerate(rows[:2:-1])]
-    again = ThemeMap(survey_of(changed), None, edited.edits)
-    assert ("The sky", 45) in tops(again) and len(tops(again)) == 4 and not again.warnings
+    again = mapped(changed, None, edited.edits)
+    assert ("The sky", 45) in tops(again) and len(tops(again)) == 4 and not again.notices
 
 
-def test_an_edit_whose_theme_is_gone_is_passed_over_with_a_warning(planted, rows, survey_of):
-    found = ThemeMap(survey_of(rows[:135]), None, planted.edited("rename", ["4"], name="Baking").edits)
-    assert "Edit 1 (rename Baking) is passed over" in found.warnings[0]
+def test_an_edit_whose_theme_is_gone_is_passed_over_with_a_warning(planted, rows, mapped):
+    found = mapped(rows[:135], None, planted.edited("rename", ["4"], name="Baking").edits)
+    assert "Edit 1 (rename Baking) is skipped" in found.notices[0].message
     assert "Baking" not in dict(tops(found))
 
 
@@ -75,12 +74,12 @@ def test_an_edit_that_cannot_be_made_says_why(planted, arguments, message):
 
 
 def test_stored_edits_of_version_1_still_apply(planted, edited):
-    assert theme_records(planted.with_edits(read_edits(FORMATS / "map-edits-1.json"))) == theme_records(edited)
+    assert theme_records(planted.with_edits(read_edits(FORMATS / "map-edits-1.json").steps)) == theme_records(edited)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_edits_are_read_as_an_editor_saves_them(edited, tmp_path, encoding):
-    (path := tmp_path / "edits.json").write_text(json.dumps(stored(edited.edits), indent=2), encoding, newline="\r\n")
+    (path := tmp_path / "edits.json").write_text(json.dumps(edited.edits.to_json(), indent=2), encoding, newline="\r\n")
     assert read_edits(path) == edited.edits
 
 
@@ -92,10 +91,17 @@ def test_edits_are_read_as_an_editor_saves_them(edited, tmp_path, encoding):
         ("[1]", "holds no edits"),
         ('{"format_version": 1, "edits": [3]}', "holds no edits"),
         ('{"format_version": 1, "edits": [{"action": "rename"}]}', "no edit of a map"),
-        ('{"format_version": 2}', "newer Keyphrase Lab"),
+        ('{"format_version": 3}', "newer Keyphrase Lab"),
     ],
 )
 def test_a_file_that_has_no_edits_is_refused(tmp_path, content, message):
     (path := tmp_path / "edits.json").write_text(content)
     with pytest.raises(KpeError, match=message):
         read_edits(path)
+
+
+def test_a_saved_map_brings_back_its_number_of_themes(rows, mapped, tmp_path):
+    edited = mapped(rows, 7).edited("rename", ["5"], name="Mine")
+    (path := tmp_path / "map.json").write_bytes(as_json(edited))
+    assert theme_records(mapped(rows, None, read_edits(path))) == theme_records(edited)
+    assert len(mapped(rows, 3, read_edits(path)).tops) == 3

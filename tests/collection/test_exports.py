@@ -4,15 +4,18 @@ import csv
 import io
 import json
 import zipfile
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import networkx as nx
+import numpy as np
 import openpyxl
 import pytest
 import rdflib
 from PIL import Image
 from rdflib.namespace import RDF, SKOS
 
+from kpe_core import KpeError
 from kpe_core.plotting.map_file import map_file
 
 NAME = '=<b>R&D $x$ "é"'
@@ -76,3 +79,30 @@ def test_the_pictures_name_the_themes_and_the_phrases(edited):
     assert f"{NAME} (45)" in themes and "sourdough" in vocabulary and "overfishing" not in vocabulary
     picture = Image.open(io.BytesIO(map_file(edited, "png")))
     assert picture.width > 2_000 and picture.getcolors(100) is None
+
+
+def test_the_skos_states_no_guess_as_a_fact(planted, monkeypatch):
+    texts = [phrase.text for phrase in planted.phrases.all]
+    broader = np.full(len(texts), -1)
+    broader[texts.index("yeast")] = texts.index("gluten")
+    monkeypatch.setattr(planted, "vocabulary", replace(planted.vocabulary, broader=broader))
+    graph = rdflib.Graph().parse(data=map_file(planted, "skos"), format="xml")
+    assert not list(graph.objects(None, SKOS.broader | SKOS.narrower))
+    [note] = graph.objects(None, SKOS.editorialNote)
+    assert "guess at a broader term: gluten" in note
+
+
+def test_a_file_for_sharing_holds_only_the_columns_that_were_chosen(rows, mapped):
+    def with_contacts(number, document):
+        columns = {"email": f"p{number % 9}@example.org", "phone": f"+31 20 555 010{number % 9}", "ward": "Geriatrics"}
+        return replace(document, columns=columns | document.columns)
+
+    private = [(with_contacts(number, document), *rest) for number, (document, *rest) in enumerate(rows)]
+    page = map_file(mapped(private), "html").decode()
+    assert not [cell for cell in ("example.org", "555 010", "Geriatrics", "North", "reefs-0") if cell in page]
+    groups = json.loads(map_file(mapped(private), "json"))["groups"]
+    assert {group["column"] for group in groups} == {"place", "subject"}
+    page = map_file(mapped(private, columns=["place"]), "html").decode()
+    assert '"value":"North"' in page and "example.org" not in page
+    with pytest.raises(KpeError, match="Choose from: id, email"):
+        mapped(private, columns=["plaice"])

@@ -8,13 +8,13 @@ import pytest
 from sklearn.metrics import normalized_mutual_info_score, silhouette_score
 
 from kpe_core import KpeError, read
-from kpe_core.collection import clusters, survey
+from kpe_core.collection import clusters
 from kpe_core.collection.listing import Listing
 from kpe_core.collection.meaning import encoded, unit
 from kpe_core.collection.names import Distinction, name_of
 from kpe_core.collection.phrases import gathered
 from kpe_core.collection.records import document_records, theme_records
-from kpe_core.collection.theme_map import ThemeMap
+from kpe_core.collection.request import MOST_DOCUMENTS, MapRequest
 from kpe_core.documents.document import Document
 from kpe_core.geometry.fidelity import disk_distances, nearest
 from kpe_core.plotting.map_scene import scene_of
@@ -33,16 +33,16 @@ def test_the_planted_subjects_are_found_and_named_by_what_sets_them_apart(plante
 
 
 @pytest.mark.parametrize("count", [1, 2, 7, 150])
-def test_exactly_as_many_themes_as_are_asked_for_share_all_documents(planted, count):
-    found = ThemeMap(planted.survey, count)
+def test_exactly_as_many_themes_as_are_asked_for_share_all_documents(rows, mapped, count):
+    found = mapped(rows, count)
     documents, themes = document_records(found), theme_records(found)
     assert {own["theme"] for own in documents} == {own["id"] for own in themes if not own["parent"]}
     assert len({own["theme"] for own in documents}) == count and len(documents) == 150
     assert all(np.hypot(own["x"], own["y"]) < 1 for own in documents + themes)
 
 
-def test_shuffled_rows_give_the_same_map(planted, rows, survey_of):
-    again = ThemeMap(survey_of(shuffled := random.Random(0).sample(rows, len(rows))))
+def test_shuffled_rows_give_the_same_map(planted, rows, mapped):
+    again = mapped(shuffled := random.Random(0).sample(rows, len(rows)))
     before = {own["id"]: own for own in document_records(planted)}
     assert theme_records(again) == theme_records(planted)
     assert document_records(again) == [before[document.id] for document, _, _ in shuffled]
@@ -54,27 +54,27 @@ def test_each_document_lies_in_its_own_theme_s_circle_and_in_no_other(planted):
     assert ((gaps < layout.radii[ends, None]) == (planted.homes == ends[:, None])).all()
 
 
-def test_a_stray_and_an_empty_text_are_kept_and_marked_and_copies_stay_together(rows, survey_of):
+def test_a_stray_and_an_empty_text_are_kept_and_marked_and_copies_stay_together(rows, mapped):
     stray = Document(id="stray", text="Knitting socks."), Listing({}, {}), np.eye(24)[20]
     empty = Document(id="empty", text=""), Listing({}, {}), np.zeros(24)
     copies = [(replace(rows[0][0], id=f"copy{number}"), *rows[0][1:]) for number in range(40)]
-    records = {own["id"]: own for own in document_records(ThemeMap(survey_of([*rows, stray, empty, *copies]), 4))}
+    records = {own["id"]: own for own in document_records(mapped([*rows, stray, empty, *copies], 4))}
     assert [id for id, own in records.items() if own["fits_badly"]] == ["stray", "empty"]
     assert {records[f"copy{number}"]["subtheme"] for number in range(40)} == {records["reefs-0"]["subtheme"]}
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 5])
 @pytest.mark.parametrize("phrases", [True, False])
-def test_the_smallest_collections_are_mapped(rows, survey_of, count, phrases):
+def test_the_smallest_collections_are_mapped(rows, mapped, count, phrases):
     some = [(document, listing if phrases else Listing({}, {}), vector) for document, listing, vector in rows[::30]]
-    scene = scene_of(ThemeMap(survey_of(some[:count])))
+    scene = scene_of(mapped(some[:count]))
     assert len(scene["documents"]) == count and bool(scene["phrases"]) == phrases
     assert np.isfinite([own["point"] for own in scene["documents"] + scene["trees"]["vocabulary"]]).all()
 
 
-def test_documents_past_those_that_are_linked_join_their_subject(planted, monkeypatch):
+def test_documents_past_those_that_are_linked_join_their_subject(planted, rows, mapped, monkeypatch):
     monkeypatch.setattr(clusters, "_MOST_LINKED", 60)
-    assert subjects_by_theme(ThemeMap(planted.survey, 4)) == subjects_by_theme(planted)
+    assert subjects_by_theme(mapped(rows, 4)) == subjects_by_theme(planted)
 
 
 def test_the_silhouette_is_the_library_s():
@@ -122,11 +122,11 @@ def test_a_narrower_phrase_hangs_from_the_broader_one_and_the_others_from_their_
         assert parent == (vocabulary.first + broader if broader >= 0 else 1 + planted.phrase_homes[number])
 
 
-def test_a_broader_phrase_must_be_of_the_same_theme(rows, survey_of):
+def test_a_broader_phrase_must_be_of_the_same_theme(rows, mapped):
     lists = {"reefs": "coral reef", "banks": "reef"}
     apart = [(own, Listing({lists.get(own.columns["subject"], "x" * 400): []}, {}), at) for own, _, at in rows]
-    assert ThemeMap(survey_of(apart), 4).vocabulary.broader.tolist() == [-1, -1, -1]
-    together = ThemeMap(survey_of(apart), 1)
+    assert mapped(apart, 4).vocabulary.broader.tolist() == [-1, -1, -1]
+    together = mapped(apart, 1)
     assert together.phrases.all[together.vocabulary.broader[0]].text == "reef"
 
 
@@ -134,19 +134,19 @@ def test_what_is_past_a_limit_is_refused_before_any_model_runs():
     document = Document(text="Reefs.")
     for documents, themes, message in [
         ([], None, "no documents"),
-        ([document] * (survey.MOST_DOCUMENTS + 1), None, "more than 20,000"),
+        ([document] * (MOST_DOCUMENTS + 1), None, "more than 20,000"),
         ([Document(text="x" * 2_000_000)] * 41, None, "82,000,000 characters"),
         ([document, document], 2, "from 1 to 1"),
         ([document], 0, "from 1 to 1"),
     ]:
         with pytest.raises(KpeError, match=message):
-            survey.check_size(documents, themes)
+            MapRequest(themes=themes).check(documents)
 
 
-def test_real_abstracts_fall_into_their_topics(kpe_data, survey_of):
+def test_real_abstracts_fall_into_their_topics(kpe_data, mapped):
     documents = read(kpe_data / "corpora" / "journals-en.test.jsonl.gz", limit=200)
     rows = zip(documents, [Listing({}, {})] * 200, encoded(documents), strict=True)
-    records = document_records(ThemeMap(survey_of(rows), 10))
+    records = document_records(mapped(rows, 10))
     topics = np.array([document.columns["topic"] for document in documents])
     near = nearest(disk_distances(np.array([[own["x"], own["y"]] for own in records]), c=1))
     assert normalized_mutual_info_score(topics, [own["theme"] for own in records]) > 0.93

@@ -2,20 +2,21 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
 from kpe_core import Extractor, KpeError, disk_figure, hierarchy
-from kpe_core.collection.encoded import surveyed
-from kpe_core.disk.many_documents import corpus_picture, restored, stored
+from kpe_core.collection.request import MapRequest
+from kpe_core.disk.many_documents import MOST_DOCUMENTS, draw_corpus, restored, stored
 from kpe_core.disk.one_document import document_picture
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
 from kpe_core.geometry import ball
 from kpe_core.geometry.fidelity import disk_distances, nearest
-from kpe_core.plotting.disk_file import as_csv, as_json
+from kpe_core.plotting.disk_file import as_csv, as_html, as_json
 from kpe_core.rankers.methods import load_ranker
 from kpe_core.rankers.selection import Selection, choose
 from kpe_core.text.words import words_of
@@ -92,20 +93,19 @@ def test_a_text_with_hardly_any_phrase_is_drawn(text, phrases):
     picture = document_picture(ranked(text))
     assert phrases >= len(picture.marks) - 1 >= min(phrases, 1)
     assert np.isfinite(picture.layout.disk).all()
-    assert bool(picture.warnings) == (not phrases)
+    assert bool(picture.notices) == (not phrases)
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 12])
 def test_any_number_of_documents_is_drawn_with_their_phrases(count):
     documents = [*load_corpus("demo")[:count], Document(text="It is so.")]
     reports = []
-    picture, drawn = corpus_picture(
-        surveyed(documents, title="", method=SMALL), progress=lambda *at: reports.append(at)
-    )
-    assert drawn == list(range(count)) and reports == [(0, 0, "Laying out the disk")]
+    picture = draw_corpus(MapRequest(method=SMALL), documents, "", progress=lambda *at: reports.append(at))
+    assert [mark.whole for mark in picture.marks[:count]] == [document.full_text for document in documents[:count]]
+    assert reports[-1] == (0, 0, "Laying out the disk")
     again = restored(json.loads(json.dumps(stored(picture))))
     assert (as_json(again), as_csv(again)) == (as_json(picture), as_csv(picture))
-    assert "no candidate phrase: 1" in picture.warnings[0]
+    assert "no candidate phrase: 1" in picture.notices[-1].message
     assert (np.linalg.norm(picture.layout.disk, axis=1) < 1).all()
     for phrase in picture.marks[count:]:
         assert phrase.text.lower()[:3] in documents[phrase.links[0]].full_text.lower()
@@ -147,3 +147,17 @@ def test_the_notebook_figure_labels_the_best_phrases():
 def test_a_method_without_a_ball_is_refused():
     with pytest.raises(KpeError, match="Choose a HyperMatch model"):
         disk_figure(TEXT, method="tfidf")
+
+
+def test_more_documents_than_a_disk_takes_are_refused():
+    documents = [Document(id=str(number), text=f"Reef {number}.") for number in range(MOST_DOCUMENTS + 1)]
+    with pytest.raises(KpeError, match="more than 2,000 documents"):
+        draw_corpus(MapRequest(method=SMALL), documents, "")
+
+
+def test_a_disk_for_sharing_holds_only_the_columns_that_were_chosen():
+    columns = {"email": "desk@example.org", "ward": "Geriatrics"}
+    documents = [replace(document, columns=columns) for document in load_corpus("demo")[:3]]
+    picture = draw_corpus(MapRequest(method=SMALL), documents, "")
+    assert b"example.org" not in as_html(picture) + as_json(picture) and b"Geriatrics" not in as_html(picture)
+    assert b"Geriatrics" in as_html(draw_corpus(MapRequest(method=SMALL, columns=["ward"]), documents, ""))

@@ -1,6 +1,8 @@
 """From the ball to the disk: what each layout keeps, and the measures of what it loses."""
 
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ import torch
 from kpe_core.geometry import ball
 from kpe_core.geometry.angles import around
 from kpe_core.geometry.fidelity import disk_distances, measure
-from kpe_core.geometry.neighbourhoods import tsne_disk, umap_disk
+from kpe_core.geometry.neighbourhoods import tsne_disk
 
 
 def cloud(count, width, c=1.0, seed=0):
@@ -48,16 +50,24 @@ def test_fitted_angles_beat_chance_and_shuffled_ones_do_not():
     assert shuffled.recall == pytest.approx(shuffled.chance, abs=0.05)
 
 
-def keeps_clusters_apart_inside_the_disk(lay_out):
-    disk = lay_out(ball.mobius_add(cloud(3, 16).repeat_interleave(20, dim=0), cloud(60, 16, seed=1) / 10))
-    nearest = (disk_distances(disk, c=1) + 1e9 * np.eye(60)).argmin(axis=1)
-    return (np.linalg.norm(disk, axis=1) < 1).all() and (nearest // 20 == np.arange(60) // 20).all()
+def keeps_clusters_apart_inside_the_disk(lay_out, size=20):
+    disk = lay_out(ball.mobius_add(cloud(3, 16).repeat_interleave(size, dim=0), cloud(3 * size, 16, seed=1) / 10))
+    nearest = (disk_distances(disk, c=1) + 1e9 * np.eye(3 * size)).argmin(axis=1)
+    return (np.linalg.norm(disk, axis=1) < 1).all() and (nearest // size == np.arange(3 * size) // size).all()
 
 
 def test_tsne_keeps_clusters_apart():
     assert keeps_clusters_apart_inside_the_disk(lambda points: tsne_disk(points.numpy()))
 
 
-@pytest.mark.skipif(not os.environ.get("KPE_TEST_UMAP"), reason="UMAP compiles for minutes: set KPE_TEST_UMAP=1")
-def test_umap_keeps_clusters_apart():
-    assert keeps_clusters_apart_inside_the_disk(lambda own: umap_disk(ball.pairwise_distances(own, own).numpy()))
+def test_umap_keeps_clusters_apart(tmp_path):
+    """In a process of its own, where numba is told not to compile: that would take minutes."""
+
+    def lay_out(points):
+        np.save(path := tmp_path / "array.npy", ball.pairwise_distances(points, points).numpy())
+        script = "import sys, numpy as np; from kpe_core.geometry.neighbourhoods import umap_disk; "
+        script += "np.save(sys.argv[1], umap_disk(np.load(sys.argv[1])))"
+        subprocess.run([sys.executable, "-c", script, path], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, check=True)
+        return np.load(path)
+
+    assert keeps_clusters_apart_inside_the_disk(lay_out, size=7)

@@ -15,10 +15,11 @@ def show_script(entry: str, data: Any = None, *, key: str, saved_as: str | None 
     While `data` stays the same, a rerun leaves the view as the person has moved it. A view that can be
     saved as an HTML file has `saved_as`, that file's title. `data` may be given as the text of its JSON.
     """
-    script = f"const component = (() => {{\n{assets.script('component.js')}\nreturn main;\n}})();\n"
-    script += f"{assets.script(entry)}export default (mounted) => component.mount(main.build, mounted);\n"
+    script = f"""{assets.loader()}
+const [{{ mount }}, {{ build }}] = await Promise.all([load("component.js"), load("{entry}")]);
+export default (mounted) => mount(build, mounted);"""
     name = entry.removesuffix(".js").replace("/", "_")
-    # Registering the same script again changes nothing, and only the scripts that a page shows are ever read.
+    # Registering the same script again changes nothing.
     component = st.components.v2.component(f"kpe_{name}", js=script, css=assets.styles())
     text = data if isinstance(data, str) else json.dumps(data)
     payload = {

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from kpe_core.collection.request import MapRequest
+from kpe_core.documents.document import Document
 from kpe_core.rankers import methods
 from kpe_core.storage.digests import digest
 from kpe_core.ui import current, state
@@ -14,11 +16,11 @@ from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.disk.pictures import cached_picture
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
-from kpe_core.collection.stored import read_in, survey_of
-from kpe_core.ui.messages import show_warning, showing_errors
+from kpe_core.ui.messages import show_notices, showing_errors
 from kpe_core.ui.ranking import rank
 from kpe_core.ui.results import result_picker, stored_results
 from kpe_core.ui.widgets import document_editor, download, method_picker
+from kpe_core.workspace.maps import records_of
 
 if TYPE_CHECKING:
     from kpe_core.disk.picture import Picture
@@ -79,23 +81,24 @@ def many_documents(bar: DeltaGenerator) -> None:
             show_job(job)
     if result:
         with showing_errors():
-            places, picture = result.value["places"], restored(result.value["picture"])
-            if (opened := _show(picture, bar, key="many_documents")) is not None and opened in range(len(places)):
+            picture = restored(result.value["picture"])
+            opened = _show(picture, bar, key="many_documents")
+            if opened is not None and opened in range(len(picture.marks)) and (text := picture.marks[opened].whole):
                 choice = CorpusChoice.of(result.workspace, result.arguments["corpus"])
-                current.set_document(choice.load()[places[int(opened)]], part_of=choice)
+                same = (document for document in choice.load() if document.full_text == text)
+                current.set_document(next(same, Document(text=text)), part_of=choice)
                 show_one_document()
                 st.rerun()
 
 
 def _draw(job: Job, corpus: Mapping[str, Any], method: str, layout: str) -> None:
-    from kpe_core.disk.many_documents import MOST_DOCUMENTS, corpus_picture, stored
+    from kpe_core.disk.many_documents import draw_corpus, stored
 
     choice = CorpusChoice.of(job.workspace, corpus)
-    taken = (documents := choice.load())[:MOST_DOCUMENTS]
-    title = f"{choice.name}, by {methods.label_for(method, taken)}"
-    survey = survey_of(read_in(job, taken, method), taken, choice.name)
-    picture, places = corpus_picture(survey, out_of=len(documents), umap=layout == "umap", progress=job.report)
-    job.keep({"places": places, "picture": stored(picture)}, title)
+    picture = draw_corpus(
+        MapRequest(method=method), records_of(choice), choice.name, layout=layout, progress=job.report
+    )
+    job.keep({"picture": stored(picture)}, f"{choice.name}, by {picture.model}")
 
 
 def _show(picture: "Picture", bar: DeltaGenerator, *, key: str) -> int | None:
@@ -103,11 +106,11 @@ def _show(picture: "Picture", bar: DeltaGenerator, *, key: str) -> int | None:
     from kpe_core.plotting.disk_file import as_csv
 
     with st.container():
-        for warning in picture.warnings:
-            show_warning(warning)
+        show_notices(picture.notices)
     with bar:
         st.space("stretch")
         download("CSV", lambda: as_csv(picture), "disk.csv")
     scene = picture.scene() | {"key": digest(picture.layout.disk.tobytes())[:16]}
+    scene["unshared"] = [mark.columns for mark in picture.marks]
     opened: int | None = show_script("viewer/full.js", scene, key=key, saved_as=picture.title)
     return opened

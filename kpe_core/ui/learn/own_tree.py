@@ -1,7 +1,6 @@
 """Lesson 7's terms or collection."""
 
 import io
-from importlib.resources import files
 from typing import Any
 
 import streamlit as st
@@ -9,21 +8,17 @@ import streamlit as st
 from kpe_core.documents.readers.files import File
 from kpe_core.documents.readers.term_tables import read_terms
 from kpe_core.encoders import hub
+from kpe_core.lessons.course import EXAMPLE_TERMS
 from kpe_core.ui import state
-from kpe_core.ui.corpus import CorpusChoice
 from kpe_core.ui.disk.component import show_script
-from kpe_core.ui.jobs import current_job, show_job
 from kpe_core.ui.learn.lines import lines_box
-from kpe_core.workspace.maps import edits_of
-from kpe_core.ui.map.launch import KIND, launch
-from kpe_core.collection.stored import survey_of
+from kpe_core.ui.map.launch import choose_map
+from kpe_core.ui.map.viewer import current_map
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.ranking import fetch_encoder
-from kpe_core.ui.results import result_picker, stored_results
 
 _Tree = tuple[list[str], list[int]]  # Names and parents.
 _TERMS, _COLLECTION = _SOURCES = ("Your terms", "Your collection")
-_EXAMPLE = files(__package__).joinpath("terms.txt").read_text(encoding="utf-8").strip()
 
 
 def show() -> None:
@@ -36,7 +31,7 @@ def show() -> None:
 
 
 def _terms() -> _Tree:
-    text = lines_box("A term a line, in any order", key="learn.terms", example=_EXAMPLE, read=_lines_of)
+    text = lines_box("A term a line, in any order", key="learn.terms", example=EXAMPLE_TERMS, read=_lines_of)
     terms = _checked(File("Your terms", lambda: io.BytesIO(text.encode(errors="replace"))))
     with st.container(gap=None):
         fetch_encoder(hub.MINILM)
@@ -58,34 +53,18 @@ def _lines_of(file: File) -> str:
 def _arranged(terms: list[str]) -> _Tree:
     from kpe_core.terms.hierarchy import hierarchy
 
-    found = hierarchy(terms, min_confidence=0.1)  # Half the default: the lesson is better served by one whole tree.
-    return list(found.terms), found.parents.tolist()
+    forest = hierarchy(terms, min_confidence=0.1)  # Half the default: the lesson is better served by one whole tree.
+    return list(forest.terms), forest.parents.tolist()
 
 
 def _collection() -> _Tree | None:
     """The Map page's own form and maps, so that a collection is read once for both."""
-    maps = stored_results(KIND)
-    bar = st.container(horizontal=True, vertical_alignment="bottom")
-    with st.container(width=620):
-        launch(maps, bar)
-    with st.container(gap=None):
-        if job := current_job(KIND):
-            show_job(job)
-    with bar:
-        result = result_picker(maps, "Map", url=None)
+    result = choose_map(st.container(horizontal=True, vertical_alignment="bottom"), url=None)
     if not result:
         return None
-    corpus = CorpusChoice.of(result.workspace, result.arguments["corpus"])
-    wanted = result.id, state.recall(f"map.themes.{result.id}", 0) or None, edits_of(corpus)
-    if st.session_state.get("learn.tree", (None,))[0] != wanted:
-        from kpe_core.collection.theme_map import ThemeMap
-        from kpe_core.lessons.own_tree import tree_of
+    from kpe_core.lessons.own_tree import tree_of
 
-        with st.spinner("Finding the themes"):
-            found = ThemeMap(survey_of(result.value, corpus.load(), corpus.name), *wanted[1:])
-        st.session_state["learn.tree"] = wanted, tree_of(found)
-    tree: _Tree = st.session_state["learn.tree"][1]
-    return tree
+    return tree_of(current_map(result))
 
 
 @st.cache_data(max_entries=32, show_spinner="Fitting the tree to the disk and to the plane")

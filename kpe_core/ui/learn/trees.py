@@ -3,6 +3,7 @@
 import streamlit as st
 
 from kpe_core.documents.corpora.downloads import MAMMALS_CREDIT
+from kpe_core.lessons.course import EXAMPLE_PAIRS
 from kpe_core.lessons.pairs import read_pairs, text_of
 from kpe_core.lessons.trees import BUILT_IN, MOST_NODES, LessonTree, described, hierarchy_of, mammals
 from kpe_core.ui import state
@@ -11,17 +12,16 @@ from kpe_core.ui.learn.lines import lines_box
 from kpe_core.ui.messages import escape, showing_errors
 
 _MAMMALS = "WordNet's mammals"
-_OWN = "Your own pairs"
-_EXAMPLE = "apple, fruit\npear, fruit\nplum, fruit\nleek, vegetable\nkale, vegetable\nfruit, food\nvegetable, food"
+_PAIRS = "Your own pairs"
 
 
 def show() -> None:
     """The choice, and the hierarchy in training."""
-    names = [*BUILT_IN, _MAMMALS, _OWN]
+    names = [*BUILT_IN, _MAMMALS, _PAIRS]
     kept = state.kept("learn.hierarchy", names[0], among=names, url="hierarchy")
     name = st.pills("Hierarchy", names, required=True, label_visibility="collapsed", **kept) or names[0]
     with showing_errors(stop=False):
-        hierarchy = _mammals() if name == _MAMMALS else _own() if name == _OWN else BUILT_IN[name]()
+        hierarchy = _mammals() if name == _MAMMALS else _typed_pairs() if name == _PAIRS else BUILT_IN[name]()
         show_script("lessons/trees.js", vars(hierarchy), key="trees")
         if name == _MAMMALS:
             st.caption(f"{MAMMALS_CREDIT}.")
@@ -32,9 +32,9 @@ def _mammals() -> LessonTree:
     return mammals()
 
 
-def _own() -> LessonTree:
+def _typed_pairs() -> LessonTree:
     label = f"A child and its parent, or any of its ancestors, on each line (up to {MOST_NODES:,} nodes)"
-    given = read_pairs(lines_box(label, key="learn.pairs", example=_EXAMPLE, read=text_of))
+    given = read_pairs(lines_box(label, key="learn.pairs", example=EXAMPLE_PAIRS, read=text_of))
     hierarchy = hierarchy_of(given.pairs)
     st.caption(escape(described(hierarchy, given)))
     return hierarchy

@@ -9,7 +9,9 @@ import { HOME, MapView } from "./view.js";
 const VIEWS = ["themes", "vocabulary"];
 
 // `send` takes an edit, or a document to open, to the page. A file has no page, and cannot be edited.
-export function build(root, scene, send) {
+export function build(root, { unshared, ...shared }, send) {
+  // The app shows every column, but a saved file has only those that were chosen.
+  const scene = unshared ? { ...shared, groups: unshared.groups, documents: shared.documents.map((each, number) => ({ ...each, columns: unshared.columns[number] })) } : shared;
   const view = new MapView(scene, () => root.keep?.(view.kept));
   const { stage } = view;
   const tell = send && ((request) => send({ ...request, edits: scene.edits }));
@@ -35,7 +37,7 @@ export function build(root, scene, send) {
         name: "map",
         caption: () => `${scene.title}. Keyphrases by ${scene.model}. ${scene.claims[view.view]}`,
         page: root.page,
-        scene: () => ({ ...scene, kept: view.kept }),
+        scene: () => ({ ...shared, kept: { ...view.kept, ...(view.selected.kind === "group" && { selected: {} }) } }),
       }),
     ),
     element("div.split", stage.element, panel),

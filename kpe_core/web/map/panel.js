@@ -174,7 +174,7 @@ function strays({ view, documentRow }) {
 }
 
 function reading({ view, send, documents, chips, documentRow }, number) {
-  const { id, title, text, phrases, columns, near, stray } = documents[number];
+  const { doi, year, title, text, phrases, columns, near, stray } = documents[number];
   const characters = [...(title ? `${title}\n\n${text}` : text)]; // Spans count code points.
   const spans = phrases.flatMap(([, own]) => own).sort((a, b) => a[0] - b[0] || b[1] - a[1]);
   const marked = (from, to) => highlighted(characters, spans, from, Math.min(to, characters.length), termsOf(view.query));
@@ -182,7 +182,7 @@ function reading({ view, send, documents, chips, documentRow }, number) {
   const body = element("p.body", marked(start, start + MOST_SHOWN));
   const rest = button("The rest of the text", () => (body.append(...marked(start + MOST_SHOWN, Infinity)), rest.remove()));
   return [
-    element("h3", title ? marked(0, start - 2) : id),
+    element("h3", title ? marked(0, start - 2) : (columns.id ?? "Document")),
     element(
       "div.row",
       view.view === "themes" && button("Centre it", () => view.centre(view.selected)),
@@ -192,7 +192,7 @@ function reading({ view, send, documents, chips, documentRow }, number) {
     body,
     characters.length > start + MOST_SHOWN && rest,
     chips(phrases.map(([own]) => own)),
-    table([["id", id], ...Object.entries(columns).filter(([, value]) => value).map(([name, value]) => [name, clipped(value, 200)])]),
+    table(Object.entries({ year: String(year ?? ""), DOI: doi, ...columns }).filter(([, value]) => value).map(([name, value]) => [name, clipped(value, 200)])),
     section("Most alike", "", near, documentRow),
   ];
 }

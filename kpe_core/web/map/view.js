@@ -31,7 +31,7 @@ export class MapView {
     scene.documents.forEach(({ phrases }, document) => phrases.forEach(([phrase]) => this.documentsOf[phrase].push(document)));
     this.years = scene.documents.map(({ year }) => year).filter(Boolean).sort((a, b) => a - b);
     this.trees = Object.fromEntries(Object.entries(scene.trees).map(([name, nodes]) => [name, grown(nodes, scene.themes)]));
-    this.findDocuments = searcher(() => scene.documents.map(({ id, title, text, columns }) => [id, title, text, ...Object.values(columns)].join("\n")));
+    this.findDocuments = searcher(() => scene.documents.map(({ doi, title, text, columns }) => [doi, title, text, ...Object.values(columns)].join("\n")));
     this.findPhrases = searcher(() => scene.phrases.map((spellings) => spellings.join("\n")));
     this.stage = new Stage({
       name: `The map of ${scene.title}. The arrow keys move it, and the panel after it lists all that it shows.`,

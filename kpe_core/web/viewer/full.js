@@ -12,7 +12,9 @@ const FIRST_LABELS = 15;
 const LAYOUTS = [0, 2, 1]; // Those of a scene, in the order of the menu.
 
 // `open(index)` is called to open a document of many; a file has nowhere to open one.
-export function build(root, picture, open) {
+export function build(root, { unshared, ...shared }, open) {
+  // The app shows every column, but a saved file has only those that were chosen.
+  const picture = unshared ? { ...shared, marks: shared.marks.map((mark, index) => (unshared[index] ? { ...mark, columns: unshared[index] } : mark)) } : shared;
   const view = new View(picture, FIRST_LABELS, () => root.keep?.(view.kept));
   const { scene, stage, projections } = view;
   const [panel, note, verdict] = [Object.assign(element("aside.panel"), { ariaLabel: "Details", tabIndex: 0 }), element("p.note"), element("div", honesty(scene))];
@@ -26,7 +28,7 @@ export function build(root, picture, open) {
       scene.centred ? documentControls(view, () => fill(verdict, honesty(scene))) : corpusControls(view),
       element("span.spacer"),
       element("div.segmented", button("−", () => view.zoom(1 / 1.5), "Zoom out"), button("+", () => view.zoom(1.5), "Zoom in"), button("Reset", () => view.reset())),
-      saveButtons(stage, { name: "disk", caption, page: root.page, scene: () => ({ ...picture, kept: view.kept }) }),
+      saveButtons(stage, { name: "disk", caption, page: root.page, scene: () => ({ ...shared, kept: view.kept }) }),
     ),
     element("div.split", stage.element, panel),
     element("div.footer", note, fullScreenButton(() => screen)),

@@ -5,7 +5,7 @@ import { Labels, inBox } from "../labels.js";
 import { KLEIN, POINCARE, radial } from "../projections.js";
 import { searcher } from "../search.js";
 import { Stage } from "../stage.js";
-import { byColumn, byScore, groupingColumn } from "./colouring.js";
+import { byColumn, byScore, columnNames, groupingColumn } from "./colouring.js";
 import { drawCorpus } from "./draw_corpus.js";
 import { drawDocument } from "./draw_document.js";
 import { drawTree } from "./draw_tree.js";
@@ -30,7 +30,7 @@ export class View {
     this.projections = [POINCARE, KLEIN, radial(farthest)];
     this.column = scene.centred ? undefined : groupingColumn(scene.marks);
     this.colouring = scene.centred ? byScore(scene.marks) : byColumn(scene.marks, this.column);
-    this.find = searcher(() => scene.marks.map(({ text, whole = "", columns = {} }) => [text, whole, columns.id].join("\n")));
+    this.find = searcher(() => scene.marks.map(({ text, whole = "", columns = {} }) => [text, whole, ...Object.values(columns)].join("\n")));
     this.stage = new Stage({
       name: `The Poincaré disk of ${scene.title}. The arrow keys move it, and the panel after it lists what it shows.`,
       movable: true,
@@ -54,7 +54,7 @@ export class View {
   #restore({ selected, query, top, layout, column, projection, camera }) {
     this.layOut(layout);
     this.search(query);
-    if (!this.scene.centred) this.colourBy(column ?? undefined);
+    if (!this.scene.centred) this.colourBy(columnNames(this.scene.marks).includes(column) ? column : undefined);
     Object.assign(this.stage.camera, camera, { projection: this.projections[projection] });
     Object.assign(this, { selected, top });
   }

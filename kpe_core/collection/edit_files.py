@@ -1,0 +1,72 @@
+"""A person's changes to a map, as a file and the workspace keep them."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from kpe_core.errors import KpeError
+from kpe_core.storage.versions import check_version
+
+FORMAT_VERSION = 2
+LONGEST_NAME = 120
+# Each action, with the number of themes and of phrases that it names.
+_ACTIONS = {"rename": (1, 0), "merge": (2, 0), "split": (1, 0), "merge phrases": (0, 2), "drop phrase": (0, 1)}
+_NO_EDITS = "holds no edits of a map. Download them from the Map page, or name a map that was saved as JSON."
+
+
+@dataclass(frozen=True)
+class MapEdit:
+    """An action on `themes`, each known by a sample of its texts, or on `phrases`. In a merge, the first is kept."""
+
+    action: str
+    themes: tuple[str, ...] = ()
+    phrases: tuple[str, ...] = ()
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        texts = all(isinstance(part, str) for part in (self.action, *self.themes, *self.phrases, self.name))
+        if not texts or _ACTIONS.get(self.action) != (len(self.themes), len(self.phrases)):
+            raise KpeError(f"This is no edit of a map: {str(self.action)[:40]!r}. Choose from: {', '.join(_ACTIONS)}.")
+        if len(self.name) > LONGEST_NAME:
+            raise KpeError(f"The name has {len(self.name):,} characters; the limit is {LONGEST_NAME}. Shorten it.")
+
+
+@dataclass(frozen=True)
+class SavedEdits:
+    """The `steps` in order, and the number of themes that was asked for when they were made."""
+
+    steps: tuple[MapEdit, ...] = ()
+    theme_count: int | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """The content of ``edits.json``, which a map's JSON has too."""
+        steps = [{name: value for name, value in asdict(step).items() if value} for step in self.steps]
+        return {"format_version": FORMAT_VERSION, "edits": steps, "theme_count": self.theme_count}
+
+    @classmethod
+    def from_json(cls, stored: Any, name: str) -> "SavedEdits":
+        """The inverse of `to_json`, for something called `name`."""
+        try:
+            check_version(stored["format_version"], FORMAT_VERSION, name)
+            return cls(tuple(map(_step, stored["edits"])), stored.get("theme_count"))
+        except (KeyError, TypeError, AttributeError):
+            raise KpeError(f"{name} {_NO_EDITS}") from None
+
+
+def _step(step: Any) -> MapEdit:
+    return MapEdit(
+        step["action"], tuple(step.get("themes", ())), tuple(step.get("phrases", ())), step.get("name") or ""
+    )
+
+
+def read_edits(path: Path) -> SavedEdits:
+    """The edits in a file."""
+    try:
+        return SavedEdits.from_json(json.loads(path.read_bytes()), str(path))
+    except OSError as error:
+        raise KpeError(f"Cannot read the edits in {path}: {error.strerror}. Check the path.") from error
+    except json.JSONDecodeError as error:
+        raise KpeError(f"{path} is not JSON at line {error.lineno}, so it {_NO_EDITS}") from error
+    except (ValueError, RecursionError) as error:
+        raise KpeError(f"{path} {_NO_EDITS}") from error

@@ -1,0 +1,61 @@
+"""What a map is asked to be. All its defaults and checks are here, for the command, the library and the app."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from kpe_core.collection.edit_files import SavedEdits
+from kpe_core.documents.document import Document
+from kpe_core.errors import KpeError
+from kpe_core.rankers import methods
+
+MOST_DOCUMENTS = 20_000
+MOST_CHARACTERS = 80_000_000
+MOST_THEMES = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class MapRequest:
+    """`method` lists the keyphrases. Without a number of `themes`, the map has that of its `edits`, or finds one.
+
+    `columns` are the columns of the input that a page made for sharing may hold.
+    """
+
+    method: str = methods.DEFAULT
+    device: str | None = None
+    themes: int | None = None
+    edits: SavedEdits = field(default_factory=SavedEdits)
+    columns: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", (self.columns,) if isinstance(self.columns, str) else tuple(self.columns))
+        if self.themes is None:
+            object.__setattr__(self, "themes", self.edits.theme_count)
+
+    def check(self, documents: Sequence[Document]) -> None:
+        """Refuse what cannot be mapped, before any model runs."""
+        if not documents:
+            raise KpeError("There are no documents to map. Give a table, an export or a folder of them.")
+        if len(documents) > MOST_DOCUMENTS:
+            raise KpeError(f"There are more than {MOST_DOCUMENTS:,} documents, a map's limit. Map a part of them.")
+        if (characters := sum(len(document.full_text) for document in documents)) > MOST_CHARACTERS:
+            raise KpeError(
+                f"The documents have {characters:,} characters; a map's limit is {MOST_CHARACTERS:,}. "
+                "Map a part of them, or only their abstracts."
+            )
+        most = min(MOST_THEMES, len({document.full_text for document in documents}))
+        if self.themes is not None and self.themes not in range(1, most + 1):
+            why = "the limit" if most == MOST_THEMES else "the number of different texts"
+            raise KpeError(f"Cannot find {self.themes!r} themes. Ask for a whole number from 1 to {most}, {why}.")
+        offered = column_names(documents)
+        if unknown := [name for name in self.columns if name not in offered]:
+            raise KpeError(f"`columns=` names {unknown[0]!r}, which is no column. Choose from: {', '.join(offered)}.")
+
+
+def column_names(documents: Sequence[Document]) -> list[str]:
+    """The columns that can be chosen for sharing."""
+    return list(dict.fromkeys(["id", *(name for document in documents for name in document.columns)]))
+
+
+def shared_columns(document: Document, chosen: Sequence[str]) -> dict[str, str]:
+    """The document's cells in the `chosen` columns."""
+    return {name: value for name, value in {"id": document.id, **document.columns}.items() if name in chosen}
