@@ -12,6 +12,7 @@ from kpe_core.documents.document import Document
 from kpe_core.text.english.function_words import FUNCTION_WORDS
 from kpe_core.text.language import ENGLISH, Language
 from kpe_core.text.languages import language, names
+from kpe_core.text.wrapping import lexicon
 
 Item = TypeVar("Item")
 Chances = dict[str, float]
@@ -22,6 +23,9 @@ _WORD = re.compile(r"[^\W\d_]+")
 _FEWEST_WORDS = 4
 _BENEFIT_OF_THE_DOUBT = 12  # Another language must be so many times as likely as the expected one.
 _NEIGHBOURS = 100
+_SHORT_TEXT_WORDS = 30
+_LATIN = "la"
+_LAST_GREEK_LETTER = "ω"
 
 
 def language_of(document: Document) -> Language:
@@ -80,7 +84,31 @@ def _chances(sample: str) -> Chances:
     if words.count("the") > 0.015 * len(words) and function_words > 0.22 * len(words) + 0.7:
         return {ENGLISH.code: 1.0}
     ranked: list[tuple[str, float]] = _detector().rank(sample)
-    return {code: chance for code, chance in ranked if chance * _BENEFIT_OF_THE_DOUBT >= ranked[0][1]}
+    chances = {code: chance for code, chance in ranked if chance * _BENEFIT_OF_THE_DOUBT >= ranked[0][1]}
+    if len(words) >= _SHORT_TEXT_WORDS or ENGLISH.code in chances:
+        return chances
+    if _LATIN in chances:  # In a title, it is the name of a species or of a disease.
+        return {}
+    if _may_be_english(sample, ranked[0][0]):
+        chances[ENGLISH.code] = 0.0
+    return chances
+
+
+def _may_be_english(sample: str, detected: str) -> bool:
+    """Whether a short text has English words and no sign of the `detected` language outside its names.
+
+    The detector goes by runs of letters, so technical terms and foreign names mislead it.
+    """
+    words = _WORD.findall(sample)
+    if max(map(max, words)) > _LAST_GREEK_LETTER or not any(map(str.isascii, words)):
+        return False
+    is_function_word = language(detected).is_function_word
+    for word in words:
+        is_english = word in FUNCTION_WORDS or (len(word) > 3 and word in lexicon())
+        if word.islower() and len(word) > 1 and not is_english and (not word.isascii() or is_function_word(word)):
+            return False
+    english_words = sum(len(word) > 3 and word.lower() in lexicon() for word in words)
+    return 3 * english_words >= len(words)
 
 
 @cache
