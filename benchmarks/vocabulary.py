@@ -20,10 +20,10 @@ from kpe_core.documents.readers.vocabularies import Label, read_vocabulary
 from kpe_core.encoders.phrases import plain_encoder
 from kpe_core.output.tables import text_table
 from kpe_core.progress import silent
-from kpe_core.terms.keys import term_words
 from kpe_core.terms.vocabulary import likeness
 from kpe_core.terms.vocabulary.index import LabelIndex
 from kpe_core.terms.vocabulary.vocabulary import Vocabulary, load_vocabulary
+from kpe_core.text.keys import term_words
 from kpe_core.training.terms.thesauri import Thesaurus, read_pairs
 
 Question = tuple[str, str | None]

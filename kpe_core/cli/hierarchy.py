@@ -34,11 +34,10 @@ def run(arguments: argparse.Namespace) -> None:
     terms = read_terms(piped if arguments.terms == STANDARD_INPUT else on_disk(Path(arguments.terms)))
 
     from kpe_core.disk.term_files import as_csv, as_json, as_outline
-    from kpe_core.terms.hierarchy import hierarchy
+    from kpe_core.terms.hierarchy import HierarchyRequest, arrange
 
+    request = HierarchyRequest(root=arguments.root, min_confidence=arguments.min_confidence, model=arguments.model)
     with progress_bar("terms") as show:
-        found = hierarchy(
-            terms, root=arguments.root, min_confidence=arguments.min_confidence, model=arguments.model, progress=show
-        )
-    content = {"json": as_json, "csv": as_csv}.get(format, as_outline)(found)
+        hierarchy = arrange(terms, request, show)
+    content = {"json": as_json, "csv": as_csv}.get(format, as_outline)(hierarchy)
     destination.write(content.encode("utf-8-sig" if arguments.output and format == "csv" else "utf-8", "replace"))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,15 +11,20 @@ import torch
 from torch import Tensor
 
 from kpe_core.arrays import Floats, Indices
+from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError
+from kpe_core.notices import Notice, collecting, inform, warn
 from kpe_core.progress import Progress, silent
 from kpe_core.terms.forest import forest
-from kpe_core.terms.keys import term_key
 from kpe_core.terms.model import TermModel, shipped_model
 from kpe_core.terms.shortlist import shortlist
+from kpe_core.text.detection import language_of
+from kpe_core.text.keys import term_key
+from kpe_core.text.language import ENGLISH
 
 MAX_TERMS = 20_000
 MAX_TERM_CHARACTERS = 300
+_SAMPLED_TERMS = 100
 
 
 class Edge(NamedTuple):
@@ -28,6 +33,25 @@ class Edge(NamedTuple):
     child: str
     parent: str
     confidence: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class HierarchyRequest:
+    """`root` is the broadest term, which gets no parent; it is added if the list lacks it.
+
+    A term whose best parent is less likely than `min_confidence` stays a root; the default is the model's.
+    `model` is the folder of another model than the shipped one.
+    """
+
+    root: str | None = None
+    min_confidence: float | None = None
+    model: str | os.PathLike[str] | None = None
+
+    def __post_init__(self) -> None:
+        if self.root is not None and not _is_term(self.root):
+            raise KpeError("The root is empty. Name the broadest term, or leave the root out.")
+        if self.min_confidence is not None and not 0 <= self.min_confidence <= 1:
+            raise KpeError(f"`min_confidence=` is {self.min_confidence}. Choose it from 0 to 1, such as 0.3.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +66,7 @@ class Hierarchy:
     confidences: Floats = field(repr=False)
     vectors: Floats = field(repr=False)
     radii: Floats = field(repr=False)
+    notices: tuple[Notice, ...] = ()
 
     @property
     def edges(self) -> list[Edge]:
@@ -63,39 +88,45 @@ def hierarchy(
     model: str | os.PathLike[str] | None = None,
     progress: Progress = silent,
 ) -> Hierarchy:
-    """Find each term's broader term among the others. Their order makes no difference, and repeats are dropped.
+    """Find each term's broader term among the others. The options are those of `HierarchyRequest`."""
+    return arrange(terms, HierarchyRequest(root=root, min_confidence=min_confidence, model=model), progress)
 
-    `root` is the broadest term, which gets no parent; it is added if it is not among them. A term whose best parent is
-    less likely than `min_confidence` stays a root. `model` is the folder of another model than the shipped one.
-    """
-    given = _checked(terms, root)
-    if min_confidence is not None and not 0 <= min_confidence <= 1:
-        raise KpeError(f"The least confidence is {min_confidence}. Choose it from 0 to 1, such as 0.3.")
-    loaded = shipped_model() if model is None else TermModel.load(Path(model))
-    keys = [term_key(term.lower()) for term in given]
-    if root is not None and term_key(root.lower()) not in keys:
-        given, keys = [*given, root], [*keys, term_key(root.lower())]
+
+def arrange(terms: Iterable[str], request: HierarchyRequest, progress: Progress = silent) -> Hierarchy:
+    """The hierarchy of `terms`. Their order makes no difference, and repeats are dropped."""
+    distinct = _distinct(terms)
+    with collecting() as notices:
+        language = language_of(Document(text=", ".join(sorted(distinct)[:: 1 + len(distinct) // _SAMPLED_TERMS])))
+        if language is not ENGLISH:
+            warn(f"The terms seem to be in {language.name}. The model of terms knows only English, so check each edge.")
+        if request.root is not None and term_key(request.root.lower()) not in map(term_key, map(str.lower, distinct)):
+            inform(f'The root "{request.root}" was not among the terms, and has been added.')
+            distinct.append(request.root)
+        result = _linked(distinct, request, progress)
+    return replace(result, notices=tuple(notices))
+
+
+def _linked(terms: list[str], request: HierarchyRequest, progress: Progress) -> Hierarchy:
+    model = shipped_model() if request.model is None else TermModel.load(Path(request.model))
+    keys = [term_key(term.lower()) for term in terms]
     # The spellings of one term are judged once. All get its parent, and one of them gets its children.
-    standing: dict[str, int] = {}
-    for number in sorted(range(len(given)), key=lambda number: (keys[number], given[number] != root, given[number])):
-        standing.setdefault(keys[number], number)
-    places = {key: place for place, key in enumerate(standing)}
-    texts = [given[number].lower() for number in standing.values()]
-    vectors = loaded.encoder.vectors(texts, progress=progress)
-    candidates, chances = likely_parents(
-        loaded, texts, vectors, None if root is None else places[term_key(root.lower())]
-    )
-    parents, confidences = forest(
-        candidates, chances, loaded.min_confidence if min_confidence is None else min_confidence
-    )
-    points, _ = loaded.placement(vectors)
-    own = np.array([places[key] for key in keys], dtype=np.int64)
+    representatives: dict[str, int] = {}
+    for number in sorted(range(len(terms)), key=lambda at: (keys[at], terms[at] != request.root, terms[at])):
+        representatives.setdefault(keys[number], number)
+    row_of_key = {key: row for row, key in enumerate(representatives)}
+    texts = [terms[number].lower() for number in representatives.values()]
+    vectors = model.encoder.vectors(texts, progress=progress)
+    root = None if request.root is None else row_of_key[term_key(request.root.lower())]
+    threshold = model.min_confidence if request.min_confidence is None else request.min_confidence
+    parents, confidences = forest(*likely_parents(model, texts, vectors, root), threshold)
+    points, _ = model.placement(vectors)
+    rows = np.array([row_of_key[key] for key in keys], dtype=np.int64)
     return Hierarchy(
-        terms=tuple(given),
-        parents=np.array([*standing.values(), -1])[parents[own]],
-        confidences=confidences[own],
-        vectors=points.directions.double().numpy()[own],
-        radii=points.radii.double().numpy()[own],
+        terms=tuple(terms),
+        parents=np.array([*representatives.values(), -1])[parents[rows]],
+        confidences=confidences[rows],
+        vectors=points.directions.double().numpy()[rows],
+        radii=points.radii.double().numpy()[rows],
     )
 
 
@@ -108,7 +139,7 @@ def likely_parents(model: TermModel, terms: Sequence[str], vectors: Tensor, root
     return listed.parents.numpy(), model.linkers(listed).double().numpy()
 
 
-def _checked(terms: Iterable[str], root: str | None) -> list[str]:
+def _distinct(terms: Iterable[str]) -> list[str]:
     if isinstance(terms, str | bytes | os.PathLike) or not isinstance(terms, Iterable):
         raise KpeError('Give the terms as a list, such as ["reef", "coral reef"]. For a text, use its splitlines().')
     given: dict[str, None] = {}
@@ -117,8 +148,6 @@ def _checked(terms: Iterable[str], root: str | None) -> list[str]:
             given[term] = None
         if len(given) > MAX_TERMS:
             raise KpeError(f"There are more than the limit of {MAX_TERMS:,} terms. Split the list by subject.")
-    if root is not None and not _is_term(root):
-        raise KpeError("The root is empty. Name the broadest term, or leave the root out.")
     return list(given)
 
 

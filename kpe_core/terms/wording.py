@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from kpe_core.terms.keys import term_words
+from kpe_core.text.keys import term_words
 
 Phrase = tuple[str, ...]
 _PREPOSITIONS = frozenset({"of", "in", "for", "on", "with", "to", "by", "from", "at", "between", "under", "against"})

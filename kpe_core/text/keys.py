@@ -1,5 +1,18 @@
-"""The keys under which the forms of a word or a phrase are one, in any language."""
+"""The rules for "the same phrase", in any language. There are several, since a wrong merge costs each use differently.
 
+- `variant_key` merges only inflections. It groups a text's candidates, and checkpoints were trained with it.
+- `spelling_key` and `phrase_key` also merge British and American spellings, accents and dots. They serve listing,
+  excluding and a user's corrections.
+- `term_key` is the same for a vocabulary's labels and a hierarchy's terms. Those come by the hundred thousand and hold
+  no sentences, so one pattern splits them.
+- `Language.match_key` compares stems, as the published protocols do. It merges "universe" with "university", so it
+  serves only for scoring.
+
+``rankers/repeats.py`` goes further within one list: an abbreviation, a word more or less, or a verb for its noun
+repeats a listed phrase.
+"""
+
+import re
 from collections.abc import Callable
 
 from kpe_core.documents.document import Document
@@ -7,6 +20,9 @@ from kpe_core.text.english.terms import whole_terms
 from kpe_core.text.english.variants import spelling_key
 from kpe_core.text.language import ENGLISH, Language
 from kpe_core.text.words import split_words, words_of
+
+_TERM_WORD = re.compile(r"(?:[^\W\d]\.){2,}|[^\W_]+[+#]*|&")
+_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b", re.IGNORECASE)
 
 
 def key_of_words(language: Language) -> Callable[[str], str]:
@@ -17,6 +33,16 @@ def key_of_words(language: Language) -> Callable[[str], str]:
 def phrase_key(phrase: str, language: Language = ENGLISH) -> str:
     """The key of each word of a phrase that stands by itself, such as a label."""
     return " ".join(filter(None, map(key_of_words(language), whole_terms(split_words(phrase, language)).forms)))
+
+
+def term_words(term: str) -> tuple[str, ...]:
+    """A term's words, whatever their case, number, accents, hyphens and side of the Atlantic."""
+    return tuple(spelling_key(word) for word in _TERM_WORD.findall(_POSSESSIVE.sub("", term))) or (term,)
+
+
+def term_key(term: str) -> str:
+    """The `term_words` as one string."""
+    return " ".join(term_words(term))
 
 
 def keyed_words(document: Document) -> tuple[list[str], tuple[bool, ...]]:

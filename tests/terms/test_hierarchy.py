@@ -43,6 +43,15 @@ def test_a_named_root_is_added_and_gets_no_parent():
     assert "eagle" in hierarchy(TERMS, root="Eagle").roots
 
 
+def test_the_result_and_the_command_give_the_same_notices(kpe, tmp_path):
+    terms = ["pêche en mer", "élevage des poissons", "forêt tropicale", "économie de la santé"]
+    foreign, added = (notice.message for notice in hierarchy(terms, root="monde").notices)
+    assert "French" in foreign and "has been added" in added
+    (path := tmp_path / "terms.txt").write_text("\n".join(terms), "utf-8")
+    assert kpe("hierarchy", path, "--root", "monde")[2].splitlines() == [foreign, added]
+    assert hierarchy(TERMS, root="Animals").notices == ()
+
+
 def test_naming_the_root_does_not_flatten_the_tree():
     parents = {"physics": "science", "optics": "physics", "biology": "science", "botany": "biology"}
     parents |= {"genetics": "biology", "mathematics": "science", "algebra": "mathematics", "chemistry": "science"}

@@ -20,7 +20,7 @@ from kpe_core.arrays import Indices
 from kpe_core.documents.readers.vocabularies import Label
 from kpe_core.encoders.phrases import PhraseEncoder
 from kpe_core.progress import Progress
-from kpe_core.terms.keys import term_key
+from kpe_core.text.keys import term_key
 
 VERSION = 1  # Raise it with any change to what an index holds, or to how a vocabulary is read.
 _LABELS_AT_ONCE = 10_000

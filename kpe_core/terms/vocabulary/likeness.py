@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from kpe_core.arrays import Floats, Indices
-from kpe_core.terms.keys import term_words
+from kpe_core.text.keys import term_words
 
 # A logistic regression on MeSH. `python benchmarks/vocabulary.py --fit` prints it.
 WEIGHTS = {

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kpe_core.errors import KpeError
-from kpe_core.terms.keys import term_key
+from kpe_core.text.keys import term_key
 
 Edge = tuple[str, str]
 
