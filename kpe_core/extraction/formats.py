@@ -8,7 +8,8 @@ from textwrap import indent
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction import references, sheets
-from kpe_core.extraction.record import DocumentResult, ExtractionRecord, PhraseRecord, terms_of
+from kpe_core.extraction.record import DocumentResult, ExtractionRecord, PhraseRecord
+from kpe_core.notices import inform
 from kpe_core.output.tables import csv_lines, printable, text_table
 from kpe_core.text.languages import language
 
@@ -58,6 +59,7 @@ def _pieces(results: Iterable[DocumentResult], output: Output) -> Iterator[str]:
         yield from (csv_lines([row], "," if output.format == "csv" else "\t") for row in _rows(results, output))
         return
     index = -1
+    guesses = 0
     for index, (document, record) in enumerate(results):
         if output.format == "jsonl":
             yield _line(document, record, output) + "\n"
@@ -68,14 +70,20 @@ def _pieces(results: Iterable[DocumentResult], output: Output) -> Iterator[str]:
         else:
             write = references.ris if output.format == "ris" else references.bibtex
             yield write(document, _keywords(record))
+            guesses += len(sheets.guessed_terms(record))
+    if guesses:
+        inform(
+            f"Terms that were only guessed by meaning are not written as keywords: {guesses:,}. "
+            "CSV, Excel and JSON list them with their confidence."
+        )
     if output.format == "json":
         yield "\n]\n" if index >= 0 else "[]\n"
 
 
 def _keywords(record: ExtractionRecord) -> list[str]:
     """Where a keyphrase and a term differ only in case, the vocabulary's spelling stands."""
-    texts = [*(phrase["text"] for phrase in record["keyphrases"]), *terms_of(record)]
-    return list({text.casefold(): text for text in texts}.values()) if terms_of(record) else texts
+    texts = [*(phrase["text"] for phrase in record["keyphrases"]), *sheets.certain_terms(record)]
+    return list({text.casefold(): text for text in texts}.values())
 
 
 def _columns(document: Document, output: Output) -> dict[str, str]:

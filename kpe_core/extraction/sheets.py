@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from kpe_core.documents.document import Document
 from kpe_core.documents.readers import columns
 from kpe_core.errors import KpeError
-from kpe_core.extraction.record import DocumentResult, terms_of
+from kpe_core.extraction.record import DocumentResult, ExtractionRecord
 from kpe_core.notices import warn
 from kpe_core.output.tables import without_controls
 
@@ -31,6 +31,22 @@ def unused(name: str, taken: Container[str], remark: str) -> str:
     while name.casefold() in taken:
         name = f"{name} ({remark})"
     return name
+
+
+def certain_terms(record: ExtractionRecord) -> list[str]:
+    """The vocabulary's terms whose labels the document uses, each once."""
+    matches = (phrase.get("vocabulary") for phrase in record["keyphrases"])
+    return list(dict.fromkeys(match["term"] for match in matches if match and match["match"] != "meaning"))
+
+
+def guessed_terms(record: ExtractionRecord) -> list[str]:
+    """The terms that were matched only by meaning, each with the chance that it is right."""
+    certain = certain_terms(record)
+    chances: dict[str, float] = {}
+    for phrase in record["keyphrases"]:
+        if (match := phrase.get("vocabulary")) and match["term"] not in certain:
+            chances[match["term"]] = max(match["confidence"], chances.get(match["term"], 0))
+    return [f"{term} ({chance:.0%})" for term, chance in chances.items()]
 
 
 def long_rows(
@@ -65,11 +81,11 @@ def wide_rows(results: Iterable[DocumentResult], vocabulary: bool = False) -> It
             names |= dict.fromkeys(cells)
             needs_id |= not (document.origin and document.origin.id_column)
             phrases = "; ".join(phrase["text"] for phrase in record["keyphrases"])
-            waiting.write(
-                json.dumps([record["id"], cells, [phrases, *["; ".join(terms_of(record))] * vocabulary]]) + "\n"
-            )
+            terms = ["; ".join(certain_terms(record)), "; ".join(guessed_terms(record))] if vocabulary else []
+            waiting.write(json.dumps([record["id"], cells, [phrases, *terms]]) + "\n")
         taken = {name.casefold() for name in names}
-        added = [unused(name, taken, "extracted") for name in ["keyphrases", *["terms"] * vocabulary]]
+        results_header = ["keyphrases", "terms", "guessed terms"] if vocabulary else ["keyphrases"]
+        added = [unused(name, taken, "extracted") for name in results_header]
         yield [*[unused("id", taken, "given")] * needs_id, *names, *added]
         waiting.seek(0)
         for id, cells, phrases in map(json.loads, waiting):
