@@ -86,7 +86,7 @@ def fit(trials: list[tuple[Vocabulary, list[Question]]]) -> None:
     for vocabulary, questions in trials:
         index = vocabulary.index
         for name, descriptor in questions:
-            if index.spelt(name) is None and index.varied(name) is None:
+            if not index.spelt(name) and not index.varied(name):
                 labels, cues = vocabulary.candidates(name)
                 for place in np.argsort(-cues[:, 1])[:3]:
                     rows.append(cues[place])

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from kpe_core import Extractor, KpeError
+from kpe_core.documents.document import Document
+from kpe_core.notices import collecting
 from kpe_core.terms.vocabulary import vocabulary as module
 from kpe_core.terms.vocabulary.vocabulary import load_vocabulary
 
@@ -50,6 +52,52 @@ def test_a_phrase_gets_its_term_and_says_how(table):
     assert (matches["tumour"].confidence, matches["tumour"].label, matches["tumour"].id) == (1, "Tumors", "D1")
     assert 0.5 <= matches["doctors"].confidence < 1
     assert [vocabulary.match(phrase) for phrase in ("type 1 diabetes", "cats", "pet", "glacier", "", "☃")] == [None] * 6
+
+
+THESAURUS = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://example.org/> .
+:1 skos:prefLabel "Personal computers"@en ; skos:altLabel "PC"@en .
+:2 skos:prefLabel "Prostate cancer"@en ; skos:altLabel "PC"@en .
+:3 skos:prefLabel "bread"@en, "pain"@fr, "Brot"@de .
+:4 skos:prefLabel "eelgrass"@en ; skos:altLabel "Zostera marina"@zxx .
+:5 skos:prefLabel "Rails (birds)"@en ; skos:broader :8 .
+:6 skos:prefLabel "Mercury (planet)"@en .
+:7 skos:prefLabel "Mercury (metal)"@en .
+:8 skos:prefLabel "Birds"@en .
+"""
+
+
+@pytest.fixture
+def thesaurus(tmp_path):
+    (path := tmp_path / "thesaurus.ttl").write_text(THESAURUS)
+    return load_vocabulary(path)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text", "language", "term"),
+    [
+        ("PC", "Prostate cancer is common. Screening finds PC early.", "en", "Prostate cancer"),
+        ("mercury", "Mercury is a liquid metal.", "en", "Mercury (metal)"),
+        ("rails", "The rails hide.", "en", "Rails (birds)"),
+        ("Zostera marina", "Beds of Zostera marina.", "en", "eelgrass"),
+        ("Brot", "Das Brot.", "de", "bread"),
+        ("pain", "Le pain.", "fr", "bread"),
+        ("pain", "The pain.", "en", None),
+    ],
+)
+def test_a_label_is_read_in_the_light_of_its_document(thesaurus, phrase, text, language, term):
+    match = thesaurus.match(phrase, Document(text=text, language=language))
+    assert (match and match.term) == term
+
+
+def test_a_shared_label_that_nothing_decides_gets_a_warning_and_no_term(thesaurus):
+    with collecting() as notices:
+        assert thesaurus.match("PC", Document(text="The PC was found early.")) is None
+    assert notices[0].message.startswith('"PC" stands for several terms (Personal computers; Prostate cancer)')
+
+
+def test_the_stored_index_keeps_broader_links(thesaurus):
+    index = type(thesaurus.index).restored(thesaurus.index.stored())
+    assert index.broader[index.terms.index("Rails (birds)")] == [index.terms.index("Birds")]
 
 
 def test_a_vocabulary_is_read_once_and_again_when_it_changes(table, monkeypatch):

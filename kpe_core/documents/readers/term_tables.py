@@ -18,7 +18,10 @@ TERM_COLUMN = re.compile(
     r"(?:entry|alt|alternative|alternate|nonpreferred)?(?:term|label|name)s?|(?:key)?(?:word|phrase)s?"
     r"|synonyms?|variants?|alias(?:es)?"
 )
-PREFERRED_COLUMN = re.compile(r"pref(?:erred)?(?:term|label|name)?|descriptor|concept|(?:main)?heading|canonical|use")
+PREFERRED_COLUMN = re.compile(
+    r"(?:pref(?:erred)?|canonical|standard|normali[sz]ed)(?:term|label|name|form)?|descriptor|concept|(?:main)?heading"
+    r"|use(?:instead)?|replace(?:by|with|ment)|maps?to"
+)
 _TABLES = {"csv": ",", "tsv": "\t", "tab": "\t"}
 _NOT_TEXT = (b"%PDF-", b"\xd0\xcf\x11\xe0")
 _BULLET = re.compile(r"(?:[-*•–·]|\d{1,5}[.)])\s+")
@@ -72,15 +75,23 @@ def term_table(file: File, stream: Peeked) -> tuple[Cells, list[Cells]]:
     filled = [column for column in range(width) if any(row[column] for row in rows)]
     if len(filled) < width:
         rows = [[row[column] for column in filled] for row in rows]
-    # In a plain list, "label" or "name" may well be a term. In a table, only titles stand above a header.
-    for number, row in enumerate(
-        rows[: _TITLE_ROWS if len(filled) > 1 or workbook or file.extension in _TABLES else 0]
-    ):
-        if _is_header(row) and (not number or sum(map(bool, row)) > 1):
+    # In a plain list, "label" or "name" may well be a term.
+    is_table = len(filled) > 1 or workbook or file.extension in _TABLES
+    for number, row in enumerate(rows[:_TITLE_ROWS] if is_table else []):
+        if _is_header(row) and (number == 0 or _heads_the_rest(rows, number)):
             return row, [cells for cells in rows[number + 1 :] if cells != row]
-        if sum(map(bool, row)) > 1:
-            break
     return [], rows
+
+
+def _heads_the_rest(rows: list[Cells], number: int) -> bool:
+    """Whether a later row of column names is the header, and not a term such as "name" among the others."""
+    row = rows[number]
+    if sum(map(bool, row)) < 2:
+        return False
+    under_titles = all(sum(map(bool, above)) == 1 for above in rows[:number])
+    all_names = all(_is_header([cell]) for cell in row if cell)
+    over_numbers = text_columns(rows[number + 1 :]) != text_columns([row])
+    return under_titles or all_names or over_numbers
 
 
 def _split(text: str, usual: str | None) -> list[Cells]:

@@ -6,7 +6,8 @@ vectors the encoder has in a table, and the encoder reads no more than the label
 
 import json
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -22,9 +23,10 @@ from kpe_core.encoders.phrases import PhraseEncoder
 from kpe_core.progress import Progress
 from kpe_core.text.keys import term_key
 
-VERSION = 1  # Raise it with any change to what an index holds, or to how a vocabulary is read.
+VERSION = 2  # Raise it with any change to what an index holds, or to how a vocabulary is read.
 _LABELS_AT_ONCE = 10_000
 _SPACE_IN_A_NAME = re.compile(r"(?<!\d) | (?!\d)")
+_QUALIFIER = re.compile(r" \([^()]+\)\Z")
 
 
 def variant_key(text: str) -> str:
@@ -36,6 +38,7 @@ def variant_key(text: str) -> str:
 class LabelIndex:
     """`concepts` numbers each label's concept in `terms` and `ids`. Preferred labels come first.
 
+    `languages` has each label's language, or nothing if it serves any. `broader` has the concepts above each concept.
     A row of `pieces` weighs a label's pieces by their `rarity`, so that the sum of their vectors has length 1.
     """
 
@@ -43,6 +46,8 @@ class LabelIndex:
     variants: list[str]
     terms: list[str]
     ids: list[str]
+    languages: list[str]
+    broader: list[list[int]]
     concepts: Indices
     rarity: NDArray[np.float32]
     pieces: csr_array
@@ -52,7 +57,7 @@ class LabelIndex:
         """The same index whatever the order of the labels."""
         given = sorted(given, key=lambda label: (label.text != label.preferred, label))
         numbers: dict[tuple[str, str], int] = {}
-        concepts = np.array([numbers.setdefault(label[1:], len(numbers)) for label in given])
+        concepts = np.array([numbers.setdefault((label.preferred, label.id), len(numbers)) for label in given])
         labels = [" ".join(label.text.split()) for label in given]
         variants: list[str] = []
         rows: list[list[int]] = []
@@ -68,11 +73,13 @@ class LabelIndex:
         blocks = (pieces[at : at + _LABELS_AT_ONCE] @ table for at in range(0, len(labels), _LABELS_AT_ONCE))
         lengths = np.concatenate([np.linalg.norm(block, axis=1) for block in blocks])
         pieces.data /= np.repeat(lengths.clip(1e-9), np.diff(starts))
-        return cls(labels, variants, [term for term, _ in numbers], [id for _, id in numbers], concepts, rarity, pieces)
+        terms, ids = [term for term, _ in numbers], [id for _, id in numbers]
+        languages = [label.language for label in given]
+        return cls(labels, variants, terms, ids, languages, _broader(given, numbers), concepts, rarity, pieces)
 
     def stored(self) -> bytes:
         """What `restored` reads."""
-        texts = json.dumps([self.labels, self.variants, self.terms, self.ids]).encode()
+        texts = json.dumps([self.labels, self.variants, self.terms, self.ids, self.languages, self.broader]).encode()
         sparse = {name: getattr(self.pieces, name) for name in ("data", "indices", "indptr")}
         return safetensors.numpy.save(
             {"texts": np.frombuffer(texts, np.uint8), "concepts": self.concepts, "rarity": self.rarity, **sparse}
@@ -82,41 +89,50 @@ class LabelIndex:
     def restored(cls, content: bytes) -> "LabelIndex":
         """The index that `stored` wrote."""
         arrays = safetensors.numpy.load(content)
-        labels, variants, terms, ids = json.loads(arrays["texts"].tobytes())
+        labels, variants, terms, ids, languages, broader = json.loads(arrays["texts"].tobytes())
         shape = len(labels), len(arrays["rarity"])
         pieces = csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=shape)
-        return cls(labels, variants, terms, ids, arrays["concepts"], arrays["rarity"], pieces)
+        return cls(labels, variants, terms, ids, languages, broader, arrays["concepts"], arrays["rarity"], pieces)
 
-    def spelt(self, phrase: str) -> int | None:
-        """The label that is written as `phrase` is, or differs only in case."""
-        phrase = " ".join(phrase.split())
-        return self._as_written.get(phrase, self._in_any_case.get(phrase.casefold()))
+    def spelt(self, phrase: str) -> list[int]:
+        """The labels that are written as `phrase` is, or differ only in case."""
+        return self._in_any_case.get(" ".join(phrase.split()).casefold(), [])
 
-    def varied(self, phrase: str) -> int | None:
-        """The label of which `phrase` is a variant."""
-        return self._by_variant.get(variant_key(phrase))
+    def varied(self, phrase: str) -> list[int]:
+        """The labels of which `phrase` is a variant."""
+        return self._by_variant.get(variant_key(phrase), [])
 
-    def near(self, phrase: str, encoder: PhraseEncoder, count: int) -> Indices:
+    def qualified(self, phrase: str) -> list[int]:
+        """The labels that are `phrase` and a qualifier, as "Rails (birds)" is for "rail"."""
+        return self._without_qualifier.get(variant_key(phrase), [])
+
+    def near(self, phrase: str, encoder: PhraseEncoder, count: int, language: str) -> Indices:
         """The `count` labels whose pieces are most like those of `phrase`, with at most two of any concept."""
-        own = encoder.pieces([phrase])[0][1:-1]
+        pieces = encoder.pieces([phrase])[0][1:-1]
         table = encoder.piece_vectors
-        likeness = self.pieces @ (table @ (self.rarity[own] @ table[own]))
+        likeness = self.pieces @ (table @ (self.rarity[pieces] @ table[pieces]))
+        likeness[~np.isin(self._languages, ["", language])] = -np.inf
         best = np.argpartition(-likeness, min(8 * count, len(likeness) - 1))[: 8 * count]
         best = best[np.lexsort([best, -likeness[best]])]
         earlier = np.tril(self.concepts[best][:, None] == self.concepts[best], -1).sum(axis=1)
         return np.asarray(best[earlier < 2][:count])
 
     @cached_property
-    def _as_written(self) -> dict[str, int]:
-        return _first_places(self.labels)
+    def _languages(self) -> NDArray[np.str_]:
+        return np.array(self.languages)
 
     @cached_property
-    def _in_any_case(self) -> dict[str, int]:
-        return _first_places(list(map(str.casefold, self.labels)))
+    def _in_any_case(self) -> dict[str, list[int]]:
+        return _grouped(enumerate(map(str.casefold, self.labels)))
 
     @cached_property
-    def _by_variant(self) -> dict[str, int]:
-        return _first_places(self.variants)
+    def _by_variant(self) -> dict[str, list[int]]:
+        return _grouped(enumerate(self.variants))
+
+    @cached_property
+    def _without_qualifier(self) -> dict[str, list[int]]:
+        qualified = ((number, label) for number, label in enumerate(self.labels) if label.endswith(")"))
+        return _grouped((number, variant_key(_QUALIFIER.sub("", label))) for number, label in qualified)
 
     @cached_property
     def in_capitals(self) -> bool:
@@ -124,5 +140,17 @@ class LabelIndex:
         return all(map(str.isupper, self.terms))
 
 
-def _first_places(keys: list[str]) -> dict[str, int]:
-    return dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
+def _grouped(keys: Iterable[tuple[int, str]]) -> dict[str, list[int]]:
+    labels = defaultdict(list)
+    for label, key in keys:
+        labels[key].append(label)
+    return labels
+
+
+def _broader(labels: Sequence[Label], concepts: dict[tuple[str, str], int]) -> list[list[int]]:
+    """A link to a concept that the vocabulary lacks is dropped."""
+    by_name = {name: number for names, number in concepts.items() for name in names}
+    parents: list[set[int]] = [set() for _ in concepts]
+    for label in labels:
+        parents[concepts[label.preferred, label.id]].update(by_name[name] for name in label.broader if name in by_name)
+    return list(map(sorted, parents))

@@ -44,10 +44,11 @@ def workbook(*rows):
         ("t.txt.gz", gzip.compress(b"reef\nSea, deep\nNA")),
         ("t.csv", 'Term\nreef\n"Sea, deep"\nNA'),
         ("t.csv", "My terms;\ncount;Keyword\n3;reef\n2;Sea, deep\n;\n1;NA"),
+        ("t.csv", 'Details,Values\nterm,count\nreef,3\n"Sea, deep",2\nNA,1'),
         ("t.tsv", "reef\t3\nSea, deep\t2\nNA\t1"),
         ("t.xlsx", workbook(["term", "count"], ["reef", 3], ["Sea, deep", 2], ["NA", 1])),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_list_of_terms(name, content):
     assert read_terms(file(name, content)) == ["reef", "Sea, deep", "NA"]
@@ -67,12 +68,25 @@ def test_a_plain_list_has_no_header():
         ("v.xlsx", workbook(["Entry term", "Descriptor"], ["atoll", "Reef"])),
         ("v.ttl", TURTLE),
         ("v", TURTLE),
+        ("v.ttl", TURTLE + '<http://example.org/group> a skos:Collection ; skos:prefLabel "Coasts" .'),
+        ("v.txt", "label\treplace by\natoll\tReef\nconclusion\t"),
+        ("v.txt", "Reef;atoll"),
+        ("v.txt", "atoll, Reef => Reef"),
+        ("v.csv", "Ours,Theirs\nterm,preferred term\natoll,Reef"),
         ("v.rdf", XML.encode("utf-16")),
     ],
-    ids=range(8),
+    ids=range(13),
 )
 def test_a_vocabulary(name, content):
-    assert {label[:2] for label in read_vocabulary(file(name, content))} == {("Reef", "Reef"), ("atoll", "Reef")}
+    labels = [label for label in read_vocabulary(file(name, content)) if label.language != "de"]
+    assert {label[:2] for label in labels} == {("Reef", "Reef"), ("atoll", "Reef")}
+
+
+def test_broader_links_are_kept():
+    turtle = TURTLE + '<http://example.org/3> skos:prefLabel "Coast" ; skos:narrower <http://example.org/1> .'
+    links = {label.preferred: label.broader for label in read_vocabulary(file("v.ttl", turtle))}
+    assert links == {"Reef": ("http://example.org/3",), "Coast": ()}
+    assert read_vocabulary(file("v.csv", "term,broader\nReef,Coast|Sea"))[0].broader == ("Coast", "Sea")
 
 
 @pytest.mark.parametrize(
@@ -85,9 +99,11 @@ def test_a_vocabulary(name, content):
         (read_vocabulary, "v.csv", 'term,preferred\n"a,b\nc,d', "quotes"),
         (read_vocabulary, "v.ttl", TURTLE[:-9], "not valid Turtle"),
         (read_vocabulary, "v.ttl", TURTLE.partition("\n")[0], "no skos:prefLabel"),
+        (read_vocabulary, "v.csv", "term,target\natoll,Reef", 'column "target"'),
+        (read_vocabulary, "v.txt", "reef, atoll, cay\nmud, silt", "semicolons"),
         (read_vocabulary, "v.jsonld", "{}", "JSON"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_refusal_names_the_file_and_the_cause(read, name, content, cause):
     with pytest.raises(KpeError, match=f"^{name}: .*{cause}"):
