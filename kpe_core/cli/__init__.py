@@ -10,19 +10,17 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from tqdm import tqdm
-
 from kpe_core.errors import KpeError, reworded
-from kpe_core.output.tables import printable
 from kpe_core.version import __version__
 
 _COMMANDS = {
     "app": "open the app in a browser",
     "extract": "list the keyphrases of documents",
     "evaluate": "score a method, or a file of predictions, on a labelled corpus",
-    "sweep": "score JointGL on every layer of an encoder",
+    "sweep": "score every layer of an encoder",
     "disk": "lay a document's phrases out on the Poincaré disk",
     "map": "find a collection's themes, vocabulary and trends",
+    "duplicates": "count a search's records, and list the duplicates among them",
     "hierarchy": "arrange a list of terms from broader to narrower",
     "train": "train HyperMatch on labelled documents",
     "benchmark": "compare methods on labelled corpora",
@@ -37,6 +35,10 @@ class _ForTerminal(logging.Handler):
     """Writes to standard error, above any progress bar. Messages quote files and their names, and name options."""
 
     def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm  # Imported late, like all that takes time, so that `main` catches an early Ctrl-C.
+
+        from kpe_core.output.tables import printable
+
         lines = reworded(record.getMessage(), _as_flag).split("\n")
         tqdm.write("\n".join(printable(line) for line in lines), file=sys.stderr)
 
@@ -52,23 +54,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # CSV brings its own line ends.
     atexit.register(gc.freeze)  # Python's last search for garbage takes a sixth of a short run.
     given = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="kpe", description="Keyphrase Lab: extract keyphrases, and study how.")
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in _COMMANDS.items():
-        command = commands.add_parser(
-            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
-        )
-        if given[:1] == [name]:
-            module = import_module(f"{__name__}.{name}")
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
     logger = logging.getLogger("kpe_core")
     handler = _ForTerminal()
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
-        arguments = parser.parse_args(given)
+        arguments = _parser(given).parse_args(given)
         status = int(arguments.run(arguments) or 0)
         sys.stdout.flush()
         return status
@@ -90,6 +81,22 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     finally:
         logger.removeHandler(handler)
+
+
+def _parser(given: Sequence[str]) -> argparse.ArgumentParser:
+    """Only the command that is `given` gets its flags, since those need its module."""
+    parser = argparse.ArgumentParser(prog="kpe", description="Keyphrase Lab: extract keyphrases, and study how.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+        )
+        if given[:1] == [name]:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
 
 
 def _discard_output() -> None:

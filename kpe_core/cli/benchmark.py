@@ -5,8 +5,10 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.document import Document
+from kpe_core.documents.duplicates.merging import are_named_corpora
 from kpe_core.documents.readers.files import on_disk
 from kpe_core.documents.sources import load_corpus
 from kpe_core.errors import KpeError
@@ -51,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--at", type=int, action="append", choices=ALL_CUTOFFS, help="the cutoffs of the tests' table (default 5, 10)")
     add("--errors", action="store_true", help=f"add the error analysis of the top {_ERRORS_AT}")
     add("--format", choices=("table", "json", "csv", "markdown", "latex"), default="table")
+    add_duplicate_options(parser)
     add_read_options(parser)
 
 
@@ -67,12 +70,16 @@ def run(arguments: argparse.Namespace) -> None:
         methods=tuple(ExtractionRequest(method=method) for method in dict.fromkeys(chosen)),
         files=tuple(on_disk(Path(path)) for path in arguments.predictions or ()),
         limit=arguments.limit,
+        decisions=decisions_of(arguments),
     )
     corpora = {name: load_corpus(name, replace(read_options(arguments), limit=None)) for name in arguments.data}
     focus = _focus(arguments, request, next(iter(corpora.values())))
+    comparisons = []
     with progress_bar() as progress:
-        predictions = [evaluate_systems(request, *corpus, progress=progress) for corpus in corpora.items()]
-    comparisons = [Comparison(corpus, arguments.protocol or "standard") for corpus in predictions]
+        for name, documents in corpora.items():
+            request = replace(request, keep_duplicates=arguments.keep_duplicates or are_named_corpora([name]))
+            predictions = evaluate_systems(request, name, documents, progress=progress)
+            comparisons.append(Comparison(predictions, arguments.protocol or "standard"))
     print(_written(comparisons, focus, arguments), end="")
 
 

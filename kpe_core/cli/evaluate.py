@@ -8,9 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
 from kpe_core.cli.method_options import add_method_options, given, method_request
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.corpora.named import find_named
+from kpe_core.documents.duplicates.merging import are_named_corpora
 from kpe_core.documents.readers.files import on_disk
 from kpe_core.documents.sources import load_corpus
 from kpe_core.errors import KpeError
@@ -40,12 +42,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--first-window", action="store_true", help="read only what one encoder pass reads")
     parser.add_argument("--format", choices=("table", "json"), default="table")
+    add_duplicate_options(parser)
     add_read_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Print the scores, with what they were measured on."""
-    request = _request(arguments)
+    keep_duplicates = arguments.keep_duplicates or are_named_corpora([arguments.data])
+    request = replace(_request(arguments), keep_duplicates=keep_duplicates, decisions=decisions_of(arguments))
     documents = load_corpus(arguments.data, replace(read_options(arguments), limit=None))
     with progress_bar() as progress:
         predictions = evaluate_systems(request, arguments.data, documents, progress=progress)

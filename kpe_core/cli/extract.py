@@ -8,11 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
 from kpe_core.cli.method_options import add_method_options, given, method_request
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.corpus.journal import journal_of
 from kpe_core.documents.destination import Destination, format_of
 from kpe_core.documents.document import Document
+from kpe_core.documents.duplicates.merging import are_named_corpora
 from kpe_core.documents.readers.files import on_disk
 from kpe_core.documents.reading import Problem
 from kpe_core.documents.sources import read_paths
@@ -62,6 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="add each phrase's term in F: a list, a table of term and preferred term, or SKOS",
     )
     parser.add_argument("--keep-all", action="store_true", help="also rank markup, citations, references and the like")
+    add_duplicate_options(parser)
     parser.add_argument("--ray", metavar="ADDRESS", help="run on Ray: local, auto or HOST:PORT")
     group = parser.add_argument_group("output")
     group.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
@@ -76,8 +79,11 @@ def run(arguments: argparse.Namespace) -> int:
     """Extract. The status is 1 if a file that was named could not be read; a bad row only gets a warning."""
     request, output = _request(arguments), _output(arguments)
     path: Path | None = arguments.output
-    destination = Destination(path, [*arguments.paths, *filter(None, [arguments.vocabulary, arguments.candidates])])
-    options = replace(read_options(arguments), keep_columns=arguments.keep_column, whole_rows=output.needs_rows)
+    other_inputs = [arguments.vocabulary, arguments.candidates, arguments.decisions]
+    destination = Destination(path, [*arguments.paths, *filter(None, other_inputs)])
+    options = replace(
+        read_options(arguments), keep_columns=arguments.keep_column, whole_rows=output.needs_rows, every_row=True
+    )
     items = read_paths(arguments.paths, options, ignore=[path] if path else [])
     vocabulary = _vocabulary(arguments.vocabulary)
     file = path.resolve() if path and destination.is_file else None
@@ -98,7 +104,13 @@ def _request(arguments: argparse.Namespace) -> ExtractionRequest:
         candidates=_candidates(arguments.candidates),
         seeds=tuple(filter(str.strip, arguments.seed_phrase)),
     )
-    return replace(method_request(arguments), selection=selection, keep_all=arguments.keep_all)
+    return replace(
+        method_request(arguments),
+        selection=selection,
+        keep_all=arguments.keep_all,
+        keep_duplicates=arguments.keep_duplicates or are_named_corpora(arguments.paths),
+        decisions=decisions_of(arguments),
+    )
 
 
 def _output(arguments: argparse.Namespace) -> Output:

@@ -6,7 +6,9 @@ from itertools import product
 from pathlib import Path
 
 from kpe_core.documents.document import Document
-from kpe_core.documents.predictions import read_predictions
+from kpe_core.documents.duplicates.decisions import NO_DECISIONS, DuplicateDecisions
+from kpe_core.documents.duplicates.merging import MergedCollection, merge_duplicates
+from kpe_core.documents.predictions import PhrasesById, read_predictions
 from kpe_core.documents.readers.files import File
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.predictions import CorpusPredictions, Prediction, predict
@@ -25,13 +27,15 @@ class EvaluationRequest:
     """The systems to score: some `methods`, and `files` of predictions that were made elsewhere.
 
     `limit` takes the first documents of the corpus. With `first_window`, a method reads only what one pass of its
-    encoder does.
+    encoder does. Copies of one work are merged unless `keep_duplicates` is set, as it is for a published corpus.
     """
 
     methods: tuple[ExtractionRequest, ...] = ()
     files: tuple[File, ...] = ()
     limit: int | None = None
     first_window: bool = False
+    keep_duplicates: bool = False
+    decisions: DuplicateDecisions = NO_DECISIONS
 
     def __post_init__(self) -> None:
         if not self.methods and not self.files:
@@ -51,7 +55,11 @@ def evaluate_systems(
     """Each system's predictions, on the labelled documents that all the files cover. `Comparison` scores them."""
     with collecting() as notices:
         files = [read_predictions(file, documents) for file in request.files]  # A file without ids covers them all.
-        chosen = list(with_languages(documents[: request.limit]))
+        chosen = documents[: request.limit]
+        if not request.keep_duplicates:
+            merged = merge_duplicates(chosen, request.decisions)
+            chosen, files = merged.documents, [_by_work(file, merged) for file in files]
+        chosen = list(with_languages(chosen))
         covered = [document for document in chosen if all(document.id in file for file in files)]
         if not any(document.keyphrases for document in chosen):
             raise KpeError(f"No document of {corpus} has keyphrases. Give a corpus with a keyphrases column.")
@@ -66,6 +74,15 @@ def evaluate_systems(
         systems += [{document.id: Prediction(phrases=file[document.id]) for document in covered} for file in files]
     named = dict(zip(request.system_names(covered), systems, strict=True))
     return CorpusPredictions(corpus, covered, named, uncovered=len(chosen) - len(covered), notices=tuple(notices))
+
+
+def _by_work(file: PhrasesById, merged: MergedCollection) -> PhrasesById:
+    """A work's predictions are those of the first of its records that the file has."""
+    predictions = {}
+    for document in merged.documents:
+        if ids := [id for id in merged.ids_of(document.id) if id in file]:
+            predictions[document.id] = file[ids[0]]
+    return predictions
 
 
 def _numbered(labels: Iterable[str]) -> list[str]:

@@ -3,12 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from kpe_core.corpus.runner import CorpusTask, ValueStore, run_corpus
 from kpe_core.documents.document import Document
+from kpe_core.documents.duplicates.finder import DuplicateFinder
 from kpe_core.documents.reading import Item, Problem
 from kpe_core.encoders import hub
 from kpe_core.errors import KpeError, Unavailable
@@ -65,13 +67,17 @@ def extract_documents(
     prepared = with_languages(request.applied_to(item) if isinstance(item, Document) else item for item in items)
     outcomes = run_corpus(task, prepared, store=store, ray=ray, progress=lambda done, _, __: progress(done, total, ""))
     left_out: Counter[str] = Counter()
-    for item, outcome in outcomes:
-        if isinstance(item, Problem):
-            yield item
-            continue
-        extraction = Extraction((), (outcome.message,), item.language) if isinstance(outcome, Problem) else outcome
-        left_out.update({omission.kind for omission in extraction.left_out})
-        yield item, _completed(extraction, item, vocabulary)
+    with closing(DuplicateFinder(request.decisions)) as duplicates:
+        for item, outcome in outcomes:
+            if isinstance(item, Problem):
+                yield item
+                continue
+            extraction = Extraction((), (outcome.message,), item.language) if isinstance(outcome, Problem) else outcome
+            if item.id and not request.keep_duplicates:
+                extraction = replace(extraction, duplicate_of=duplicates.add(item))
+            left_out.update({omission.kind for omission in extraction.left_out})
+            yield item, _completed(extraction, item, vocabulary)
+        duplicates.tell_marked()
     if left_out:
         kinds = "; ".join(f"{kind} ({count:,})" for kind, count in sorted(left_out.items()))
         inform(f"Left out of the ranking, with the number of documents: {kinds}. To rank it too, use `keep_all=True`.")

@@ -54,6 +54,8 @@ def record_of(document: Document, extraction: Extraction, *, with_terms: bool = 
         record["text"] = document.full_text
     if extraction.left_out:
         record["left_out"] = [omission._asdict() for omission in extraction.left_out]
+    if extraction.duplicate_of is not None:
+        record["duplicate_of"] = extraction.duplicate_of
     return record
 
 

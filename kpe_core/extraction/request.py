@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from kpe_core.documents.document import Document
+from kpe_core.documents.duplicates.decisions import NO_DECISIONS, DuplicateDecisions
 from kpe_core.encoders.devices import pick_device
 from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
@@ -20,6 +21,7 @@ class ExtractionRequest:
     """A method with its options, and the list to make from its ranking. It can be sent to another process.
 
     `language` overrides the detection, and with `keep_all` nothing is cleaned out of a text.
+    Copies of one work are marked, by the user's `decisions` too, unless `keep_duplicates` is set.
     """
 
     method: str = methods.DEFAULT
@@ -30,6 +32,8 @@ class ExtractionRequest:
     selection: Selection = field(default_factory=Selection)
     language: str = ""
     keep_all: bool = False
+    keep_duplicates: bool = False
+    decisions: DuplicateDecisions = NO_DECISIONS
 
     def __post_init__(self) -> None:
         folder = methods.checkpoint_folder(self.method)

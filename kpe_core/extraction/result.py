@@ -26,6 +26,7 @@ class Extraction(Sequence[Keyphrase]):
 
     `language` is its ISO 639-1 code, `method` the one that ran, and `text` what the spans count in.
     `left_out` has the start, end and kind of each part that cleaning kept out of the ranking, such as a citation.
+    `duplicate_of` is the id of an earlier document of the same batch that describes the same work.
     """
 
     keyphrases: tuple[Keyphrase, ...]
@@ -34,6 +35,7 @@ class Extraction(Sequence[Keyphrase]):
     method: str = field(default="", compare=False)
     text: str = field(default="", compare=False, repr=False)
     left_out: tuple[Omission, ...] = field(default=(), compare=False, repr=False)
+    duplicate_of: str | None = field(default=None, compare=False)
 
     @overload
     def __getitem__(self, index: int) -> Keyphrase: ...

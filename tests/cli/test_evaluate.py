@@ -134,3 +134,19 @@ def test_a_table_whose_predictions_are_not_clear_is_refused(kpe, folder, content
     (folder / "p.csv").write_text(content)
     status, _, err = kpe("evaluate", "corpus.json", "--predictions", "p.csv")
     assert status == 1 and cause in err
+
+
+def test_a_paper_that_two_databases_gave_is_scored_once_and_marked_by_extract(kpe, folder):
+    paper = {
+        "title": "Wind farms at sea",
+        "text": "Wind farms stand in the sea.",
+        "doi": "10.1000/w",
+        "keyphrases": ["sea"],
+    }
+    (folder / "twice.json").write_text(json.dumps([paper | {"id": "wos"}, CORPUS[0], paper | {"id": "scopus"}]))
+    (folder / "p.jsonl").write_text('{"id": "scopus", "keyphrases": ["sea"]}')
+    assert scores(kpe, "twice.json", "--method", "tfidf")["documents"] == 2
+    assert scores(kpe, "twice.json", "--method", "tfidf", "--keep-duplicates")["documents"] == 3
+    assert scores(kpe, "twice.json", "--predictions", "p.jsonl")["f1"]["5"] == 100
+    records = json.loads(kpe("extract", "twice.json", "--method", "tfidf", "--format", "json")[1])
+    assert [record.get("duplicate_of") for record in records] == [None, None, "wos"]
