@@ -23,6 +23,15 @@ class PhraseRecord(TypedDict):
     vocabulary: NotRequired[dict[str, Any] | None]
 
 
+class SectionRecord(TypedDict):
+    """A part of a document with its own keyphrases. All positions count in the whole text."""
+
+    heading: str
+    start: int
+    end: int
+    keyphrases: list[PhraseRecord]
+
+
 class ExtractionRecord(TypedDict):
     """A document's result. It has the `text` that spans count in only where that is not the input's own."""
 
@@ -35,6 +44,7 @@ class ExtractionRecord(TypedDict):
     rejected: NotRequired[list[str]]
     left_out: NotRequired[list[dict[str, Any]]]
     duplicate_of: NotRequired[str]
+    sections: NotRequired[list[SectionRecord]]
 
 
 DocumentResult = tuple[Document, ExtractionRecord]
