@@ -3,17 +3,25 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol, Self, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kpe_core.arrays import Floats, Indices
+from kpe_core.errors import KpeError
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
 
 # A list has every phrase; or none that only occurs inside better ones; or besides, none that repeats a better one.
 Listing = Literal["all", "no parts", "no repeats"]
+# What an author would choose; or whole, specific terms, as an indexer or a reader lists them.
+Style = Literal["keywords", "terms"]
+STYLES: tuple[Style, ...] = get_args(Style)
+NO_TERMS_STYLE = (
+    'This method has no second stage for `style="terms"`. Choose the method hypermatch or hypermatch-small, '
+    "or leave the style out."
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -23,7 +31,8 @@ class Ranking:
     `vectors` gives some occurrences' embeddings, by which diversity judges likeness. `lists_repeats` marks a method
     whose published output lists a phrase once for each occurrence, which the ``jointgl`` protocol rewards.
     `fragments` marks the phrases that are scored but never listed, and `listing` says which others are passed over.
-    `confidence` gives some occurrences' calibrated chance of being chosen by an author.
+    `confidence` gives some occurrences' calibrated chance of being chosen. A method with a second stage has
+    `restyle`, which ranks the same candidates in another `style`.
     """
 
     candidates: Candidates
@@ -34,6 +43,22 @@ class Ranking:
     fragments: NDArray[np.bool_] | None = None
     listing: Listing = "no parts"
     confidence: Callable[[Indices], Floats] | None = None
+    style: Style = "keywords"
+    restyle: Callable[[Style], Any] | None = None
+
+    def in_style(self, style: Style) -> Self:
+        """The same candidates, ranked in `style`. Nothing is encoded again."""
+        if style == self.style:
+            return self
+        if self.restyle is None:
+            raise KpeError(NO_TERMS_STYLE)
+        if style not in self._other_styles:
+            self._other_styles[style] = self.restyle(style)
+        return self._other_styles[style]
+
+    @cached_property
+    def _other_styles(self) -> dict[Style, Self]:
+        return {}
 
     @cached_property
     def order(self) -> Indices:
@@ -45,6 +70,9 @@ class Ranking:
         """Each phrase's best occurrence, best first."""
         _, first = np.unique(self.candidates.phrases[self.order], return_index=True)
         return self.order[np.sort(first)]
+
+
+Ranked = TypeVar("Ranked", bound=Ranking)
 
 
 class Ranker(Protocol):

@@ -10,7 +10,7 @@ import numpy as np
 from kpe_core.arrays import Floats, Indices
 from kpe_core.errors import KpeError
 from kpe_core.rankers.guidance import SEEDED, among, pulled
-from kpe_core.rankers.ranking import Ranking
+from kpe_core.rankers.ranking import STYLES, Ranking, Style
 from kpe_core.rankers.repeats import Repeats
 from kpe_core.terms.vocabulary.match import TermMatch
 from kpe_core.text.keys import phrase_key
@@ -26,7 +26,7 @@ _DIVERSITY_POOL = 60
 class Keyphrase:
     """A phrase as written, its score, the characters of all its occurrences, and the `terms` of its score.
 
-    `confidence` is the calibrated chance, from 0 to 1, that an author would choose it; None if the method has none.
+    `confidence` is the calibrated chance, from 0 to 1, that it is right in its style; None if the method has none.
     `vocabulary` is its term in a controlled vocabulary, if one was given and has such a term.
     """
 
@@ -43,6 +43,7 @@ class Selection:
     """How many phrases to list, of how many words, how unlike each other (0 to 1), without which, and how sure.
 
     With `candidates`, only those are listed, whatever the method's own rules. `seeds` pull the list to their subject.
+    `style` is ``keywords``, which an author would choose, or ``terms``, which are whole and specific.
     """
 
     top: int = 10
@@ -53,8 +54,11 @@ class Selection:
     min_confidence: float = 0.0
     candidates: tuple[str, ...] | None = None
     seeds: tuple[str, ...] = ()
+    style: Style = "keywords"
 
     def __post_init__(self) -> None:
+        if self.style not in STYLES:
+            raise KpeError(f"There is no style {self.style!r}. Choose {' or '.join(STYLES)}.")
         if self.top < 1:
             raise KpeError(f"Cannot list {self.top} phrases. Ask for at least 1.")
         if self.min_words < 1 or (self.max_words is not None and self.max_words < self.min_words):
@@ -67,6 +71,7 @@ class Selection:
 
 def choose(ranking: Ranking, selection: Selection) -> Indices:
     """The best occurrence of each phrase to list, in the order of the list."""
+    ranking = ranking.in_style(selection.style)
     eligible = _allowed(ranking, selection)
     if selection.seeds:
         eligible = chain(pulled(ranking, list(islice(eligible, SEEDED)), selection.seeds), eligible)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kpe_core.arrays import Floats, Indices
-from kpe_core.rankers.ranking import Ranking
+from kpe_core.rankers.ranking import Ranked, Ranking
 
 _RIVALS = 100
 _LENGTHS = (20, 1_200)  # Words. No labelled documents say what happens beyond these.
@@ -43,6 +43,11 @@ class Calibration:
         """The chance, from 0 to 1, for each row of `evidence`."""
         return np.exp(-np.logaddexp(0, -rows @ (self.intercept, self.share, self.length)))
 
+    def mixed_with(self, other: "Calibration | None", share: float) -> "Calibration":
+        """`share` of these weights, and the rest of `other`'s."""
+        pairs = zip(vars(self).values(), vars(other or self).values(), strict=True)
+        return Calibration(*(share * mine + (1 - share) * theirs for mine, theirs in pairs))
+
     @classmethod
     def fit(cls, rows: Floats, chosen: NDArray[np.bool_]) -> "Calibration":
         """The weights under which it is likeliest that just the `chosen` ones of `rows` were."""
@@ -56,3 +61,10 @@ class Calibration:
 
         best: Sequence[float] = minimize(cost, start, bounds=[(None, None), (0.01, None), (None, None)]).x
         return cls(*(round(float(weight), 4) for weight in best))
+
+
+def calibrated(ranking: Ranked, calibration: Calibration | None, logit_scale: float) -> Ranked:
+    """`ranking`, with the confidence that `calibration` gives its scores."""
+    if calibration is None:
+        return ranking
+    return replace(ranking, confidence=lambda some: calibration.confidence(evidence(ranking, some, logit_scale)))

@@ -1,4 +1,8 @@
-"""A checkpoint: ``weights.safetensors`` (the trained tensors only) and ``config.json``, in one folder."""
+"""A checkpoint: ``weights.safetensors`` (the trained tensors only) and ``config.json``, in one folder.
+
+A second stage is a small file beside them, whose checksum is in the config. A release that has no second stage reads
+such a folder as the first stage alone.
+"""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -17,6 +21,7 @@ from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import Calibration
 from kpe_core.rankers.hypermatch.cues import CUE_NAMES
 from kpe_core.rankers.hypermatch.prior import Prior
+from kpe_core.rankers.hypermatch.second_stage import SecondStage
 from kpe_core.storage.digests import digest
 from kpe_core.storage.files import write_atomically
 from kpe_core.storage.versions import check_version
@@ -27,7 +32,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 2
 CONFIG = "config.json"
 _WEIGHTS = "weights.safetensors"
-_NEXT_WEIGHTS = "weights.next.safetensors"
+_SECOND_STAGE = "second-stage.safetensors"
 _EXACT = (".steps", ".step_size")
 
 
@@ -55,6 +60,7 @@ class Checkpoint:
     prior: Prior
     tuned: Weights = field(default_factory=dict)
     calibration: Calibration | None = None
+    second_stage: SecondStage | None = None
     record: Mapping[str, Any] = field(default_factory=dict)
     folder: Path | None = None
 
@@ -67,17 +73,17 @@ class Checkpoint:
 
         with _reading(self.folder), torch.device("meta"):  # No first weights are drawn.
             head = Head(self.architecture, layers=self.base.layers, width=self.base.width)
-            weights = {name: torch.from_numpy(own.astype(np.float32)) for name, own in self.weights.items()}
+            weights = {name: torch.from_numpy(array.astype(np.float32)) for name, array in self.weights.items()}
             head.load_state_dict(weights, assign=True)
         return head.eval()
 
     def save(self, folder: Path) -> None:
         """Write so that a kill at any moment leaves either this checkpoint or the one before it."""
-        arrays = {f"head.{name}": own for name, own in self.weights.items()}
-        arrays |= {f"encoder.{name}": own for name, own in self.tuned.items()}
-        arrays = {name: own if name.endswith(_EXACT) else own.astype(np.float16) for name, own in arrays.items()}
+        arrays = {f"head.{name}": array for name, array in self.weights.items()}
+        arrays |= {f"encoder.{name}": array for name, array in self.tuned.items()}
+        arrays = {name: array if name.endswith(_EXACT) else array.astype(np.float16) for name, array in arrays.items()}
         arrays |= {"prior.hashes": self.prior.hashes, "prior.counts": self.prior.counts}
-        weights = safetensors.numpy.save({name: np.ascontiguousarray(own) for name, own in arrays.items()})
+        weights = safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
         config = {
             "format_version": FORMAT_VERSION,
             "base_model": asdict(self.base),
@@ -87,9 +93,17 @@ class Checkpoint:
             "weights_sha256": digest(weights),
             "record": self.record,
         }
-        write_atomically(folder / _NEXT_WEIGHTS, weights)
+        files = {_WEIGHTS: weights}
+        if self.second_stage:
+            files[_SECOND_STAGE] = safetensors.numpy.save(self.second_stage.to_arrays())
+            config["second_stage"] = {"styles": self.second_stage.styles, "sha256": digest(files[_SECOND_STAGE])}
+        for name, content in files.items():
+            write_atomically(_next(folder / name), content)
         write_atomically(folder / CONFIG, json.dumps(config, indent=2, ensure_ascii=False) + "\n")
-        (folder / _NEXT_WEIGHTS).replace(folder / _WEIGHTS)
+        for name in files:
+            _next(folder / name).replace(folder / name)
+        if not self.second_stage:
+            (folder / _SECOND_STAGE).unlink(missing_ok=True)
 
     @classmethod
     def load(cls, folder: Path) -> "Checkpoint":
@@ -99,7 +113,7 @@ class Checkpoint:
         with _reading(folder):
             config = json.loads((folder / CONFIG).read_bytes())
             check_version(config["format_version"], FORMAT_VERSION, f"The checkpoint {folder}")
-            arrays = safetensors.numpy.load(_weights(folder, config["weights_sha256"]))
+            arrays = safetensors.numpy.load(_verified(folder / _WEIGHTS, config["weights_sha256"]))
             architecture = Architecture(**config["architecture"])
             if config.get("cues", _cue_names(architecture)) != _cue_names(architecture):
                 raise KpeError(f"The checkpoint {folder} reads other cues than this program's. Upgrade to open it.")
@@ -110,6 +124,7 @@ class Checkpoint:
                 prior=Prior(arrays["prior.hashes"], arrays["prior.counts"]),
                 tuned=_under("encoder.", arrays),
                 calibration=Calibration(**config["calibration"]) if config.get("calibration") else None,
+                second_stage=_second_stage(folder, config),
                 record=config["record"],
                 folder=folder,
             )
@@ -130,12 +145,24 @@ def _cue_names(architecture: Architecture) -> list[str]:
     return list(CUE_NAMES[architecture.pipeline]) if architecture.cues else []
 
 
-def _weights(folder: Path, sha256: str) -> bytes:
-    for path in (folder / _WEIGHTS, folder / _NEXT_WEIGHTS):
+def _second_stage(folder: Path, config: Mapping[str, Any]) -> SecondStage | None:
+    if "second_stage" not in config:
+        return None
+    content = _verified(folder / _SECOND_STAGE, config["second_stage"]["sha256"])
+    return SecondStage.from_arrays(safetensors.numpy.load(content))
+
+
+def _next(file: Path) -> Path:
+    """Where a file waits until the config that names it is written."""
+    return file.with_suffix(".next.safetensors")
+
+
+def _verified(file: Path, sha256: str) -> bytes:
+    for path in (file, _next(file)):
         if path.is_file() and digest(content := path.read_bytes()) == sha256:
             return content
-    raise ValueError(f"{_WEIGHTS} is missing or does not match its checksum")
+    raise ValueError(f"{file.name} is missing or does not match its checksum")
 
 
 def _under(prefix: str, arrays: Weights) -> Weights:
-    return {name.removeprefix(prefix): own for name, own in arrays.items() if name.startswith(prefix)}
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +10,10 @@ from kpe_core.arrays import Indices
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.calibration import log_shares
 from kpe_core.rankers.hypermatch.pipelines import pipeline_of
-from kpe_core.rankers.ranking import Ranking
+from kpe_core.rankers.ranking import Ranked, Ranking
 from kpe_core.text.candidates import Candidates, fragments
 from kpe_core.text.english.grammar import dated, ill_formed
 
-Ranked = TypeVar("Ranked", bound=Ranking)
 _COMPARED = 40
 _SURE = 0.05  # With this share of the softmax, a phrase is listed whatever the tagger makes of it.
 

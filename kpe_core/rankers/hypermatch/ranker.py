@@ -1,7 +1,7 @@
 """HyperMatch as a method: a checkpoint and its encoder."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,12 +13,13 @@ from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.encoders.pieces import Window
 from kpe_core.errors import KpeError
 from kpe_core.rankers.hypermatch.architecture import Architecture
-from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
+from kpe_core.rankers.hypermatch.calibration import calibrated
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.cues import Cues, cues_of
 from kpe_core.rankers.hypermatch.head_functions import HeadFunctions, in_onnx, in_pytorch
 from kpe_core.rankers.hypermatch.listing import with_listing_rules
 from kpe_core.rankers.hypermatch.pipelines import as_read, candidates_of, pipeline_of
+from kpe_core.rankers.hypermatch.second_stage import Rescorer
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
@@ -72,13 +73,16 @@ class HyperMatch:
             raise KpeError(f"{base.name} is not the encoder that this checkpoint was trained on. Restore that encoder.")
 
     def rank(self, words: Words, *, first_window: bool = False) -> BallRanking:
-        """Score the candidates that the checkpoint's text pipeline finds."""
+        """Score the candidates that the checkpoint's text pipeline finds, in the default style."""
         architecture = self.checkpoint.architecture
         words, windows = self.encoder.read(as_read(words, architecture), first_window)
         candidates = candidates_of(words, architecture)
         cues = cues_of(candidates, self.checkpoint.prior, architecture.pipeline) if architecture.cues else None
-        ranking, calibration = self.score(windows, candidates, cues), self.checkpoint.calibration
-        return _calibrated(ranking, calibration, architecture.logit_scale) if calibration else ranking
+        ranking = self.score(windows, candidates, cues)
+        calibration, stage = self.checkpoint.calibration, self.checkpoint.second_stage
+        if stage is None:
+            return calibrated(ranking, calibration, architecture.logit_scale)
+        return Rescorer(ranking, stage, architecture.logit_scale, calibration)("keywords")
 
     def score(self, windows: Sequence[Window], candidates: Candidates, cues: Cues | None) -> BallRanking:
         """Layers are mixed window by window, so that only one vector a word is ever held."""
@@ -90,12 +94,6 @@ class HyperMatch:
 def rank_states(head: "Head", candidates: Candidates, cues: Cues | None, states: NDArray[Any]) -> BallRanking:
     """The ranking by a head in training, from all the words' `states`, [words, layers, width]."""
     return _ranked(in_pytorch(head), head.architecture, candidates, cues, [states])
-
-
-def _calibrated(ranking: BallRanking, calibration: Calibration, scale: float) -> BallRanking:
-    return replace(
-        ranking, confidence=lambda occurrences: calibration.confidence(evidence(ranking, occurrences, scale))
-    )
 
 
 def _mixed(head: HeadFunctions, size: int, states: Iterable[NDArray[Any]]) -> list[NDArray[Any]]:

@@ -1,0 +1,82 @@
+"""Phrases that a list should give in another form: a part as its whole term, an abbreviation as its long form."""
+
+import numpy as np
+
+from kpe_core.arrays import Floats
+from kpe_core.rankers.hypermatch.phrase_cues import PhraseCues
+from kpe_core.rankers.ranking import Ranking
+from kpe_core.text.candidates import Candidates
+from kpe_core.text.english.abbreviations import definitions
+
+_CONSIDERED = 300  # Of the model's best phrases.
+_NEARLY_ALWAYS = 0.75
+_LEAST_ODDS = 4.0  # A whole term has at least e⁻⁴ of its part's odds.
+_DEMOTION = 2.0
+_LONGEST_PART = 1
+_EMPTY_HEADS = frozenset(
+    {"use", "usage", "application", "role", "case", "kind", "type", "number", "variety", "concept", "notion"}
+    | {"importance", "presence", "effect", "impact", "influence", "problem", "study"}
+)
+
+
+def full_forms(ranking: Ranking, cues: PhraseCues) -> list[tuple[int, int]]:
+    """Pairs of a phrase and the phrase to list in its place, both by their numbers."""
+    candidates = ranking.candidates
+    top = ranking.best[:_CONSIDERED]
+    if ranking.fragments is not None:
+        top = top[~ranking.fragments[candidates.phrases[top]]]
+    top = top[candidates.lengths[top] > 1]
+    pairs = [*_parts_of_terms(candidates, cues, top.tolist()), *_padded_terms(candidates, cues, top.tolist())]
+    abbreviations = definitions(candidates).items()
+    return pairs + [(a, b) for a, b in abbreviations if ranking.fragments is None or not ranking.fragments[b]]
+
+
+def _phrases_within(candidates: Candidates, occurrence: int) -> dict[tuple[int, int], int]:
+    """The shorter phrases inside an occurrence, by their (start, end)."""
+    start, end = candidates.starts[occurrence], candidates.ends[occurrence]
+    nearby = range(*np.searchsorted(candidates.starts, [start, end]))
+    return {
+        (int(candidates.starts[other]), int(candidates.ends[other])): int(candidates.phrases[other])
+        for other in nearby
+        if other != occurrence and candidates.ends[other] <= end
+    }
+
+
+def _parts_of_terms(candidates: Candidates, cues: PhraseCues, best: list[int]) -> list[tuple[int, int]]:
+    """A phrase that nearly always stands in one longer term. Of several such terms, the model's favourite wins."""
+    wholes: dict[int, int] = {}
+    for occurrence in best:
+        whole = int(candidates.phrases[occurrence])
+        if cues.counts[whole] < 2:
+            continue
+        for (start, end), part in _phrases_within(candidates, occurrence).items():
+            inseparable = cues.counts[whole] >= _NEARLY_ALWAYS * cues.counts[part]
+            plausible = cues.best_logits[whole] > cues.best_logits[part] - _LEAST_ODDS
+            if inseparable and plausible and end - start <= _LONGEST_PART:
+                wholes.setdefault(part, whole)
+    return list(wholes.items())
+
+
+def _padded_terms(candidates: Candidates, cues: PhraseCues, best: list[int]) -> list[tuple[int, int]]:
+    """A phrase such as "use of online classifiers" is about the classifiers. But "use of force" is one term."""
+    pairs = []
+    for occurrence in best:
+        padded = int(candidates.phrases[occurrence])
+        head, link, *rest = [*candidates.keys[padded].split(" "), ""]
+        if head in _EMPTY_HEADS and link == "of":
+            start, end = int(candidates.starts[occurrence]), int(candidates.ends[occurrence])
+            start += 3 if rest[0] in ("the", "a", "an") else 2
+            term = _phrases_within(candidates, occurrence).get((start, end))
+            if term is not None and (end - start > 1 or cues.counts[term] > 2 * cues.counts[padded]):
+                pairs.append((padded, term))
+    return pairs
+
+
+def full_form_changes(pairs: list[tuple[int, int]], logits: Floats) -> Floats:
+    """[phrases]: what to add to `logits` so that each full form has the better place of its pair."""
+    moved = logits.copy()
+    for phrase, full_form in pairs:
+        better = max(moved[phrase], moved[full_form])
+        moved[phrase] = min(moved[phrase], logits[full_form]) - _DEMOTION
+        moved[full_form] = better
+    return moved - logits
