@@ -17,6 +17,7 @@ def read(
     keyphrase_column: str | None = None,
     separator: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     limit: int | None = None,
 ) -> list[Document]:
     """The documents of a file, an export, a folder or a named corpus. The options are those of the commands.
@@ -32,6 +33,7 @@ def read(
         keyphrase_column=keyphrase_column,
         separator=separator,
         sheet=sheet,
+        encoding=encoding,
         limit=limit,
     )
     return load_corpus(source, options)

@@ -15,6 +15,7 @@ def add_read_options(parser: argparse.ArgumentParser, *, labelled: bool = True) 
     group.add_argument("--limit", type=int, metavar="N", help="read only the first N documents of the input")
     group.add_argument("--language", type=_language, default="", metavar="L", help="such as fr; default: detect each")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
+    group.add_argument("--encoding", metavar="NAME", help="of text files, such as cp1252; default: detect it")
     if labelled:
         group.add_argument("--keyphrase-column", metavar="NAME", help="the column that holds the labels")
         group.add_argument("--separator", metavar="CHARACTERS", help="what separates the labels in a cell")
@@ -30,6 +31,7 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
         keyphrase_column=arguments.keyphrase_column,
         separator=arguments.separator,
         sheet=arguments.sheet,
+        encoding=arguments.encoding,
         labelled=arguments.labelled,
         id_column=arguments.id_column,
         title_column=arguments.title_column,

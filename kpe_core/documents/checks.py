@@ -13,7 +13,7 @@ _NAMED = 5
 _REPEATS_NAMED = 50
 _SHORTEST_TELLING_TITLE = 20  # Letters. Many papers are called "Editorial".
 _NOT_LETTERS = re.compile(r"[\W_]+")
-_LOST = "It has characters that could not be decoded (\ufffd). If they matter, save the file again, all in UTF-8."
+_LOST = "It has characters that could not be decoded (\ufffd). If they matter, give `encoding=`, or save it as UTF-8."
 
 
 class _Count:

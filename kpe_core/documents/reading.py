@@ -1,5 +1,6 @@
 """What all readers share: their options, their limits, and how they report trouble."""
 
+import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
@@ -39,11 +40,22 @@ class ReadOptions:
     keep_all: bool = False
     limit: int | None = None
     language: str = ""
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "keep_columns", tuple(self.keep_columns))  # JSON gives it back as a list.
         if self.limit is not None and (not isinstance(self.limit, int) or self.limit < 1):
             raise KpeError(f"The limit must be a whole number from 1, not {self.limit!r}.")
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
+        except LookupError:
+            raise KpeError(
+                f"There is no encoding {self.encoding!r}. Give `encoding=` a name such as utf-8, cp1252 or mac-roman."
+            ) from None
+
+
+class InputChanged(KpeError):
+    """A file was saved while it was being read. Its rows may be of two versions, so the whole run fails."""
 
 
 class Ambiguous(KpeError):

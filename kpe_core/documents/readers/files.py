@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import re
+import sys
 import zipfile
 import zlib
 from collections import defaultdict
@@ -26,7 +27,7 @@ from kpe_core.documents.readers.records import documents_of
 from kpe_core.documents.readers.streams import Allowance, Peeked
 from kpe_core.documents.readers.tables import delimited_rows
 from kpe_core.documents.readers.xlsx import xlsx_rows
-from kpe_core.documents.reading import Ambiguous, Item, Note, Problem, ReadOptions, Rows, too_long
+from kpe_core.documents.reading import Ambiguous, InputChanged, Item, Note, Problem, ReadOptions, Rows, too_long
 from kpe_core.errors import KpeError
 
 Packed = TypeVar("Packed")
@@ -44,6 +45,7 @@ _SAVE_AS = {
     "doc": "DOCX", "rtf": "DOCX", "odt": "DOCX", "pages": "DOCX", "xls": "XLSX", "ods": "XLSX", "numbers": "XLSX",
     "ppt": "PDF", "pptx": "PDF", "epub": "PDF", "parquet": "CSV", "tar": "ZIP", "tgz": "ZIP",
 }  # fmt: skip
+_BINARY_KINDS = ("pdf", "docx", "xlsx", "zip")
 _GZIP, _ZIP, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -70,7 +72,25 @@ class File:
 
 def on_disk(path: Path, name: str | None = None) -> File:
     """The file at `path`, called `name` in ids and messages."""
-    return File(name or str(path), lambda: path.open("rb"))
+    return File(name or str(path), partial(_unchanging, path))
+
+
+@contextmanager
+def _unchanging(path: Path) -> Iterator[IO[bytes]]:
+    """The open file, which must not have been saved again by the time that it is closed."""
+
+    def version() -> tuple[int, ...]:
+        status = path.stat()
+        return (status.st_ino, status.st_size, status.st_mtime_ns) if path.is_file() else ()
+
+    version_opened = version()
+    try:
+        with path.open("rb") as stream:
+            yield stream
+    finally:
+        # A reader that was abandoned has nobody left to tell.
+        if not isinstance(sys.exception(), GeneratorExit) and version() != version_opened:
+            raise InputChanged(f"{path} was saved again while it was being read. Start again, and leave it as it is.")
 
 
 def is_wanted(name: str) -> bool:
@@ -122,6 +142,8 @@ def read_files(files: Sequence[File], options: ReadOptions, *, ask: bool = True)
             labels = _key_labels(near, options)
             for item in _read(file, options, f"{file.name}:" if len(texts) > 1 else ""):
                 yield replace(item, keyphrases=labels) if labels and isinstance(item, Document) else item
+        except InputChanged:
+            raise
         except KpeError as error:
             if isinstance(error, Ambiguous) and (
                 len(texts) == 1 or (ask and getattr(options, error.option, None) is None)
@@ -140,21 +162,21 @@ def _key_labels(keys: Sequence[File], options: ReadOptions) -> tuple[str, ...]:
         return ()
     if len(keys) > 1:
         raise KpeError(f"Both {keys[0].name} and {keys[1].name} could be its keyphrases. Put the right one beside it.")
-    with opened(keys[0]) as stream:
+    with opened(keys[0], options.encoding) as stream:
         text = _plain_text(stream)
     return labels_of(text, options.separator or separator_of([text], keys[0].name))
 
 
 @contextmanager
-def opened(file: File) -> Iterator[Peeked]:
+def opened(file: File, encoding: str | None = None) -> Iterator[Peeked]:
     """A file's bytes, unpacked if they are gzip. What goes wrong in reading them becomes a `KpeError`."""
     try:
         with ExitStack() as stack:
-            stream = Peeked(stack.enter_context(file.open()))
+            stream = Peeked(stack.enter_context(file.open()), encoding)
             if stream.head.startswith(_GZIP):
                 if file.allowance:
                     _spend_unpacked(file, file.allowance)
-                stream = Peeked(stack.enter_context(gzip.GzipFile(fileobj=io.BufferedReader(stream))))
+                stream = Peeked(stack.enter_context(gzip.GzipFile(fileobj=io.BufferedReader(stream))), encoding)
             yield stream
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         raise KpeError("It is compressed, and damaged or cut short. Copy or pack it again.") from error
@@ -184,10 +206,14 @@ def rows_of(file: File, stream: Peeked, options: ReadOptions) -> Rows | None:
 
 
 def _read(file: File, options: ReadOptions, id_prefix: str) -> Iterator[Item | Note]:
-    with opened(file) as stream:
+    with opened(file, options.encoding) as stream:
+        kind = _kind(file, stream)
+        if kind not in _BINARY_KINDS and not options.encoding and not stream.encoding.lower().startswith("utf"):
+            remedy = "If its accents look wrong, give `encoding=`, or save it as UTF-8."
+            yield Note(file.name, f"It is not in UTF-8, and was read as {stream.encoding}. {remedy}")
         if (rows := rows_of(file, stream, options)) is not None:
             yield from documents_of(rows, file.name, options, id_prefix)
-        elif (kind := _kind(file, stream)) == "zip":
+        elif kind == "zip":
             yield from _archive(file, stream.whole(), options)
         elif kind == "pdf":
             text, warnings = pdf_text(stream.whole())
@@ -206,10 +232,10 @@ def _kind(file: File, stream: Peeked) -> str:
     if head.startswith(_OLD_OFFICE):
         raise KpeError("It is encrypted, or in Office's old format. Save it as DOCX or XLSX, without a password.")
     if head.startswith(_ZIP) and kind not in ("docx", "xlsx", "zip"):
-        return "docx" if b"word/" in head else "xlsx" if b"xl/" in head else "zip"
-    if not head and kind in ("pdf", "docx", "xlsx", "zip"):
+        return "docx" if b"word/document" in head else "xlsx" if b"xl/workbook" in head else "zip"
+    if not head and kind in _BINARY_KINDS:
         raise KpeError("The file is empty. Export or copy it again.")
-    if kind in ("pdf", "docx", "xlsx", "zip", "markdown", "html"):
+    if kind in (*_BINARY_KINDS, "markdown", "html"):
         return kind
     if export_reader(stream.sample, named_so=kind == "export"):
         return "export"

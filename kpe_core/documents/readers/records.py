@@ -10,7 +10,7 @@ from kpe_core.documents.document import Document, Origin
 from kpe_core.documents.readers import columns
 from kpe_core.documents.readers.labels import labels_of
 from kpe_core.documents.readers.layouts import Layout, is_pretagged, layout_of, settled
-from kpe_core.documents.reading import ColumnsRead, Item, Note, Problem, ReadOptions, Row, Rows
+from kpe_core.documents.reading import ColumnsRead, InputChanged, Item, Note, Problem, ReadOptions, Row, Rows
 from kpe_core.errors import KpeError
 
 _SAMPLE_ROWS = 200
@@ -65,7 +65,7 @@ def _sample(rows: Rows) -> list[Row | Problem | Note]:
             if len(head) == _SAMPLE_ROWS or size > _SAMPLE_CHARACTERS:
                 break
     except KpeError as error:  # The rows before a break in the file are good.
-        if not head:
+        if not head or isinstance(error, InputChanged):
             raise
         head.append(Problem("the rest", str(error), fatal=True))
     return head

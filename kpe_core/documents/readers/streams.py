@@ -1,11 +1,10 @@
-"""From a file's bytes to its characters, whichever way it was saved."""
+"""A file's bytes, and its characters."""
 
 import codecs
 import io
-from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import IO, TYPE_CHECKING, TextIO
 
 from kpe_core.documents.reading import MAX_UNPACKED_BYTES, unpacks_too_far
@@ -14,7 +13,16 @@ from kpe_core.errors import KpeError
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-_BLOCK_BYTES = 2**18
+_HEAD_BYTES = 2**22
+_BLOCK_BYTES = 2**16
+_SAMPLE_BYTES = 2**18
+# What editors and spreadsheets save. Given the rare encodings too, chardet takes "naïve" for Latvian.
+# Without ISO 8859-1, it takes many a Windows file for one of MS-DOS.
+_ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp874", "cp932", "cp949",
+    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "big5hkscs", "euc-jp", "koi8-r",
+    "mac-roman", "cp850", "iso8859-1",
+)  # fmt: skip
 
 
 @dataclass
@@ -30,29 +38,26 @@ class Allowance:
             raise unpacks_too_far()
 
 
-class _Joined(io.RawIOBase):
-    """Blocks of bytes as one stream."""
+class Peeked(io.RawIOBase):
+    """A stream whose `head` can be looked at before it is read, even if it is a pipe."""
 
-    def __init__(self, blocks: Iterable[bytes]) -> None:
-        self._blocks = filter(None, blocks)
-        self._block = io.BytesIO()
+    def __init__(self, stream: IO[bytes] | io.BufferedIOBase, encoding: str | None = None) -> None:
+        self._stream, self._chosen_encoding = stream, encoding
+        head = bytearray()
+        with suppress(EOFError):  # A gzip file that was cut short raises it again, after the rows that it does hold.
+            while len(head) < _HEAD_BYTES and (block := stream.read(_BLOCK_BYTES)):
+                head += block
+            head += stream.readline(_BLOCK_BYTES)  # So that it does not end inside a character.
+        self.head = bytes(head)
+        self._unread_head = io.BytesIO(self.head)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
-        if not (count := self._block.readinto(buffer)):
-            self._block = io.BytesIO(next(self._blocks, b""))
-        return count or self._block.readinto(buffer)
-
-
-class Peeked(_Joined):
-    """A stream whose `head` can be looked at before it is read, even if it is a pipe."""
-
-    def __init__(self, stream: IO[bytes] | io.BufferedIOBase) -> None:
-        self._stream = stream
-        self.head = stream.read(_BLOCK_BYTES)
-        super().__init__(chain([self.head], iter(lambda: stream.read(_BLOCK_BYTES), b"")))
+        if count := self._unread_head.readinto(buffer):
+            return count
+        return io.BytesIO(self._stream.read(memoryview(buffer).nbytes)).readinto(buffer)
 
     def whole(self) -> IO[bytes]:
         """The file for a reader that jumps about in it: itself if it is on disk, else a copy in memory."""
@@ -63,29 +68,24 @@ class Peeked(_Joined):
         Allowance().spend(len(content))
         return io.BytesIO(content)
 
+    @cached_property
+    def encoding(self) -> str:
+        """The one that the user chose, or else the one that chardet finds in `head`."""
+        if self._chosen_encoding:
+            is_utf8 = codecs.lookup(self._chosen_encoding).name == "utf-8"
+            return "utf-8-sig" if is_utf8 else self._chosen_encoding
+        import chardet
+
+        encoding = chardet.detect(self.head, max_bytes=2 * _HEAD_BYTES, include_encodings=_ENCODINGS)["encoding"]
+        if encoding is None:
+            raise KpeError("It is not a text file. Save it as text in UTF-8, or as PDF, DOCX or XLSX.")
+        return "utf-8" if encoding == "ascii" else encoding  # UTF-8 includes ASCII.
+
     def text(self) -> TextIO:
         """The characters, without a byte-order mark and with line ends as they are."""
-        return io.TextIOWrapper(
-            io.BufferedReader(_Joined(map(str.encode, _decoded(self._blocks)))), "utf-8", newline=""
-        )
+        return io.TextIOWrapper(io.BufferedReader(self), self.encoding, errors="replace", newline="")
 
     @cached_property
     def sample(self) -> str:
-        """The characters of `head`."""
-        return "".join(_decoded(iter([self.head])))
-
-
-def _decoded(blocks: Iterator[bytes]) -> Iterator[str]:
-    """Plain ASCII says nothing of the encoding, so chardet is shown the first block that holds anything else."""
-    for block in blocks:
-        if block.isascii() and b"\0" not in block:
-            yield block.decode()
-            continue
-        import chardet
-
-        # With the rarer encodings among its choices, it misreads a short text that has one accent, such as "naïve".
-        common = chardet.EncodingEra.MODERN_WEB
-        found = chardet.detect(block, encoding_era=common, exclude_encodings=["cp1257"], max_bytes=_BLOCK_BYTES)
-        if found["encoding"] is None:
-            raise KpeError("It is not a text file. Save it as text in UTF-8, or as PDF, DOCX or XLSX.")
-        yield from codecs.iterdecode(chain([block], blocks), found["encoding"], "replace")
+        """The first characters, by which the kind of file is told."""
+        return self.head[:_SAMPLE_BYTES].decode(self.encoding, "replace")

@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 from kpe_core.documents.document import Document
-from kpe_core.documents.reading import Ambiguous, ReadOptions
+from kpe_core.documents.reading import Ambiguous, InputChanged, ReadOptions
 from kpe_core.documents.sources import load_corpus, read_paths, read_uploads
 from kpe_core.errors import KpeError
 
@@ -303,8 +303,39 @@ def test_a_document_with_lists_stays_one():
     assert read("a.json", json.dumps({"text": REEFS, "entities": [{"text": "reefs"}]})).documents[0].text == REEFS
 
 
-def test_a_file_that_mixes_encodings_gets_a_warning():
-    content = ("text\n" + "a naïve row of the table\n" * 12_000).encode() + "café\n".encode("cp1252")
-    *_, before, last = read("a.csv", content).documents
-    assert (before.text, before.warnings) == ("a naïve row of the table", ())
+def test_a_file_that_mixes_encodings_is_reported_and_can_be_read_as_utf8():
+    content = ("text\n" + "a naïve row of the table\n" * 12).encode("utf-8-sig") + "café\n".encode("cp1252")
+    assert "It is not in UTF-8" in read("a.csv", content).notes[0].message
+    first, *_, last = read("a.csv", content, encoding="UTF8").documents
+    assert (first.text, first.warnings) == ("a naïve row of the table", ())
     assert "could not be decoded" in last.warnings[0]
+    with pytest.raises(KpeError, match="no encoding 'hex'"):
+        read("a.csv", content, encoding="hex")
+
+
+@pytest.mark.parametrize("boundary", [2**18, 2**22 - 1, 2**22])
+def test_the_first_accent_may_straddle_a_block(boundary):
+    content = ("text\n" + ("plain " * 999 + "\n") * 700)[: boundary - 1] + "é’s\n"
+    assert read("a.csv", content).documents[-1].text.endswith("é’s")
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("mac-roman", "MacRoman"), ("cp850", "cp850")])
+def test_excels_older_encodings_are_read_and_reported(encoding, name):
+    text = "The café serves crème brûlée and piña colada to the tourists in Zürich."
+    corpus = read("a.csv", f"id,abstract\n1,{text}\n".encode(encoding))
+    assert corpus.documents[0].text == text
+    assert f"read as {name}" in corpus.notes[0].message
+
+
+@pytest.mark.parametrize("in_a_folder", [False, True])
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_file_that_is_saved_again_fails_the_run(tmp_path, in_place, in_a_folder):
+    path = tmp_path / "a.csv"
+    path.write_text("text\n" + "a row\n" * 300)
+    items = read_paths([tmp_path if in_a_folder else path])
+    next(items)
+    saved = path if in_place else tmp_path / "new"
+    saved.write_text("text\n" + "another row\n" * 300)
+    saved.replace(path)
+    with pytest.raises(InputChanged, match="saved again"):
+        list(items)

@@ -153,10 +153,10 @@ def test_a_folders_other_xml_is_left_alone(tmp_path):
 @pytest.mark.parametrize("name", ["three.ris", "three.bib", "three-pubmed.xml"])
 def test_an_export_is_read_only_as_far_as_the_limit(name, monkeypatch):
     opening, mark, records = source(name).replace("</PubmedArticleSet>", "").rpartition("Set>\n")
-    stream = io.BytesIO((opening + mark + records * 5_000).encode())
+    stream = io.BytesIO((opening + mark + records * 40_000).encode())
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stream))
     assert len(list(read_paths(["-"], ReadOptions(limit=4)))) == 4
-    assert stream.tell() < 600_000 < len(stream.getvalue()) / 5
+    assert stream.tell() < 4_500_000 < len(stream.getvalue()) / 5
 
 
 @pytest.mark.parametrize("name", ["three.ris", "three-pubmed.xml"])
