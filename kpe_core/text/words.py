@@ -10,6 +10,7 @@ from itertools import accumulate, compress, pairwise
 import regex
 
 from kpe_core.documents.document import MAX_CHARACTERS, Document, TaggedSentence
+from kpe_core.text.bilingual import other_function_words
 from kpe_core.text.cleaning.edits import Omission, Span, merged
 from kpe_core.text.cleaning.steps import REPAIRS, STEPS, Steps, clean
 from kpe_core.text.detection import language_of
@@ -174,14 +175,12 @@ def words_of(document: Document) -> Words:
     """The words of a document's own prose, with spans in the text as given. A pretagged document has its own."""
     if document.tagged is not None:
         return _pretagged(document.text, document.tagged)
-    if document.keep_all:
-        return split_words(document.full_text, language_of(document))
-    language = language_of(document)
-    words = _cleaned_words(document.full_text, language, STEPS)
+    text, language = document.full_text, language_of(document)
+    words = split_words(text, language) if document.keep_all else _cleaned_words(text, language, STEPS)
     if words.omissions and not any(form[0].isalpha() for form in compress(words.forms, words.in_phrase)):
         # Boilerplate stands beside prose. Where there is nothing else, it is the text that the user wants ranked.
-        return _cleaned_words(document.full_text, language, REPAIRS)
-    return words
+        words = _cleaned_words(text, language, REPAIRS)
+    return _outside_phrases(words, other_function_words(words.forms, words.sentences, language))
 
 
 def _cleaned_words(text: str, language: Language, steps: Steps) -> Words:
@@ -206,13 +205,22 @@ def _touching_as_before(words: Words, spans: Sequence[Span]) -> tuple[Span, ...]
 
 def _without(words: Words, omissions: tuple[Omission, ...]) -> Words:
     """`words`, of which none that lies within one of `omissions` can be in a phrase."""
-    in_phrase, continues = list(words.in_phrase), [*words.continues, False]
+    places = []
     for start, end, _ in omissions:
         index = bisect_left(words.spans, (start, start))
         while index < len(words) and words.spans[index][1] <= end:
-            in_phrase[index] = continues[index] = continues[index + 1] = False
+            places.append(index)
             index += 1
-    return replace(words, in_phrase=tuple(in_phrase), continues=tuple(continues[:-1]), omissions=omissions)
+    return replace(_outside_phrases(words, places), omissions=omissions)
+
+
+def _outside_phrases(words: Words, places: Sequence[int]) -> Words:
+    if not places:
+        return words
+    in_phrase, continues = list(words.in_phrase), [*words.continues, False]
+    for place in places:
+        in_phrase[place] = continues[place] = continues[place + 1] = False
+    return replace(words, in_phrase=tuple(in_phrase), continues=tuple(continues[:-1]))
 
 
 def split_words(text: str, language: Language = ENGLISH) -> Words:

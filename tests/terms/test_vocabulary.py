@@ -122,9 +122,10 @@ def test_every_format_of_the_command_has_the_terms(kpe, table):
     assert [rows["doctors"][column] for column in ("term", "term_match", "term_id")] == ["Physicians", "meaning", "D3"]
     assert rows["glacier"]["term"] == ""
     (wide,) = csv.DictReader(io.StringIO(extract("--wide")))
-    assert sorted(wide["terms"].split("; ")) == ["Neoplasms", "Physicians"]
+    assert wide["terms"] == "Neoplasms" and wide["guessed terms"].startswith("Physicians (")
     assert "→ Neoplasms (by variant)" in extract()
-    assert "KW  - Neoplasms" in extract("--format", "ris")
+    ris = extract("--format", "ris")
+    assert "KW  - Neoplasms" in ris and "Physicians" not in ris
     assert "vocabulary" not in kpe("extract", "in.txt", "--method", "singlerank", "--format", "jsonl")[1]
 
 

@@ -135,3 +135,17 @@ def test_spans_point_at_their_words_in_any_text(text):
                 words.phrase(index - 1, index + 1)
             )
     assert sum(end - start for start, end in words.sentences) == len(words)
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("Fatigue is common in MS. Exercise eased it.", 2),
+        ("We screened eyes for DR. Lasers helped.", 2),
+        ("It took 20 ms. Caching helped.", 2),
+        ("We met Ms. Lund and Dr. Ortiz.", 1),
+        ("FLOODS HIT ST. LOUIS", 1),
+    ],
+)
+def test_an_acronym_that_is_spelt_like_a_title_ends_its_sentence(text, sentences):
+    assert len(split_words(text).sentences) == sentences
