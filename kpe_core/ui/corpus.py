@@ -7,7 +7,8 @@ import streamlit as st
 from kpe_core.documents.corpora.named import corpus_names, find_named, is_local
 from kpe_core.errors import KpeError
 from kpe_core.output import shell
-from kpe_core.ui import session, state
+from kpe_core.ui import current, session, state
+from kpe_core.ui.fields import field
 from kpe_core.ui.messages import escape, show_error, showing_errors
 from kpe_core.ui.upload import read_upload, upload_box
 from kpe_core.ui.widgets import download
@@ -27,11 +28,12 @@ def corpus_picker(
     default: str = "demo",
     labelled: bool = True,
     url: str | None = None,
+    form: str | None = None,
     follow: bool = True,
 ) -> CorpusChoice | None:
     """A corpus with its credit. None while an upload is missing, unreadable or waits for its columns to be named.
 
-    If it is to `follow`, it turns to a collection that the user brings or opens on any page.
+    If it is to `follow`, it turns to a collection that the user opens on this page from the sidebar.
     """
     workspace = session.workspace()
     own = {item.id: item for item in library.recent(workspace, "collection")}
@@ -41,8 +43,8 @@ def corpus_picker(
     labels |= {name: named.label if (named := find_named(name)) else name for name in (*corpus_names(), default)}
     if follow:
         follow_opened(key, labelled=labelled)
-    name = st.selectbox(
-        label, labels, format_func=labels.__getitem__, **state.kept(key, default, among=labels, url=url)
+    name = field(
+        st.selectbox, label, labels, format_func=labels.__getitem__, key=key, default=default, url=url, form=form
     )
     if name in own:
         return _own_corpus(own[name], key, labelled)
@@ -57,13 +59,13 @@ def corpus_picker(
     return None
 
 
-def follow_opened(key: str, *, labelled: bool) -> None:
-    """Once for each time that a collection is brought or opened, remember it under `key`, if it is of use there."""
-    opened = state.recall("collection.opened", None)
-    if opened and opened != state.recall(f"{key}.followed", None):
-        state.remember(f"{key}.followed", opened)
-        if (item := library.find(session.workspace(), opened[0])) and (not labelled or _has_labels(item)):
-            state.remember(key, item.id)
+def follow_opened(key: str, *, labelled: bool) -> bool:
+    """Remember under `key` a collection that has just been opened for this page, and say whether there was one."""
+    item = library.find(session.workspace(), current.take_opened_collection() or "")
+    if not item or (labelled and not _has_labels(item)):
+        return False
+    state.remember(key, item.id)
+    return True
 
 
 def _has_labels(item: library.Item) -> bool:
@@ -81,7 +83,7 @@ def _corrected(key: str) -> CorpusChoice | None:
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
-                "The documents that you corrected on the Extract page, with the phrases that you accepted or added. "
+                "The documents that you corrected on the Extract page, with the phrases that you kept or added. "
                 "Every other phrase counts as wrong."
             )
             download("JSON Lines", corpus.archive, corpus.data, key=f"corrections.{key}")

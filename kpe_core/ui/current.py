@@ -1,6 +1,5 @@
-"""What all pages share: the current document, collection and method."""
+"""What all pages share: the current document. Each page has its own method and its own collection."""
 
-import secrets
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,12 +42,20 @@ def open_document(id: str) -> None:
     _open(id)
 
 
+def return_to_own_text() -> None:
+    """If the current document is part of an upload, turn back to the text that was open before it."""
+    if (item := document_item()) and item.part_of:
+        state.remember("document.id", state.recall("document.before", None))
+
+
 def set_document(new: Document, *, part_of: CorpusChoice | None = None) -> None:
     """Add a document to the workspace, and open it. The one before stays in the list of recent ones.
 
     A document that is `part_of` an upload is not listed beside it.
     """
     if part_of and part_of.item:
+        if not ((before := document_item()) and before.part_of):
+            state.remember("document.before", document_id())
         item = library.add_part(session.workspace(), new, part_of.item)
     else:
         item = library.add_document(session.workspace(), new)
@@ -56,7 +63,7 @@ def set_document(new: Document, *, part_of: CorpusChoice | None = None) -> None:
 
 
 def set_text(text: str) -> None:
-    """Take what was typed or pasted. A small change to what this tab typed is an edit, and all else a new document."""
+    """Take what was typed or pasted. A small change to the open text is an edit, and all else a new document."""
     typed = Document(text=text)
     if example := next((name for name in example_names() if example_text(name) == text), None):
         return open_document(example)
@@ -64,32 +71,45 @@ def set_text(text: str) -> None:
         return open_document(_EMPTY)
     edited = None
     with suppress(KpeError):
-        if document_id() == st.session_state.get("current.typed") and library.is_small_edit(document().full_text, text):
-            edited = document_item()
+        if (item := document_item()) and not item.part_of and library.is_small_edit(document().full_text, text):
+            edited = item
             labels.move(session.workspace(), document(), typed, document_id())
-    known = session.workspace().items.all()
-    item = library.add_document(session.workspace(), typed, edit_of=edited)
-    st.session_state["current.typed"] = item.id if edited or item.id not in known else None
-    return _open(item.id)
+    return _open(library.add_document(session.workspace(), typed, edit_of=edited).id)
 
 
-def open_collection(id: str) -> None:
-    """Make a collection the choice of each page that can use it, when that page is next drawn."""
+def open_collection(id: str, *, page: str | None = None) -> None:
+    """Make a collection the choice of one `page`, by default this one, when that page is next drawn."""
     if item := library.find(session.workspace(), id):
         library.save(session.workspace(), item)
-        state.remember("collection.opened", [id, secrets.token_hex(4)])
+        st.session_state[f"current.opened.{page or state.current_page()}"] = id
 
 
-def method() -> str:
-    """The method that this tab last chose. In the address, a trained model goes by its name and not its folder."""
-    offered = {_short(method): method for method in session.offered_methods()}
-    return offered[state.recall("method.name", methods.DEFAULT, among=offered, url="method")]
+def take_opened_collection() -> str | None:
+    """The id of the collection that has just been opened for this page. Only the first caller gets it."""
+    opened: str | None = st.session_state.pop(f"current.opened.{state.current_page()}", None)
+    return opened
 
 
-def set_method(new: str) -> None:
-    """Make `new` the method that every page opens on."""
-    method()  # As in `_open`.
-    state.remember("method.name", _short(new))
+def method_key(page: str | None = None) -> str:
+    """What the method of a `page` is remembered under. The default is this page."""
+    page = page or state.current_page()
+    return "method.name" if page == "Extract" else f"{page}.method"
+
+
+def offered_methods() -> dict[str, str]:
+    """Each method by the name that is remembered. For a trained model, that does not show its folder."""
+    return {_short(method): method for method in session.offered_methods()}
+
+
+def method(page: str | None = None) -> str:
+    """The method of a `page`. The default is this page."""
+    offered = offered_methods()
+    return offered[state.recall(method_key(page), methods.DEFAULT, among=offered)]
+
+
+def set_method(new: str, page: str = "Extract") -> None:
+    """Make `new` the method of a `page`, when the user has asked for just that."""
+    state.remember(method_key(page), _short(new))
 
 
 def _open(id: str) -> None:

@@ -1,23 +1,23 @@
 """The frame around every page."""
 
+import secrets
 from importlib.resources import files
 
 import streamlit as st
 
 from kpe_core.storage.serving import app_folder
-from kpe_core.ui import jobs, session, sidebar, state
+from kpe_core.ui import fields, jobs, session, sidebar, state
 from kpe_core.ui.messages import show_warning
-from kpe_core.workspace.library import Item
 
-# Each page's script, its icon, and what of the workspace it can show.
+# Each page's script and icon.
 _PAGES = {
-    "Extract": ("app.py", "format_ink_highlighter", ("document", "collection")),
-    "Map": ("pages/6_Map.py", "hub", ("collection",)),
-    "Layer sweep": ("pages/1_Layer_sweep.py", "stacked_line_chart", ()),
-    "Poincaré disk": ("pages/2_Poincare_disk.py", "target", ("document",)),
-    "Learn": ("pages/3_Learn.py", "school", ()),
-    "Benchmarks": ("pages/4_Benchmarks.py", "leaderboard", ()),
-    "Train": ("pages/5_Train.py", "model_training", ()),
+    "Extract": ("app.py", "format_ink_highlighter"),
+    "Map": ("pages/6_Map.py", "hub"),
+    "Layer sweep": ("pages/1_Layer_sweep.py", "stacked_line_chart"),
+    "Poincaré disk": ("pages/2_Poincare_disk.py", "target"),
+    "Learn": ("pages/3_Learn.py", "school"),
+    "Benchmarks": ("pages/4_Benchmarks.py", "leaderboard"),
+    "Train": ("pages/5_Train.py", "model_training"),
 }
 _HOST_ONLY = "Train"
 _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="none" stroke="#2B87C8" stroke-width="2">
@@ -32,17 +32,18 @@ def set_up(title: str, tagline: str = "") -> None:
     st.set_page_config(f"{title} · Keyphrase Lab", _ICON, layout="wide", initial_sidebar_state=250)
     with st.container(key="scripts", gap=None):
         st.html(f"<style>{_STYLES}</style>")
-        st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+        _watch_connection()
         with st.container():
             session.arrive()
         state.begin(title)
+        fields.begin_run()
         jobs.begin_run()
     with st.sidebar:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.image(_ICON, width=28, alt="")
             st.markdown("**Keyphrase Lab**")
         with st.container(gap="xsmall", key="navigation"):
-            for name, (script, icon, _) in _PAGES.items():
+            for name, (script, icon) in _PAGES.items():
                 if (app_folder() / script).is_file() and not (name == _HOST_ONLY and session.classroom()):
                     st.page_link(script, label=name, icon=f":material/{icon}:", width="stretch")
         sidebar.show_other_jobs(_link_to)
@@ -64,10 +65,20 @@ def script_of(title: str) -> str:
     return _PAGES[title][0]
 
 
+def _watch_connection() -> None:
+    """``frame.js`` watches the hidden button, and presses it to learn whether this is still the same session."""
+    session_id = st.session_state.setdefault(session.TAB, secrets.token_hex(8))
+    st.html(f"<script>window.kpeSession ??= '{session_id}'; {_SCRIPT}</script>", unsafe_allow_javascript=True)
+    st.button("Check the connection", key="connection")
+    # The comment differs on every run, so that the browser runs the script again.
+    answer = f"window.kpeSession = '{session_id}'; window.kpeAnswered?.() // {secrets.token_hex(4)}"
+    st.html(f"<script>{answer}</script>", unsafe_allow_javascript=True)
+
+
 def _link_to(title: str, label: str) -> None:
     st.page_link(script_of(title), label=label, icon=":material/check_circle:")
 
 
-def _go_to(item: Item) -> None:
-    if item.kind not in _PAGES[state.current_page()][2]:
-        st.switch_page(script_of("Extract"))
+def _go_to(title: str) -> None:
+    if title != state.current_page():
+        st.switch_page(script_of(title))

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import streamlit as st
 
 from kpe_core.ui import session, state
+from kpe_core.ui.fields import field
 from kpe_core.workspace import results
 from kpe_core.workspace.results import StoredResult
 
@@ -23,7 +24,7 @@ def open_result(result: StoredResult) -> None:
 
 
 def result_picker(
-    offered: Sequence[StoredResult], label: str = "StoredResult", *, url: str | None = "result"
+    offered: Sequence[StoredResult], label: str = "Result", *, url: str | None = "result"
 ) -> StoredResult | None:
     """One of these results of a kind, from a menu with a way to delete it; None if there is none.
 
@@ -42,9 +43,7 @@ def result_picker(
         for id, result in found.items()
     }
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        id = st.selectbox(
-            label, found, format_func=labels.__getitem__, **state.kept(key, newest.id, among=labels, url=url)
-        )
+        id = field(st.selectbox, label, labels, format_func=labels.__getitem__, key=key, default=newest.id, url=url)
         with st.popover("Delete", icon=":material/delete:", key=f"{key}.menu.{id}"):
             st.button("Delete this result for good", key=f"{key}.delete", on_click=_delete, args=(id,))
     return found.get(id, newest)

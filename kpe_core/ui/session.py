@@ -17,6 +17,7 @@ from kpe_core.workspace.store import Workspace
 _COOKIE = "kpe_visitor"
 _COOKIE_SECONDS = 180 * 24 * 3600
 _SECRET = "session.secret"
+TAB = "session.tab"
 
 
 def classroom() -> bool:
@@ -46,7 +47,7 @@ def arrive() -> None:
         cookie = f"{_COOKIE}={_secret()}; max-age={_COOKIE_SECONDS}; path=/; samesite=strict"
         st.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
     if st.session_state.setdefault("session.workspace", workspace().token) != workspace().token:
-        for key in set(st.session_state) - {_SECRET}:
+        for key in set(st.session_state) - {_SECRET, TAB}:
             del st.session_state[key]
         st.session_state["session.workspace"] = workspace().token
         st.query_params.clear()

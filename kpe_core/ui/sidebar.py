@@ -14,6 +14,7 @@ from kpe_core.workspace import library, visitors
 
 _LISTED = 6
 _ICONS = {"document": ":material/description:", "collection": ":material/folder:"}
+_ALSO_SHOWS = {"Map": "collection", "Poincaré disk": "document"}
 _MANAGING = "sidebar.managing"
 
 
@@ -30,8 +31,8 @@ def show_other_jobs(link_to: Callable[[str, str], None]) -> None:
                 link_to(job.page, escape(f"Done: {job.title}"))
 
 
-def show_recent(go_to: Callable[[library.Item], None]) -> None:
-    """The latest items, each a click from being opened. ``go_to(item)`` leaves a page that cannot show it."""
+def show_recent(go_to: Callable[[str], None]) -> None:
+    """The latest items, each a click from being opened. ``go_to(page)`` turns to a page."""
     items = library.recent(session.workspace())
     with st.container(key="recent", gap=None):
         if items:
@@ -39,13 +40,13 @@ def show_recent(go_to: Callable[[library.Item], None]) -> None:
         for item in items[:_LISTED]:
             icon, key = _ICONS[item.kind], f"recent.{item.id}"
             if st.button(escape(item.name), key, on_click=_open, args=(item,), type="tertiary", icon=icon, wrap=False):
-                go_to(item)
+                go_to(_page_for(item))
     with st.container(gap="xsmall"):
         if st.button("Your workspace", icon=":material/inventory_2:", width="stretch"):
             st.session_state[_MANAGING] = True
         st.caption(f"Yours alone, for {_lifetime()}." if session.classroom() else "Kept on this computer.")
     if item := st.session_state.pop("sidebar.opened", None):
-        go_to(item)
+        go_to(_page_for(item))
 
 
 def show_dialog() -> None:
@@ -54,12 +55,19 @@ def show_dialog() -> None:
         _manage()
 
 
+def _page_for(item: library.Item) -> str:
+    """The page that is open, if it can show `item`."""
+    return state.current_page() if _ALSO_SHOWS.get(state.current_page()) == item.kind else "Extract"
+
+
 def _open(item: library.Item) -> None:
+    page = _page_for(item)
     if item.kind == "document":
         current.open_document(item.id)
     else:
-        current.open_collection(item.id)
-    state.remember("extract.source", "Paste" if item.kind == "document" else "Upload")
+        current.open_collection(item.id, page=page)
+    if page == "Extract":
+        state.remember("extract.source", "Paste" if item.kind == "document" else "Upload")
 
 
 def _lifetime() -> str:
@@ -107,7 +115,6 @@ def _manage_item(item: library.Item) -> None:
             forget_jobs([job for job in own_jobs() if item.id in json.dumps(job.arguments)])
             library.delete(session.workspace(), item)
         if opened or renamed or deleted:
-            state.redraw()
             st.rerun()
 
 

@@ -1,10 +1,14 @@
-"""Values that outlive a page switch, a reload and a restart, and those of them that the address holds too.
+"""Values that outlive a page switch, a reload and a restart, and the address that holds some of them.
 
-A tab takes a value from the workspace when it first needs it, and has its own from then on, so that two tabs can show
-two documents. Each change is written through. An address outranks both, on arrival and on Back.
+A tab takes a value from the workspace when it first needs it, and keeps its copy from then on, so that two tabs can
+show two documents. Only `remember` and `forget` change the workspace. An address sets the values of its tab alone.
+
+Streamlit's own binding to the address cannot serve here: it writes a menu's label where we need an id, it forgets a
+value when the tab closes, and it carries one page's parameters to the next.
 """
 
 import json
+import secrets
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,43 +16,38 @@ from urllib.parse import urlencode
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kpe_core.ui import session
 
-_UNKNOWN = object()
+_UNSET = object()
+_BACK = "_back"  # ``frame.js`` gives this parameter a new value on each Back or Forward.
 
 
 @dataclass
 class _Visit:
-    """A tab's stay on one page.
-
-    `asked` is what the address gave and no value has taken yet; `address` is what it should now say, `sent` what the
-    page's script puts there, and `names` has the name there of each key. `stepped` has the names whose change was a
-    step in the history. `drawn` has the options of each widget that the browser has been given a value for.
-    """
+    """A tab's stay on one page, from its arrival or from Back."""
 
     page: str = ""
-    slot: DeltaGenerator | None = None
-    asked: dict[str, str] = field(default_factory=dict)
+    back: str | None = None
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
+    arrived_with: dict[str, str] = field(default_factory=dict)
+    names_read: set[str] = field(default_factory=set)
+    name_of_key: dict[str, str] = field(default_factory=dict)
     address: dict[str, str] = field(default_factory=dict)
-    sent: dict[str, str] = field(default_factory=dict)
-    names: dict[str, str] = field(default_factory=dict)
-    stepped: set[str] = field(default_factory=set)
+    address_sent: dict[str, str] | None = None
+    steps: int = 0  # The changes that Back can undo.
+    slot: DeltaGenerator | None = None
     drawn: dict[str, object] = field(default_factory=dict)
 
 
 def begin(page: str) -> None:
     """Begin a run of `page`."""
-    context = get_script_run_ctx()
-    if _visit().page != page or (context and context.is_history_navigation):
-        given = st.query_params.to_dict()
-        st.session_state["state.visit"] = _Visit(page, asked=given, address=given.copy())
-    visit = _visit()
-    if any(st.query_params.get(name) != visit.address[name] for name in visit.stepped):
-        st.query_params.from_dict(visit.address)  # A run that a quick second click cut short never sent its step.
-    visit.slot = st.empty()
-    _complete_address()
+    query = st.query_params.to_dict()
+    back = query.pop(_BACK, None)
+    if _visit().page != page or back not in (None, _visit().back):
+        st.session_state["state.visit"] = _Visit(page, back, arrived_with=query, address=query.copy())
+    _visit().slot = st.empty()
+    _send_address()
 
 
 def current_page() -> str:
@@ -56,32 +55,60 @@ def current_page() -> str:
     return _visit().page
 
 
-def recall(key: str, default: Any, *, among: Collection[Any] | None = None, url: str | None = None) -> Any:
+def recall(
+    key: str, default: Any, *, among: Collection[Any] | None = None, url: str | None = None, optional: bool = False
+) -> Any:
     """The value last remembered under `key`; the `default` if there is none, or it is not `among` the options.
 
-    With `url`, the address holds it under that name, as its ``str``. For a list, `among` has its possible members.
+    For a list, `among` has its possible members. With `url`, the address holds the value under that name. An `optional`
+    value is there only while it differs from its default, so an address that names other things but not it resets it.
     """
-    visit = _visit()
-    if url and url in visit.asked and (asked := _parsed(visit.asked.pop(url), default, among)) is not _UNKNOWN:
-        _store(key, asked)
-    value = _valid(_values().setdefault(key, session.workspace().values.get(key, default)), default, among)
+    visit, values = _visit(), _values()
+    if url and url not in visit.names_read:
+        visit.names_read.add(url)
+        if url in visit.arrived_with:
+            if (asked := _parsed(visit.arrived_with[url], default, among)) is not _UNSET:
+                values[key] = asked
+        elif optional and visit.arrived_with:
+            values[key] = _UNSET
+    if key not in values:
+        values[key] = session.workspace().values.get(key, _UNSET)
+    value = _valid(values[key], default, among)
     if url:
-        visit.names[key] = url
-        visit.address[url] = _text(value)
-        if visit.address != visit.sent:
-            _complete_address()
+        visit.name_of_key[key] = url
+        if optional and value == default:
+            visit.address.pop(url, None)
+        else:
+            visit.address[url] = _text(value)
+        if visit.address != visit.address_sent:
+            _send_address()
     return value
 
 
 def remember(key: str, value: Any) -> None:
-    """Keep a JSON `value`, and give it to the widget `key` when that is next drawn. If the address holds it, Back
-    undoes this."""
-    _store(key, value)
+    """Keep a JSON `value`, which the field `key` then shows. If the address holds it, Back undoes this."""
+    _values()[key] = value
+    session.workspace().values.put(key, value)
     visit = _visit()
-    if (name := visit.names.get(key)) and visit.address.get(name) != _text(value):
+    if (name := visit.name_of_key.get(key)) and visit.address.get(name) != _text(value):
         visit.address[name] = _text(value)
-        visit.stepped.add(name)
-        st.query_params.from_dict(visit.address)
+        visit.steps += 1
+
+
+def forget(key: str) -> None:
+    """Return `key` to its default."""
+    _values()[key] = _UNSET
+    session.workspace().values.remove(key)
+    visit = _visit()
+    if visit.address.pop(visit.name_of_key.get(key, ""), None) is not None:
+        visit.steps += 1
+
+
+def not_found(url: str) -> str | None:
+    """What the address named under `url`, if `recall` could not open it and the user has chosen nothing since."""
+    visit = _visit()
+    asked = visit.arrived_with.get(url)
+    return asked if not visit.steps and asked != visit.address.get(url) else None
 
 
 def kept(
@@ -92,11 +119,7 @@ def kept(
     url: str | None = None,
     on_change: Callable[[], object] | None = None,
 ) -> dict[str, Any]:
-    """The arguments that make a widget remember: ``st.selectbox("Sort", SORTS, **kept("sort", "year", among=SORTS))``.
-
-    Give the widget no default of its own. The rest is as for `recall`. A browser knows a menu's entry by its label, so
-    if labels can change, `among` must map each option to its label.
-    """
+    """The arguments that make a widget remember. Use `fields.field`, which also gives the widget its default."""
 
     def changed() -> None:
         remember(key, st.session_state[key])
@@ -104,33 +127,12 @@ def kept(
             on_change()
 
     options = None if among is None else list(among.items() if isinstance(among, Mapping) else among)
-    show_in(key, recall(key, default, among=among, url=url), options=options)
-    return {"key": key, "on_change": changed}
-
-
-def show_in(key: str, value: Any, *, options: object = None) -> None:
-    """Give the widget `key` a value, unless the browser has it already: a new value wipes what is being typed."""
+    value = recall(key, default, among=among, url=url)
     drawn = _visit().drawn
-    if drawn.get(key, _UNKNOWN) != options or st.session_state.get(key, _UNKNOWN) != value:
+    if drawn.get(key, _UNSET) != options or st.session_state.get(key, _UNSET) != value:
         st.session_state[key] = value
         drawn[key] = options
-
-
-def show_afresh(name: str, value: Any) -> str:
-    """The key for a widget that shows `value`: a new one whenever the page, and not the user, changes it.
-
-    A browser that is behind sends the old value with its next click, which the old widget would take for a choice.
-    """
-    rounds = st.session_state.setdefault("state.rounds", {})
-    if st.session_state.get(f"{name}.{rounds.setdefault(name, 0)}", value) != value:
-        rounds[name] += 1
-    show_in(key := f"{name}.{rounds[name]}", value)
-    return key
-
-
-def redraw() -> None:
-    """Give every widget its value again, as a menu needs when an entry's name has changed."""
-    _visit().drawn.clear()
+    return {"key": key, "on_change": changed}
 
 
 def _visit() -> _Visit:
@@ -143,39 +145,47 @@ def _values() -> dict[str, Any]:
     return values
 
 
-def _store(key: str, value: Any) -> None:
-    _values()[key] = value
-    session.workspace().values.put(key, value)
-
-
 def _valid(value: Any, default: Any, among: Collection[Any] | None) -> Any:
-    if isinstance(default, list | tuple):
-        if not isinstance(value, list | tuple):
-            return default
-        members = [member for member in value if among is None or member in among]
-        return members if isinstance(default, list) else tuple(members) if len(members) == len(default) else default
-    return value if among is None or any(value == option for option in among) else default
+    if value is _UNSET:
+        return default
+    if not isinstance(default, list | tuple):
+        return value if among is None or any(value == option for option in among) else default
+    if not isinstance(value, list | tuple):
+        return default
+    members = [member for member in value if among is None or member in among]
+    if isinstance(default, list):
+        return members
+    return tuple(members) if len(members) == len(default) else default
 
 
 def _text(value: Any) -> str:
-    return ",".join(map(str, value)) if isinstance(value, list | tuple) else "" if value is None else str(value)
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    return "" if value is None else str(value)
 
 
 def _parsed(text: str, default: Any, among: Collection[Any] | None) -> Any:
-    if among is None and not isinstance(default, bool):
-        return text if isinstance(default, str) else _UNKNOWN
-    options = {_text(option): option for option in ((False, True) if among is None else among)}
+    """The value whose `_text` is `text`."""
     if isinstance(default, list | tuple):
-        return [options[part] for part in text.split(",") if part in options]
-    return {_text(default): default, **options}.get(text, _UNKNOWN)
+        members = (_parsed(part, default[0] if default else "", among) for part in text.split(",") if part)
+        return [member for member in members if member is not _UNSET]
+    if among is not None or isinstance(default, bool):
+        options = [default, *((False, True) if among is None else among)]
+        return {_text(option): option for option in options}.get(text, _UNSET)
+    if isinstance(default, str):
+        return text
+    try:
+        return float(text) if isinstance(default, float) else int(text)
+    except ValueError:
+        return _UNSET
 
 
-def _complete_address() -> None:
-    """Have ``frame.js`` put the view in the address, without the step in the history that ``st.query_params`` adds."""
+def _send_address() -> None:
+    """``st.query_params`` adds a step to the history for every change, so ``frame.js`` writes the address."""
     visit = _visit()
-    context = get_script_run_ctx()
-    if visit.slot and not (context and context.fragment_ids_this_run):
+    if visit.slot:
         address = visit.address.copy()
-        script = f"window.wantedQuery = {json.dumps(urlencode(address, safe=','))}; window.completeAddress?.()"
+        arguments = json.dumps({"visit": visit.id, "steps": visit.steps, "query": urlencode(address, safe=",")})
+        script = f"window.kpeAddress = {arguments}; window.kpeWriteAddress?.()"
         visit.slot.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
-        visit.sent = address  # Only now: a run can be cut short in the call above.
+        visit.address_sent = address  # Only now, because a run can be cut short in the call above.

@@ -7,7 +7,8 @@ import streamlit as st
 from kpe_core.documents.reading import Ambiguous, ColumnsRead, Note, Problem
 from kpe_core.documents.sources import UPLOAD_TYPES
 from kpe_core.errors import KpeError
-from kpe_core.ui import current, session, state
+from kpe_core.ui import session, state
+from kpe_core.ui.fields import widget_key
 from kpe_core.ui.messages import cell, escape, show_error, show_warning
 from kpe_core.workspace import library
 from kpe_core.workspace.collections import CorpusChoice
@@ -32,8 +33,6 @@ def upload_box(label: str, *, key: str, labelled: bool) -> None:
             except KpeError as error:
                 st.session_state[f"{key}.refusal"] = str(error)
                 return
-            current.open_collection(id)
-            state.remember(f"{key}.followed", state.recall("collection.opened", None))
             state.remember(key, id)
 
     st.file_uploader(
@@ -91,15 +90,15 @@ def _show_notes(item: library.Item, notes: Sequence[Note], *, labelled: bool, ke
 def _option_picker(
     item: library.Item, option: str, label: str, choices: Sequence[str], chosen: str | None, key: str
 ) -> None:
-    key = f"{key}.{item.id}.{option}"
+    index = list(choices).index(chosen) if chosen is not None and chosen in choices else None
+    key = widget_key(f"{key}.{item.id}.{option}", None if index is None else chosen)
 
     def choose() -> None:
         if (answer := st.session_state[key]) in choices and (now := library.find(session.workspace(), item.id)):
             library.save(session.workspace(), now, options={**now.options, option: answer})
 
-    state.show_in(key, chosen if chosen in choices else None, options=list(choices))
     nothing = "(number the rows)" if option == "id_column" else "(none)"
-    st.selectbox(label, choices, format_func=lambda name: name or nothing, key=key, on_change=choose)
+    st.selectbox(label, choices, index, format_func=lambda name: name or nothing, key=key, on_change=choose)
 
 
 def _undo_button(item: library.Item, key: str) -> None:

@@ -11,8 +11,9 @@ from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
-from kpe_core.ui import current, session, state
+from kpe_core.ui import current, session
 from kpe_core.ui.examples import example_names
+from kpe_core.ui.fields import field, widget_key
 from kpe_core.ui.messages import show_error, showing_errors
 
 PROTOCOLS_HELP = """
@@ -33,43 +34,57 @@ _ENCODERS = {
 _MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/html", "svg": "image/svg+xml"}
 
 
-def method_picker(label: str = "Method", *, key: str = "method", hyperbolic: bool = False) -> str:
-    """Choose the current method, which all pages share. With `hyperbolic`, only from the HyperMatch models."""
-    options = [method for method in session.offered_methods() if not hyperbolic or methods.is_hypermatch(method)]
-    state.show_in(key, method := now if (now := current.method()) in options else options[0], options=options)
-    st.selectbox(
-        label, options, format_func=methods.label, key=key, on_change=lambda: current.set_method(st.session_state[key])
+def method_picker(label: str = "Method", *, hyperbolic: bool = False, form: str | None = None) -> str:
+    """Choose this page's method. With `hyperbolic`, only from the HyperMatch models."""
+    offered = current.offered_methods()
+    names = [name for name, method in offered.items() if not hyperbolic or methods.is_hypermatch(method)]
+    name = field(
+        st.selectbox,
+        label,
+        names,
+        format_func=lambda name: methods.label(offered[name]),
+        key=current.method_key(),
+        default=methods.DEFAULT if methods.DEFAULT in names else names[0],
+        url="method",
+        form=form,
     )
-    return method
+    return offered[name]
 
 
-def encoder_picker(label: str = "Encoder", *, key: str, default: str = hub.BERT) -> str:
+def encoder_picker(label: str = "Encoder", *, key: str, default: str = hub.BERT, form: str | None = None) -> str:
     """Choose a pinned or a trained encoder or, except in a classroom, type any Hugging Face name or folder."""
     free = not session.classroom()
     trained = filter(methods.checkpoint_folder, session.offered_methods())
     known = _ENCODERS | {method: f"{methods.label(method)}, as trained" for method in trained}
-    name = st.selectbox(
+    name = field(
+        st.selectbox,
         label,
         list(known),
         format_func=lambda name: known.get(name, name),
         help="Or type a Hugging Face name, or the path of a folder." if free else None,
         accept_new_options=free,
-        **state.kept(key, default, among=None if free else known),
+        key=key,
+        default=default,
+        form=form,
     )
-    # A browser can send any value, whatever the options were.
-    return name.strip() if name and (free or name in known) else default
+    return (name or "").strip() or default
 
 
-def document_editor(*, key: str = "document", height: int = 200, examples_in: DeltaGenerator | None = None) -> Document:
-    """The current document, which all pages share, in a box to edit or paste over, with the examples above it."""
+def document_editor(
+    *, key: str = "document", height: int = 200, examples_in: DeltaGenerator | None = None, own_text: bool = False
+) -> Document:
+    """The current document, which all pages share, in a box to edit or paste over, with the examples above it.
+
+    A box for the user's `own_text` never shows a document that was opened from an upload.
+    """
     refusal_key = f"{key}.refusal"
 
     def adopt() -> None:
         st.session_state.pop(refusal_key, None)
         try:
-            current.set_text(st.session_state[key])
+            current.set_text(typed := st.session_state[box_key])
         except KpeError as error:
-            st.session_state[refusal_key] = (current.document_id(), str(error))
+            st.session_state[refusal_key] = (current.document_id(), typed, str(error))
 
     def open_example() -> None:
         if (chosen := st.session_state.get(example_key)) != marked:  # A widget that is gone can still be heard from.
@@ -77,22 +92,31 @@ def document_editor(*, key: str = "document", height: int = 200, examples_in: De
             if chosen in example_names():
                 current.open_document(chosen)
 
+    if own_text:
+        current.return_to_own_text()
     id, document = current.document_id(), Document(text="")
     with st.container(gap=None), showing_errors(stop=False):
         document = current.document()
-    refused_over, refusal = st.session_state.get(refusal_key, (None, ""))
-    refused = refused_over == id and key in st.session_state  # The box then keeps the text.
-    if not refused:
-        state.show_in(key, document.full_text)
+    refused_over, refused_text, refusal = st.session_state.get(refusal_key, (None, "", ""))
+    refused = refused_over == id
     marked = id if id in example_names() and not refused else None
-    example_key = state.show_afresh(f"{key}.example", marked)
+    example_key = widget_key(f"{key}.example", marked)
     (examples_in or st).pills(
-        "Examples", example_names(), key=example_key, on_change=open_example, label_visibility="collapsed", wrap=True
+        "Examples",
+        example_names(),
+        default=marked,
+        key=example_key,
+        on_change=open_example,
+        label_visibility="collapsed",
+        wrap=True,
     )
+    text = refused_text if refused else document.full_text
+    box_key = widget_key(key, text)
     st.text_area(
         "Document",
+        text,
         height=height,
-        key=key,
+        key=box_key,
         on_change=adopt,
         placeholder="Paste a document in any language, with its title on the first line.",
         label_visibility="collapsed",

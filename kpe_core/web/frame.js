@@ -1,26 +1,133 @@
-// Streamlit sends a text box's content only when the box is left. This sends it after a paste or a pause in typing,
-// and before Escape closes the panel around it, so that a reload loses none of it.
-if (!window.sendsTyping) {
-  window.sendsTyping = true
-  let timer
-  const send = box => box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }))
-  const isBox = target => target.matches?.("[data-testid=stTextArea] textarea")
-  document.addEventListener("input", ({ target, inputType }) => {
-    clearTimeout(timer)
-    if (isBox(target)) timer = setTimeout(send, inputType === "insertFromPaste" ? 50 : 1000, target)
-  })
-  window.addEventListener("keydown", ({ target, key }) => key === "Escape" && isBox(target) && send(target), true)
-}
+// What every page needs from the browser: typing that is sent in time, the address, and a guard on the connection.
+;(() => {
+  if (window.kpeWriteAddress) return
 
-// The address gets the page's last word, each time that a run ends. During a run, an earlier word could overwrite a step
-// that the run has just added to the history.
-if (!window.completeAddress) {
-  const app = document.querySelector("[data-testid=stApp]")
-  window.completeAddress = () => {
-    const query = window.wantedQuery
-    if (app.dataset.testScriptState !== "notRunning" || query === undefined || query === location.search.slice(1)) return
-    history.replaceState(history.state, "", query ? `?${query}` : location.pathname)
+  // Streamlit sends a text box's content only when the box is left. This sends it after a paste or a pause in typing,
+  // and before Escape closes the panel around it, so that a reload loses none of it.
+  const send = box => box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }))
+  const isTextArea = target => target.matches?.("textarea")
+  let timer
+  let lastTyped
+  document.addEventListener("input", event => {
+    const [box] = event.composedPath()
+    if (box.matches?.("textarea, input[type=text]:not([role=combobox])")) lastTyped = box
+    clearTimeout(timer)
+    if (isTextArea(event.target)) timer = setTimeout(send, event.inputType === "insertFromPaste" ? 50 : 1000, box)
+  })
+  window.addEventListener("keydown", ({ target, key }) => key === "Escape" && isTextArea(target) && send(target), true)
+
+  // The server says what the address is. A user's choice is a step in the history, and all else replaces the entry.
+  let written = {}
+  window.kpeWriteAddress = () => {
+    const wanted = window.kpeAddress
+    if (!wanted) return
+    const isStep = wanted.visit === written.visit && wanted.steps > written.steps
+    written = wanted
+    if (wanted.query === location.search.slice(1)) return
+    const address = wanted.query ? `?${wanted.query}` : location.pathname
+    if (isStep) history.pushState({}, "", address)
+    else history.replaceState(history.state, "", address)
   }
-  new MutationObserver(window.completeAddress).observe(app, { attributeFilter: ["data-test-script-state"] })
-  window.completeAddress()
-}
+  window.kpeWriteAddress()
+
+  // Streamlit sends the address after Back as it does after a click. So that the server can tell them apart, the address
+  // is marked, and Streamlit is made to send it again.
+  window.addEventListener("popstate", event => {
+    if (!event.isTrusted) return
+    const address = new URL(location.href)
+    address.searchParams.set("_back", Math.random().toString(36).slice(2))
+    history.replaceState(history.state, "", address)
+    window.dispatchEvent(new PopStateEvent("popstate"))
+  })
+
+  // Streamlit disables every widget while it has no connection, so a hidden button tells us. A modal dialog then keeps
+  // clicks from components, which would otherwise show changes that nobody stores.
+  const DRAFT = "kpe-draft"
+  const probe = () => document.querySelector(".st-key-connection button")
+  const firstSession = window.kpeSession
+  let lostDialog
+
+  function showDialog(message, draft, label, action) {
+    const dialog = document.body.appendChild(document.createElement("dialog"))
+    dialog.className = "kpe-notice"
+    dialog.setAttribute("role", "alertdialog")
+    dialog.setAttribute("aria-label", message)
+    dialog.appendChild(document.createElement("p")).textContent = message
+    if (draft) {
+      const copy = dialog.appendChild(document.createElement("textarea"))
+      copy.setAttribute("aria-label", "What you typed last")
+      copy.readOnly = true
+      copy.value = draft.text
+    }
+    const button = dialog.appendChild(document.createElement("button"))
+    button.textContent = label
+    button.onclick = () => action(dialog)
+    dialog.oncancel = event => event.preventDefault()
+    dialog.showModal()
+    return dialog
+  }
+
+  function setConnection(state) {
+    document.documentElement.dataset.connection = state
+    window.dispatchEvent(new CustomEvent("kpe-connection", { detail: state }))
+  }
+
+  function saveDraft() {
+    if (!lastTyped?.isConnected || !lastTyped.value) return null
+    const draft = { label: lastTyped.getAttribute("aria-label"), text: lastTyped.value }
+    try {
+      sessionStorage.setItem(DRAFT, JSON.stringify(draft))
+    } catch {
+      // It is too long for the browser's storage. The dialog still shows it.
+    }
+    return draft
+  }
+
+  function watchConnection() {
+    const button = probe()
+    if (!button) return
+    const state = document.documentElement.dataset.connection
+    if (button.disabled && state !== "lost") {
+      const message = "The connection to the app is lost, so nothing can be saved. This page goes on when it is back."
+      lostDialog ??= showDialog(message, saveDraft(), "Reload", () => location.reload())
+      setConnection("lost")
+    } else if (!button.disabled && state === "lost") {
+      setConnection("checking")
+      button.click()
+    }
+  }
+
+  // Every run of the page calls this. A new session knows nothing of what is on the screen, so the page starts afresh.
+  window.kpeAnswered = () => {
+    if (window.kpeSession !== firstSession) {
+      if (!lostDialog) saveDraft()
+      location.reload()
+    } else if (document.documentElement.dataset.connection === "checking") {
+      lostDialog.close()
+      lostDialog.remove()
+      lostDialog = undefined
+      sessionStorage.removeItem(DRAFT)
+      setConnection("open")
+    }
+  }
+
+  // After that reload, what was typed goes back into its box. If the box does not appear, it is shown to be copied.
+  function restoreDraft(draft, triesLeft) {
+    const boxes = [...document.querySelectorAll("textarea, input[type=text]")]
+    const box = boxes.find(box => draft.label && box.getAttribute("aria-label") === draft.label && !box.disabled)
+    if (!box && triesLeft) return setTimeout(restoreDraft, 250, draft, triesLeft - 1)
+    sessionStorage.removeItem(DRAFT)
+    if (!box) {
+      showDialog("You typed this before the connection was lost.", draft, "Close", dialog => dialog.remove())
+    } else if (box.value !== draft.text) {
+      // React notices a new value only if it goes through the browser's own setter.
+      Object.getOwnPropertyDescriptor(Object.getPrototypeOf(box), "value").set.call(box, draft.text)
+      box.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertFromPaste" }))
+      setTimeout(send, 100, box)
+    }
+  }
+
+  setConnection("open")
+  new MutationObserver(watchConnection).observe(document.body, { subtree: true, attributeFilter: ["disabled"] })
+  if (sessionStorage.getItem(DRAFT)) restoreDraft(JSON.parse(sessionStorage.getItem(DRAFT)), 60)
+})()

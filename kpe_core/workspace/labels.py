@@ -1,7 +1,9 @@
 """The documents that the user has corrected, each known by its text wherever that turns up."""
 
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction.corrections import Corrections
@@ -17,16 +19,22 @@ def key_of(document: Document) -> str:
 
 def corrections_of(workspace: Workspace, document: Document) -> Corrections:
     """What the user has said of this text."""
-    return Corrections(dict(workspace.labels.get(key_of(document), {}).get("choices", ())))
+    return _restored(workspace.labels.get(key_of(document), {}))
 
 
-def keep(workspace: Workspace, document: Document, corrections: Corrections, item: str | None) -> None:
-    """Keep a document with its corrections, for as long as the `item` that it came from."""
+def update(workspace: Workspace, document: Document, change: Callable[[Corrections], Corrections]) -> None:
+    """Store ``change(corrections)``, so that what another tab stores meanwhile is not lost."""
+    with workspace.lock:
+        keep(workspace, document, change(corrections_of(workspace, document)))
+
+
+def keep(workspace: Workspace, document: Document, corrections: Corrections, item: str | None = None) -> None:
+    """Keep a document with its corrections."""
     with workspace.lock:
         if corrections.choices:
             file = workspace.add_file(library.document_bytes(Document(text=document.text, title=document.title)))
             record = {"item": item, "files": [file], "choices": list(corrections.choices.items())}
-            workspace.labels.put(key_of(document), record)
+            workspace.labels.put(key_of(document), record | {"shown": corrections.shown, "language": document.language})
         else:
             workspace.labels.remove(key_of(document))
 
@@ -38,18 +46,28 @@ def move(workspace: Workspace, before: Document, after: Document, item: str) -> 
         workspace.labels.remove(key_of(before))
 
 
+def corrected(workspace: Workspace) -> list[tuple[Document, Corrections]]:
+    """Each document that has a correction, with its corrections."""
+    pairs = []
+    for key, record in sorted(workspace.labels.all().items()):
+        document = library.stored_document(workspace, record["files"][0])
+        pairs.append((replace(document, id=key[:8], language=record.get("language", "")), _restored(record)))
+    return pairs
+
+
 def labelled(workspace: Workspace) -> list[Document]:
-    """Each document that has an accepted phrase, with those as its keyphrases."""
-    return [
-        replace(library.stored_document(workspace, record["files"][0]), id=key[:8], keyphrases=accepted)
-        for key, record in sorted(workspace.labels.all().items())
-        if (accepted := Corrections(dict(record["choices"])).accepted)
-    ]
+    """The corrected documents, each with the list as the user left it for its keyphrases, unless that is empty."""
+    pairs = corrected(workspace)
+    return [replace(document, keyphrases=corrections.labels) for document, corrections in pairs if corrections.labels]
 
 
 def count(workspace: Workspace) -> int:
-    """How many documents are `labelled`."""
-    return sum("accepted" in dict(record["choices"]).values() for record in workspace.labels.all().values())
+    """How many documents have a correction."""
+    return len(workspace.labels.all())
+
+
+def _restored(record: Mapping[str, Any]) -> Corrections:
+    return Corrections(dict(record.get("choices", ())), tuple(record.get("shown", ())))
 
 
 def as_collection(workspace: Workspace) -> library.Item:

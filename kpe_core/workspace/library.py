@@ -129,6 +129,11 @@ def delete(workspace: Workspace, item: Item) -> None:
     forget_readings()
 
 
+def key_for(owner: str, name: str) -> str:
+    """The key of a value that belongs to the item or the result `owner`, and is deleted and restored with it."""
+    return f"{owner}/{name}"
+
+
 def made_from(workspace: Workspace, item: Item) -> list[tuple[Shelf, str]]:
     """Where the results and jobs are whose arguments name `item`."""
     records = ((shelf, *pair) for shelf in (workspace.results, workspace.jobs) for pair in shelf.all().items())

@@ -5,6 +5,7 @@ import shutil
 import threading
 import uuid
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,10 @@ class Workspace:
         self._was_on_disk = folder.is_dir()
         self.values, self.items, self.labels = Shelf(self, "values"), Shelf(self, "items"), Shelf(self, "labels")
         self.jobs, self.results = Shelf(self, "jobs"), Shelf(self, "results")
+
+    def transaction(self) -> AbstractContextManager[object]:
+        """A block whose reads and writes no other thread or process comes between."""
+        return self.lock
 
     def add_file(self, content: bytes) -> str:
         """Keep `content`, and return its name. Past the workspace's size, raise KpeError."""

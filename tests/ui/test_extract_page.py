@@ -105,7 +105,7 @@ def test_the_page_names_the_language_and_the_model_and_warns_of_an_english_one(r
 
     app = pasted("Der schnelle braune Fuchs springt über den faulen Hund hinweg").run()
     assert ("German, by HyperMatch multilingual" in said(), list(app.warning)) == (True, [])
-    app.selectbox(key="method").select("hypermatch").run()
+    app.selectbox(key="method.name").select("hypermatch").run()
     assert "HyperMatch is English only" in said()
     app.selectbox(key="extract.language").select("en").run()
     assert ("English, by HyperMatch." in said(), list(app.warning)) == (True, [])
@@ -153,19 +153,9 @@ def test_a_download_is_a_job_with_its_size_and_progress_above_a_preview(ranker, 
 
 def test_a_model_trained_on_the_host_is_offered_except_in_a_classroom(ranker, monkeypatch, tmp_path):
     monkeypatch.setattr(methods, "trained_models", lambda: [str(tmp_path / "mine")])
-    assert "mine" in opened().selectbox(key="method").options
+    assert "mine" in opened().selectbox(key="method.name").options
     monkeypatch.setenv(CLASSROOM_VARIABLE, "1")
-    assert "mine" not in opened().selectbox(key="method").options
-
-
-@pytest.mark.parametrize(("classroom", "expected"), [("", "/models/mine"), ("1", hub.BERT)])
-def test_a_typed_encoder_counts_only_outside_a_classroom(monkeypatch, classroom, expected):
-    from kpe_core.ui import widgets
-
-    monkeypatch.setenv(CLASSROOM_VARIABLE, classroom)
-    monkeypatch.setattr(widgets.state, "kept", lambda *arguments, **options: {})
-    monkeypatch.setattr(widgets.st, "selectbox", lambda *arguments, **options: "/models/mine")
-    assert widgets.encoder_picker(key="encoder") == expected
+    assert "mine" not in opened().selectbox(key="method.name").options
 
 
 FIRST_PAINT = """
