@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.destination import Destination
 from kpe_core.errors import KpeError
@@ -31,7 +32,7 @@ from kpe_core.storage.files import data_dir
 
 _REQUEST_OPTIONS = (
     *("encoder", "scorer", "heads", "against", "protocol", "transform", "measure", "first_window"),
-    *("alpha", "beta", "lam", "mixes", "selective", "training", "validation", "device", "ray"),
+    *("alpha", "beta", "lam", "mixes", "selective", "training", "validation", "device", "ray", "keep_duplicates"),
 )
 
 
@@ -71,12 +72,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         f"possible); or a published setting: {', '.join(PRESETS)}; repeatable",
     )
     add_read_options(parser)
+    add_duplicate_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Run the sweep, save it, and print it. Running it again after a kill resumes it."""
     given = {name: value for name in _REQUEST_OPTIONS if (value := getattr(arguments, name)) is not None}
-    request = SweepRequest.of(arguments.data, reading=read_options(arguments), every_transform=False, **given)
+    given |= {"reading": read_options(arguments), "decisions": decisions_of(arguments)}
+    request = SweepRequest.of(arguments.data, every_transform=False, **given)
     figure = _destination(arguments.figure, KINDS, request)
     arrays = _destination(arguments.save_arrays, ("npz",), request)
     study = study_destinations(arguments.export, request.settings, len(request.against)) if arguments.export else None

@@ -1,5 +1,6 @@
 """Text and tables for LaTeX. A table needs the packages booktabs and graphicx."""
 
+import unicodedata
 from collections.abc import Sequence
 
 _ESCAPES = str.maketrans(
@@ -7,9 +8,8 @@ _ESCAPES = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}"}  # At the start of a row, the \\ before would take them as its own.
-    | {"α": r"$\alpha$", "β": r"$\beta$", "γ": r"$\gamma$", "δ": r"$\delta$", "λ": r"$\lambda$", "Δ": r"$\Delta$"}
-    | {"±": r"$\pm$", "−": "$-$", "≥": r"$\geq$", "≤": r"$\leq$", "×": r"$\times$"}
 )
+_ACCENTS = {"\u0300": r"\grave", "\u0301": r"\acute", "\u0308": r"\ddot", "\u0342": r"\tilde"}
 _LONGEST_UNWRAPPED = 45  # Characters. A longer cell is wrapped, unless one of its words is that long too.
 _ROWS_A_TABLE = 30
 _SHRINK_TO_WIDTH = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
@@ -17,8 +17,30 @@ _SHRINK_TO_HEIGHT = r"\resizebox*{!}{\ifdim\totalheight>.8\textheight.8\textheig
 
 
 def escape_latex(text: str) -> str:
-    """`text` as LaTeX prints it, on one line."""
-    return " ".join(text.split()).translate(_ESCAPES)
+    """`text` as LaTeX prints it, on one line.
+
+    Greek letters and mathematical signs become commands. Other scripts stay as they are, and need XeLaTeX or LuaLaTeX.
+    """
+    escaped = unicodedata.normalize("NFC", " ".join(text.split())).translate(_ESCAPES)
+    return "".join(character if character.isascii() else _command_for(character) for character in escaped)
+
+
+def _command_for(character: str) -> str:
+    from pylatexenc.latexencode import unicode_to_latex
+
+    category = unicodedata.category(character)
+    if category in ("Cf", "Cc"):  # It is invisible, and pdflatex would stop at it.
+        return ""
+    if category[0] == "L" and unicodedata.name(character, "").startswith("GREEK"):
+        letter, *marks = list(unicodedata.normalize("NFKD", character))
+        command: str = unicode_to_latex(letter, unknown_char_warning=False)
+        for mark in marks:
+            if mark in _ACCENTS:
+                command = rf"\ensuremath{{{_ACCENTS[mark]}{{{command}}}}}"
+        return command
+    if category in ("Sm", "No"):
+        return str(unicode_to_latex(character, unknown_char_warning=False))
+    return character
 
 
 def latex_table(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: Sequence[bool], caption: str) -> str:

@@ -7,14 +7,15 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
-from kpe_core.output.latex import escape_latex as escape_latex
-from kpe_core.output.latex import latex_table
+from kpe_core.output.latex import escape_latex, latex_table
 
 Cell = str | int | float | None
 Rows = Iterable[Sequence[object]]
 Cells = Container[tuple[int, int]]
 
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+# Embeddings, overrides and isolates. The marks and joiners before U+2010 stay: Persian and Hebrew need them.
+_DIRECTION_CONTROL = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>#+!|~$&:@=]|^-|(?<=\d)[.)](?= )|(?<=www)\.|-(?=-)", re.MULTILINE)
@@ -47,7 +48,7 @@ class Table:
                 [*self.header, "Table"],
                 ([*(round(c, 2) if isinstance(c, float) else c for c in row), about] for row in self.rows),
             )
-        return f"{self.title}\n{self.caption}\n\n{text_table(self.header, self.rows)}"
+        return without_controls(f"{self.title}\n{self.caption}\n\n{text_table(self.header, self.rows)}")
 
 
 def written(tables: Sequence[Table], format: str) -> str:
@@ -57,12 +58,14 @@ def written(tables: Sequence[Table], format: str) -> str:
 
 def shown(cell: object) -> str:
     """A cell as text on one line."""
-    return "" if cell is None else f"{cell:.2f}" if isinstance(cell, float) else " ".join(str(cell).split())
+    if cell is None:
+        return ""
+    return f"{cell:.2f}" if isinstance(cell, float) else " ".join(without_controls(str(cell)).split())
 
 
 def without_controls(text: str) -> str:
-    """`text` without the characters by which a file could steer the terminal. Tabs and line ends stay."""
-    return _CONTROL.sub(" ", text)
+    """`text` without the characters that steer a terminal or reorder what is shown. Tabs and line ends stay."""
+    return _CONTROL.sub(" ", _DIRECTION_CONTROL.sub("", text))
 
 
 def printable(text: str) -> str:
@@ -97,7 +100,7 @@ def csv_bytes(header: Sequence[str], rows: Rows) -> bytes:
 
 def escape_markdown(text: str) -> str:
     """`text` as Markdown shows it: no emphasis, link, image, HTML, formula or emoji code."""
-    return _MARKDOWN.sub(r"\\\g<0>", text)
+    return _MARKDOWN.sub(r"\\\g<0>", _DIRECTION_CONTROL.sub("", text))
 
 
 def text_table(header: Sequence[str], rows: Rows) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kpe_core.documents.destination import Destination
 from kpe_core.output import tables
+from kpe_core.output.latex import escape_latex
 from kpe_core.output.shell import command_line
 from kpe_core.plotting.sweep_file import KINDS, curves_file, heads_file
 from kpe_core.probing.commands import commands, files_note
@@ -21,12 +22,14 @@ from kpe_core.probing.settings import SweepSettings
 def study_files(report: SweepReport, measure: str, others: Sequence[SweepReport] = ()) -> dict[str, bytes]:
     """By name. The `others` are laid over the figure, and tested against the report if they share its documents."""
     drawn = curves([report, *others], measure)
+    methods = [methods_text(each, measure) for each in (report, *others)]
     files = {f"figure.{kind}": curves_file(drawn, kind) for kind in KINDS}
     files |= {
         "figure.csv": tables.csv_bytes(*drawn.table()),
         "table.tex": study_tables(report, measure, others).encode(),
         "documents.csv": tables.csv_bytes(*report.per_document()),
-        "methods.txt": "\n".join(methods_text(each, measure) for each in (report, *others)).encode(),
+        "methods.txt": "\n".join(methods).encode(),
+        "methods.tex": ("\n\n".join(map(escape_latex, methods)) + "\n").encode(),
         "command.txt": _commands_text(report, measure, others).encode(),
     }
     files |= {f"documents-{n}.csv": tables.csv_bytes(*other.per_document()) for n, other in enumerate(others, 2)}
@@ -56,7 +59,7 @@ def study_destinations(folder: Path, settings: SweepSettings, others: int = 0) -
     """Where each of the `study_files` goes. Before the work, this refuses a folder where one would replace an input."""
     figures = ["figure", "heads"] if settings.heads else ["figure"]
     names = [f"{figure}.{kind}" for figure in figures for kind in (*KINDS, "csv")]
-    names += ["table.tex", "documents.csv", "methods.txt", "command.txt"]
+    names += ["table.tex", "documents.csv", "methods.txt", "methods.tex", "command.txt"]
     names += [f"documents-{number}.csv" for number in range(2, others + 2)]
     return {name: Destination(folder / name, settings.corpora) for name in names}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.probing.report import MEASURE, SweepReport
-from kpe_core.probing.settings import public_name
+from kpe_core.probing.settings import DECISIONS_FILE, public_name
 
 
 def commands(report: SweepReport, measure: str, others: Sequence[SweepReport] = ()) -> list[list[str]]:
@@ -31,6 +31,8 @@ def files_note(reports: Sequence[SweepReport]) -> str:
     names = []
     for settings in (report.run.header.settings for report in reports):
         names += [public_name(corpus) for corpus in settings.corpora if not find_named(corpus)]
+        if settings.decisions:
+            names.append(DECISIONS_FILE)
         if public_name(settings.encoder) != settings.encoder:
             names.append(public_name(settings.encoder))
     return f"First copy {' and '.join(dict.fromkeys(names))} into the folder where you run it." if names else ""

@@ -1,5 +1,6 @@
 """A run's methods, as a paragraph for a paper."""
 
+from kpe_core.documents.corpora.named import find_named
 from kpe_core.evaluation.protocols import Protocol
 from kpe_core.probing.heads import CHOSEN_BY, Heads
 from kpe_core.probing.report import SweepReport, label
@@ -21,7 +22,7 @@ _TRANSFORMS: dict[Transform, str] = {
 
 
 def methods_text(report: SweepReport, measure: str) -> str:
-    """All that a reader needs to know of how the figures were made."""
+    """All that a reader needs to know of how the figures were made, in words that LaTeX takes as they are."""
     header = report.run.header
     settings, graph = header.settings, header.settings.graph
     stemmers = header.versions.get("stemmers")
@@ -31,6 +32,7 @@ def methods_text(report: SweepReport, measure: str) -> str:
     sentences = [
         f"We probed layers 0 (the embeddings) to {report.run.last} of {public_name(settings.encoder)} (weights "
         f"{header.versions['encoder'][:12]}) on {documents}.",
+        "" if settings.keep_duplicates or find_named(settings.data) else "Duplicate records were merged.",
         "Only a document's first window was read." if settings.first_window else "Documents were read whole.",
         "Candidates were the longest runs of adjectives and nouns that end on a noun.",
         "In languages other than English, which have no tagger, they were runs between stop words." if stemmers else "",
@@ -41,7 +43,7 @@ def methods_text(report: SweepReport, measure: str) -> str:
         *(f"{described(name).label} is {described(name).how}." for name in report.scorers),
     ]
     if any(name.startswith(JOINTGL) for name in report.scorers):
-        sentences.append(f"JointGL had α = {graph.alpha:g}, β = {graph.beta:g} and λ = {graph.lam:g}.")
+        sentences.append(f"JointGL had alpha = {graph.alpha:g}, beta = {graph.beta:g} and lambda = {graph.lam:g}.")
     if PROBE in report.scorers:
         trained = f"by {FOLDS}-fold cross-validation over documents"
         if settings.training:
@@ -55,8 +57,8 @@ def methods_text(report: SweepReport, measure: str) -> str:
     sentences += [
         f"Phrases were matched on stems ({stemmers})." if stemmers else "Phrases were matched on Porter stems.",
         f"{_PROTOCOLS[report.protocol]} We report {label(measure)}, averaged "
-        "over documents, with 95% percentile bootstrap intervals (2,000 resamples). Each layer and mix was tested "
-        "against the last layer by 10,000 sign flips, with Holm's correction.",
+        "over documents, with percentile bootstrap intervals (level 0.95, 2,000 resamples). Each layer and mix "
+        "was tested against the last layer by 10,000 sign flips, with Holm's correction.",
         f"The software was Keyphrase Lab {header.versions['keyphrase-lab']}, with transformers "
         f"{header.versions['transformers']}.",
     ]

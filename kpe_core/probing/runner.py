@@ -1,5 +1,6 @@
 """Run a sweep: one encoder pass that scores the states as they are, then passes over the cache for the rest."""
 
+import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -12,7 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from kpe_core.corpus.on_ray import ray_map
+from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.document import Document
+from kpe_core.documents.duplicates.merging import merge_duplicates
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder
@@ -62,21 +65,28 @@ def run_sweep(
     `functions` has the user's scorers. The run keeps its notices, after the `notices` from reading the documents.
     """
     labelled = _labelled(documents, settings.data)
-    saver = _ProgressSaver(folder, labelled, show)
     with collecting() as collected:
+
+        def annotated(run: Run, complete: bool = False) -> Run:
+            told = tuple(dict.fromkeys([*notices, *collected]))
+            unlabelled = len(documents) - len(labelled)
+            return replace(run, header=replace(run.header, complete=complete, notices=told, unlabelled=unlabelled))
+
+        def save(run: Run, complete: bool = False) -> None:
+            if folder:
+                saved.save(annotated(run, complete), labelled, folder)
+
+        saver = _ProgressSaver(save, show)
         try:
             run = _scored(labelled, settings, saver.offer, transformed, device, progress, ray, functions or {})
         except BaseException:
-            with suppress(KpeError):
-                saver.save_latest()
+            saver.save_latest()
             raise
-        header = replace(run.header, complete=True, unlabelled=len(documents) - len(labelled))
         try:
-            if folder:
-                saved.save(replace(run, header=replace(header, notices=(*notices, *collected))), labelled, folder)
+            save(run, complete=True)
         except KpeError as error:  # The result is still worth having.
             warn(f"The run is not saved. {error}")
-    return replace(run, header=replace(header, notices=(*notices, *collected)))
+        return annotated(run, complete=True)
 
 
 def _scored(
@@ -95,8 +105,10 @@ def _scored(
             f"Cross-validating a probe needs {FOLDS} labelled documents. Add some, or name a training corpus."
         )
     training = _separate_corpus(settings.training, "train a probe for", settings, labelled)
-    encoder = open_model(settings.encoder, device=device, attention=settings.needs_attention)
-    header = _header(settings, labelled, encoder)
+    device = device or os.environ.get("KPE_DEVICE") or "cpu"
+    # With Ray, this process only cuts text into pieces and scores states, so it needs no GPU.
+    encoder = open_model(settings.encoder, device="cpu" if ray else device, attention=settings.needs_attention)
+    header = _header(settings, labelled, encoder, device)
     settings = header.settings
     choices = selective.planned(settings, encoder.layers, len(labelled))
     mixes = fixed_mixes(encoder.layers, settings.mixes, choices)
@@ -107,7 +119,10 @@ def _scored(
         validation = _separate_corpus(settings.validation_corpus, "validate", settings, labelled)
     header = replace(header, training_documents=len(training), validation_documents=len(validation))
     cache = StateCache(encoder)
-    remote = partial(ray_map, ray, partial(_encoding_function, settings, device)) if ray else None
+    remote = None
+    if ray:
+        kind = device.partition(":")[0]  # Ray hands each worker one GPU, whatever its number.
+        remote = partial(ray_map, ray, partial(_encoding_function, settings, kind), gpus=kind == "cuda")
 
     def encoded(documents: Sequence[Document], part: str = "") -> EncodedCorpus:
         def report(done: int, total: int, stage: str) -> None:
@@ -130,7 +145,7 @@ def _scored(
     return run
 
 
-def _encoding_function(settings: SweepSettings, device: str | None) -> Callable[[Reading], States]:
+def _encoding_function(settings: SweepSettings, device: str) -> Callable[[Reading], States]:
     """What a Ray worker runs. The states come back to be scored here, so the scores are those of one process."""
     return partial(encode, encoder=open_model(settings.encoder, device=device, attention=settings.needs_attention))
 
@@ -138,8 +153,8 @@ def _encoding_function(settings: SweepSettings, device: str | None) -> Callable[
 class _ProgressSaver:
     """Shows and saves an unfinished run, no more often than is worth it."""
 
-    def __init__(self, folder: Path | None, documents: Sequence[Document], show: Callable[[Run], None]) -> None:
-        self._folder, self._documents, self._show = folder, documents, show
+    def __init__(self, save: Callable[[Run], None], show: Callable[[Run], None]) -> None:
+        self._save, self._show = save, show
         self._latest: Callable[[], Run] | None = None
         self._shown = self._saved = -np.inf
 
@@ -147,15 +162,15 @@ class _ProgressSaver:
         self._latest = latest
         if urgent or time.monotonic() > self._shown + _SECONDS_BETWEEN_SHOWINGS:
             if time.monotonic() > self._saved + _SECONDS_BETWEEN_SAVES:
-                with suppress(KpeError):  # The last save says so, if the disk is still full then.
-                    self.save_latest()
+                self.save_latest()
                 self._saved = time.monotonic()
             self._show(latest())
             self._shown = time.monotonic()
 
     def save_latest(self) -> None:
-        if self._folder and self._latest:
-            saved.save(self._latest(), self._documents, self._folder)
+        with suppress(KpeError):  # The last save says so, if the disk is still full then.
+            if self._latest:
+                self._save(self._latest())
 
 
 def _labelled(documents: Sequence[Document], name: str) -> list[Document]:
@@ -179,15 +194,15 @@ def _separate_corpus(
             f"{name} has {shared} documents in common with {settings.data}, so it cannot {purpose} it. "
             "Name another corpus, or leave it to cross-validation."
         )
-    return others
+    return others if settings.keep_duplicates or find_named(name) else merge_duplicates(others).documents
 
 
-def _header(settings: SweepSettings, labelled: Sequence[Document], encoder: Encoder) -> Header:
+def _header(settings: SweepSettings, labelled: Sequence[Document], encoder: Encoder, device: str) -> Header:
     """The same sweep has the same id, so that running it again takes the place of an interrupted one."""
     corpus = saved.corpus_digest(labelled)
     name, weights = identity(settings.encoder, encoder)
     settings = replace(settings, encoder=name)
-    versions = {"keyphrase-lab": __version__, "encoder": weights, "device": encoder.device.partition(":")[0]}
+    versions = {"keyphrase-lab": __version__, "encoder": weights, "device": device.partition(":")[0]}
     if (languages := set(map(language_of, labelled))) != {ENGLISH}:
         versions["stemmers"] = ", ".join(sorted({language.stemmer for language in languages}))
         for language in sorted(languages - {ENGLISH}, key=lambda language: language.code):

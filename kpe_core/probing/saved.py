@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from kpe_core.documents.corpora.named import NAMED_CORPORA, load_named
@@ -51,7 +52,9 @@ def save(run: Run, documents: Sequence[Document], folder: Path) -> None:
 
 
 def _is_same_sweep(one: Header, other: Header) -> bool:
-    return one.settings == other.settings and one.corpus == other.corpus
+    """The digest says whether the documents are the same, however their duplicates were treated."""
+    settings = replace(one.settings, keep_duplicates=other.settings.keep_duplicates)
+    return settings == other.settings and one.corpus == other.corpus
 
 
 def is_complete(folder: Path, id: str) -> bool:

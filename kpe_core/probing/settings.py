@@ -6,6 +6,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any, Literal, get_args
 
 from kpe_core.documents.corpora.named import find_named
+from kpe_core.documents.duplicates.decisions import NO_DECISIONS, DuplicateDecisions
 from kpe_core.documents.reading import ReadOptions
 from kpe_core.documents.sources import as_argument
 from kpe_core.encoders import hub
@@ -17,12 +18,7 @@ from kpe_core.rankers.jointgl.graph import PhraseGraph
 Transform = Literal["none", "centre", "standardize", "drop-outliers"]
 TRANSFORMS: tuple[Transform, ...] = get_args(Transform)
 OUTLIERS = 3  # How many dimensions ``drop-outliers`` sets to 0.
-_READ_FLAGS = (
-    *(f"{part}_column" for part in ("text", "keyphrase", "id", "title", "year")),
-    "separator",
-    "sheet",
-    "limit",
-)
+DECISIONS_FILE = "decisions.csv"
 _ENCODERS = {hub.BERT: "BERT", hub.ROBERTA: "RoBERTa", hub.MINILM: "MiniLM", hub.GPT2: "GPT-2", hub.T5: "T5"}
 
 
@@ -41,6 +37,8 @@ class SweepSettings:
     scorers: tuple[str, ...] = (JOINTGL,)
     heads: bool = False
     training: str | None = None
+    keep_duplicates: bool = False
+    decisions: DuplicateDecisions = NO_DECISIONS
 
     def __post_init__(self) -> None:
         scorers = list(self.scorers or [JOINTGL])
@@ -79,6 +77,12 @@ class SweepSettings:
         """The corpus to choose on: the one given, or the named corpus's validation split."""
         named = find_named(self.data.removesuffix("-pretagged"))
         return self.validation or (named.validation if named else None)
+
+    @property
+    def read_options(self) -> dict[str, Any]:
+        """The options for reading the corpus that differ from their defaults."""
+        defaults = asdict(ReadOptions())
+        return {name: value for name, value in asdict(self.reading).items() if value != defaults[name]}
 
     @property
     def needs_attention(self) -> bool:
@@ -120,19 +124,20 @@ class SweepSettings:
             words += ["--mix", written(mix)]
         for selective in self.selective:
             words += ["--selective", str(selective)]
-        for option in _READ_FLAGS:
-            if (answer := getattr(self.reading, option)) is not None:
-                words.append(f"--{option.replace('_', '-')}={answer}")
-        words += ["--language", self.reading.language] if self.reading.language else []
+        for option, answer in self.read_options.items():
+            flag = f"--{option.replace('_', '-')}"
+            words.append(flag if answer is True else f"{flag}={answer}")
+        words += ["--keep-duplicates"] if self.keep_duplicates else []
+        words += ["--decisions", DECISIONS_FILE] if self.decisions else []
         return words + (["--validation", self.validation] if self.validation else [])
 
     def to_json(self) -> dict[str, Any]:
         """The settings as they are stored."""
-        return asdict(self) | {"selective": list(map(str, self.selective))}
+        return asdict(self) | {"selective": list(map(str, self.selective)), "decisions": self.decisions.to_json()}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "SweepSettings":
-        """The inverse of `to_json`."""
+        """The inverse of `to_json`. Runs of formats 1 and 2 merged no duplicates."""
         return cls(
             data=stored["data"],
             encoder=stored["encoder"],
@@ -145,6 +150,8 @@ class SweepSettings:
             scorers=tuple(stored.get("scorers", ())),
             heads=stored.get("heads", False),
             training=stored.get("training"),
+            keep_duplicates=stored.get("keep_duplicates", not find_named(stored["data"])),
+            decisions=DuplicateDecisions.from_json(stored["decisions"]) if "decisions" in stored else NO_DECISIONS,
         )
 
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.document import Document
+from kpe_core.documents.duplicates.merging import merge_duplicates
 from kpe_core.documents.sources import load_corpus
 from kpe_core.notices import Notice, collecting, inform
 from kpe_core.probing.report import SweepReport
 from kpe_core.probing.request import SweepRequest
-from kpe_core.probing.run import Run
-from kpe_core.probing.saved import runs_folder
+from kpe_core.probing.run import Run, read_header
+from kpe_core.probing.saved import documents_of, runs_folder
 from kpe_core.progress import Progress, silent
 
 
@@ -46,6 +47,8 @@ def sweep_layers(
         documents = load() if load else load_corpus(request.settings.data, settings.reading)
         if named := find_named(settings.data):
             inform(f"{named.label}: {named.credit}.")
+        elif not settings.keep_duplicates:
+            documents = merge_duplicates(documents, settings.decisions).documents
     from kpe_core.probing.runner import run_sweep
 
     reports = []
@@ -65,3 +68,19 @@ def sweep_layers(
         reports.append(SweepReport(run, request.protocol, request.transform))
     notices = dict.fromkeys(notice for report in reports for notice in report.run.header.notices)
     return SweepResult(reports[0], tuple(reports[1:]), documents, tuple(notices))
+
+
+def finish_sweep(path: Path, *, progress: Progress = silent, show: Callable[[Run], None] = lambda _: None) -> Run:
+    """Complete the saved run at `path`, from its own documents. One that is complete gets the transforms it lacks."""
+    from kpe_core.probing.runner import run_sweep
+
+    header = read_header(path)
+    return run_sweep(
+        documents_of(path, header),
+        header.settings,
+        folder=path.parent,
+        transformed=True if header.complete else None,
+        progress=progress,
+        show=show,
+        notices=header.notices,
+    )

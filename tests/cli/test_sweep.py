@@ -138,6 +138,17 @@ def test_the_command_and_the_function_give_the_same_notices_and_the_run_keeps_th
     assert [header.notices for header in headers if header.settings.data == str(path)] == [notices]
 
 
+def test_a_user_s_duplicates_are_scored_once_unless_they_are_to_be_kept(kpe, corpus, encoder, tmp_path):
+    rows = [json.loads(line) for line in corpus.read_text().splitlines()[:3]]
+    (path := tmp_path / "twice.jsonl").write_text("\n".join(map(json.dumps, [*rows, rows[0] | {"id": "copy"}])))
+    merged, kept = (
+        json.loads(kpe("sweep", path, "--encoder", encoder.name, "--format", "json", *flags)[1])
+        for flags in ([], ["--keep-duplicates"])
+    )
+    assert (merged["documents"], kept["documents"]) == (3, 4)
+    assert kept["command"].endswith("--keep-duplicates")
+
+
 @pytest.fixture
 def new_home(kpe_home, tmp_path, monkeypatch):
     """Move to a home with no runs and no cached states."""

@@ -7,10 +7,12 @@ from dataclasses import replace
 
 import pytest
 
+from kpe_core.output.latex import escape_latex
 from kpe_core.output.tables import Table, written
 from kpe_core.plotting.shipped_tables import shipped_tables
 from kpe_core.plotting.study import study_tables
 from kpe_core.probing import saved
+from kpe_core.probing.methods_text import methods_text
 from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
 
@@ -60,6 +62,20 @@ def test_a_tall_table_goes_on_overleaf(tmp_path):
         table = Table("Tall", "", ["Row", "Note"], [[number, note] for number in range(1_000, 1_100)]).written("latex")
         assert overflows([table.replace("\\end{table}", "\\end{table}\\clearpage")], tmp_path) == []
         assert all(table.count(str(number)) == 1 for number in range(1_000, 1_100))
+
+
+def test_every_greek_letter_and_common_sign_compiles(tmp_path):
+    greek = "".join(chr(point) for point in [*range(0x388, 0x3CF), *range(0x1F00, 0x1F70)] if chr(point).isalpha())
+    text = f"{greek} ϑϕϖϱϵϐ µm Ω ∆ ± − × ≤ ≥ ≈ ≠ → ∞ CO₂ m² 5° “é” – a\u2060b\u200b\ufeff"
+    assert overflows([Table("Signs", "α", ["β"], [[part] for part in text.split()]).written("latex")], tmp_path) == []
+
+
+def test_the_methods_compile_and_lose_nothing(tmp_path):
+    run = Run.load(saved.SHIPPED / "4-bert-inspec.npz")
+    methods = methods_text(SweepReport(run, "standard", "standardize"), "f1@10")
+    assert "%" not in methods
+    overflows([methods], tmp_path)
+    overflows([escape_latex(methods.replace("inspec", "my_β_#1.csv"))], tmp_path)
 
 
 def test_the_check_sees_a_table_that_is_too_wide(tmp_path):

@@ -17,9 +17,16 @@ def test_no_cell_is_a_formula_and_numbers_stay_numbers():
     assert row == ["'=1+1", "' =1", "'+cmd", "'-2+3", "'@SUM(A1)", "'\tx", "-1.5", "-1.5", "C++", 'café, "null"']
 
 
+def test_no_export_keeps_a_control_of_direction_but_joiners_stay():
+    text = "\u202e=a\u202a\u202b\u202c\u202d\u2066\u2067\u2068\u2069b\u200c\u200fc"
+    assert csv_bytes(["x"], [[text]]).decode().splitlines()[1] == "'=ab\u200c\u200fc"
+    for format in ("text", "markdown", "latex", "csv"):
+        assert not set(Table(text, text, [text], [[text]]).written(format)) & set(text[2:11] + text[0]) - {"a"}
+
+
 def test_latex_special_characters():
     assert escape_latex("R&D 5% $x_1^2$ #{~}\\input\n\nγ") == (
-        r"R\&D 5\% \$x\_1\textasciicircum{}2\$ \#\{\textasciitilde{}\}\textbackslash{}input $\gamma$"
+        r"R\&D 5\% \$x\_1\textasciicircum{}2\$ \#\{\textasciitilde{}\}\textbackslash{}input \ensuremath{\gamma}"
     )
 
 

@@ -20,7 +20,8 @@ def test_format_1_still_opens_with_its_corpus():
     report = SweepReport(run, "jointgl", "standardize")
     assert report.command == (
         "kpe sweep three.jsonl --encoder sentence-transformers/all-MiniLM-L6-v2 --protocol jointgl --transform "
-        "standardize --first-window --alpha 1.2 --beta 0.2 --lambda 0.9 --mix 1:0.5,6:1 --selective 2:0.9"
+        "standardize --first-window --alpha 1.2 --beta 0.2 --lambda 0.9 --mix 1:0.5,6:1 --selective 2:0.9 "
+        "--keep-duplicates"
     )
     assert report.values("f1@10")[:, 6].round(2).tolist() == [47.06, 47.06, 58.82]
     assert saved.corpus_digest(saved.documents_of(FORMAT_1, run.header)) == run.header.corpus

@@ -1,13 +1,11 @@
 """Start or resume a sweep, and watch it."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import Protocol
@@ -21,7 +19,7 @@ from kpe_core.probing.request import SweepRequest
 from kpe_core.probing.run import Run, read_header
 from kpe_core.probing.scorers import JOINTGL, SCORERS
 from kpe_core.probing.settings import SweepSettings
-from kpe_core.probing.sweep import sweep_layers
+from kpe_core.probing.sweep import finish_sweep, sweep_layers
 from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
@@ -142,25 +140,30 @@ def resume(path: Path, title: str) -> None:
 def sweep_corpus(job: Job, settings: dict[str, Any], corpus: dict[str, Any]) -> None:
     """The work of a new sweep."""
     request = SweepRequest(settings=SweepSettings.from_json(settings))
-    _sweep(job, request, CorpusChoice.of(job.workspace, corpus).load, upload=corpus["item"])
+
+    def show(run: Run) -> None:
+        job.partial = run
+        if corpus["item"]:
+            job.workspace.values.put(CORPUS_OF + run.header.id, corpus["item"])
+
+    _prepare(job, request.settings)
+    load = CorpusChoice.of(job.workspace, corpus).load
+    _announce(job, sweep_layers(request, _folder(job).parent, load=load, progress=job.report, show=show).report.run)
 
 
 def sweep_again(job: Job, run: str) -> None:
-    """The work of finishing a saved run. A complete one lacks only its transforms, and asking for one scores all."""
-    header = read_header(path := _folder(job) / f"{run}.npz")
-    request = SweepRequest(settings=header.settings, transform="standardize" if header.complete else "none")
-    _sweep(job, request, partial(saved.documents_of, path, header))
+    """The work of finishing a saved run."""
+    path = _folder(job) / f"{run}.npz"
+    _prepare(job, read_header(path).settings)
+    _announce(job, finish_sweep(path, progress=job.report, show=partial(setattr, job, "partial")))
 
 
-def _sweep(job: Job, request: SweepRequest, load: Callable[[], list[Document]], upload: str | None = None) -> None:
-    def show(run: Run) -> None:
-        job.partial = run
-        if upload:
-            job.workspace.values.put(CORPUS_OF + run.header.id, upload)
-
-    fetch_encoder(*download_of(request.settings.encoder), job=job)
+def _prepare(job: Job, settings: SweepSettings) -> None:
+    fetch_encoder(*download_of(settings.encoder), job=job)
     job.report(0, 0, note="Loading the corpus and the encoder")
-    run = sweep_layers(request, _folder(job).parent, load=load, progress=job.report, show=show).report.run
+
+
+def _announce(job: Job, run: Run) -> None:
     if not saved.is_complete(_folder(job), run.header.id):
         raise KpeError("The sweep could not be saved. Free some disk space and run it again.")
     job.partial = None
