@@ -18,7 +18,7 @@ from kpe_core.ui.messages import show_error
 from kpe_core.workspace import labels
 
 _SHORTEST_BAR = 0.12
-_PARTS = {kind: files(__package__).joinpath(f"reader.{kind}").read_text(encoding="utf-8") for kind in ("css", "js")}
+_PARTS = {kind: files("kpe_core.web").joinpath(f"extract/reader.{kind}").read_text("utf-8") for kind in ("css", "js")}
 _component = st.components.v2.component(
     "keyphrase_reader", html='<div class="frame"><div class="reader"></div></div>', css=_PARTS["css"], js=_PARTS["js"]
 )
