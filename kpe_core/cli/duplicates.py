@@ -65,7 +65,7 @@ def _protect_decisions(output: Path | None) -> None:
 
 def _summary(report: DuplicateReport) -> str:
     counts = report.counts
-    rows = [(printable(f"Found in {source or 'the documents'}"), count) for source, count in counts.found.items()]
+    rows = [(printable(f"Found in {source or 'single files'}"), count) for source, count in counts.found.items()]
     rows += [("Duplicates removed", counts.removed), ("Remaining", counts.remaining)]
     rows += [(f"· {name}", count) for name, count in counts.flagged.items()]
     sections = [text_table(["Records", "Count"], rows)]

@@ -9,7 +9,7 @@ from kpe_core.documents.document import Document
 from kpe_core.documents.duplicates.decisions import NO_DECISIONS, DuplicateDecisions
 from kpe_core.documents.duplicates.fingerprint import RecordFingerprint, blocking_keys, fingerprint_of
 from kpe_core.documents.duplicates.matching import compare
-from kpe_core.documents.duplicates.report import BY_USER, DuplicateReport, PrismaCounts, RecordLabel, RecordPair
+from kpe_core.documents.duplicates.report import BY_USER, DuplicateReport, PrismaCounts, RecordPair
 from kpe_core.notices import warn
 
 # These bound the comparisons for one record, so that the time is linear even if all records share a key.
@@ -167,7 +167,7 @@ class DuplicateFinder:
         return tuple(self._pair(first, second, BY_USER) for first, second in sorted(seen))
 
     def _pair(self, first: int, second: int, reason: str) -> RecordPair:
-        return RecordPair(_label(self._fingerprint(first)), _label(self._fingerprint(second)), reason)
+        return RecordPair(self._fingerprint(first).label, self._fingerprint(second).label, reason)
 
     def _counts(self) -> PrismaCounts:
         statuses: Counter[str] = Counter()
@@ -192,7 +192,3 @@ def _partners(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
         partners.setdefault(first, set()).add(second)
         partners.setdefault(second, set()).add(first)
     return partners
-
-
-def _label(record: RecordFingerprint) -> RecordLabel:
-    return RecordLabel(record.id, record.shown_title, record.shown_author, record.year, record.doi, record.source)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.duplicates.normalization import letters, normalized_doi, words
+from kpe_core.documents.duplicates.report import RecordLabel
 from kpe_core.documents.duplicates.titles import main_title, title_words
 from kpe_core.documents.reference import Author, Reference
 
@@ -30,6 +31,7 @@ class RecordFingerprint(NamedTuple):
     id: str
     shown_title: str
     shown_author: str
+    shown_journal: str
     source: str
     doi: str
     identifiers: dict[str, str]
@@ -48,6 +50,13 @@ class RecordFingerprint(NamedTuple):
     first_page: str
     is_notice: bool
 
+    @property
+    def label(self) -> RecordLabel:
+        """The record as the user is shown it."""
+        return RecordLabel(
+            self.id, self.shown_title, self.shown_author, self.year, self.shown_journal, self.doi, self.source
+        )
+
 
 def fingerprint_of(document: Document) -> RecordFingerprint:
     """The fingerprint of any document, with or without bibliographic fields."""
@@ -61,6 +70,7 @@ def fingerprint_of(document: Document) -> RecordFingerprint:
     return RecordFingerprint(
         id=document.id,
         shown_author=str(reference.authors[0])[:_LONGEST_FIELD] if reference.authors else "",
+        shown_journal=f"{reference.journal} {reference.volume}".strip()[:_LONGEST_FIELD],
         shown_title=" ".join((document.title or document.text)[:_LONGEST_FIELD].split()),
         source=reference.source_file,
         doi=doi,

@@ -11,7 +11,7 @@ from kpe_core.output.tables import csv_bytes
 
 _MERGE, _KEEP_APART = "merge", "keep apart"
 _FIRST, _SECOND = "first id", "second id"
-_SHOWN = ("title", "author", "year", "doi", "source")
+_SHOWN = ("title", "author", "year", "journal", "doi", "source")
 _HEADER = (
     *("decision", "status", "reason", _FIRST, _SECOND),
     *(f"{record} {field}" for field in _SHOWN for record in ("first", "second")),

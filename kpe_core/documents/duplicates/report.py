@@ -19,11 +19,17 @@ class RecordLabel:
     title: str
     author: str
     year: int | None
+    journal: str
     doi: str
     source: str
 
+    @property
+    def details(self) -> list[str]:
+        """What is known besides the id and the title."""
+        return [str(detail) for detail in (self.author, self.year, self.journal, self.doi, self.source) if detail]
+
     def __str__(self) -> str:
-        details = ", ".join(str(detail) for detail in (self.author, self.year, self.doi, self.source) if detail)
+        details = "; ".join(self.details)
         return f"{self.id}: {self.title} ({details})" if details else f"{self.id}: {self.title}"
 
 
@@ -34,6 +40,11 @@ class RecordPair:
     first: RecordLabel
     second: RecordLabel
     reason: str
+
+    @property
+    def ids(self) -> tuple[str, str]:
+        """What a decision names the pair by."""
+        return self.first.id, self.second.id
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,21 +82,28 @@ class PrismaCounts:
         }
         return {name: count for name, count in counts.items() if count}
 
+    def by_source(self, most: int) -> str:
+        """The counts of the first few sources, as a phrase."""
+        return _some([f"{count:,} in {source or 'single files'}" for source, count in self.found.items()], most)
+
+    def by_flag(self) -> str:
+        """The `flagged` counts as a phrase."""
+        return ", ".join(f"{name.lower()}: {count:,}" for name, count in self.flagged.items())
+
     def to_json(self) -> dict[str, Any]:
         """All counts as plain data."""
         return {**asdict(self), "total": self.total, "remaining": self.remaining}
 
     def summary(self, verb: str = "removed") -> str:
         """The counts in a few sentences. `verb` says what was done with the duplicates."""
-        sources = _some([f"{count:,} in {source}" for source, count in self.found.items() if source], 2 * _NAMED)
+        sources = self.by_source(2 * _NAMED)
         sentences = [
             f"Records found: {self.total:,} ({sources})." if len(self.found) > 1 else f"Records found: {self.total:,}.",
             f"1 duplicate was {verb}." if self.removed == 1 else f"{self.removed:,} duplicates were {verb}.",
             f"Remaining: {self.remaining:,}.",
         ]
         if self.flagged:
-            among = ", ".join(f"{name.lower()}: {count:,}" for name, count in self.flagged.items())
-            sentences.append(f"Among those, {among}.")
+            sentences.append(f"Among those, {self.by_flag()}.")
         return " ".join(sentences)
 
 

@@ -7,7 +7,8 @@ from enum import Enum, auto
 from kpe_core.documents.duplicates.normalization import without_markup, words
 
 _LONGEST_TITLE = 1_000
-_SPELLING_SIMILARITY = 0.8
+_MOST_LETTERS_CHANGED = 2  # Dropped or added. "Hypertension" and "hypotension" differ by three.
+_SHORTEST_RESPELLED_WORD = 5
 
 # What a database adds to a title: that the paper was retracted, its language, or its kind.
 _ANNOTATION = re.compile(
@@ -110,10 +111,15 @@ def _has_number(title: list[str]) -> bool:
 
 
 def _is_respelled(only_first: list[str], only_second: list[str]) -> bool:
-    """Whether the words that differ pair up, and are nearly the same. A prefix, as in "abiotic", changes the sense."""
+    """Whether the words that differ pair up, and are nearly the same."""
     if not only_first or len(only_first) != len(only_second):
         return False
-    return all(
-        first[0] == second[0] and SequenceMatcher(None, first, second).ratio() >= _SPELLING_SIMILARITY
-        for first, second in zip(only_first, only_second, strict=True)
-    )
+    return all(_is_same_word(first, second) for first, second in zip(only_first, only_second, strict=True))
+
+
+def _is_same_word(first: str, second: str) -> bool:
+    """Another first letter, as in "abiotic", changes the sense."""
+    if first[0] != second[0] or min(len(first), len(second)) < _SHORTEST_RESPELLED_WORD:
+        return False
+    shared = sum(block.size for block in SequenceMatcher(None, first, second).get_matching_blocks())
+    return len(first) + len(second) - 2 * shared <= _MOST_LETTERS_CHANGED
