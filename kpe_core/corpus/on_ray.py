@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from kpe_core.errors import KpeError
+from kpe_core.notices import inform
 
 Key = TypeVar("Key")
 Input = TypeVar("Input")
@@ -33,7 +34,6 @@ _QUIET = {
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
 }
 _CLUSTERS = "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"  # At 0 when Ray is imported, it keeps to loopback, on Linux too.
-_log = logging.getLogger(__name__)
 
 
 def ray_map(
@@ -96,7 +96,7 @@ def _mapped(ray: Any, blocks: list[Any], make_worker: Callable[[], Callable[[Any
     workers = max(
         1, min(gpus or int(resources.get("CPU", 1)), int(resources.get("memory", 0)) // _BYTES_A_WORKER, len(blocks))
     )
-    _log.info("Running on Ray with %s.", "1 worker" if workers == 1 else f"{workers} workers")
+    inform("Running on Ray with 1 worker." if workers == 1 else f"Running on Ray with {workers} workers.")
     dataset = ray.data.from_arrow_refs(blocks)
     dataset.context.execution_options.preserve_order = True
     return dataset.map_batches(

@@ -1,6 +1,5 @@
 """Words to the states of every layer of a Hugging Face model, and to its attention."""
 
-import logging
 import threading
 import weakref
 from collections.abc import Iterator, Sequence
@@ -20,6 +19,7 @@ from kpe_core.encoders.pieces import PieceSplitter, Pooling, Window
 from kpe_core.errors import KpeError
 from kpe_core.inference.onnx_graph import OnnxGraph
 from kpe_core.inference.workers import in_worker
+from kpe_core.notices import inform, warn
 from kpe_core.storage.digests import digest
 from kpe_core.text.words import Words
 
@@ -28,7 +28,6 @@ if TYPE_CHECKING:  # PyTorch is imported only where it is used: `states` of a ca
 
     from kpe_core.encoders.backbone import Backbone
 
-_log = logging.getLogger(__name__)
 _WINDOWS_AT_ONCE = 8
 _TOLERANCE = 1e-2  # States reach the tens; an export that froze a shape or a mask is wrong by far more.
 
@@ -48,7 +47,7 @@ class Encoder:
     what else is being encoded. On CUDA or MPS, or without `onnx`, it runs through PyTorch in batches, on CUDA in
     half precision if `half` is set. `depth` keeps the first layers only; `tuned` is a checkpoint's fine-tuned tensors.
     With `attention` it can `attend`, which only PyTorch does. A decoder, or T5's encoder, also runs in PyTorch.
-    `precision` is a graph's: ``float32``, ``int8``, or ``auto`` for int8 where it pays. It becomes the one that runs.
+    `precision` is a graph's: ``float32``, ``int8``, or ``auto`` for `int8.usual_precision`. It becomes what runs.
     """
 
     def __init__(
@@ -70,10 +69,11 @@ class Encoder:
         self.fingerprint = _fingerprint(self.folder, depth, tuned or {})
         self.attention = attention
         onnx = onnx and not attention and self.device == "cpu"
-        if precision == "auto" and (choice := graph_cache.recalled(int8.choice_key(self.fingerprint))):
-            precision = choice["precision"]
-        ready = graph_cache.cached(self._graph_key(precision)) if onnx else None
+        self.precision = int8.usual_precision(self.name) if precision == "auto" else precision
+        ready = graph_cache.cached(self._graph_key(self.precision)) if onnx else None
         self._model, notes = ready or self._load(depth, tuned, half, onnx)
+        if self.precision == "int8" and not ready:
+            self._quantize(notes, required=precision == "int8")
         self.causal: bool = notes["causal"]
         self.has_cls: bool = notes["cls"]
         self.layers: int = notes["layers"]
@@ -81,7 +81,6 @@ class Encoder:
         self.width: int = notes["width"]
         self.splitter = PieceSplitter(notes["tokenizer"], notes["positions"], notes["start"])
         self.windows = self.splitter.windows
-        self.precision = precision if ready else self._quantize(notes, precision)
         # One worker serves the calls in order of arrival, so that a long job cannot starve a short one.
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="encoder")
 
@@ -103,31 +102,25 @@ class Encoder:
         with exporting:
             backbone = Backbone(self.folder, depth=depth, tuned=tuned, attention=self.attention)
             if onnx and backbone.notes["cls"]:
-                _log.info("Preparing %s for this machine (done once).", self.name)
+                inform(f"Preparing {self.name} for this machine (done once).")
                 whole = torch.arange(5, 5 + backbone.notes["positions"])[None] % backbone.model.config.vocab_size
                 try:
                     with graph_cache.caching(key, backbone.notes) as path:
                         export(backbone, [whole[:, : min(24, whole.numel() // 2)]], [whole], path, _TOLERANCE)
                 except Exception as error:  # Whatever stops the export, PyTorch gives the same states.
-                    _log.warning("%s runs in PyTorch, which is slower: %s", self.name, str(error).partition("\n")[0])
+                    reason = str(error).partition("\n")[0]
+                    warn(f"{self.name} runs in PyTorch, which is slower: {reason}")
         kind = torch.float16 if half and self.device.startswith("cuda") else torch.float32
         return (onnx and graph_cache.cached(key)) or (backbone.to(self.device, kind), backbone.notes)
 
-    def _quantize(self, notes: Notes, precision: str) -> str:
-        """Change to int8 if that is asked for, or if it pays, and return the precision."""
-        exact, key = self._model, self._graph_key("int8")
-        if not isinstance(exact, OnnxGraph) and precision == "int8":
+    def _quantize(self, notes: Notes, *, required: bool) -> None:
+        """Change to the int8 graph. A model that runs in PyTorch has none."""
+        if isinstance(self._model, OnnxGraph):
+            self._model = int8.quantized(self._model, self._graph_key("int8"), notes)
+        elif required:
             raise KpeError(f"int8 needs ONNX Runtime on the CPU, and {self.name} runs in PyTorch. Choose float32.")
-        if not isinstance(exact, OnnxGraph) or precision == "float32":
-            return "float32"
-        rough = None
-        if precision == "int8" or int8.has_instructions():
-            rough = graph_cache.cached(key) or int8.quantized(exact, key, notes)
-        if precision == "auto":
-            precision = "int8" if rough and int8.pays(exact, rough[0], self.splitter) else "float32"
-            graph_cache.note(int8.choice_key(self.fingerprint), {"precision": precision})
-        self._model = rough[0] if rough and precision == "int8" else exact
-        return precision
+        else:
+            self.precision = "float32"
 
     def read(self, words: Words, first_window: bool) -> tuple[Words, list[Window]]:
         """The words that are read, and their windows: all, or with `first_window` as many as one pass takes."""

@@ -20,7 +20,7 @@ Notes = dict[str, Any]
 
 def cached(key: str, *, small: bool = False) -> tuple[OnnxGraph, Notes] | None:
     """A graph with the notes saved beside it, or None if either is missing or damaged."""
-    saved, path = recalled(key), _path(key)
+    saved, path = recalled(key), path_of(key)
     if saved and path.is_file() and saved["checksum"] == checksum(path):
         return OnnxGraph(path, small=small), saved["notes"]
     return None
@@ -29,7 +29,7 @@ def cached(key: str, *, small: bool = False) -> tuple[OnnxGraph, Notes] | None:
 @contextmanager
 def caching(key: str, notes: Notes) -> Iterator[Path]:
     """Yield the file to write a graph to. It is kept if the block ends well."""
-    with replacing(path := _path(key)) as scratch:
+    with replacing(path := path_of(key)) as scratch:
         yield scratch
         written = checksum(scratch)
     note(key, {"checksum": written, "notes": notes})
@@ -47,7 +47,7 @@ def recalled(key: str) -> Notes | None:
     return json.loads(content) if (content := _cache().get(key)) else None
 
 
-def _path(key: str) -> Path:
+def path_of(key: str) -> Path:
     """ONNX Runtime reads a graph from a file of its own, so the cache's entry holds that file's checksum."""
     return _cache().path(key).with_suffix(".onnx")
 

@@ -30,6 +30,7 @@ REVISIONS = {
     GPT2: "607a30d783dfa663caf39e06633721c8d4cfcd7e",
     T5: "a9723ea7f1b39c1eae772870f3b547bf6ef7e6c1",
 }
+USUAL = (E5, MULTILINGUAL, MINILM, BERT)  # What the default method and the pages need.
 ENGLISH_ONLY = REVISIONS.keys() - {MULTILINGUAL}
 MEGABYTES = {BERT: 420, ROBERTA: 475, MINILM: 87, E5: 127, MULTILINGUAL: 463}
 _SHORT_NAMES = {name.partition("/")[2].lower(): name for name in REVISIONS} | {

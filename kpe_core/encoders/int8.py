@@ -1,25 +1,16 @@
-"""An encoder's graph with its matrix products in 8-bit integers, and whether that pays on this machine."""
+"""An encoder's graph with its matrix products in 8-bit integers, and where that is the default."""
 
 import logging
-import time
 
 import numpy as np
 
-from kpe_core.encoders import graph_cache
+from kpe_core.encoders import graph_cache, hub
 from kpe_core.encoders.graph_cache import Notes
-from kpe_core.encoders.pieces import PieceSplitter
 from kpe_core.inference.onnx_graph import OnnxGraph
 from kpe_core.storage.digests import digest
-from kpe_core.text.words import split_words
 
 _INSTRUCTIONS = ("avx512_vnni", "avx_vnni", "amx_int8")
-_LEAST_GAIN = 1.2
-_LEAST_COSINE = 0.98  # The shipped encoders are above 0.99.
-_TIMED_RUNS = 5
-_PROBE = (
-    "Tidal marshes store carbon in waterlogged soil. We measured sediment, salinity and root growth at twelve sites "
-    "over four years, and compared restored marshes with natural ones. Burial was fastest where floods were frequent. "
-) * 3
+_MEASURED = (hub.E5, hub.MINILM, hub.MULTILINGUAL)  # Other encoders can have outliers that rounding would distort.
 
 
 def graph_key(fingerprint: str) -> str:
@@ -27,20 +18,27 @@ def graph_key(fingerprint: str) -> str:
     return digest([fingerprint, "int8, widening", np.show_config("dicts")["SIMD Extensions"]])
 
 
-def choice_key(fingerprint: str) -> str:
-    """Where the verdict is noted."""
-    return f"{graph_key(fingerprint)} pays"
+def usual_precision(encoder: str) -> str:
+    """What ``auto`` means for an encoder on this processor."""
+    return "int8" if encoder in _MEASURED and has_instructions() else "float32"
 
 
 def has_instructions() -> bool:
-    """Whether the processor multiplies bytes into 32 bits. Without that, int8 is hardly faster."""
-    import torch
+    """Whether the processor multiplies bytes into 32 bits. Without that, int8 is hardly faster.
 
-    features: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()  # Older torch cannot say.
+    Only PyTorch can say, and it takes seconds to import, so its answer is cached.
+    """
+    key = graph_key("processor")
+    features = graph_cache.recalled(key)
+    if features is None:
+        import torch
+
+        features = dict(getattr(torch.cpu, "get_capabilities", dict)())  # Older torch cannot say.
+        graph_cache.note(key, features)
     return any(features.get(name) for name in _INSTRUCTIONS)
 
 
-def quantized(exact: OnnxGraph, key: str, notes: Notes) -> tuple[OnnxGraph, Notes] | None:
+def quantized(exact: OnnxGraph, key: str, notes: Notes) -> OnnxGraph:
     """Cache the graph with weights in int8, a scale for each channel. Activations get theirs from each window alone."""
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
@@ -53,7 +51,7 @@ def quantized(exact: OnnxGraph, key: str, notes: Notes) -> tuple[OnnxGraph, Note
             quantize_dynamic(exact.path, path, kinds, per_channel=True, weight_type=weights, nodes_to_exclude=spared)
         finally:
             root.removeHandler(quiet)
-    return graph_cache.cached(key)
+    return OnnxGraph(graph_cache.path_of(key))
 
 
 def _narrowing(exact: OnnxGraph) -> list[str]:
@@ -61,20 +59,5 @@ def _narrowing(exact: OnnxGraph) -> list[str]:
     import onnx
 
     graph = onnx.load(exact.path).graph
-    narrow = {own.name for own in graph.initializer if len(own.dims) == 2 and own.dims[0] > own.dims[1]}
+    narrow = {matrix.name for matrix in graph.initializer if len(matrix.dims) == 2 and matrix.dims[0] > matrix.dims[1]}
     return [node.name for node in graph.node if node.op_type == "MatMul" and node.input[1] in narrow]
-
-
-def pays(exact: OnnxGraph, rough: OnnxGraph, splitter: PieceSplitter) -> bool:
-    """Whether `rough` is clearly the faster, and keeps the last layer's directions."""
-    ids = splitter.windows(split_words(_PROBE), first_only=True)[0].ids[None]
-    one, other = (graph(ids)[0][0, :, -1] for graph in (exact, rough))
-    cosines = (one * other).sum(axis=1) / np.linalg.norm(one, axis=1) / np.linalg.norm(other, axis=1)
-
-    def seconds(graph: OnnxGraph) -> float:
-        began = time.perf_counter()
-        graph(ids)
-        return time.perf_counter() - began
-
-    slow, fast = np.min([(seconds(exact), seconds(rough)) for _ in range(_TIMED_RUNS)], axis=0)
-    return bool(cosines.mean() > _LEAST_COSINE and slow > _LEAST_GAIN * fast)

@@ -1,16 +1,13 @@
 """The default method, which gives each document to the model for its language; and what to say when one is named."""
 
-import logging
-
 from kpe_core.encoders import hub
 from kpe_core.encoders.devices import pick_device, pick_precision
 from kpe_core.errors import loading_a_model
+from kpe_core.notices import warn
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.language import ENGLISH, Language
 from kpe_core.text.words import Words
-
-_log = logging.getLogger(__name__)
 
 
 class ByLanguage:
@@ -26,8 +23,11 @@ class ByLanguage:
         if method not in self._met:
             self._met.add(method)
             if (encoder := methods.encoder_of(method)) and not hub.locate(*encoder):
-                told = "The text is in %s, so %s runs. Its encoder, %s (%s MB), is downloaded once."
-                _log.warning(told, words.language.name, method, encoder[0], hub.MEGABYTES[encoder[0]])
+                name = encoder[0]
+                warn(
+                    f"The text is in {words.language.name}, so {method} runs. Its encoder, {name} "
+                    f"({hub.MEGABYTES[name]} MB), is downloaded once."
+                )
         with loading_a_model():
             ranker = methods.load_ranker(method, device=self._device, precision=self._precision)
         return ranker.rank(words, first_window=first_window)
@@ -37,14 +37,16 @@ def cautions(method: str, language: Language, encoder: str | None = None) -> lis
     """What a user should know of `method`, on `encoder` if they named one, for a text in `language`."""
     if language is ENGLISH or method == methods.DEFAULT:
         return []
-    found, said = methods.find(method), []
+    record, messages = methods.find(method), []
     if methods.is_english_only(method, encoder):
         remedy = "Expect poor phrases, or choose hypermatch-multilingual"
-        remedy += f" or the encoder {hub.MULTILINGUAL}." if "encoder" in found.takes else "."
-        said.append(f"The text does not look like English but {language.name}. {found.label} is English only. {remedy}")
-    if not (found.checkpoint or found.package):
-        said.append(without_tagger(language))
-    return said
+        remedy += f" or the encoder {hub.MULTILINGUAL}." if "encoder" in record.takes else "."
+        messages.append(
+            f"The text does not look like English but {language.name}. {record.label} is English only. {remedy}"
+        )
+    if not (record.checkpoint or record.package):
+        messages.append(without_tagger(language))
+    return messages
 
 
 def without_tagger(language: Language) -> str:

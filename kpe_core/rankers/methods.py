@@ -13,9 +13,10 @@ from pkgutil import resolve_name
 from typing import Any, Literal
 
 from kpe_core.documents.document import Document
-from kpe_core.encoders import hub
+from kpe_core.encoders import hub, int8
 from kpe_core.encoders.devices import pick_device, pick_precision
 from kpe_core.errors import KpeError
+from kpe_core.rankers.hypermatch.pipelines import PIPELINES, TextPipeline
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.storage.digests import digest
 from kpe_core.storage.files import SHIPPED, data_dir
@@ -92,14 +93,28 @@ def available() -> list[str]:
 
 def find(method: str) -> Method:
     """The record of a method's name, or of a checkpoint's folder."""
-    if found := METHODS.get(method):
-        if found.package and not find_spec(found.package):
-            raise KpeError(f"{found.label} is not installed. To compare with it, run: pip install {found.package}")
-        return found
+    if record := METHODS.get(method):
+        if record.package and not find_spec(record.package):
+            raise KpeError(f"{record.label} is not installed. To compare with it, run: pip install {record.package}")
+        return record
     if not os.path.isdir(method):  # noqa: PTH112 (Path.is_dir raises on a name that is too long.)
         names = ", ".join(available())
         raise KpeError(f"There is no method {method[:200]!r}. Choose from {names}, or name a checkpoint's folder.")
     return Method(label(method), checkpoint=Path(method))
+
+
+def resolved(method: str | os.PathLike[str]) -> str:
+    """A method as a user gave it, with a folder as its absolute path. A name that could mean either is refused."""
+    name = method if isinstance(method, str) else str(Path(method).absolute())
+    find(name)
+    if name not in METHODS:
+        return str(Path(name).resolve())
+    if Path(name, "config.json").is_file() and Path(name).resolve() != (SHIPPED / name).resolve():
+        raise KpeError(
+            f"{name} is both a method that comes with Keyphrase Lab and a model's folder here. For the folder, write "
+            f"./{name}. For the method, rename the folder or work in another one."
+        )
+    return name
 
 
 def models_dir() -> Path:
@@ -113,10 +128,13 @@ def trained_models() -> list[str]:
 
 
 def label(method: str) -> str:
-    """A method's name for people. Version 0.1 let a trained model take a built-in method's, so that one is marked."""
-    if method in METHODS:
-        return METHODS[method].label
-    return Path(method).name + " (trained)" * is_built_in(Path(method).name)
+    """A method's name for people."""
+    return METHODS[method].label if method in METHODS else Path(method).name
+
+
+def models_of(method: str) -> list[str]:
+    """The methods that may run when `method` is asked for."""
+    return [ENGLISH_MODEL, MULTILINGUAL_MODEL] if method == DEFAULT else [method]
 
 
 def for_language(method: str, language: Language) -> str:
@@ -126,7 +144,11 @@ def for_language(method: str, language: Language) -> str:
 
 def for_documents(method: str, documents: Iterable[Document]) -> list[str]:
     """The methods that run on some documents."""
-    return sorted({for_language(method, language_of(own)) for own in documents}) if method == DEFAULT else [method]
+    return (
+        sorted({for_language(method, language_of(document)) for document in documents})
+        if method == DEFAULT
+        else [method]
+    )
 
 
 def label_for(method: str, documents: Iterable[Document]) -> str:
@@ -136,21 +158,14 @@ def label_for(method: str, documents: Iterable[Document]) -> str:
 
 def is_english_only(method: str, encoder: str | None = None) -> bool:
     """Whether its text pipeline is, or else its encoder. Of an `encoder` that we do not know, it is not assumed."""
-    if (found := find(method)).checkpoint:
-        return bool(_config(method).get("architecture", {}).get("pipeline", 1) < 3)
-    return hub.full_name(encoder or found.encoder or "?") in hub.ENGLISH_ONLY
+    if checkpoint_folder(method):
+        return not _pipeline(method).any_language
+    return hub.full_name(encoder or find(method).encoder or "?") in hub.ENGLISH_ONLY
 
 
 def is_hypermatch(method: str) -> bool:
     """Whether a HyperMatch model runs."""
     return method == DEFAULT or checkpoint_folder(method) is not None
-
-
-def is_built_in(name: str) -> bool:
-    """Whether `name` reads as that of one of the `METHODS`, whatever its case, spaces and punctuation."""
-    names = [name, *METHODS, *(method.label for method in METHODS.values())]
-    own, *others = ("".join(filter(str.isalnum, each.casefold())) for each in names)
-    return own in others
 
 
 def checkpoint_folder(method: str) -> Path | None:
@@ -166,21 +181,46 @@ def encoder_of(method: str) -> tuple[str, str | None] | None:
     return (encoder, None) if (encoder := find(method).encoder) else None
 
 
-def fingerprint(method: str, encoder: str | None = None, precision: str | None = None) -> str:
+def fingerprint(
+    method: str, encoder: str | None = None, precision: str | None = None, device: str | None = None
+) -> str:
     """Changes whenever the method's results would, and with nothing else: not with a folder's name or its dates."""
     if method == DEFAULT:
-        return digest(*(fingerprint(model, None, precision) for model in (ENGLISH_MODEL, MULTILINGUAL_MODEL)))
-    found = find(method)
-    folder, needed = found.checkpoint, (encoder, None) if encoder else encoder_of(method)
+        return digest(*(fingerprint(model, None, precision, device) for model in models_of(method)))
+    record = find(method)
+    folder, needed = record.checkpoint, (encoder, None) if encoder else encoder_of(method)
     files = sorted([*folder.glob("config.json"), *folder.glob("weights*.safetensors")]) if folder else []
     weights = needed and hub.digest_of(*needed)
-    chosen = pick_precision(precision) if folder else ""
-    return digest([found.make, weights, found.package and version(found.package), PIPELINE_VERSION, chosen], *files)
+    running = _running_precision(method, needed[0], precision, device) if folder and needed else ""
+    return digest([record.make, weights, record.package and version(record.package), PIPELINE_VERSION, running], *files)
+
+
+def _running_precision(method: str, encoder: str, precision: str | None, device: str | None) -> str:
+    """The precision that a HyperMatch model runs in here, which is never ``auto``."""
+    precision = pick_precision(precision)
+    if precision != "auto":
+        return precision
+    device = device or os.environ.get("KPE_DEVICE") or "cpu"
+    if device.startswith("cuda"):
+        return "float16"
+    if device.startswith("mps") or _pipeline(method).float32:
+        return "float32"
+    return int8.usual_precision(encoder)
+
+
+def styles_of(method: str) -> list[str]:
+    """The styles in which a method can list its phrases. Imports no model code."""
+    config = _config(ENGLISH_MODEL if method == DEFAULT else method)
+    return list((config.get("second_stage") or {}).get("styles", ["keywords"]))
 
 
 def has_confidence(method: str) -> bool:
     """Whether a method's phrases come with a confidence. Imports no model code."""
     return method == DEFAULT or bool(_config(method).get("calibration"))
+
+
+def _pipeline(method: str) -> TextPipeline:
+    return PIPELINES.get(_config(method).get("architecture", {}).get("pipeline"), PIPELINES[1])
 
 
 def _config(method: str) -> dict[str, Any]:
@@ -200,16 +240,16 @@ def load_ranker(
     precision: str | None = None,
 ) -> Ranker:
     """The method called `method`. `layers` and `encoder` are for those whose record takes them."""
-    found = find(method)
+    record = find(method)
     for option, given in {"layers": layers is not None, "encoder": encoder}.items():
-        if given and option not in found.takes:
+        if given and option not in record.takes:
             takers = " or ".join(name for name, other in METHODS.items() if option in other.takes)
-            raise KpeError(f"{found.label} takes no {option}. Choose {takers}.")
+            raise KpeError(f"{record.label} takes no {option}. Choose {takers}.")
     if precision == "int8" and not is_hypermatch(method):
-        raise KpeError(f"{found.label} runs only in float32. Leave the precision out, or choose a HyperMatch model.")
-    folder, mix = found.checkpoint, None if layers is None else tuple(layers.items())
+        raise KpeError(f"{record.label} runs only in float32. Leave the precision out, or choose a HyperMatch model.")
+    folder, mix = record.checkpoint, None if layers is None else tuple(layers.items())
     # A checkpoint that is trained again in the same folder is another model.
-    stamp = max((file.stat().st_mtime_ns for file in folder.glob("*.json")), default=0) if folder else 0
+    stamp = max((file.stat().st_mtime_ns for file in folder.glob("config.json")), default=0) if folder else 0
     variant = method not in METHODS or encoder or layers is not None
     load = _load_variant if variant else _load_named
     with _loading.setdefault(method, threading.Lock()):  # One method's first load keeps no other waiting.
@@ -224,25 +264,25 @@ def _load(
     device: str,
     precision: str,
 ) -> Ranker:
-    found = find(method)
-    if folder := found.checkpoint:
+    record = find(method)
+    if folder := record.checkpoint:
         from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
         from kpe_core.rankers.hypermatch.ranker import HyperMatch
 
         return HyperMatch(Checkpoint.load(folder), device=device, precision=precision)
     options: dict[str, object] = {"layers": None if layers is None else dict(layers)}
     options |= {"device": device, "precision": precision}
-    if found.encoder and found.reads == "decoder":
+    if record.encoder and record.reads == "decoder":
         from kpe_core.encoders.text_to_text import TextToText
 
-        options["encoder"] = TextToText(encoder or found.encoder, device=device)
-    elif found.encoder and "encoder" in found.takes:
+        options["encoder"] = TextToText(encoder or record.encoder, device=device)
+    elif record.encoder and "encoder" in record.takes:
         from kpe_core.encoders.encoder import shared_encoder
 
-        attention = found.reads == "attention"
-        options["encoder"] = shared_encoder(encoder or found.encoder, device=device, attention=attention)
-    make: Callable[..., Ranker] = resolve_name(f"kpe_core.rankers.{found.make}")
-    return make(**{option: options[option] for option in found.takes})
+        attention = record.reads == "attention"
+        options["encoder"] = shared_encoder(encoder or record.encoder, device=device, attention=attention)
+    make: Callable[..., Ranker] = resolve_name(f"kpe_core.rankers.{record.make}")
+    return make(**{option: options[option] for option in record.takes})
 
 
 # The named methods stay loaded. Only the user's checkpoints, encoders and layer mixes push each other out.

@@ -17,7 +17,7 @@ def model_folder(name: str, *, renaming: Path | None = None) -> Path:
     """Where a new model called `name` will live."""
     if not _NAME.fullmatch(name := unicodedata.normalize("NFC", name)):
         raise KpeError("Name the model with 1 to 60 letters and digits, and spaces, dots or hyphens between them.")
-    if methods.is_built_in(name):
+    if _is_built_in(name):
         raise KpeError(f"{name} is the name of a method that comes with Keyphrase Lab. Choose another name.")
     if _is_taken(name, renaming):
         raise KpeError(f"There is already a model called {name}. Choose another name.")
@@ -46,6 +46,13 @@ def delete(folder: Path) -> None:
         folder.unlink() if folder.is_symlink() else shutil.rmtree(folder)
     except OSError as error:
         raise KpeError(f"Cannot delete {folder.name}: {error.strerror}. Check its folder's permissions.") from error
+
+
+def _is_built_in(name: str) -> bool:
+    """Whether `name` reads as that of a shipped method, whatever its case, spaces and punctuation."""
+    names = [name, *methods.METHODS, *map(methods.label, methods.METHODS)]
+    wanted, *built_in = ("".join(filter(str.isalnum, each.casefold())) for each in names)
+    return wanted in built_in
 
 
 def _is_taken(name: str, but_by: Path | None = None) -> bool:

@@ -58,3 +58,25 @@ def test_a_fingerprint_follows_the_encoder_s_weights_and_the_text_pipeline(tiny_
     seen.append(methods.fingerprint("embedrank"))
     monkeypatch.setattr(methods, "PIPELINE_VERSION", methods.PIPELINE_VERSION + 1)
     assert len({*seen, methods.fingerprint("embedrank")}) == 5
+
+
+def test_a_trained_folder_is_never_taken_for_the_shipped_model_of_the_same_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert methods.resolved("hypermatch") == "hypermatch"
+    folder = tmp_path / "hypermatch"
+    folder.mkdir()
+    (folder / "config.json").write_text("{}")
+    with pytest.raises(KpeError, match=r"write \./hypermatch"):
+        methods.resolved("hypermatch")
+    assert methods.resolved("./hypermatch") == methods.resolved(folder.relative_to(tmp_path)) == str(folder)
+    assert methods.resolved("auto") == "auto"
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [(["auto"], {hub.E5, hub.MULTILINGUAL}), ([], {hub.E5, hub.MULTILINGUAL, hub.MINILM, hub.BERT})],
+)
+def test_kpe_download_fetches_what_is_needed_and_no_more(kpe, monkeypatch, names, expected):
+    fetched = set()
+    monkeypatch.setattr(hub, "fetch", lambda name, *_, **__: fetched.add(name))
+    assert (kpe("download", *names)[0], fetched) == (0, expected)

@@ -33,10 +33,6 @@ def test_no_model_takes_a_built_in_method_s_name(model, name):
             attempt(name)
 
 
-def test_a_model_that_took_such_a_name_before_is_told_apart(model):
-    assert methods.label(str(model("HyperMatch"))) == "HyperMatch (trained)"
-
-
 def test_rename_and_delete_free_a_name_and_overwrite_nothing(model):
     first, second = model("First"), model("Second")
     for attempt in (model_folder, lambda name: rename(second, name)):

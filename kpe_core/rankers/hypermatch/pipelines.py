@@ -31,8 +31,6 @@ PIPELINES = {
     2: TextPipeline(),
     3: TextPipeline(any_language=True),
 }
-TRAINING_WORDS = {number: pipeline.training_words for number, pipeline in PIPELINES.items()}
-MULTILINGUAL = 3
 
 
 def pipeline_of(architecture: Architecture) -> TextPipeline:

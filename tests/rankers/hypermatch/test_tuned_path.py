@@ -12,6 +12,7 @@ from kpe_core import Extractor, KpeError, read
 from kpe_core.encoders import int8
 from kpe_core.encoders.devices import pick_device
 from kpe_core.encoders.encoder import Encoder
+from kpe_core.rankers import methods
 from kpe_core.rankers.hypermatch import ranker as module
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.ranker import HyperMatch
@@ -57,16 +58,22 @@ def test_workers_and_neighbours_change_no_result(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("instructions", "faster", "expected"), [(True, True, "int8"), (True, False, "float32"), (False, True, "float32")]
+    ("instructions", "method", "expected"),
+    [(True, "auto", "int8"), (False, "auto", "float32"), (True, "hypermatch-roberta", "float32")],
 )
-def test_auto_is_int8_only_where_it_pays_and_stays_so(
-    tiny_encoder, tmp_path, monkeypatch, instructions, faster, expected
+def test_auto_follows_from_the_processor_and_results_are_stored_under_what_it_became(
+    monkeypatch, instructions, method, expected
 ):
-    monkeypatch.setenv("KPE_HOME", str(tmp_path))
     monkeypatch.setattr(int8, "has_instructions", lambda: instructions)
-    monkeypatch.setattr(int8, "pays", lambda *_: faster)
-    assert Encoder(tiny_encoder, precision="auto").precision == expected
-    monkeypatch.setattr(int8, "pays", lambda *_: not faster)
+    keys = {precision: methods.fingerprint(method, precision=precision) for precision in ("int8", "float32")}
+    assert keys.pop(expected) == methods.fingerprint(method, precision="auto") not in keys.values()
+
+
+@pytest.mark.parametrize(("instructions", "expected"), [(True, "int8"), (False, "float32")])
+def test_auto_is_int8_only_for_an_encoder_that_was_measured(tiny_encoder, monkeypatch, instructions, expected):
+    monkeypatch.setattr(int8, "has_instructions", lambda: instructions)
+    assert Encoder(tiny_encoder, precision="auto").precision == "float32"
+    monkeypatch.setattr(int8, "_MEASURED", [tiny_encoder])
     assert Encoder(tiny_encoder, precision="auto").precision == expected
 
 
