@@ -28,8 +28,8 @@ from kpe_core.storage.digests import digest
 from kpe_core.text.version import PIPELINE_VERSION
 from kpe_core.training.counting import count_priors
 from kpe_core.training.labels import LabelCount
+from kpe_core.training.run import checkpoint_of
 from kpe_core.training.settings import PRESETS, VARIANTS
-from kpe_core.training.starts import checkpoint_of
 from kpe_core.training.trainer import Trainer
 from kpe_core.training.validation import validate
 

@@ -4,24 +4,24 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tqdm import tqdm
 
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.document import Document
+from kpe_core.documents.sources import load_corpus
 from kpe_core.errors import KpeError
 from kpe_core.progress import progress_bar, silent
-from kpe_core.rankers.hypermatch.architecture import Architecture
-from kpe_core.rankers.methods import METHODS
-from kpe_core.training.settings import CHOICES, PRESETS, VARIANTS, TrainingSettings
-
-if TYPE_CHECKING:
-    from kpe_core.training.counting import Priors
-    from kpe_core.training.trainer import Trainer, TrainingStep
+from kpe_core.rankers import methods
+from kpe_core.training.report import TrainingStep
+from kpe_core.training.request import TrainingRequest
+from kpe_core.training.settings import ADAPTATION, CHOICES, PRESETS, VARIANTS
+from kpe_core.training.split import Corpora
 
 _SETTINGS = {
     "encoder": "a Hugging Face name or a folder",
@@ -54,19 +54,28 @@ _SETTINGS = {
     "teacher_alone": "also train on documents that have no usable label, from the teacher's scores alone",
     "first_step": "with --from, go on with a run whose resume file is lost",
 }
-_FIXED_BY_CHECKPOINT = ("encoder", "depth", "rank", "curvature", "cues", "variant")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     corpus = "a path or a corpus's name; DATA@500 is its first 500 documents"
     parser.add_argument("data", nargs="+", metavar="DATA", help=f"labelled documents: {corpus}")
     parser.add_argument(
-        "--validation", nargs="+", required=True, metavar="DATA", help="documents that choose the weights"
+        "--validation",
+        nargs="+",
+        default=[],
+        metavar="DATA",
+        help="documents that choose the weights (default: "
+        "a part of DATA, and another part is held out for a comparison)",
     )
     parser.add_argument(
         "--output", required=True, type=Path, metavar="DIR", help="the same command resumes a run there"
     )
-    parser.add_argument("--from", dest="start", metavar="M", help="go on from a HyperMatch method or checkpoint")
+    parser.add_argument(
+        "--from",
+        dest="start",
+        metavar="M",
+        help="the HyperMatch model to go on from (default: the shipped one for the documents' language)",
+    )
     parser.add_argument(
         "--prior",
         action="append",
@@ -86,122 +95,98 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--preset",
         choices=PRESETS,
-        help="the settings to start from: tuned made hypermatch, and paper is the paper's Table 1",
+        help="train from scratch with this recipe: tuned made hypermatch, and paper is the paper's Table 1",
     )
     parser.add_argument("--variant", choices=VARIANTS, help="one of the paper's ablations or baselines")
     parser.add_argument("--device", help="cpu (the default), cuda, cuda:N or mps")
     parser.add_argument(
-        "--cache-gb", type=float, default=20, metavar="GB", help="disk for a frozen encoder's states (20)"
+        "--cache-gb",
+        type=float,
+        default=TrainingRequest.cache_gb,
+        metavar="GB",
+        help="disk for a frozen encoder's states (%(default)s)",
     )
     add_read_options(parser)
     group = parser.add_argument_group(
-        "settings", "Each overrides the preset. The default preset's value is in brackets."
+        "settings",
+        "In brackets is each one's value when going on from a model, and then that of --preset tuned if it "
+        "differs. --encoder, --depth, --rank, --curvature, --cues and --variant train from scratch with that preset.",
     )
-    defaults = asdict(TrainingSettings()) | asdict(TrainingSettings().architecture)
+    shape = asdict(PRESETS["tuned"].architecture)
+    from_scratch = asdict(PRESETS["tuned"]) | shape
+    going_on = asdict(ADAPTATION) | shape | {name: from_scratch[name] for name in ("encoder", "depth")}
     for name, meaning in _SETTINGS.items():
-        kind: dict[str, Any] = {"type": type(defaults[name]), "metavar": "X"}
+        kind: dict[str, Any] = {"type": type(going_on[name]), "metavar": "X"}
         if name in CHOICES:
             kind = {"choices": CHOICES[name]}
-        elif isinstance(defaults[name], bool):
+        elif isinstance(going_on[name], bool):
             kind = {"action": argparse.BooleanOptionalAction}
-        group.add_argument(f"--{name.replace('_', '-')}", help=f"{meaning} [{defaults[name]}]", **kind)
+        defaults = "; ".join(map(str, dict.fromkeys([going_on[name], from_scratch[name]])))
+        group.add_argument(f"--{name.replace('_', '-')}", help=f"{meaning} [{defaults}]", **kind)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    changes = {name: getattr(arguments, name) for name in _SETTINGS if getattr(arguments, name) is not None}
-    if arguments.unlabelled:
-        changes["teacher_alone"] = True
-    if "encoder" in changes:  # A preset's depth suits its own encoder only.
-        changes.setdefault("depth", 0)
-    settings = PRESETS[arguments.preset or "default"].changed(VARIANTS[arguments.variant or "hypermatch"] | changes)
-    if arguments.start and (fixed := [name for name in _FIXED_BY_CHECKPOINT if getattr(arguments, name) is not None]):
-        raise KpeError(
-            f"--from keeps the checkpoint's encoder and shape. Leave out --{fixed[0]}, or train from scratch."
-        )
-    if "margin" in changes and settings.loss != "triplet":
-        raise KpeError("Only the triplet loss has a margin. Add --loss triplet, or leave out --margin.")
-    training = {_short(name): _corpus(name, arguments) for name in arguments.data}
-    validation = {_short(name): _corpus(name, arguments) for name in arguments.validation}
-    if len(training) < len(arguments.data) or len(validation) < len(arguments.validation):
-        raise KpeError("Two corpora have the same file name. Give each once, or rename one.")
-    for name in arguments.unlabelled:
-        documents = _corpus(name, arguments)
-        training[f"{_short(name)}, unlabelled"] = [replace(one, keyphrases=(), columns={}) for one in documents]
-
-    from kpe_core.training.starts import checkpoint_of, starting_point
-    from kpe_core.training.trainer import Trainer
-
-    start = starting_point(arguments.start, arguments.output) if arguments.start else None
-    held_out = [document for corpus in validation.values() for document in corpus]
-    architecture = start.architecture if start else settings.architecture
-    priors = _priors(arguments, held_out, architecture) if arguments.prior else None
-    teacher = checkpoint_of(arguments.teacher) if arguments.teacher else None
-    trainer = Trainer(
-        training,
-        validation,
-        settings,
-        start=start,
-        priors=priors,
-        teacher=teacher,
+    request = TrainingRequest(
+        data=_corpora(arguments.data, arguments),
+        output=arguments.output,
+        validation=_corpora(arguments.validation, arguments),
+        unlabelled=_corpora(arguments.unlabelled, arguments),
+        start=_model(arguments.start, arguments),
+        preset=arguments.preset,
+        variant=arguments.variant,
+        changes={name: getattr(arguments, name) for name in _SETTINGS if getattr(arguments, name) is not None},
+        prior=_prior(arguments),
+        teacher=_model(arguments.teacher, arguments),
         device=arguments.device,
         cache_gb=arguments.cache_gb,
     )
-    if arguments.prior:
-        trainer.record["prior"] = ", ".join(map(_short, arguments.prior))
-    if arguments.teacher:
-        trainer.record["teacher"] = _short(arguments.teacher)
-    _fit(trainer, arguments.output)
 
+    from kpe_core.training.run import train
 
-def _fit(trainer: "Trainer", output: Path) -> None:
     speaks = os.environ.get("RANK", "0") == "0"
-    with progress_bar("steps") if speaks else nullcontext(silent) as progress:
+    with progress_bar("done") if speaks else nullcontext(silent) as progress:
 
-        def show(done: "TrainingStep") -> None:
-            progress(done.step, done.steps, "Training")
-            if speaks and done.f1 is not None:
-                tqdm.write(f"Step {done.step} of {done.steps}: validation F1@5 {done.f1:.2f}", sys.stderr)
+        def show(history: Sequence[TrainingStep]) -> None:
+            last = history[-1]
+            progress(last.step, last.steps, "Training")
+            if speaks and last.f1 is not None:
+                tqdm.write(f"Step {last.step} of {last.steps}: validation F1@5 {last.f1:.2f}", sys.stderr)
 
-        record = trainer.fit(output, show).record
+        result = train(request, show, progress)
+    if result.report:
+        print(result.report.verdict(arguments.output.name), file=sys.stderr)
     if speaks:
-        if not record["step"]:
-            print(
-                "Training did not beat its start on the validation data, so the weights are unchanged.", file=sys.stderr
-            )
-        result = {
-            "output": str(output),
-            "step": record["step"],
-            "protocol": "present",
-            "stemmers": record.get("stemmers"),
-            "validation": record["validation"],
-        }
-        print(json.dumps(result, indent=2))
+        summary = {"output": str(arguments.output), "step": result.record["step"], "protocol": "present"}
+        print(json.dumps(summary | {key: result.record.get(key) for key in ("stemmers", "validation")}, indent=2))
 
 
-def _short(name: str) -> str:
-    """What a checkpoint records of a corpus: no folders, since checkpoints get shared."""
-    return Path(name).name
+def _model(name: str | None, arguments: argparse.Namespace) -> str | None:
+    """An output folder with a shipped model's name does not hide that model from the command that fills it."""
+    if name is None or (name in methods.METHODS and Path(name).resolve() == arguments.output.resolve()):
+        return name
+    return methods.resolved(name)
+
+
+def _prior(arguments: argparse.Namespace) -> str | Corpora | None:
+    sources = arguments.prior or []
+    if not any(source in methods.METHODS or (Path(source) / "config.json").is_file() for source in sources):
+        return _corpora(sources, arguments) or None
+    if len(sources) > 1:
+        raise KpeError("A checkpoint's prior cannot be added to another. Give --prior one checkpoint, or corpora.")
+    return _model(sources[0], arguments)
+
+
+def _corpora(names: Sequence[str], arguments: argparse.Namespace) -> Corpora:
+    """Each under its name without folders, since the checkpoint records it."""
+    corpora = {Path(name).name: _corpus(name, arguments) for name in names}
+    if len(corpora) < len(names):
+        raise KpeError("Two corpora have the same file name. Give each once, or rename one.")
+    return corpora
 
 
 def _corpus(name: str, arguments: argparse.Namespace) -> list[Document]:
-    from kpe_core.documents.sources import load_corpus
-
+    options = read_options(arguments)
     source, _, count = name.rpartition("@")
     if source and count.isdecimal() and not Path(name).exists():
-        options = read_options(arguments)
         return load_corpus(source, replace(options, limit=max(1, min(int(count), options.limit or int(count)))))
-    return load_corpus(name, read_options(arguments))
-
-
-def _priors(arguments: argparse.Namespace, held_out: list[Document], architecture: Architecture) -> "Priors":
-    from kpe_core.training.counting import Priors, count_priors
-    from kpe_core.training.starts import prior_of
-
-    sources = arguments.prior
-    if not any(source in METHODS or (Path(source) / "config.json").is_file() for source in sources):
-        corpus = [document for name in sources for document in _corpus(name, arguments)]
-        with progress_bar() as progress:
-            return count_priors(corpus, held_out, architecture, progress)
-    if len(sources) > 1:
-        raise KpeError("A checkpoint's prior cannot be added to another. Give --prior one checkpoint, or corpora.")
-    return Priors(prior_of(sources[0], architecture.pipeline))
+    return load_corpus(name, options)

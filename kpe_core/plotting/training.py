@@ -7,10 +7,10 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from kpe_core.plotting.style import BLUE, ORANGE, styled, translucent
-from kpe_core.training.report import Point
+from kpe_core.training.report import TrainingStep
 
 
-def training_curves(history: Sequence[Point]) -> go.Figure:
+def training_curves(history: Sequence[TrainingStep]) -> go.Figure:
     """The loss with its running mean, beside the validation F1@5."""
     losses = pd.Series({point.step: point.loss for point in history if point.loss is not None}, dtype=float)
     scores = {point.step: point.f1 for point in history if point.f1 is not None}

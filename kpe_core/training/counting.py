@@ -23,6 +23,7 @@ FOLDS = 6
 _FEWEST_DOCUMENTS = 4  # A rarer phrase is kept only if it was ever chosen.
 _SAMPLED = 100
 _ALL_BUT_A_FEW = 0.99
+_FEWEST_RARE = 10
 _MOST = np.iinfo(np.uint16).max
 
 
@@ -66,20 +67,29 @@ def count_priors(
 
 
 def holds_labels(prior: Prior, documents: Sequence[Document], architecture: Architecture) -> bool:
-    """Whether `prior` seems to have counted these documents. New ones have some labels that nobody chose before."""
+    """Whether `prior` has counted these documents: it knows nearly all their labels, and rare ones among them.
+
+    New documents have some labels that nobody chose before, unless all their labels are common.
+    """
+    if not len(prior.hashes) or not documents:
+        return False
     sample = documents[:: max(1, len(documents) // _SAMPLED)]
     chosen = np.concatenate([_entries(document, architecture)[1] for document in sample])
-    return len(chosen) > _SAMPLED and np.isin(chosen, prior.hashes[prior.counts[:, 1] > 0]).mean() > _ALL_BUT_A_FEW
+    known = np.isin(chosen, prior.hashes[prior.counts[:, 1] > 0])
+    rare = np.intersect1d(chosen, prior.hashes[prior.counts[:, 0] < _FEWEST_DOCUMENTS])
+    return bool(len(rare) >= _FEWEST_RARE and known.mean() > _ALL_BUT_A_FEW)
 
 
 def _count(documents: Iterable[Document], architecture: Architecture) -> dict[str, NDArray[np.uint32]]:
     """The ``hashes`` worth keeping, and their ``counts``, [folds, entries, 2]."""
     folds: list[tuple[list[Hashes], list[Hashes]]] = [([hashes_of([])], [hashes_of([])]) for _ in range(FOLDS)]
     for document in documents:
-        for entries, own in zip(folds[fold_of(document)], _entries(document, architecture), strict=True):
-            entries.append(own)
-    seen, times = np.unique(np.concatenate([own for fold in folds for own in fold[0]]), return_counts=True)
-    hashes = np.union1d(seen[times >= _FEWEST_DOCUMENTS], np.concatenate([own for fold in folds for own in fold[1]]))
+        for entries, hashes in zip(folds[fold_of(document)], _entries(document, architecture), strict=True):
+            entries.append(hashes)
+    contained = np.concatenate([hashes for fold in folds for hashes in fold[0]])
+    chosen = np.concatenate([hashes for fold in folds for hashes in fold[1]])
+    seen, times = np.unique(contained, return_counts=True)
+    hashes = np.union1d(seen[times >= _FEWEST_DOCUMENTS], chosen)
 
     def times_in(parts: list[Hashes]) -> NDArray[np.int64]:
         entries = np.sort(np.concatenate(parts))
@@ -95,8 +105,8 @@ def _entries(document: Document, architecture: Architecture) -> tuple[Hashes, Ha
     phrases, words = prior_entries(candidates, architecture.pipeline)
     chosen = []
     for occurrence in np.flatnonzero(labelled_phrases(candidates, document, architecture.pipeline)[candidates.phrases]):
-        own = words[candidates.starts[occurrence] : candidates.ends[occurrence]]
-        chosen += [phrases[candidates.phrases[occurrence]], *map(within, own), closing(own[-1])]
+        label = words[candidates.starts[occurrence] : candidates.ends[occurrence]]
+        chosen += [phrases[candidates.phrases[occurrence]], *map(within, label), closing(label[-1])]
     contained = [*phrases, *map(within, set(words)), *map(closing, set(words))]
     return np.unique(hashes_of(contained)), np.unique(hashes_of(chosen))
 

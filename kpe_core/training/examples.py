@@ -14,7 +14,7 @@ from kpe_core.encoders.pieces import Window
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.rankers.hypermatch.architecture import Architecture
 from kpe_core.rankers.hypermatch.cues import Cues, cues_of
-from kpe_core.rankers.hypermatch.pipelines import TRAINING_WORDS, as_read, candidates_of
+from kpe_core.rankers.hypermatch.pipelines import PIPELINES, as_read, candidates_of, pipeline_of
 from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.keys import phrase_key
@@ -44,7 +44,7 @@ class Example:
         cls, document: Document, architecture: Architecture, prior: Prior, split: Callable[[Words], Sequence[Window]]
     ) -> "Example":
         """Prepare as much of a document as training reads, or as much of that as `split` puts in windows."""
-        words = as_read(words_of(document).first(TRAINING_WORDS[architecture.pipeline]), architecture)
+        words = as_read(words_of(document).first(pipeline_of(architecture).training_words), architecture)
         windows = split(words)
         candidates = candidates_of(words.first(windows[-1].end) if windows else words, architecture)
         cues = cues_of(candidates, prior, architecture.pipeline) if architecture.cues else None
@@ -54,13 +54,13 @@ class Example:
 
     def within(self, window: Window) -> "Example":
         """Only the occurrences in one of its windows, with the cues that the whole document gives them."""
-        own = self.candidates
-        kept = np.flatnonzero((own.starts >= window.start) & (own.ends <= window.end))
-        present = torch.from_numpy(np.bincount(own.phrases[kept], minlength=len(own.keys)) > 0)
+        whole = self.candidates
+        kept = np.flatnonzero((whole.starts >= window.start) & (whole.ends <= window.end))
+        present = torch.from_numpy(np.bincount(whole.phrases[kept], minlength=len(whole.keys)) > 0)
         return replace(
             self,
             windows=[window],
-            candidates=replace(own, starts=own.starts[kept], ends=own.ends[kept], phrases=own.phrases[kept]),
+            candidates=replace(whole, starts=whole.starts[kept], ends=whole.ends[kept], phrases=whole.phrases[kept]),
             cues=self.cues and self.cues.take(kept),
             positive=self.positive & present,
             negative=self.negative & present,
@@ -92,7 +92,7 @@ def labelled_phrases(candidates: Candidates, document: Document, pipeline: int) 
 
     With no tagger to veto verbs, the label "irrigation" must not teach "irrigate", although their stems match.
     """
-    if pipeline == 1 or document.tagged is not None:  # A pretagged corpus has only stems for labels.
+    if PIPELINES[pipeline].tagged_ngrams or document.tagged is not None:  # Pretagged labels are only stems.
         return gold_phrases(candidates, document)
     language, labels = candidates.words.language, [_GLOSS.sub("", label) for label in document.keyphrases]
     keys = {phrase_key(label, language).replace(" ", "").lower() for label in labels}

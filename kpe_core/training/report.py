@@ -2,21 +2,27 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError
-from kpe_core.evaluation.statistics import Difference, p_value
+from kpe_core.evaluation.protocols import Evaluation, predictions_of
+from kpe_core.evaluation.run import evaluate
+from kpe_core.evaluation.statistics import Difference, p_value, paired_difference
+from kpe_core.progress import Progress
+from kpe_core.rankers import methods
 from kpe_core.storage.files import write_atomically
 from kpe_core.storage.versions import check_version
+from kpe_core.text.words import words_of
 
 FORMAT_VERSION = 1
 _FILE = "report.json"
 _SIGNIFICANT = 0.05
 
 
-class Point(NamedTuple):
+class TrainingStep(NamedTuple):
     """A step of a run. `f1` is the validation F1@5, if the step ended with a validation."""
 
     step: int
@@ -34,12 +40,22 @@ class TrainingReport:
 
     start: str
     corpus: str
-    history: Sequence[Point] = ()
+    history: Sequence[TrainingStep] = ()
     held_out: int = 0
     before: Mapping[str, float] = field(default_factory=dict)
     after: Mapping[str, float] = field(default_factory=dict)
     gain: Difference | None = None
     unchanged: bool = False
+
+    def compared(self, start: str, trained: str, held_out: Sequence[Document], progress: Progress) -> "TrainingReport":
+        """The finished report, with the scores of the two methods."""
+        progress(0, 0, "Comparing on the held-out documents")
+        before = _scores(start, held_out)
+        after = before if self.unchanged else _scores(trained, held_out)
+        gain = paired_difference(after.scores[:, 2, 0], before.scores[:, 2, 0])
+        return replace(
+            self, held_out=len(after.ids), before=before.summary()["f1"], after=after.summary()["f1"], gain=gain
+        )
 
     def verdict(self, name: str) -> str:
         """What the held-out documents show of the model `name`.
@@ -60,9 +76,10 @@ class TrainingReport:
         trusted = self.held_out > 5 and (significant or not excludes_zero)
         spread = f"95% interval {gain.low:+z.1f} to {gain.high:+z.1f}, " if trusted else ""
         p = p_value(gain.p)
+        documents = "1 document" if self.held_out == 1 else f"{self.held_out:,} documents"
         return (
             f"{verdict} F1@5 changed by {gain.mean:+z.1f} points ({spread}p {'' if '<' in p else '= '}{p}; "
-            f"{self.held_out:,} document{'s' * (self.held_out > 1)}, present protocol)."
+            f"{documents}, present protocol)."
         )
 
     def save(self, folder: Path) -> None:
@@ -71,13 +88,18 @@ class TrainingReport:
 
     @classmethod
     def load(cls, folder: Path) -> "TrainingReport | None":
-        """The report of the model in `folder`; None if it has none, as after ``kpe train`` or version 0.1."""
+        """The report of the model in `folder`; None if it has none."""
         if not (path := folder / _FILE).is_file():
             return None
         try:
             fields = json.loads(path.read_bytes())
             check_version(fields.pop("format_version"), FORMAT_VERSION, path)
-            history, gain = [Point(*point) for point in fields["history"]], fields["gain"]
+            history, gain = [TrainingStep(*step) for step in fields["history"]], fields["gain"]
             return cls(**fields | {"history": history, "gain": gain and Difference(**gain)})
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise KpeError(f"{path} is damaged. The model itself does not need it, so you may delete it.") from error
+
+
+def _scores(method: str, documents: Sequence[Document]) -> Evaluation:
+    ranker = methods.load_ranker(method)
+    return evaluate(documents, lambda document: predictions_of(ranker.rank(words_of(document)), "present"), "present")

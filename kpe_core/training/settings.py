@@ -17,7 +17,10 @@ CHOICES = {
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingSettings:
-    """A run's settings; ``docs/training.md`` explains each."""
+    """A run's settings; ``docs/training.md`` explains each. A run starts from `ADAPTATION` or one of the `PRESETS`.
+
+    The defaults here leave every refinement off, which is how a stored run that does not name one was trained.
+    """
 
     encoder: str = hub.ROBERTA
     depth: int = 8
@@ -89,9 +92,9 @@ _TUNED = TrainingSettings(
     averaging=300,
     grammar_margin=2.0,
 )
+# Going on from a model. The rate is below that for training from scratch, so that the start is not forgotten.
+ADAPTATION = TrainingSettings(tuned_layers=2, epochs=4, learning_rate=4e-4)
 PRESETS = {
-    "default": TrainingSettings(),
-    "small": TrainingSettings(encoder=hub.MINILM, depth=0),
     "tuned": replace(_TUNED, encoder=hub.E5, tuned_layers=9),
     "tuned-small": _TUNED,
     "fast": replace(_TUNED, depth=2, encoder_learning_rate=2e-4, teacher_alone=True),

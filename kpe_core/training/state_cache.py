@@ -16,7 +16,7 @@ class FrozenStateCache:
 
     def __init__(self, encoder: Encoder, gigabytes: float) -> None:
         self._encoder = encoder
-        self._cache = Cache("training-states", encoder.fingerprint, gigabytes=gigabytes, remedy="Raise --cache-gb.")
+        self._cache = Cache("training-states", encoder.fingerprint, gigabytes=gigabytes, remedy="Raise `cache_gb=`.")
 
     def states(self, windows: Sequence[Window]) -> Tensor:
         """[words, layers, width] for one document, without the embedding layer."""

@@ -1,12 +1,11 @@
 """The training loop: validation, early stopping, resuming, and several processes through Accelerate."""
 
-import logging
 import math
 import random
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -18,41 +17,30 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from kpe_core.documents.document import Document
 from kpe_core.encoders.devices import pick_device
 from kpe_core.errors import KpeError
-from kpe_core.rankers.hypermatch.checkpoint import CONFIG, Checkpoint
-from kpe_core.rankers.hypermatch.pipelines import MULTILINGUAL
+from kpe_core.notices import inform
+from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.prior import Prior
-from kpe_core.text.detection import language_of, with_languages
-from kpe_core.text.language import ENGLISH
+from kpe_core.text.detection import language_of
 from kpe_core.training import resume
 from kpe_core.training.averaging import Average
-from kpe_core.training.counting import Priors, digest_of, holds_labels
+from kpe_core.training.counting import Priors, digest_of
 from kpe_core.training.examples import Example
 from kpe_core.training.labels import LabelCount
 from kpe_core.training.network import Network
 from kpe_core.training.plan import DOCUMENTS_OF_LIKE_LENGTH, Plan
+from kpe_core.training.report import TrainingStep
 from kpe_core.training.settings import TrainingSettings
+from kpe_core.training.split import Corpora
 from kpe_core.training.teacher import Teacher
-from kpe_core.training.validation import calibration_of, validate
+from kpe_core.training.validation import Validation, calibration_of, validate
 
 FEWEST_DOCUMENTS = 5
-_log = logging.getLogger(__name__)
+_FEWEST_TO_CALIBRATE = 20
 _DOCUMENTS_A_PASS = 8  # A larger batch accumulates its gradient over several passes.
 _PREPARED_AT_ONCE = 5_000
 _SECONDS_BETWEEN_SAVES = (60, 600)
 _SHARE_SPENT_SAVING = 0.005
 _NO_PRIOR = Prior()
-
-Corpora = Mapping[str, Sequence[Document]]
-
-
-@dataclass(frozen=True)
-class TrainingStep:
-    """Sent after each step. `f1` is the mean validation F1@5, if that step ended with a validation."""
-
-    step: int
-    steps: int
-    loss: float | None
-    f1: float | None
 
 
 class Trainer:
@@ -70,13 +58,9 @@ class Trainer:
         device: str | None = None,
         cache_gb: float = 20,
     ) -> None:
-        training, validation = (
-            {name: list(with_languages(corpus)) for name, corpus in part.items()} for part in (training, validation)
-        )
-        counted = {name: LabelCount.of(corpus) for name, corpus in training.items()}
         if not settings.teacher_alone:
-            fewest = math.ceil(FEWEST_DOCUMENTS / len(counted))
-            training = {name: count.require(fewest, name) for name, count in counted.items()}
+            fewest = math.ceil(FEWEST_DOCUMENTS / len(training))
+            training = {name: LabelCount.of(corpus).require(fewest, name) for name, corpus in training.items()}
         elif teacher is None:
             raise KpeError("Documents without labels can only be learned from a teacher. Name one with `teacher=`.")
         corpora = list(training.values())
@@ -88,37 +72,27 @@ class Trainer:
         self.settings = settings
         self._priors = priors or Priors(start.prior if start else Prior())
         self._teacher = teacher and Teacher(teacher, settings.architecture, device)
-        _check_apart(self._documents, self._validation)
-        for name, corpus in ({} if self._priors.without else training).items():
-            if len(self._priors.whole.hashes) and holds_labels(self._priors.whole, corpus, settings.architecture):
-                _log.warning(
-                    "The phrase prior seems to have counted the labels of %s, so the model would learn to trust it "
-                    "too much. Train on other documents, or count the prior again with --prior.",
-                    name,
-                )
-        self._from_scratch = start is None
+        self._start = start
+        self.sources: Mapping[str, str | None] = {}  # What else must be the same for the run to resume.
         self.record: dict[str, Any] = {
             "settings": asdict(settings),
             "training_documents": {name: len(corpus) for name, corpus in training.items()},
             "continued_from": start.record if start else None,
-            "stemmers": sorted({language_of(own).stemmer for corpus in self._validation.values() for own in corpus}),
+            "stemmers": sorted({language_of(one).stemmer for corpus in self._validation.values() for one in corpus}),
         }
-        foreign = sum(language_of(document) is not ENGLISH for document in self._documents)
-        if foreign > len(self._documents) / 10 and settings.architecture.pipeline != MULTILINGUAL:
-            _log.warning(
-                "%s training documents are not English, and this model is. Go on --from hypermatch-multilingual.",
-                f"{foreign:,}",
-            )
         place = torch.device(pick_device(device))
         if place.type == "cuda" and place.index is not None:  # Accelerate trains on the current one.
             torch.cuda.set_device(place)
         if not device and place.type == "cpu" and torch.cuda.is_available():
-            _log.warning("Training on the CPU. To use the GPU, give --device cuda or set KPE_DEVICE=cuda.")
+            inform('Training on the CPU. To use the GPU, give `device="cuda"` or set KPE_DEVICE=cuda.')
+        self._precision = _precision(settings.precision, place)
         self._accelerator = Accelerator(
             cpu=place.type == "cpu",
-            mixed_precision=_precision(settings.precision, place),
+            # Accelerate allows a process one precision for life, and only fp16 needs its scaling of the loss.
+            mixed_precision="fp16" if self._precision == "fp16" else "no",
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
         )
+        self.is_main: bool = self._accelerator.is_main_process
         self.record["processes"] = self._accelerator.num_processes
         if settings.batch_size % self._accelerator.num_processes:
             raise KpeError(f"Choose a batch size that {self._accelerator.num_processes} processes can share evenly.")
@@ -137,7 +111,7 @@ class Trainer:
         )
         self.steps = self._plan.steps
         if settings.first_step and not (start and settings.first_step < self.steps):
-            raise KpeError(f"To begin at a later step, name the weights with --from, and a step below {self.steps}.")
+            raise KpeError(f"To begin at a later step, name the weights with `start=`, and a step below {self.steps}.")
 
     def prepare(self, document: Document) -> Example:
         """A document as the finished model would see it."""
@@ -147,30 +121,32 @@ class Trainer:
         without = random.Random(document.text[:80].encode(errors="replace")).random() < self.settings.without_prior
         return self._prepared(document, _NO_PRIOR if without else self._priors.for_training(document))
 
-    def fit(self, output: Path, on_progress: Callable[[TrainingStep], None] = lambda _: None) -> Checkpoint:
+    def fit(
+        self,
+        output: Path,
+        on_progress: Callable[[TrainingStep], None] = lambda _: None,
+        *,
+        keep_resume_file: bool = False,
+    ) -> Checkpoint:
         """Train, keeping the best weights in `output`. Called again after a kill, it resumes."""
-        if (output / CONFIG).exists() and not (output / resume.FILE).exists():
-            raise KpeError(f"{output} already holds a finished model. Choose another output folder, or delete it.")
         validation = [document for corpus in self._validation.values() for document in corpus]
-        run = self.record["settings"] | {
-            "training data": digest_of(self._documents),
-            "validation data": digest_of(validation),
-        }
+        data = {"training data": digest_of(self._documents), "validation data": digest_of(validation)}
+        run = {**self.record["settings"], **data, **self.sources}
         kept: resume.Tensors = {"weight": self.network.trainable(), "average": self.average.tensors}
         position = resume.restore(output, run, kept, self._optimizer) or resume.Position(self.settings.first_step)
         self._accelerator.wait_for_everyone()
         if position.step > self.settings.first_step:
-            _log.info("Resuming after step %d of %d.", position.step, self.steps)
+            inform(f"Resuming after step {position.step} of {self.steps}.")
 
         def save() -> float:
             """Returns when the next save is due."""
             began = time.monotonic()
-            if self._accelerator.is_main_process:
+            if self.is_main:
                 resume.save(output, run, position, kept, self._optimizer)
             return began + float(np.clip((time.monotonic() - began) / _SHARE_SPENT_SAVING, *_SECONDS_BETWEEN_SAVES))
 
         next_save = save()
-        if not self._from_scratch and not position.validations:  # The start is the model to beat.
+        if self._start and not position.validations:  # The start is the model to beat.
             on_progress(TrainingStep(position.step, self.steps, None, self._validate(position, output)))
         every = self.settings.validate_every or self._plan.steps_an_epoch
         while position.step < self.steps and not self._out_of_patience(position):
@@ -182,7 +158,7 @@ class Trainer:
                 next_save = save()
             on_progress(TrainingStep(position.step, self.steps, loss, f1))
         self._accelerator.wait_for_everyone()
-        if self._accelerator.is_main_process:
+        if self.is_main and not keep_resume_file:
             (output / resume.FILE).unlink()
         return Checkpoint.load(output)
 
@@ -190,19 +166,22 @@ class Trainer:
         """Take the optimizer's `step`-th step, and return this process's mean loss. It depends on no earlier draw."""
         settings, accelerator = self.settings, self._accelerator
         batch = self._plan.batch(step)[accelerator.process_index :: accelerator.num_processes]
-        own = [self._for_training(document) for document in batch]
+        examples = [self._for_training(document) for document in batch]
         if self._teacher:
-            own = [self._teacher.teach(example) for example in own]
+            examples = [self._teacher.teach(example) for example in examples]
         if settings.one_window:
             draw = random.Random(f"{settings.seed} {step}")
-            own = [one.within(draw.choice([*one.windows[:1], *one.windows])) if one.windows else one for one in own]
+            examples = [
+                one.within(draw.choice([*one.windows[:1], *one.windows])) if one.windows else one for one in examples
+            ]
         for group in self._optimizer.param_groups:
             group["lr"] = group["peak"] * self._plan.rate(step)
         size, total = DOCUMENTS_OF_LIKE_LENGTH if settings.like_lengths else _DOCUMENTS_A_PASS, 0.0
         with self._seeded(hash((settings.seed, step, accelerator.process_index))):
-            for first in range(0, len(own), size):
-                with nullcontext() if first + size >= len(own) else accelerator.no_sync(self._model):
-                    loss = self._model(own[first : first + size]) / len(own)
+            for first in range(0, len(examples), size):
+                with nullcontext() if first + size >= len(examples) else accelerator.no_sync(self._model):
+                    with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=self._precision == "bf16"):
+                        loss = self._model(examples[first : first + size]) / len(examples)
                     accelerator.backward(loss)
                 total += loss.item()
         if not math.isfinite(total):
@@ -238,36 +217,35 @@ class Trainer:
                 for name, corpus in self._validation.items()
             }
             scores = {name: result.summary() for name, result in results.items()}
-            mean = torch.tensor(np.mean([own["f1_at_5"] for own in scores.values()]), dtype=torch.float32)
+            mean = torch.tensor(np.mean([summary["f1_at_5"] for summary in scores.values()]), dtype=torch.float32)
             f1 = round(float(self._accelerator.reduce(mean.to(self._accelerator.device), "mean")), 3)
             position.validations.append({"step": position.step, "f1_at_5": f1, "scores": scores})
-            if position.best["step"] == position.step and self._accelerator.is_main_process:
-                Checkpoint(
-                    base=self.network.base,
-                    architecture=self.settings.architecture,
-                    weights={name: own.cpu().numpy() for name, own in self.network.head.state_dict().items()},
-                    prior=self._priors.whole,
-                    tuned={name: own.numpy() for name, own in self.network.tuned().items()},
-                    calibration=calibration_of(results.values()),
-                    record=self.record | {"step": position.step, "steps": self.steps, "validation": scores},
-                ).save(output)
+            if position.best["step"] == position.step and self.is_main:
+                record = self.record | {"step": position.step, "steps": self.steps, "validation": scores}
+                self._checkpoint(record, results.values()).save(output)
         return f1
+
+    def _checkpoint(self, record: Mapping[str, Any], results: Collection[Validation]) -> Checkpoint:
+        """The network as it is now. The start's calibration stays unless there are new weights and enough documents."""
+        start, trained = self._start, record["step"] > self.settings.first_step
+        calibration = start.calibration if start else None
+        if not calibration or (trained and sum(len(result.f1) for result in results) >= _FEWEST_TO_CALIBRATE):
+            calibration = calibration_of(results)
+        if start and not trained:
+            return replace(start, prior=self._priors.whole, calibration=calibration, record=record)
+        return Checkpoint(
+            base=self.network.base,
+            architecture=self.settings.architecture,
+            weights={name: weight.cpu().numpy() for name, weight in self.network.head.state_dict().items()},
+            prior=self._priors.whole,
+            tuned={name: weight.numpy() for name, weight in self.network.tuned().items()},
+            calibration=calibration,
+            record=record,
+        )
 
     def _out_of_patience(self, position: resume.Position) -> bool:
         patience = self.settings.patience
         return bool(patience and position.validations) and position.best not in position.validations[-patience:]
-
-
-def _check_apart(training: Sequence[Document], validation: Corpora) -> None:
-    """Validation on documents that were trained on measures only memory."""
-    texts = {document.full_text for document in training}
-    for name, corpus in validation.items():
-        shared = sum(document.full_text in texts for document in corpus)
-        told = f"{shared:,} of the {len(corpus):,} validation documents of {name} are also training documents"
-        if shared > len(corpus) / 2:
-            raise KpeError(f"{told}. Validate on documents that are kept apart.")
-        if shared:
-            _log.warning("%s, so the validation F1 is too high.", told)
 
 
 def _precision(choice: str, device: torch.device) -> str:

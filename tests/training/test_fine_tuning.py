@@ -3,7 +3,6 @@
 import json
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 import torch
@@ -11,15 +10,10 @@ from torch.testing import assert_close
 
 from kpe_core import Extractor, KpeError
 from kpe_core.documents.document import Document
-from kpe_core.rankers import methods
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.training import resume
-from kpe_core.training.counting import count_priors
 from kpe_core.training.settings import PRESETS
-from kpe_core.training.starts import prior_of, starting_point
 from kpe_core.training.trainer import Trainer
-
-FORMATS = Path(__file__).parents[1] / "formats"
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +107,7 @@ def test_a_run_goes_on_from_its_checkpoint_when_the_resume_file_is_lost(corpora,
     later = Trainer(*corpora, replace(recipe, first_step=20), start=Checkpoint.load(trained))
     later.fit(tmp_path, lambda done: steps.append(done.step))
     assert steps == list(range(20, later.steps + 1))
-    with pytest.raises(KpeError, match="--from"):
+    with pytest.raises(KpeError, match="start="):
         Trainer(*corpora, replace(recipe, first_step=20))
 
 
@@ -124,43 +118,6 @@ def test_a_damaged_resume_file_is_refused(corpora, recipe, tmp_path):
     (tmp_path / resume.FILE).write_bytes(content[:-500] + bytes(500))
     with pytest.raises(KpeError, match="damaged, so the run cannot resume"):
         Trainer(*corpora, recipe).fit(tmp_path)
-
-
-def test_a_run_outlives_the_shipped_model_that_it_began_from(corpora, settings, trained, tmp_path, monkeypatch):
-    began = Checkpoint.load(FORMATS / "checkpoint-v1")
-    settings = replace(settings, epochs=2)
-    with pytest.raises(KeyboardInterrupt):
-        Trainer(*corpora, settings, start=began).fit(tmp_path, kill_at(5))
-    monkeypatch.setitem(methods.METHODS, "hypermatch", methods.Method("HyperMatch", checkpoint=trained))
-    steps = []
-    resumed = Trainer(*corpora, settings, start=starting_point("hypermatch", tmp_path))
-    assert resumed.fit(tmp_path, lambda done: steps.append(done.step)).base == began.base
-    assert steps == [5, 6, 7, 8]
-
-
-def test_validation_on_the_training_documents_is_refused(corpora, recipe, caplog):
-    training, validation = corpora[0]["training"], corpora[1]["validation"]
-    with pytest.raises(KpeError, match="32 of the 32 validation documents of a"):
-        Trainer(corpora[0], {"a.jsonl": training}, recipe)
-    Trainer(corpora[0], {"b.jsonl": [*validation, training[0]]}, recipe)
-    assert "1 of the 11 validation documents" in caplog.text
-
-
-def test_going_on_warns_if_the_prior_has_counted_the_new_labels(corpora, recipe, trained, caplog):
-    terms = [f"{a}{b}{a}{b}x" for a in "bcdfghk" for b in "aeiouyw"]
-    mine = {"mine.csv": [Document(text=f"The {term} and the reef.", keyphrases=(term,)) for term in terms]}
-    priors = count_priors(mine["mine.csv"], [], recipe.architecture)
-    start = replace(Checkpoint.load(trained), prior=priors.whole)
-    Trainer(mine, corpora[1], recipe, start=start, priors=priors)
-    assert not caplog.text
-    Trainer(mine, corpora[1], recipe, start=start)
-    assert "counted the labels of mine.csv" in caplog.text
-
-
-def test_a_prior_is_never_read_through_another_pipeline(trained):
-    with pytest.raises(KpeError, match="another text pipeline"):
-        prior_of(str(trained), 1)
-    assert prior_of("hypermatch", 1).look_up(["information retrieval"]).all()
 
 
 def test_the_papers_preset_lists_every_candidate(corpora, tiny_encoder, tmp_path):

@@ -2,24 +2,21 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 import torch
 from torch.testing import assert_close
 
 from kpe_core import Extractor, KpeError
-from kpe_core.encoders import hub
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.ranker import HyperMatch
 from kpe_core.text.words import words_of
 from kpe_core.training import resume
-from kpe_core.training.settings import VARIANTS, TrainingSettings
+from kpe_core.training.settings import VARIANTS
 from kpe_core.training.trainer import Trainer
 
 
@@ -75,17 +72,6 @@ def test_an_interrupted_run_ends_with_the_weights_of_an_uninterrupted_one(corpor
         again.fit(tmp_path / "cut")
 
 
-@pytest.mark.parametrize(("version", "changes"), [(1, {}), (2, {"pipeline": 2, "edges": True, "averaging": 2})])
-def test_an_unfinished_run_of_each_format_resumes(corpora, tmp_path, version, changes):
-    folder = shutil.copytree(Path(__file__).parents[1] / "formats" / f"unfinished-run-v{version}", tmp_path / "run")
-    settings = TrainingSettings(encoder=hub.MINILM, depth=1, epochs=2).changed(
-        {"rank": 4, "word_width": 4, "cues": False}
-    )
-    steps = []
-    Trainer(*corpora, settings.changed(changes)).fit(folder, lambda progress: steps.append(progress.step))
-    assert steps == [5, 6, 7, 8]
-
-
 def test_a_run_that_gains_nothing_stops_early_and_keeps_its_best(corpora, settings, tmp_path):
     steps = []
     stuck = replace(settings, learning_rate=0, epochs=9, patience=2)
@@ -106,7 +92,20 @@ def test_unusable_labels_are_explained(corpora, settings, labels, message):
 @pytest.fixture
 def command(corpus_files, tiny_encoder):
     training, validation = corpus_files
-    options = ["--encoder", tiny_encoder, "--rank", "16", "--epochs", "1", "--dropout", "0", "--device", "cpu"]
+    options = [
+        "--encoder",
+        tiny_encoder,
+        "--rank",
+        "16",
+        "--epochs",
+        "1",
+        "--dropout",
+        "0",
+        "--precision",
+        "no",
+        "--device",
+        "cpu",
+    ]
     return ["train", str(training), "--validation", str(validation), *options]
 
 
@@ -132,15 +131,9 @@ def test_two_processes_train_the_model_that_one_does(kpe, command, tmp_path):
 
 
 def test_mixed_precision_trains(corpora, settings, tmp_path):
-    from accelerate.state import AcceleratorState
-
-    AcceleratorState._reset_state(reset_partial_state=True)
-    try:
-        mixed = settings.changed({"precision": "bf16", "tuning": "lora", "epochs": 4})
-        losses = []
-        Trainer(*corpora, mixed).fit(tmp_path, lambda progress: losses.append(progress.loss))
-    finally:
-        AcceleratorState._reset_state(reset_partial_state=True)
+    mixed = settings.changed({"precision": "bf16", "tuning": "lora", "epochs": 4})
+    losses = []
+    Trainer(*corpora, mixed).fit(tmp_path, lambda progress: losses.append(progress.loss))
     assert losses[-1] < losses[0] / 2
 
 

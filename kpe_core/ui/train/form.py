@@ -1,6 +1,5 @@
 """Choose what to train on and how, and train in the background."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,13 +7,12 @@ import streamlit as st
 
 from kpe_core.plotting.training import training_curves
 from kpe_core.rankers import methods
-from kpe_core.text.detection import language_of
 from kpe_core.training import own_models
-from kpe_core.training.adaptation import adapt
 from kpe_core.training.labels import LabelCount
-from kpe_core.training.report import Point
-from kpe_core.training.settings import TrainingSettings
-from kpe_core.training.split import FEWEST_DOCUMENTS, Split
+from kpe_core.training.report import TrainingStep
+from kpe_core.training.request import needs_multilingual
+from kpe_core.training.settings import ADAPTATION
+from kpe_core.training.split import Split
 from kpe_core.ui import session
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.jobs import Job, current_job, own_jobs, show_job, start_job
@@ -25,8 +23,6 @@ from kpe_core.ui.widgets import chart
 
 JOB = "training"
 _TUNINGS = {"frozen": "Frozen (fastest)", "lora": "LoRA on the top two layers", "full": "Fine-tune the top two layers"}
-_ENCODER_RATES = {"lora": 3e-4}
-_HEAD_RATE = 4e-4  # Below the rate for training from scratch, so that the start is not forgotten.
 _MOST_EPOCHS = 30
 
 
@@ -73,7 +69,7 @@ def _show_labels(corpus: CorpusChoice) -> None:
     training, validation, held_out = _sizes(corpus.key, corpus)
     st.caption(
         f"{training:,} documents to train on, {validation:,} to choose the best weights, and {held_out:,} held out for "
-        "the comparison. A document keeps its part when you add others. A label that is not in its text cannot be "
+        "the comparison. A label that is not in its text cannot be "
         "learned."
     )
 
@@ -91,15 +87,14 @@ def _counts(key: str, _corpus: CorpusChoice) -> tuple[int, int, int, int]:
 
 @st.cache_data(max_entries=32, show_spinner=False)
 def _sizes(key: str, _corpus: CorpusChoice) -> list[int]:
-    split = Split.of(_label_count(key, _corpus).require(FEWEST_DOCUMENTS, _corpus.name))
-    return [len(split.training), len(split.validation), len(split.held_out)]
+    split = Split.of({_corpus.name: _corpus.load()})
+    return [len(split.training["training"]), len(split.validation["validation"]), len(split.held_out)]
 
 
 @st.cache_data(max_entries=32, show_spinner=False)
 def _usual_start(key: str, _corpus: CorpusChoice) -> str:
-    """The model for the language of most of the documents."""
-    languages = Counter(map(language_of, _label_count(key, _corpus).usable[:100]))
-    return methods.for_language(methods.DEFAULT, languages.most_common(1)[0][0])
+    multilingual = needs_multilingual({_corpus.name: _label_count(key, _corpus).usable})
+    return methods.MULTILINGUAL_MODEL if multilingual else methods.ENGLISH_MODEL
 
 
 def _settings(usual: str) -> dict[str, Any]:
@@ -111,25 +106,22 @@ def _settings(usual: str) -> dict[str, Any]:
             "tuning": st.selectbox(
                 "Encoder", _TUNINGS, format_func=_TUNINGS.__getitem__, **kept("train.tuning", "frozen", among=_TUNINGS)
             ),
-            "epochs": st.number_input("Epochs", 1, _MOST_EPOCHS, **kept("train.epochs", 4)),
+            "epochs": st.number_input("Epochs", 1, _MOST_EPOCHS, **kept("train.epochs", ADAPTATION.epochs)),
         }
 
 
 def _train(job: Job, corpus: dict[str, Any], name: str, start: str, tuning: str, epochs: int) -> None:
-    def report(history: Sequence[Point]) -> None:
-        last = history[-1]
-        note = "comparing on the held-out documents" if last.step == last.steps else ""
-        job.report(last.step, last.steps, note, partial=history)
+    from kpe_core.training.adaptation import adaptation_request
+    from kpe_core.training.run import train
 
-    documents = LabelCount.of(CorpusChoice.of(job.workspace, corpus).load()).require(FEWEST_DOCUMENTS, corpus["name"])
-    settings = TrainingSettings(
-        tuning=tuning,
-        tuned_layers=2,
-        epochs=epochs,
-        learning_rate=_HEAD_RATE,
-        encoder_learning_rate=_ENCODER_RATES.get(tuning, TrainingSettings.encoder_learning_rate),
-    )
+    def report(history: Sequence[TrainingStep]) -> None:
+        job.report(history[-1].step, history[-1].steps, "", partial=tuple(history))
+
+    data = {corpus["name"]: CorpusChoice.of(job.workspace, corpus).load()}
+    request = adaptation_request(data, start, {"tuning": tuning, "epochs": epochs})
     ready_ranker(start, job=job)
     job.report(0, 0, note="scoring the starting model")
-    folder = adapt(documents, start, settings, name=name, corpus=corpus["name"], on_progress=report)
+    train(request, report, job.report)
+    methods.models_dir().mkdir(parents=True, exist_ok=True)
+    folder = request.output.rename(own_models.model_folder(name))
     job.workspace.values.put("train.latest", [folder.name, job.id])
