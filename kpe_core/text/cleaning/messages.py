@@ -16,7 +16,9 @@ def _at_line_start(pattern: str) -> re.Pattern[str]:
 
 _FIELD = r"(?:From|Sent|To|Cc|CC|Bcc|Date|Reply-To|Importance|Attachments|Message-ID|MIME-Version|(?:Content|X)-[\w-]+)"
 _NAME = r"[A-Z][\w.'’-]{0,25}"
-_SUBJECT = r"Subject:[ ]*(?:(?i:re|fwd?|aw):[ ]*|\[EXT(?:ERNAL)?\][ ]*)*"
+_PREFIX = r"(?:(?i:re|fwd?|aw):[ ]+|\[EXT(?:ERNAL)?\][ ]*)"
+_SUBJECT = rf"Subject:[ ]*{_PREFIX}*"
+_REPLY = re.compile(rf"(?:Subject:[ ]*)?{_PREFIX}+")
 _FIELDS = _at_line_start(rf"(?:{_FIELD}:.*+\n?[> \t]*+){{1,30}}(?:{_SUBJECT})? | {_SUBJECT}")
 _QUOTATION = _at_line_start(
     r"""-{2,}+[ ]?(?i:original|forwarded)[ ](?i:message).* | Begin[ ]forwarded[ ]message:
@@ -67,12 +69,15 @@ _CREDITED_HANDLE = re.compile(r"\b(?:RT|h/t):? @\w{2,30}|\b(?:via|cc):? @\w{2,30
 
 def mail_furniture(text: str) -> Iterator[TextEdit]:
     """Header fields, greetings, signatures and disclaimers. The subject and any quoted message stay."""
-    if "\n" not in text:
+    reply = _REPLY.match(text)
+    if "\n" not in text and not reply:
         return
     fields = list(_FIELDS.finditer(text))
     if not any("@" in block[0] or ("From:" in block[0] and "Subject:" in block[0]) for block in fields):
         fields = []  # "From: Lisbon" and "To: Madrid" may be a journey's.
     openings = [*fields, *_QUOTATION.finditer(text)]
+    if reply:
+        openings.append(reply)
     header_end = fields[-1].end() + 200 if fields else 0
     openings += [line for line in _GREETING.finditer(text) if line.start() <= header_end or openings]
     farewells = [line for line in _FAREWELL.finditer(text) if openings or line["formal"] or line["formal_mark"]]

@@ -141,6 +141,7 @@ NOISY = {
         "On Tue, 2 May 2023 at 10:02, Carl Lund wrote:\n> Seals hunt.",
         f"Kelp | {KEPT} | Seals hunt",
     ),
+    "a reply's subject": ("RE: FW: Boiler repair", "Boiler repair"),
     "named speakers": (
         "[00:01] Ana Ruiz: Kelp grows.\n[00:05] Carl: (laughs) Why?\n[00:09] Ana Ruiz: Cold water.",
         "Kelp grows | Why | Cold water",
