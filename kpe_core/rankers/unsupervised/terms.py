@@ -75,7 +75,7 @@ class Terms:
         tfidf = cast(TfIdf, load_ranker("tfidf"))
         match name:
             case "tfidf":
-                return np.log1p(tfidf.rank(candidates.words).scores[firsts])
+                return np.log1p(tfidf.word_sums(candidates)[firsts])
             case "multi-word":
                 return (candidates.lengths[firsts] > 1).astype(np.float64)
             case "short":

@@ -68,12 +68,18 @@ def test_a_real_document_gives_some_of_its_labels(method):
     assert found & {label.lower() for label in document.keyphrases}
 
 
-def test_tfidf_sums_frequency_times_rarity(tmp_path):
+def test_tfidf_is_a_phrases_count_times_the_weight_of_its_words(tmp_path):
     texts = ["cat Cats"] * 9 + ["red"] * 49 + ["dog"] * 2 + ["other"] * 39  # "dog" is too rare to be kept.
     write_frequencies(map(split_words, texts), tmp_path / "counts")
     ranker = TfIdf(tmp_path / "counts")
-    expected = {"red cat": math.log(2) + 2 * math.log(10), "dog": math.log(100), "cats": 2 * math.log(10)}
-    assert scores(ranker, tagged("red cat and dog and cats")) == pytest.approx(expected)
+    red, cat, dog = (1 + math.log(2)) * math.log(2), (1 + math.log(3)) * math.log(10), math.log(100)
+    expected = {"red cat": 2 * (red + cat), "dog": dog / 2, "cats": cat / 2}
+    assert scores(ranker, tagged("red cat and dog and cats and red cat")) == pytest.approx(expected)
+
+
+def test_tfidf_puts_a_recurring_phrase_above_a_long_run_of_common_words():
+    text = "The kelp forest is in the sea. " * 8 + "We ran a kelp forest sea urchin survey."
+    assert Extractor("tfidf").extract(text)[0].text == "kelp forest"
 
 
 def test_textrank_joins_only_neighbours_and_only_once():
