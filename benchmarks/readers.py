@@ -15,7 +15,7 @@ from itertools import chain
 from pathlib import Path
 
 from kpe_core.documents.document import MAX_CHARACTERS
-from kpe_core.documents.readers.exports.reference import MAX_RECORD_CHARACTERS
+from kpe_core.documents.readers.exports.rows import MAX_RECORD_CHARACTERS
 from kpe_core.documents.readers.office import MAX_TAGS
 from kpe_core.documents.reading import MAX_ROW_CHARACTERS
 from kpe_core.output.tables import markdown_table

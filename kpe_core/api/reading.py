@@ -1,14 +1,18 @@
 """The public way to read documents."""
 
 import os
+from typing import TYPE_CHECKING
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import ReadOptions
 from kpe_core.documents.sources import load_corpus
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 def read(
-    source: str | os.PathLike[str],
+    source: "str | os.PathLike[str] | DataFrame",
     *,
     text_column: str | None = None,
     title_column: str | None = None,
@@ -20,10 +24,11 @@ def read(
     encoding: str | None = None,
     limit: int | None = None,
 ) -> list[Document]:
-    """The documents of a file, an export, a folder or a named corpus. The options are those of the commands.
+    """The documents of a file, an export, a folder, a named corpus or a DataFrame.
 
     Each has an `id`, a `title`, a `text`, a `year`, a `doi`, its own `keyphrases`, its row's other `columns`, and the
-    reader's `warnings`. Rows that are left out, and the columns that were read, go to the logger ``kpe_core``.
+    reader's `warnings`. A record has its authors, type and identifiers in `reference`, and a paper its `headings`.
+    Rows that are left out, and the columns that were read, go to the logger ``kpe_core``.
     """
     options = ReadOptions(
         text_column=text_column,

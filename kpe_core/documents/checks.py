@@ -1,6 +1,5 @@
-"""What shows only across all the documents of a run: ids that repeat, records that repeat, abstracts that lack."""
+"""What shows only across all the documents of a run: ids that repeat, missing abstracts, retractions."""
 
-import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
@@ -10,26 +9,28 @@ from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Note
 
 _NAMED = 5
-_REPEATS_NAMED = 50
-_SHORTEST_TELLING_TITLE = 20  # Letters. Many papers are called "Editorial".
-_NOT_LETTERS = re.compile(r"[\W_]+")
+_STATUSES = {
+    "retraction": ("a retraction notice", "retraction notices"),
+    "erratum": ("an erratum", "errata"),
+    "retracted": ("a retracted paper", "retracted papers"),
+}
 _LOST = "It has characters that could not be decoded (\ufffd). If they matter, give `encoding=`, or save it as UTF-8."
 
 
 class _Count:
     """How many there are of something, and the first few."""
 
-    def __init__(self, named: int = _NAMED) -> None:
-        self.total, self._named = 0, named
+    def __init__(self) -> None:
+        self.total = 0
         self._first: list[str] = []
 
     def add(self, name: str) -> None:
         self.total += 1
-        if self.total <= self._named:
+        if self.total <= _NAMED:
             self._first.append(name)
 
     def __str__(self) -> str:
-        return ", ".join(self._first) + (f" and {self.total - self._named:,} more" if self.total > self._named else "")
+        return ", ".join(self._first) + (f" and {self.total - _NAMED:,} more" if self.total > _NAMED else "")
 
 
 class Checks:
@@ -40,25 +41,24 @@ class Checks:
         self._uses: Counter[str] = Counter()  # Only of the ids that repeat.
         # A dict would take four times the memory, and that of a long export would grow with it.
         self._seen = sqlite3.connect(":memory:", check_same_thread=False)
-        self._seen.execute("CREATE TABLE seen (hash INTEGER PRIMARY KEY, id BLOB, has_doi INTEGER)")
-        self._renamed, self._untexted, self._repeats = _Count(), _Count(), _Count(_REPEATS_NAMED)
+        self._seen.execute("CREATE TABLE seen (hash INTEGER PRIMARY KEY)")
+        self._renamed, self._untexted = _Count(), _Count()
+        self._placeholders = 0
+        self._by_status = {status: _Count() for status in _STATUSES}
 
     def close(self) -> None:
         """Forget the documents."""
         self._seen.close()
 
-    def _first(self, kind: str, key: str, id: str = "", has_doi: bool = False) -> tuple[bytes, bool] | None:
-        """The id of the first document that had `key`, and whether it had a DOI. None if this is the first."""
-        row = hash((kind, key)), id.encode(errors="replace"), has_doi
-        if self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", row).rowcount:
-            return None
-        return tuple(self._seen.execute("SELECT id, has_doi FROM seen WHERE hash = ?", row[:1]).fetchone())
+    def _is_new(self, id: str) -> bool:
+        return bool(self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", (hash(id),)).rowcount)
 
     def passed(self, document: Document) -> Document:
         """`document`, with a number after its id if that repeats (``7#2``)."""
-        self.documents += 1
+        if document.full_text or not document.origin:  # An empty row only holds its place.
+            self.documents += 1
         id = document.id
-        while self._first("id", id):
+        while not self._is_new(id):
             self._uses[document.id] += 1
             id = f"{document.id}#{self._uses[document.id] + 1}"
         if id != document.id:
@@ -66,19 +66,12 @@ class Checks:
             document = replace(document, id=id)
         if document.title and not document.text.strip():
             self._untexted.add(id)
-        if (document.doi or document.year) and (earlier := self._earlier(document)):
-            self._repeats.add(f"{id} (as {earlier})")
+        if reference := document.reference:
+            self._placeholders += reference.placeholder_abstract
+            if reference.status:
+                self._by_status[reference.status].add(id)
         lost = "\ufffd" in document.text or "\ufffd" in document.title
         return replace(document, warnings=(*document.warnings, _LOST)) if lost else document
-
-    def _earlier(self, document: Document) -> str | None:
-        """The id of a record with the same DOI; or, unless both have a DOI, with the same title."""
-        title = _NOT_LETTERS.sub("", document.title.casefold())
-        first = self._first("doi", document.doi.casefold(), document.id) if document.doi else None
-        if len(title) >= _SHORTEST_TELLING_TITLE:
-            namesake = self._first("title", title, document.id, bool(document.doi))
-            first = first or (None if namesake and namesake[1] and document.doi else namesake)
-        return first[0].decode() if first else None
 
     def notes(self, where: str) -> Iterator[Note]:
         """What was found."""
@@ -86,9 +79,15 @@ class Checks:
             have = (
                 "has no abstract, and is ranked on its" if count == 1 else "have no abstract, and are ranked on their"
             )
-            yield Note(where, f"{count:,} of {self.documents:,} records {have} title: {self._untexted}.")
-        if count := self._repeats.total:
-            are = "record is a duplicate" if count == 1 else "records are duplicates"
-            yield Note(where, f"{count:,} {are}, by DOI or title; all are kept: {self._repeats}.")
+            message = f"{count:,} of {self.documents:,} records {have} title: {self._untexted}."
+            if self._placeholders:
+                message += f' In {self._placeholders:,} of them, a placeholder such as "NA" stands for it.'
+            if count == self.documents:
+                message += " If you can, export them again with abstracts. In PubMed, that is the format PubMed."
+            yield Note(where, message)
+        for status, (singular, plural) in _STATUSES.items():
+            if count := self._by_status[status].total:
+                records = f"1 record is {singular}" if count == 1 else f"{count:,} records are {plural}"
+                yield Note(where, f"{records}: {self._by_status[status]}.")
         if self._renamed.total:
             yield Note(where, f"An id that repeats is given a number: {self._renamed}.")

@@ -31,6 +31,8 @@ class Origin:
     """All `cells` of a document's row, and for an export its `format` and, if that can be written, its `record`.
 
     `cells` are text. Those that the file gave another type are also in `typed`.
+    If the file `has_types`, as a workbook does and CSV does not, any other cell is text even if it is all digits.
+    `roles` names the field of the record that a column was read as, such as ``title``, ``authors`` or ``pmid``.
     """
 
     cells: Mapping[str, str]
@@ -38,6 +40,8 @@ class Origin:
     format: str = ""
     record: str = ""
     typed: Mapping[str, TypedCell] = field(default_factory=dict)
+    has_types: bool = False
+    roles: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

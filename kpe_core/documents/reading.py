@@ -2,9 +2,10 @@
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from kpe_core.documents.document import MAX_CHARACTERS, Document
+from kpe_core.documents.document import MAX_CHARACTERS, Document, Heading
+from kpe_core.documents.reference import Reference
 from kpe_core.errors import KpeError
 from kpe_core.output.shell import command_line
 
@@ -70,6 +71,16 @@ class Ambiguous(KpeError):
         return f"{self.question} Give `{self.option}=` with one of: {choices}"
 
 
+class HeaderInDoubt(Ambiguous):
+    """A table's first row may be its `header` or its first document."""
+
+    def __init__(self, header: str) -> None:
+        self.header = header
+        question = f"Is the first row, {header!r}, the column's name? If it is a document, the column is 'column 1'."
+        super().__init__(question, "text_column", ["column 1", header])
+        self.args = (header,)
+
+
 @dataclass(frozen=True)
 class Problem:
     """A row or a file that was left out, and why. `fatal` marks a file that the user named and that was not read."""
@@ -118,12 +129,18 @@ class Row:
     """A record of a corpus file, and its place there as an editor or a spreadsheet shows it ("row 7").
 
     `format` names the kind of export that it is from, and `record` is its text there.
+    An export's reader also gives its `reference`, and the `headings` in a column's text.
+    A row that `is_blank` is passed on only for `ReadOptions.every_row`.
     """
 
     place: str
     fields: dict[str, object]
     format: str = ""
     record: str = ""
+    reference: Reference | None = None
+    headings: Mapping[str, tuple[Heading, ...]] = field(default_factory=dict)
+    is_blank: bool = False
+    has_types: bool = False
 
 
 Rows = Iterator[Row | Problem | Note]

@@ -9,11 +9,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kpe_core.documents.checks import Checks
 from kpe_core.documents.corpora.named import corpus_names, find_named, load_named
 from kpe_core.documents.document import Document
-from kpe_core.documents.readers.files import KINDS, File, is_wanted, on_disk, read_files, read_folder
+from kpe_core.documents.readers.files import KINDS, SAVE_AS, File, is_wanted, on_disk, read_files, read_folder
+from kpe_core.documents.readers.frames import frame_rows
+from kpe_core.documents.readers.frames import is_frame as is_frame
+from kpe_core.documents.readers.records import documents_of
 from kpe_core.documents.readers.streams import Allowance
 from kpe_core.documents.reading import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, ColumnsRead, Item, Note, Problem, ReadOptions
 from kpe_core.errors import KpeError
@@ -21,7 +25,10 @@ from kpe_core.notices import inform, warn
 from kpe_core.output.shell import expanded
 from kpe_core.progress import Progress, silent
 
-UPLOAD_TYPES = (*KINDS, "gz")
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+UPLOAD_TYPES = (*KINDS, "gz", *SAVE_AS)  # A kind that the box refused would get no advice.
 STANDARD_INPUT = "-"
 
 _DEFAULTS = ReadOptions()
@@ -47,16 +54,20 @@ def tell(note: Note) -> None:
 
 
 def load_corpus(
-    source: str | os.PathLike[str] | Sequence[str],
+    source: "str | os.PathLike[str] | Sequence[str] | DataFrame",
     options: ReadOptions = _DEFAULTS,
     *,
     on_problem: Callable[[Problem], None] = report,
     progress: Progress = silent,
     ignore: Sequence[Path] = (),
 ) -> list[Document]:
-    """All documents of named corpora, files or folders. A bad row is skipped; a file that breaks off is refused."""
+    """All documents of named corpora, files, folders or a DataFrame.
+
+    A bad row is skipped; a file that breaks off is refused.
+    """
     sources = [source] if isinstance(source, str | os.PathLike) else source
-    corpus = _gathered(read_paths(sources, options, progress, ignore=ignore), [])
+    items = read_frame(source, options) if is_frame(source) else read_paths(sources, options, progress, ignore=ignore)
+    corpus = _gathered(items, [])
     for problem in corpus.problems:
         if problem.fatal:
             raise KpeError(str(problem))
@@ -90,6 +101,12 @@ def read_paths(
     groups = groupby(zip(kinds, names, strict=True), key=lambda pair: pair[0])
     items = chain.from_iterable(read(kind, [name for _, name in group]) for kind, group in groups)
     return _checked(items, ", ".join(names[:3]), options, tell)
+
+
+def read_frame(frame: object, options: ReadOptions = _DEFAULTS) -> Iterator[Item]:
+    """The documents of a pandas DataFrame, whose columns are read as a table's are."""
+    name = "the DataFrame"
+    return _checked(documents_of(frame_rows(frame), name, options, ""), name, options, tell)
 
 
 def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadOptions = _DEFAULTS) -> Gathered:

@@ -1,11 +1,20 @@
 """Which of a table's columns holds what."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-_NOISE = re.compile(r"[\W_]+")
+from kpe_core.documents.readers.databases import DATABASES, Database, of_kind
+from kpe_core.documents.readers.databases import plain as plain
+
 Names = tuple[frozenset[str], ...]
+
+_ANY_TABLE = DATABASES["any table"]
+_LONGEST_NAME = 200
+_LIKE_AN_ID = re.compile(
+    r"(?i:(?:.*[\W_])?(?:id|uid|uuid|eid|no|nr|num|number|ref|reference|key|code|accession)\W*|id[\W_].*|.*#|n[°º]|№)"
+    r"|.*[a-z]I[dD]"
+)
 
 
 def ranked(*ranks: str) -> Names:
@@ -13,34 +22,18 @@ def ranked(*ranks: str) -> Names:
     return tuple(frozenset(rank.split()) for rank in ranks)
 
 
-TEXT = ranked(
-    "text abstract body fulltext texts abstracts",
-    "content contents document documenttext bodytext abstracttext abstractnote article description summary",
-)
-KEYPHRASES = ranked(
-    "keyphrases keywords keyphrase keyword",
-    "authorkeywords",
-    "indexkeywords extractivekeyphrases goldkeyphrases keyterms keys tags manualtags labels",
-)
-TITLE = ranked("title", "articletitle documenttitle headline", "papertitle submissiontitle primarytitle")
-ID = ranked("id", "docid documentid paperid articleid identifier", "pmid doi url")
-YEAR = ranked("year", "publicationyear pubyear yearpublished yearofpublication")
-DOI = ranked("doi")
-# Web of Science's tables go by its tags, of which ID is the indexers' keywords.
-WEB_OF_SCIENCE = {
-    "UT": "id", "TI": "title", "AB": "abstract", "PY": "year", "DI": "doi", "DE": "keywords", "AU": "authors",
-    "SO": "journal", "VL": "volume", "IS": "issue", "BP": "page start", "EP": "page end", "ID": "keywords plus",
-}  # fmt: skip
-_LIKE_AN_ID = re.compile(
-    r"(?i:(?:.*[\W_])?(?:id|uid|uuid|eid|no|nr|num|number|ref|reference|key|code|accession)\W*|id[\W_].*|.*#|n[°º]|№)"
-    r"|.*[a-z]I[dD]"
-)
+def _usual_names(field: str) -> Names:
+    return tuple(frozenset(map(plain, rank.split("|"))) for rank in _ANY_TABLE.names(field))
 
 
-@lru_cache(maxsize=4096)
-def plain(name: str) -> str:
-    """A column's name without its case, spaces and punctuation."""
-    return _NOISE.sub("", name.casefold()) or name.strip()
+TEXT = _usual_names("abstract")
+KEYPHRASES = _usual_names("keywords")
+AUTHOR_KEYWORDS = _usual_names("author_keywords")
+TITLE = _usual_names("title")
+PUBLIC_ID = _usual_names("public_id")
+ID = _usual_names("id") + PUBLIC_ID
+YEAR = _usual_names("year")
+DOI = _usual_names("doi")
 
 
 def is_web_of_science(columns: Iterable[str]) -> bool:
@@ -51,16 +44,51 @@ def is_web_of_science(columns: Iterable[str]) -> bool:
 
 def is_like_an_id(column: str) -> bool:
     """Whether a name is such as "Submission ID" or "No."; its cells must still show that it is one."""
-    return bool(_LIKE_AN_ID.fullmatch(column[:200].strip()))
+    return bool(_LIKE_AN_ID.fullmatch(column[:_LONGEST_NAME].strip()))
+
+
+def _databases_of(columns: tuple[str, ...]) -> list[Database]:
+    """The databases that a table shows the marks of."""
+    if is_web_of_science(columns):
+        return [DATABASES["Web of Science"]]
+    names = {plain(column[:_LONGEST_NAME]) for column in columns}
+    return [database for database in of_kind("table") if names.intersection(map(plain, database.names("marks")))]
+
+
+def _named(columns: tuple[str, ...], ranks: Iterable[str]) -> list[str]:
+    names = [plain(name) for rank in ranks for name in rank.split("|")]
+    return [column for name in names for column in columns if plain(column[:_LONGEST_NAME]) == name]
+
+
+@lru_cache(maxsize=64)
+def _meanings(columns: tuple[str, ...]) -> dict[str, str]:
+    """The usual name for each column that its database calls otherwise. Web of Science's ID, for one, is no id."""
+    meanings = {}
+    for database in _databases_of(columns):
+        for field in ("unread", "index_terms", "id", "title", "abstract", "year", "doi", "keywords"):
+            for column in _named(columns, database.names(field))[:1]:
+                meanings[column] = field
+    return meanings
 
 
 def matching(columns: Iterable[str], names: Names, chosen: str | None = None) -> list[str]:
     """The columns that go by the `chosen` name if there is one, and otherwise by the best rank of `names`."""
-    columns = list(columns)
+    columns = tuple(columns)
     if chosen is not None:
         return [chosen] if chosen in columns else [c for c in columns if chosen and plain(c[:200]) == plain(chosen)]
-    meanings = WEB_OF_SCIENCE if "TI" in columns and is_web_of_science(columns) else {}
+    meanings = _meanings(columns)
     for rank in names:
-        if found := [column for column in columns if plain(meanings.get(column, column[:200])) in rank]:
-            return found
+        if matches := [column for column in columns if plain(meanings.get(column, column[:_LONGEST_NAME])) in rank]:
+            return matches
     return []
+
+
+@lru_cache(maxsize=64)
+def by_field(columns: tuple[str, ...]) -> Mapping[str, list[str]]:
+    """For each field of a record that the table has, the columns that may hold it, best first."""
+    fields: dict[str, list[str]] = {}
+    for database in (*_databases_of(columns), _ANY_TABLE):
+        for field, names in database.section.items():
+            if isinstance(names, list) and field not in ("marks", "by_line") and (named := _named(columns, names)):
+                fields.setdefault(field, []).extend(named)
+    return fields

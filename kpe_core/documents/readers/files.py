@@ -17,11 +17,13 @@ from typing import IO, TypeVar
 
 from kpe_core.documents.document import MAX_CHARACTERS, Document
 from kpe_core.documents.readers.docx import docx_text
-from kpe_core.documents.readers.exports.recognition import export_reader
+from kpe_core.documents.readers.exports.recognition import export_of, export_rows, refuse_unknown_export
+from kpe_core.documents.readers.frames import parquet_rows
 from kpe_core.documents.readers.headers import header_score
 from kpe_core.documents.readers.json_files import json_rows
 from kpe_core.documents.readers.labels import labels_of, separator_of
 from kpe_core.documents.readers.markup import html_text, markdown_text
+from kpe_core.documents.readers.outlines import OutlinedText
 from kpe_core.documents.readers.pdf import pdf_text
 from kpe_core.documents.readers.records import documents_of
 from kpe_core.documents.readers.streams import Allowance, Peeked
@@ -39,13 +41,14 @@ KINDS = {
     "xlsm": "xlsx", "json": "json", "jsonl": "jsonl", "ndjson": "jsonl", "key": "key", "zip": "zip",
     "docm": "docx", "dotx": "docx", "dotm": "docx", "xltx": "xlsx", "ris": "export", "bib": "export",
     "bibtex": "export", "nbib": "export", "medline": "export", "ciw": "export", "isi": "export", "enw": "export",
-    "xml": "text", "nxml": "text",
+    "xml": "text", "nxml": "text", "tei": "text", "atom": "text", "net": "export", "parquet": "parquet",
 }  # fmt: skip
-_SAVE_AS = {
+SAVE_AS = {
     "doc": "DOCX", "rtf": "DOCX", "odt": "DOCX", "pages": "DOCX", "xls": "XLSX", "ods": "XLSX", "numbers": "XLSX",
-    "ppt": "PDF", "pptx": "PDF", "epub": "PDF", "parquet": "CSV", "tar": "ZIP", "tgz": "ZIP",
+    "ppt": "PDF", "pptx": "PDF", "epub": "PDF", "tar": "ZIP", "tgz": "ZIP", "enl": "RIS", "enlx": "RIS", "rdf": "RIS",
+    "sav": "CSV", "dta": "CSV", "rds": "CSV", "feather": "CSV", "sqlite": "CSV", "yaml": "JSON", "yml": "JSON",
 }  # fmt: skip
-_BINARY_KINDS = ("pdf", "docx", "xlsx", "zip")
+_BINARY_KINDS = ("pdf", "docx", "xlsx", "zip", "parquet")
 _GZIP, _ZIP, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -104,7 +107,7 @@ def _is_known(file: File) -> bool:
     if file.extension != "xml":
         return file.extension in KINDS
     with suppress(KpeError), opened(file) as stream:
-        return export_reader(stream.sample, named_so=False) is not None
+        return export_of(stream.sample, named_so=False) is not None
     return False
 
 
@@ -195,13 +198,15 @@ def rows_of(file: File, stream: Peeked, options: ReadOptions) -> Rows | None:
     """The rows of a corpus file; None for any other kind."""
     kind = _kind(file, stream)
     if kind == "export":
-        if reader := export_reader(stream.sample, named_so=True):
-            return reader(stream.text())
+        if database := export_of(stream.sample, named_so=True):
+            return export_rows(database, stream.text())
         raise KpeError("It holds no record of RIS, BibTeX, PubMed, EndNote or Web of Science. Export it again.")
     if kind in ("csv", "tsv"):
         return delimited_rows(stream, options, "," if kind == "csv" else "\t")
     if kind in ("json", "jsonl"):
         return json_rows(stream, options, lines=kind == "jsonl")
+    if kind == "parquet":
+        return parquet_rows(stream.whole(), file.allowance)
     return xlsx_rows(stream.whole(), file.name, options, file.allowance) if kind == "xlsx" else None
 
 
@@ -216,10 +221,11 @@ def _read(file: File, options: ReadOptions, id_prefix: str) -> Iterator[Item | N
         elif kind == "zip":
             yield from _archive(file, stream.whole(), options)
         elif kind == "pdf":
-            text, warnings = pdf_text(stream.whole())
-            yield Document(id=file.name, text=text, warnings=warnings, converted=True)
+            (text, headings), warnings = pdf_text(stream.whole())
+            yield Document(id=file.name, text=text, headings=headings, warnings=warnings, converted=True)
         else:
-            yield Document(id=file.name, text=_text(kind, file, stream), converted=kind != "text")
+            text, headings = _text(kind, file, stream)
+            yield Document(id=file.name, text=text, headings=headings, converted=kind != "text")
 
 
 def _kind(file: File, stream: Peeked) -> str:
@@ -227,8 +233,13 @@ def _kind(file: File, stream: Peeked) -> str:
     head, kind = stream.head, KINDS.get(file.extension)
     if head.startswith(b"%PDF-"):
         return "pdf"
-    if file.extension in _SAVE_AS:
-        raise KpeError(f"Files of the kind .{file.extension} are not read. Save it as {_SAVE_AS[file.extension]}.")
+    if head.startswith(b"PAR1\x15"):
+        return "parquet"
+    if file.extension in SAVE_AS:
+        remedy = f"Save it as {SAVE_AS[file.extension]}."
+        if file.extension == "xls":
+            remedy += " Excel and LibreOffice do so under Save As. From Web of Science, export a tab-delimited file."
+        raise KpeError(f"Files of the kind .{file.extension} are not read. {remedy}")
     if head.startswith(_OLD_OFFICE):
         raise KpeError("It is encrypted, or in Office's old format. Save it as DOCX or XLSX, without a password.")
     if head.startswith(_ZIP) and kind not in ("docx", "xlsx", "zip"):
@@ -237,25 +248,23 @@ def _kind(file: File, stream: Peeked) -> str:
         raise KpeError("The file is empty. Export or copy it again.")
     if kind in (*_BINARY_KINDS, "markdown", "html"):
         return kind
-    if export_reader(stream.sample, named_so=kind == "export"):
+    if export_of(stream.sample, named_so=kind == "export"):
         return "export"
     if kind not in (None, "text", "export"):
         return kind
     sample = stream.sample.lstrip()
     first = re.split("[\r\n]", sample[:2_000])[0]
-    scopus = "Title" in first and "Abstract" in first and len(first.split()) < 2 * len(re.split("[,;]", first))
+    is_header = len(first.split()) < 2 * len(re.split("[,;]", first))
     # Excel saves "Unicode text" as a .txt with tabs.
-    if any(header_score(first.split(mark), ReadOptions()) > 2 for mark in ("\t" if kind and not scopus else "\t,;")):
+    if any(header_score(first.split(mark), ReadOptions()) > 2 for mark in ("\t,;" if is_header or not kind else "\t")):
         return "tsv"
-    if re.match(r'\[\s*\{\s*"', sample) and re.search(r'"(?:issued|container-title)"\s*:', sample):
-        return "json"  # CSL-JSON
-    return kind or _unnamed_kind(sample)
+    return "export" if kind == "export" else _kind_of_text(sample)
 
 
-def _unnamed_kind(sample: str) -> str:
-    if sample[:15].lower().startswith(("<!doctype html", "<html")):
+def _kind_of_text(sample: str) -> str:
+    if re.match(r"(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", sample, re.IGNORECASE):
         return "html"
-    if re.match(r'\[\s*\{\s*"', sample):
+    if re.match(r'\[\s*\{\s*"|\{\s*"[^"\n]*"\s*:(?!.*\}\s*\n)', sample):
         return "json"
     try:
         return "jsonl" if isinstance(json.loads(sample.partition("\n")[0]), dict) else "text"
@@ -263,12 +272,15 @@ def _unnamed_kind(sample: str) -> str:
         return "text"
 
 
-def _text(kind: str, file: File, stream: Peeked) -> str:
+def _text(kind: str, file: File, stream: Peeked) -> OutlinedText:
     if kind == "docx":
         return docx_text(stream.whole(), file.allowance)
     if kind == "html":
         return html_text(stream)
-    return markdown_text(_plain_text(stream)) if kind == "markdown" else _plain_text(stream)
+    if kind == "markdown":
+        return markdown_text(_plain_text(stream))
+    refuse_unknown_export(stream.sample, named_xml=file.extension in ("xml", "nxml", "tei", "atom"))
+    return OutlinedText(_plain_text(stream))
 
 
 def _plain_text(stream: Peeked) -> str:

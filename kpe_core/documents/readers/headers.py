@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median, multimode
 
 from kpe_core.documents.readers import columns
-from kpe_core.documents.reading import ReadOptions
+from kpe_core.documents.reading import HeaderInDoubt, ReadOptions
 
 Line = tuple[int, list[str]]  # A row's number as a spreadsheet shows it, and its cells.
 
@@ -13,7 +13,12 @@ _LONGEST_NAME = 60
 _FIGURES = re.compile(r"[\d\s.,:/+%-]*\d[\d\s.,:/+%TZAPM-]*")
 _COLUMN_NOUN = re.compile(
     r"(?:^|[ _])(?:text|review|comment|note|answer|response|feedback|message|sentence|post|tweet|question|name|type|"
-    r"date|timestamp|category|topic|title|abstract|description|author|label|id)s?\W*\d*$",
+    r"date|timestamp|category|topic|title|abstract|description|author|label|id|prediction|predicted)s?\W*\d*$",
+    re.IGNORECASE,
+)
+_COLUMN_MODIFIER = re.compile(
+    r"(?:customer|user|student|client|patient|employee|participant|survey|product|review|response|comment|feedback|"
+    r"message|post|tweet|open|open-ended|free|full|raw|your|additional|general)(?:'?s)?",
     re.IGNORECASE,
 )
 
@@ -44,7 +49,20 @@ def header_of(head: list[Line], options: ReadOptions) -> Line | None:
         if all(map(str.strip, first)):
             return None
     first_full = next(index for index, count in enumerate(filled) if count >= max(multimode(filled)) - (count > 1))
-    return head[first_full] if _evidence(head[first_full][1], head[first_full + 1 :]) > 0 else None
+    cells = head[first_full][1]
+    if _evidence(cells, head[first_full + 1 :]) <= 0:
+        return None
+    if max(filled) == 1 and not options.text_column and not _is_surely_a_name(name := "".join(cells).strip()):
+        raise HeaderInDoubt(name)
+    return head[first_full]
+
+
+def _is_surely_a_name(cell: str) -> bool:
+    """In a table of one column, "Excellent" and "No comment" look like a header as much as "Feedback" does."""
+    if cell.endswith("?") or "_" in cell or columns.by_field((cell,)) or re.fullmatch(r"[A-Za-z]{1,3}\d+", cell):
+        return True
+    noun = _COLUMN_NOUN.search(cell)
+    return noun is not None and all(map(_COLUMN_MODIFIER.fullmatch, cell[: noun.start()].split()))
 
 
 def _evidence(cells: list[str], below: list[Line]) -> int:

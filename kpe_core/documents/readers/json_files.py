@@ -7,7 +7,7 @@ from itertools import chain, count
 from typing import NamedTuple, TextIO
 
 from kpe_core.documents.readers import columns
-from kpe_core.documents.readers.exports.csl import csl_row, is_item
+from kpe_core.documents.readers.exports.json_records import database_of, json_row
 from kpe_core.documents.readers.streams import Peeked
 from kpe_core.documents.readers.tables import bounded_line, overlong
 from kpe_core.documents.readers.wrapped_json import unwrapped
@@ -111,7 +111,7 @@ def _rows(values: Iterator[_Value | Problem], options: ReadOptions) -> Rows:
     first = next(values, None)
     if isinstance(first, _Value) and isinstance(first.content, dict) and not first.in_list:
         second = next(values, None)
-        if second is None and not is_item(first.content) and (records := unwrapped(first.content, options)):
+        if second is None and not database_of(first.content) and (records := unwrapped(first.content, options)):
             yield from (_row(record, f"record {number}") for number, record in enumerate(records, 1))
             return
         if second is None and any(isinstance(item, list) and len(item) > 1 for item in _texts(first.content, options)):
@@ -127,7 +127,8 @@ def _texts(record: dict[str, object], options: ReadOptions) -> list[object]:
 
 def _row(record: object, place: str) -> Row | Problem:
     if isinstance(record, dict):
-        return csl_row(record, place) if is_item(record) else Row(place, record)
+        database = database_of(record)
+        return json_row(database, record, place) if database else Row(place, record, has_types=True)
     if isinstance(record, str):
         return Row(place, {"text": record})
     return Problem(place, 'It is not a JSON object. Write it as {"text": "..."}.')

@@ -1,14 +1,26 @@
 """Settle which column of a file holds each part of a document, or ask."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from statistics import median
 
 from kpe_core.documents.readers import columns
 from kpe_core.documents.readers.labels import separator_of
+from kpe_core.documents.readers.record_fields import is_nothing
 from kpe_core.documents.reading import Ambiguous, ReadOptions
 
 Fields = dict[str, object]
 
+_MOST_WORDS_OF_A_FIELD = 15
+_LONG_BUT_NO_TEXT = re.compile(r"author|affiliation|address|reference|funding|citation|categor", re.IGNORECASE)
+_ID_OF_SOMETHING_ELSE = re.compile(r"author\(s\)|^art\. no|researcher|orcid|grant|conference", re.IGNORECASE)
+_ROLE_NAMES = {"author_list": "authors"}
+# The layout settles these, or they are no fields of a record.
+_NO_ROLES = (
+    "id", "public_id", "record_id", "title", "abstract", "year", "doi", "keywords", "author_keywords", "links",
+    "unread", "language", "retracted", "organizations",
+)  # fmt: skip
 _CHOICES = {
     "text_column": "the text",
     "keyphrase_column": "the keyphrases",
@@ -51,7 +63,7 @@ def settled(sample: list[Fields], name: str, options: ReadOptions, *, among_othe
     for chosen in () if among_others else options.keep_columns:
         if not columns.matching(found, (), chosen):
             raise Ambiguous(f"{name} has no column {chosen!r} to keep.", "keep_column", found)
-    if not columns.matching(found, columns.TEXT, options.text_column) and not columns.is_web_of_science(found):
+    if not columns.matching(found, columns.TEXT, options.text_column) and not _has_titles_only(found, sample):
         if len(filled) > 1:
             raise Ambiguous(f"Which column of {name} holds the text?", "text_column", longest)
         options = replace(options, text_column=filled[0] if filled else None)
@@ -65,15 +77,37 @@ def settled(sample: list[Fields], name: str, options: ReadOptions, *, among_othe
     return replace(options, separator=options.separator or separator_of(cells, name))
 
 
-def _id_column(found: list[str], sample: list[Fields]) -> str | None:
-    """A column such as "Submission ID" whose cells tell the rows apart, unless one has an id's usual name."""
-    if any(fields.get(column) not in ("", None) for column in columns.matching(found, columns.ID) for fields in sample):
+def _has_titles_only(names: list[str], sample: list[Fields]) -> bool:
+    """Whether it is an export without abstracts, and not a table that has its text under an unknown name."""
+    if columns.is_web_of_science(names):
+        return True
+    by_field = columns.by_field(tuple(names))
+    known = {column for named in by_field.values() for column in named}
+    unknown = [name for name in names if name not in known and not _LONG_BUT_NO_TEXT.search(name)]
+    longest = max((median(len(str(fields.get(name, "")).split()) for fields in sample) for name in unknown), default=0)
+    marks = by_field.keys() & {"author_list", "journal", "doi", "pmid"}
+    return "title" in by_field and len(marks) > 1 and longest <= _MOST_WORDS_OF_A_FIELD
+
+
+def _id_column(names: list[str], sample: list[Fields]) -> str | None:
+    """The column that best tells the rows apart. None leaves it to the usual names."""
+
+    def cells(column: str) -> list[str]:
+        return [str(fields[column]).strip() for fields in sample if not is_nothing(fields.get(column))]
+
+    def tells_apart(column: str) -> bool:
+        filled = cells(column)
+        return len(set(filled)) > max(0.5 * len(sample), 0.6 * len(filled)) and max(map(len, filled)) < 100
+
+    if any(map(cells, columns.matching(names, columns.ID[:1]))):
         return None
-    for column in filter(columns.is_like_an_id, found):
-        cells = [str(fields[column]).strip() for fields in sample if fields.get(column) not in ("", None)]
-        if len(set(cells)) > max(0.5 * len(sample), 0.6 * len(cells)) and max(map(len, cells)) < 100:
-            return column
-    return None
+    public = columns.matching(names, columns.PUBLIC_ID)
+    by_field = columns.by_field(tuple(names))
+    others = [name for name in names if columns.is_like_an_id(name) and not _ID_OF_SOMETHING_ELSE.search(name)]
+    candidates = [*public, *filter(tells_apart, [*by_field.get("record_id", ()), *others])]
+    complete = [column for column in candidates if len(cells(column)) == len(sample)]
+    best = next(iter(complete or filter(cells, candidates)), None)
+    return None if [best] == public[:1] else best
 
 
 @lru_cache(maxsize=64)
@@ -98,3 +132,15 @@ def layout_of(found: tuple[str, ...], name: str, options: ReadOptions) -> Layout
         labels,
     )
     return Layout(*(part[0] if part else None for part in parts))
+
+
+@lru_cache(maxsize=64)
+def roles_of(names: tuple[str, ...], layout: Layout) -> dict[str, str]:
+    """The field of the record that each column is read as. Of several columns for one field, only the best is."""
+    by_field = columns.by_field(names)
+    roles = {named[0]: _ROLE_NAMES.get(field, field) for field, named in by_field.items() if field not in _NO_ROLES}
+    roles |= dict.fromkeys(columns.matching(names, columns.AUTHOR_KEYWORDS)[:1], "author_keywords")
+    if layout.keyphrases and layout.keyphrases not in roles:
+        roles[layout.keyphrases] = "keyphrases"
+    chosen = {"id": layout.id, "title": layout.title, "abstract": layout.text, "year": layout.year, "doi": layout.doi}
+    return roles | {column: role for role, column in chosen.items() if column}

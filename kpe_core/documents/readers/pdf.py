@@ -4,12 +4,14 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import groupby
 from typing import IO, Any
 
 from kpe_core.documents.document import MAX_CHARACTERS
+from kpe_core.documents.readers.outlines import OutlinedText, Paragraph, outlined
 from kpe_core.documents.readers.pdf_columns import Piece, in_reading_order
+from kpe_core.documents.readers.pdf_headings import Bookmark, heading_levels
 from kpe_core.documents.reading import too_long
 from kpe_core.errors import KpeError
 
@@ -24,11 +26,12 @@ _MOST_LAID_OUT = 40_000  # Characters on a page.
 _FEWEST_LETTERS_A_SCAN = 20
 
 
-def pdf_text(file: IO[bytes]) -> tuple[str, tuple[str, ...]]:
+def pdf_text(file: IO[bytes]) -> tuple[OutlinedText, tuple[str, ...]]:
     """The pages' text, line by line, without running heads and page numbers; and a warning of pages that are scans."""
-    pages, pictured = _pages(file)
+    pages, pictured, bookmarks = _pages(file)
     pages = _without_running_lines(pages)
-    text = "\n".join(line for page in pages for line in page)
+    lines = [line for page in pages for line in page]
+    text = outlined(map(Paragraph, lines, heading_levels(pages, bookmarks)), "\n")
     letters = [sum(map(str.isalpha, "".join(page))) for page in pages]
     # A scanner may stamp a few words on each page.
     if sum(letters) <= _FEWEST_LETTERS_A_SCAN * len(pictured):
@@ -48,8 +51,8 @@ def _ranges(numbers: list[int]) -> str:
     return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
-def _pages(file: IO[bytes]) -> tuple[list[list[str]], dict[int, float]]:
-    """The lines of each page, and for each page that has pictures the share of it that they cover."""
+def _pages(file: IO[bytes]) -> tuple[list[list[str]], dict[int, float], list[Bookmark]]:
+    """The lines of each page; for each page that has pictures, the share of it that they cover; and the bookmarks."""
     import pypdfium2 as pdfium
 
     pages: list[list[str]] = []
@@ -57,6 +60,7 @@ def _pages(file: IO[bytes]) -> tuple[list[list[str]], dict[int, float]]:
     try:
         with _pdfium, closing(pdfium.PdfDocument(file)) as document:
             _check_length(document)
+            bookmarks = list(_bookmarks(document))
             for index, page in enumerate(document):
                 with closing(page), closing(page.get_textpage()) as characters:
                     pages.append(_lines(characters))
@@ -67,7 +71,15 @@ def _pages(file: IO[bytes]) -> tuple[list[list[str]], dict[int, float]]:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise KpeError("It is an encrypted PDF. Open it with its password and save a copy without one.") from error
         raise KpeError("It is a damaged PDF, or no PDF at all. Download or export it again.") from error
-    return pages, pictured
+    return pages, pictured, bookmarks
+
+
+def _bookmarks(document: Any) -> Iterator[Bookmark]:
+    for entry in document.get_toc():
+        destination = entry.get_dest()
+        if destination and (page := destination.get_index()) is not None:
+            with suppress(UnicodeError):
+                yield Bookmark(entry.get_title(), entry.level + 1, page)
 
 
 def _check_length(document: Any) -> None:

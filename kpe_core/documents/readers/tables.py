@@ -36,12 +36,18 @@ def table_rows(lines: Iterator[Line | Problem], options: ReadOptions) -> Rows:
         yield Note("", "No row looks like a header, so all are read. If one is, give its name for the text's column.")
     elif good and start > good[0][0] and not good[0][1][0].startswith("sep"):
         yield Note("", f"The header is row {start}. What stands above it is not read.")
-    names = _distinct(header)
+    names = distinct_names(header)
+    previous = start
     for line in chain(head, lines):
         if isinstance(line, Problem):
+            previous += 1
             yield line
             continue
         number, cells = line
+        if options.every_row and number > start:
+            for blank in range(previous + 1, number):
+                yield Row(f"row {blank}", dict.fromkeys(names, ""), is_blank=True)
+            previous = number
         if number <= start or cells == header:  # Joined files repeat their header.
             continue
         if any(map(str.strip, cells[len(names) :])):
@@ -54,7 +60,7 @@ def table_rows(lines: Iterator[Line | Problem], options: ReadOptions) -> Rows:
             yield Row(f"row {number}", dict(zip(names, chain(cells, [""] * len(names)), strict=False)))
 
 
-def _distinct(header: list[str]) -> list[str]:
+def distinct_names(header: list[str]) -> list[str]:
     """A name for every column. One that repeats gets a mark that `columns.plain` ignores, so the user is asked."""
     names: dict[str, None] = {}
     for index, cell in enumerate(header, 1):

@@ -1,6 +1,7 @@
 """The records of a JSON object that is a whole corpus."""
 
 from kpe_core.documents.readers import columns
+from kpe_core.documents.readers.exports.json_records import database_of
 from kpe_core.documents.reading import ReadOptions
 
 _LISTS = columns.ranked("documents docs texts abstracts articles papers records items data results rows reviews corpus")
@@ -10,6 +11,8 @@ _DEEPEST = 3
 
 def unwrapped(value: dict[str, object], options: ReadOptions, depth: int = 0) -> list[object] | None:
     """The records of a table by columns, of lists under keys, or of records by their ids. None of one document."""
+    if isinstance(message := value.get("message"), dict) and database_of(message):  # Crossref's answer for one DOI.
+        return [message]
     texts = columns.matching(value, columns.TEXT, options.text_column)
     if records := _by_columns(value, texts) or _in_lists(value, options):
         return records

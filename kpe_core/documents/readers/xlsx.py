@@ -5,14 +5,17 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from typing import IO, Any
 
+from kpe_core.documents.document import TypedCell
+from kpe_core.documents.readers.cells import TypedText
 from kpe_core.documents.readers.headers import Line, header_score
 from kpe_core.documents.readers.office import MAX_TAGS, chunks_of, opening, too_many_tags
 from kpe_core.documents.readers.streams import Allowance
 from kpe_core.documents.readers.tables import HEADER_SEARCH, table_rows
-from kpe_core.documents.reading import Ambiguous, ReadOptions, Rows
+from kpe_core.documents.reading import Ambiguous, ReadOptions, Row, Rows
 from kpe_core.errors import KpeError
 
 _EXCELS_ROWS = 2**20
@@ -44,7 +47,8 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 
 def xlsx_rows(file: IO[bytes], name: str, options: ReadOptions, allowance: Allowance | None) -> Rows:
     """The rows of the one sheet that holds documents."""
-    return table_rows(xlsx_lines(file, name, options, allowance), options)
+    rows = table_rows(xlsx_lines(file, name, options, allowance), options)
+    return (replace(row, has_types=True) if isinstance(row, Row) else row for row in rows)
 
 
 def xlsx_lines(file: IO[bytes], name: str, options: ReadOptions, allowance: Allowance | None) -> Iterator[Line]:
@@ -60,13 +64,25 @@ def xlsx_lines(file: IO[bytes], name: str, options: ReadOptions, allowance: Allo
 
 
 def _lines(sheet: Any) -> Iterator[Line]:
-    from openpyxl.utils.escape import unescape
-
     sheet.reset_dimensions()  # Some programs state a wrong size.
-    for number, cells in enumerate(islice(sheet.iter_rows(values_only=True), _EXCELS_ROWS), 1):
-        texts = ["" if cell is None else unescape(str(cell)) for cell in cells]
+    for number, cells in enumerate(islice(sheet.iter_rows(), _EXCELS_ROWS), 1):
+        texts = ["" if cell.value is None else _text(cell) for cell in cells]
         if any(map(str.strip, texts)):
             yield number, texts
+
+
+def _text(cell: Any) -> str:
+    from openpyxl.utils.escape import unescape
+
+    value = cell.value
+    if isinstance(value, str):
+        return str(unescape(value))
+    text = TypedText(int(value) if isinstance(value, float) and value.is_integer() else value)
+    try:
+        text.cell = TypedCell(value, cell.number_format)
+    except IndexError:  # Some programs write a workbook without styles.
+        text.cell = TypedCell(value)
+    return text
 
 
 def _sheet(workbook: Any, name: str, options: ReadOptions) -> Any:

@@ -1,5 +1,6 @@
 """A corpus as people save it gives the documents of the clean one."""
 
+import codecs
 import csv
 import gzip
 import io
@@ -304,9 +305,9 @@ def test_a_document_with_lists_stays_one():
 
 
 def test_a_file_that_mixes_encodings_is_reported_and_can_be_read_as_utf8():
-    content = ("text\n" + "a naïve row of the table\n" * 12).encode("utf-8-sig") + "café\n".encode("cp1252")
+    content = ("text\n" + "a naïve row of the table\n" * 12).encode() + "café\n".encode("cp1252")
     assert "It is not in UTF-8" in read("a.csv", content).notes[0].message
-    first, *_, last = read("a.csv", content, encoding="UTF8").documents
+    first, *_, last = read("a.csv", codecs.BOM_UTF8 + content, encoding="UTF8").documents
     assert (first.text, first.warnings) == ("a naïve row of the table", ())
     assert "could not be decoded" in last.warnings[0]
     with pytest.raises(KpeError, match="no encoding 'hex'"):

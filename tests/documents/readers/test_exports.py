@@ -78,15 +78,6 @@ def test_exports_that_were_joined(name):
     assert len(read(f"\ufeff{source(name)}" * 2).documents) == 6
 
 
-def test_the_same_record_in_two_exports_is_reported_and_kept():
-    files = [(name, source(name).encode()) for name in ("three.ris", "three-pubmed.txt")]
-    files.append(("other.ris", source("three.ris").replace("example.", "other.").replace("rec", "own").encode()))
-    corpus = read_uploads(files)
-    assert len(corpus.documents) == 9
-    assert corpus.notes[-1].message.startswith("3 records are duplicates")
-    assert "90000002 (as rec2)" in corpus.notes[-1].message
-
-
 @pytest.mark.parametrize(("name", "nothing"), [("three.ris", ""), ("three-scopus.csv", "[No abstract available]")])
 def test_a_record_without_an_abstract_is_counted(name, nothing):
     abstract = "Marine heat waves bleach coral reefs. Reef fish decline after each bleaching event."

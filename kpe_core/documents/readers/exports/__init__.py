@@ -1,1 +1,1 @@
-"""Bibliographic exports. Each reader gives a row a record, with the fields of `reference.Reference`."""
+"""Bibliographic exports. Each reader gives a row a record, with the columns of `rows.export_row`."""

@@ -1,19 +1,32 @@
-"""PubMed's XML, EndNote's XML and JATS articles, a record at a time. No entity is resolved, and nothing is fetched."""
+"""XML exports and articles, a record at a time. No entity is fetched, and only HTML's named characters are resolved."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from html.entities import html5
 from typing import Any, TextIO
 
-from kpe_core.documents.readers.exports.reference import MAX_RECORD_CHARACTERS, Reference, pages, record_too_long
-from kpe_core.documents.readers.exports.tagged import ENDNOTE_TYPES
+from kpe_core.documents.readers.databases import Database
+from kpe_core.documents.readers.exports.rows import MAX_RECORD_CHARACTERS, export_row, record_too_long
+from kpe_core.documents.readers.outlines import Paragraph, outlined
+from kpe_core.documents.readers.record_fields import one_line
 from kpe_core.documents.reading import Row
 from kpe_core.errors import KpeError
 
 _CHUNK = 2**16
-_NO_PROSE = ("{*}math", "{*}tex-math", "{*}disp-formula", "{*}table-wrap", "{*}fig", "{*}xref", "{*}object-id")
+_WHOLE_ARTICLE = "whole article"
+# What is no prose, in JATS and then in TEI. A short formula within a sentence is kept: it may be half of a word.
+_NO_PROSE = """.//disp-formula | .//table-wrap | .//fig | .//xref | .//object-id | .//annotation | .//tex-math
+    | .//math[string-length(normalize-space()) > 40] | .//figure | .//formula | .//note | .//ref[@type='bibr']"""
+_BLOCKS = "(.//p | self::body//sec/title | self::body//div/head)[not(ancestor::p)]"
+_NAME_PARTS = (
+    "LastName", "ForeName", "Initials", "Suffix", "CollectiveName", "lastName", "firstName", "initials",
+    "collectiveName", "fullName", "surname", "given-names", "forename", "suffix", "collab",
+)  # fmt: skip
 
 
-def _records(text: TextIO, *tags: str) -> Iterator[tuple[str, Any]]:
+def _records(text: TextIO, tags: Sequence[str]) -> Iterator[tuple[str, Any]]:
     """The place and the element of each record, which is emptied once the next is asked for."""
     from lxml import etree
 
@@ -33,6 +46,12 @@ def _records(text: TextIO, *tags: str) -> Iterator[tuple[str, Any]]:
             number, held = number + 1, 0
             for inner in element.iter("{*}*"):
                 inner.tag = inner.tag.rpartition("}")[2]
+            for entity in element.iter(etree.Entity):
+                if character := html5.get(f"{entity.name};"):
+                    entity.tail = character + (entity.tail or "")
+                else:
+                    entity.tail = entity.text + (entity.tail or "")
+            etree.strip_elements(element, etree.Entity, with_tail=False)
             yield f"record {number}", element
             element.clear()
             while element.getprevious() is not None and element.getparent() is not None:
@@ -46,84 +65,65 @@ def _records(text: TextIO, *tags: str) -> Iterator[tuple[str, Any]]:
         chunk = text.read(_CHUNK)
 
 
-def _text(element: Any) -> str:
-    return "".join(element.itertext())
+def xml_rows(database: Database, text: TextIO) -> Iterator[Row]:
+    """The records of an XML export, or the articles of a JATS or TEI file."""
+    for place, record in _records(text, database.names("records")):
+        if "body" in database.section:
+            yield _article_row(database, record, place)
+        else:
+            yield export_row(database, partial(_values, database, record), place)
 
 
-def _finder(record: Any) -> Callable[..., str]:
-    """What gives the text at the first of some paths that has any."""
-    return lambda *paths: next(filter(None, (_text(found) for path in paths for found in record.iterfind(path))), "")
+def _values(database: Database, record: Any, path: str) -> Sequence[object]:
+    matches = record.xpath(path)
+    if path in database.names("authors"):
+        return [_name_parts(match) or _text(match) for match in matches]
+    if path in database.names("abstract") and "body" in database.section:
+        return [paragraph.text for match in matches for paragraph in _paragraphs(match)]
+    return [_text(match) for match in matches]
 
 
-def _names(people: list[Any], family: str, given: str) -> list[str]:
-    return [", ".join(filter(None, (one.findtext(family), one.findtext(given)))) or _text(one) for one in people]
+def _text(match: Any) -> str:
+    return str(match) if isinstance(match, str) else "".join(match.itertext())
 
 
-def pubmed_rows(text: TextIO) -> Iterator[Row]:
-    """The articles and books of a PubmedArticleSet. A structured abstract's labels are attributes, and stay out."""
-    for place, record in _records(text, "PubmedArticle", "PubmedBookArticle"):
-        field = _finder(record)
-        yield Reference(
-            id=field("*/PMID"),
-            authors=_names(record.findall(".//AuthorList/Author"), "LastName", "ForeName"),
-            title=field(".//ArticleTitle", ".//VernacularTitle", ".//BookTitle"),
-            journal=field(".//Journal/Title"),
-            year=field(".//PubDate/Year", ".//PubDate/MedlineDate"),
-            volume=field(".//JournalIssue/Volume"),
-            issue=field(".//JournalIssue/Issue"),
-            pages=field(".//MedlinePgn"),
-            doi=field("*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi']"),
-            abstract="\n\n".join(map(_text, record.iterfind(".//Abstract/AbstractText"))),
-            keywords=list(map(_text, record.iterfind(".//KeywordList/Keyword"))),
-        ).row(place, "PubMed XML")
+def _name_parts(author: Any) -> dict[str, str]:
+    parts: dict[str, str] = {}
+    # A name may be given again in another script, and a group may list its members.
+    name = next(author.iter("collab", "name"), author)
+    for part in name.iter(*_NAME_PARTS):
+        text = part.text or "" if part.tag == "collab" and part.find("contrib-group") is not None else _text(part)
+        parts[part.tag] = f"{parts.get(part.tag, '')} {text}"
+    return parts
 
 
-def endnote_xml_rows(text: TextIO) -> Iterator[Row]:
-    """The records of an EndNote library."""
-    for place, record in _records(text, "record"):
-        field = _finder(record)
-        yield Reference(
-            id=field("rec-number", "electronic-resource-num"),
-            type=ENDNOTE_TYPES.get("".join(record.xpath("ref-type/@name")), "GEN"),
-            authors=list(map(_text, record.iterfind("contributors/authors/author"))),
-            title=field("titles/title"),
-            journal=field("titles/secondary-title", "periodical/full-title"),
-            year=field("dates/year"),
-            volume=field("volume"),
-            issue=field("number"),
-            pages=field("pages"),
-            doi=field("electronic-resource-num"),
-            abstract=field("abstract"),
-            keywords=list(map(_text, record.iterfind("keywords/keyword"))),
-        ).row(place, "EndNote XML")
-
-
-def jats_rows(text: TextIO) -> Iterator[Row]:
-    """An article, or each of a set. Its body is in a further column, and stands in for an abstract that is missing."""
+def _article_row(database: Database, article: Any, place: str) -> Row:
+    """The body is in a further column, and stands in for an abstract that is missing."""
     from lxml import etree
 
-    for place, record in _records(text, "article"):
-        etree.strip_elements(record, *_NO_PROSE, with_tail=False)
-        field, meta = _finder(record), "front/article-meta"
-        abstracts = sorted(record.findall(f"{meta}/abstract"), key=lambda one: "abstract-type" in one.attrib)
-        abstract, body = _paragraphs(abstracts[:1]), _paragraphs(record.findall("body"))
-        doi = field(f"{meta}/article-id[@pub-id-type='doi']")
-        row = Reference(
-            id=doi or field(f"{meta}/article-id"),
-            authors=_names(record.findall(f"{meta}//contrib[@contrib-type='author']/name"), "surname", "given-names"),
-            title=field(f"{meta}/title-group/article-title"),
-            journal=field("front/journal-meta//journal-title"),
-            year=field(f"{meta}/pub-date/year"),
-            volume=field(f"{meta}/volume"),
-            issue=field(f"{meta}/issue"),
-            pages=pages(field(f"{meta}/fpage", f"{meta}/elocation-id"), field(f"{meta}/lpage")),
-            doi=doi,
-            abstract=abstract or body,
-            keywords=list(map(_text, record.iterfind(f"{meta}/kwd-group//kwd"))),
-        ).row(place, "JATS")
-        yield replace(row, fields=row.fields | {"whole article": f"{abstract}\n\n{body}".strip()})
+    for element in article.xpath(_NO_PROSE):
+        element.tag = "omitted"
+    etree.strip_elements(article, "omitted", with_tail=False)
+    for formula in article.xpath(".//math"):
+        symbols, tail = "".join(_text(formula).split()), formula.tail
+        formula.clear()
+        formula.text, formula.tail = symbols, tail
+    row = export_row(database, partial(_values, database, article), place)
+    abstract = str(row.fields["abstract"])
+    body = [paragraph for part in article.xpath(database.names("body")[0]) for paragraph in _paragraphs(part)]
+    whole, headings = outlined([Paragraph(abstract), *body])
+    return replace(
+        row,
+        fields=row.fields | {"abstract": abstract or whole, _WHOLE_ARTICLE: whole},
+        headings={_WHOLE_ARTICLE: headings, "abstract": () if abstract else headings},
+    )
 
 
-def _paragraphs(parts: list[Any]) -> str:
-    paragraphs = [paragraph for part in parts for paragraph in part.xpath(".//p[not(ancestor::p)]") or [part]]
-    return "\n\n".join(" ".join(_text(paragraph).split()) for paragraph in paragraphs)
+def _paragraphs(part: Any) -> Iterator[Paragraph]:
+    for block in part.xpath(_BLOCKS) or [part]:
+        level = 0
+        if block.tag == "title":
+            level = len(list(block.iterancestors("sec")))
+        elif block.tag == "head":  # GROBID does not nest its sections, but numbers them.
+            level = max(len(list(block.iterancestors("div"))), len(re.findall(r"\w+", block.get("n", ""))))
+        yield Paragraph(one_line(_text(block)), level)
