@@ -26,6 +26,7 @@ from kpe_core.collection.listing import listings
 from kpe_core.collection.mapping import map_collection
 from kpe_core.collection.meaning import encoded
 from kpe_core.collection.request import MapRequest
+from kpe_core.collection.sources import CollectionSource
 from kpe_core.corpus.runner import text_key
 from kpe_core.geometry.fidelity import disk_distances, nearest
 from kpe_core.plotting.map_file import map_file
@@ -70,7 +71,11 @@ def scale(arguments: argparse.Namespace, size: int | None) -> None:
     known = Encodings(
         arguments.method, dict(zip(map(text_key, documents), zip(listed, vectors, strict=True), strict=True))
     )
-    found = map_collection(MapRequest(method=arguments.method), documents, arguments.data.name, known=known)
+    found = map_collection(
+        MapRequest(method=arguments.method),
+        CollectionSource(documents, arguments.data.name, published=True),
+        known=known,
+    )
     _, page = map_file(found, "json"), map_file(found, "html")
     marks.append(_clocks())
     print(f"{len(documents):,} documents: {peak_gb():.2f} GB; {len(found.tops)} themes; HTML {len(page) / 1e6:.1f} MB")

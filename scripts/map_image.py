@@ -10,6 +10,7 @@ from benchmarks.live_app import chromium
 from kpe_core import read
 from kpe_core.collection.mapping import map_collection
 from kpe_core.collection.request import MapRequest
+from kpe_core.collection.sources import CollectionSource
 from kpe_core.plotting.map_file import map_file
 
 _IMAGE = Path(__file__).parent.parent / "docs" / "images" / "map.png"
@@ -21,7 +22,9 @@ def main() -> None:
     parser.add_argument("data")
     parser.add_argument("--limit", type=int)
     arguments = parser.parse_args()
-    found = map_collection(MapRequest(), read(arguments.data, limit=arguments.limit), "Journal abstracts")
+    found = map_collection(
+        MapRequest(), CollectionSource(read(arguments.data, limit=arguments.limit), "Journal abstracts")
+    )
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1340, "height": 900}, color_scheme="dark", device_scale_factor=1.4)
         page.set_content(map_file(found, "html").decode())

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from kpe_core.collection import records
 from kpe_core.collection.edit_files import SavedEdits, read_edits
-from kpe_core.collection.mapping import map_collection, read_records, title_of
+from kpe_core.collection.mapping import map_collection
 from kpe_core.collection.request import MapRequest
+from kpe_core.collection.sources import CollectionSource, source_of
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.documents.checks import Checks
 from kpe_core.documents.destination import Destination, format_of
@@ -32,6 +33,8 @@ class CollectionMap:
         self._map, self._inputs = theme_map, inputs
         self.themes: list[dict[str, Any]] = records.theme_records(theme_map)
         self.documents: list[dict[str, Any]] = records.document_records(theme_map)
+        self.counts = records.counts_of(theme_map)
+        self.left_out = records.left_out_records(theme_map)
         self.notices = theme_map.notices
         self.warnings = records.warnings_of(theme_map)
 
@@ -53,7 +56,7 @@ class CollectionMap:
         return records.group_records(self._map)
 
     def table(self) -> "pd.DataFrame":
-        """A row a document, in the order of the input: its own columns, its keyphrases and its theme."""
+        """A row for every row of the input, in its order: its own columns, its keyphrases and its theme."""
         import pandas as pd
 
         header, *rows = records.table_rows(self._map)
@@ -93,6 +96,7 @@ def collection_map(
     method: str | os.PathLike[str] = DEFAULT,
     device: str | None = None,
     columns: Sequence[str] = (),
+    keep_duplicates: bool = False,
 ) -> CollectionMap:
     """The map of a path or a named corpus, of the documents that `read` gives, or of texts, which are numbered from 1.
 
@@ -100,13 +104,20 @@ def collection_map(
     document's title, text, year and DOI, and of its other columns only those that `columns` names.
     """
     saved = SavedEdits() if edits is None else read_edits(Path(edits))
-    request = MapRequest(method=os.fspath(method), device=device, themes=themes, edits=saved, columns=columns)
+    request = MapRequest(
+        method=os.fspath(method),
+        device=device,
+        themes=themes,
+        edits=saved,
+        columns=columns,
+        keep_duplicates=keep_duplicates,
+    )
     if isinstance(source, str | os.PathLike):
         paths = [os.fspath(source)]
-        theme_map = map_collection(request, read_records(paths, ReadOptions()), title_of(paths))
+        theme_map = map_collection(request, source_of(paths, ReadOptions()))
     else:
-        theme_map = map_collection(request, _documents_of(source), "Collection")
-        references = (document.reference for document in theme_map.collection.documents)
+        theme_map = map_collection(request, CollectionSource(_documents_of(source), "Collection"))
+        references = (document.reference for document in theme_map.collection.selection.records)
         paths = list({reference.source_file for reference in references if reference and reference.source_file})
     return CollectionMap(theme_map, [Path(path).absolute() for path in paths])
 

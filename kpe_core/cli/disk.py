@@ -4,10 +4,8 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from kpe_core.cli.map import add_collection_options
-from kpe_core.cli.method_options import given
+from kpe_core.cli.map import add_collection_options, collection_request
 from kpe_core.cli.read_options import read_options
-from kpe_core.collection.request import MapRequest
 from kpe_core.documents.destination import Destination, format_of
 from kpe_core.notices import collecting
 from kpe_core.progress import progress_bar
@@ -30,21 +28,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Lay the input out, and write the picture."""
-    from kpe_core.collection.mapping import read_records, title_of
+    from kpe_core.collection.sources import source_of
     from kpe_core.disk.many_documents import draw_corpus
     from kpe_core.disk.one_document import draw_document
     from kpe_core.plotting.disk_file import as_csv, as_html, as_json
 
     destination = Destination(arguments.output, [arguments.path])
     format = format_of(arguments.output, arguments.format, {"htm": "html"} | {name: name for name in _FORMATS}, "json")
-    options, ignore = read_options(arguments), [arguments.output] if arguments.output else []
+    request = collection_request(arguments)
+    source = source_of([arguments.path], read_options(arguments), [arguments.output] if arguments.output else [])
     with collecting() as notices:
-        records = list(read_records([arguments.path], options, ignore))
-    request = MapRequest(**given(arguments, "method", "device", "columns"))
+        records = list(source.records)
     if len(records) == 1:
         picture = draw_document(request, records[0])
     else:
         with progress_bar() as show:
-            picture = draw_corpus(request, records, title_of([arguments.path]), layout=arguments.layout, progress=show)
+            picture = draw_corpus(request, replace(source, records=records), layout=arguments.layout, progress=show)
     picture = replace(picture, notices=(*notices, *picture.notices))
     destination.write({"html": as_html, "csv": as_csv}.get(format, as_json)(picture))

@@ -3,7 +3,9 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import Any
 
+from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
 from kpe_core.cli.method_options import given
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.collection.edit_files import SavedEdits, read_edits
@@ -39,12 +41,20 @@ def add_collection_options(parser: argparse.ArgumentParser, method_help: str) ->
         metavar="NAME",
         help="columns for an HTML file to hold, beside title, text, year and DOI",
     )
+    add_duplicate_options(parser)
     add_read_options(parser, labelled=False)
+
+
+def collection_request(arguments: argparse.Namespace, **more: Any) -> MapRequest:
+    """The request that the flags of `add_collection_options` make."""
+    flags = given(arguments, "method", "device", "columns", "keep_duplicates")
+    return MapRequest(decisions=decisions_of(arguments), **flags, **more)
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Map the input, and write each output."""
-    from kpe_core.collection.mapping import map_collection, read_records, title_of
+    from kpe_core.collection.mapping import map_collection
+    from kpe_core.collection.sources import source_of
 
     outputs: list[Path | None] = arguments.output or [None]
     formats = [format_of(output, arguments.format, FORMAT_OF_EXTENSION, "table") for output in outputs]
@@ -52,9 +62,9 @@ def run(arguments: argparse.Namespace) -> None:
     if not arguments.output and formats[0] in _BINARY and sys.stdout.isatty():
         raise KpeError(f"A terminal cannot show the format {formats[0]}. Name a file with --output.")
     edits = read_edits(arguments.edits) if arguments.edits else SavedEdits()
-    request = MapRequest(edits=edits, **given(arguments, "method", "device", "themes", "columns"))
-    records = read_records(arguments.paths, read_options(arguments), arguments.output)
+    request = collection_request(arguments, themes=arguments.themes, edits=edits)
+    source = source_of(arguments.paths, read_options(arguments), arguments.output)
     with progress_bar() as show:
-        theme_map = map_collection(request, records, title_of(arguments.paths), progress=show)
+        theme_map = map_collection(request, source, progress=show)
     for destination, format in zip(destinations, formats, strict=True):
         destination.write(map_file(theme_map, format, arguments.view))

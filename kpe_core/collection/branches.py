@@ -74,17 +74,23 @@ def replaced(root: Branch, changes: dict[Branch, Sequence[Branch]]) -> Branch:
         children = [new for child in branch.children for new in rebuilt(child)]
         if len(children) > 1:
             return [Branch.over(children, branch.name)]
-        return [replace(only, name=branch.name or only.name) for only in children]
+        return [replace(only, name=_both_names(branch.name, only.name)) for only in children]
 
     return Branch.over([new for child in root.children for new in rebuilt(child)])
 
 
+def _both_names(outer: str, inner: str) -> str:
+    return ": ".join(filter(None, (outer, inner)))
+
+
 def merged(root: Branch, kept: Branch, other: Branch) -> Branch:
-    """The tree in which `other` has joined `kept`. Sub-themes stay as they are."""
+    """The tree in which `other` has joined `kept`. Sub-themes stay, and a second name stays as a sub-theme's."""
     if kept is other or other in kept.below() or kept in other.below():
         raise KpeError("One of these themes already holds the other. Choose two that share no document.")
-    both = Branch.over([part for branch in (kept, other) for part in branch.children or [replace(branch, name="")]])
-    if not kept.children and not other.children and len(both.members) < _FEWEST_TO_DIVIDE_AGAIN:
+    both_named = bool(kept.name and other.name)
+    joining = [other] if both_named else other.children or [replace(other, name="")]
+    both = Branch.over([*(kept.children or [replace(kept, name="")]), *joining])
+    if not (both_named or kept.children or other.children) and len(both.members) < _FEWEST_TO_DIVIDE_AGAIN:
         both = Branch(both.members)
     return replaced(root, {kept: [replace(both, name=kept.name or other.name)], other: []})
 
@@ -102,5 +108,5 @@ def halved(root: Branch, branch: Branch, collection: EncodedCollection) -> Branc
     else:
         raise KpeError("A theme of one text cannot be split. Choose a larger one.")
     larger = max(halves, key=lambda half: len(half.members))
-    named = [replace(half, name=half.name or branch.name) if half is larger else half for half in halves]
+    named = [replace(half, name=_both_names(branch.name, half.name)) if half is larger else half for half in halves]
     return replaced(root, {branch: named})

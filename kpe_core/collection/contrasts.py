@@ -20,6 +20,7 @@ _RECENT_SHARE = 1 / 3
 SMALLEST_GROUP = 3
 _MOST_GROUPS = 40  # Of a column.
 _LONGEST_VALUE = 150
+_QUOTED_LIST = re.compile(r"""\[['"](.*)['"]\]""")
 _CONTACT = re.compile(r"[^\s@]@[^\s@]+\.\w|(?:\d[ ()./-]{0,2}){9}")
 
 
@@ -94,7 +95,7 @@ def columns_of(documents: Sequence[Document]) -> Iterator[tuple[str, NDArray[np.
 
 
 def _groups(cells: Sequence[str]) -> dict[str, list[int]]:
-    """Semicolons part a cell's values, and case does not matter. Many different numbers are halved at their median."""
+    """A cell can have several values, and case does not matter. Many different numbers are halved at their median."""
     groups: dict[str, list[int]] = defaultdict(list)
     with suppress(ValueError):
         numbers = {place: float(cell) for place, cell in enumerate(cells) if cell}
@@ -104,10 +105,29 @@ def _groups(cells: Sequence[str]) -> dict[str, list[int]]:
                 groups[f"{'above' if number > median else 'up to'} {median:g}"].append(place)
             return groups
     spellings: dict[str, str] = {}
-    for place, cell in enumerate(cells):
-        values = (value.strip() for value in cell.split(";"))
+    for place, values in enumerate(_values_of(cells)):
         for value in {
             spellings.setdefault(part.casefold(), part) for part in values if 0 < len(part) <= _LONGEST_VALUE
         }:
             groups[value].append(place)
     return groups
+
+
+def _values_of(cells: Sequence[str]) -> list[list[str]]:
+    """Semicolons and bars part values, and so do the commas of a list as Python writes it.
+
+    Other commas and slashes may belong to a name, so they part a value only if each part also stands alone somewhere.
+    """
+    lists = []
+    for cell in cells:
+        if quoted := _QUOTED_LIST.fullmatch(cell):
+            lists.append(re.split(r"""['"], ?['"]""", quoted[1]))
+        else:
+            lists.append([] if cell == "[]" else [value.strip() for value in re.split("[;|；]", cell)])
+    alone = {value.casefold() for values in lists for value in values}
+
+    def parted(value: str) -> list[str]:
+        parts = [part.strip() for part in re.split("[,/，、]", value)]
+        return parts if all(part.casefold() in alone for part in parts) else [value]
+
+    return [[part for value in values for part in parted(value)] for values in lists]

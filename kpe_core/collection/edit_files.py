@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from kpe_core.documents.duplicates.decisions import NO_DECISIONS, DuplicateDecisions
 from kpe_core.errors import KpeError
 from kpe_core.storage.versions import check_version
 
@@ -34,23 +35,48 @@ class MapEdit:
 
 @dataclass(frozen=True)
 class SavedEdits:
-    """The `steps` in order, and the number of themes that was asked for when they were made."""
+    """The `steps` in order, and the settings under which they were made.
+
+    Format 1 has no settings, and its themes were `clustered_unmerged`: on all records, duplicates and notices too.
+    From a map's JSON of that format come the `theme_sizes`, largest first.
+    """
 
     steps: tuple[MapEdit, ...] = ()
     theme_count: int | None = None
+    keep_duplicates: bool = False
+    decisions: DuplicateDecisions = NO_DECISIONS
+    clustered_unmerged: bool = False
+    theme_sizes: tuple[int, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         """The content of ``edits.json``, which a map's JSON has too."""
         steps = [{name: value for name, value in asdict(step).items() if value} for step in self.steps]
-        return {"format_version": FORMAT_VERSION, "edits": steps, "theme_count": self.theme_count}
+        return {
+            "format_version": FORMAT_VERSION,
+            "edits": steps,
+            "theme_count": self.theme_count,
+            "keep_duplicates": self.keep_duplicates,
+            "decisions": self.decisions.to_json(),
+            "clustered_unmerged": self.clustered_unmerged,
+        }
 
     @classmethod
     def from_json(cls, stored: Any, name: str) -> "SavedEdits":
         """The inverse of `to_json`, for something called `name`."""
         try:
             check_version(stored["format_version"], FORMAT_VERSION, name)
-            return cls(tuple(map(_step, stored["edits"])), stored.get("theme_count"))
-        except (KeyError, TypeError, AttributeError):
+            steps = tuple(map(_step, stored["edits"]))
+            if stored["format_version"] == 1:
+                sizes = [int(theme["documents"]) for theme in stored.get("themes", ()) if not theme["parent"]]
+                return cls(steps, clustered_unmerged=True, theme_sizes=tuple(sorted(sizes, reverse=True)))
+            return cls(
+                steps,
+                theme_count=stored.get("theme_count"),
+                keep_duplicates=bool(stored.get("keep_duplicates")),
+                decisions=DuplicateDecisions.from_json(stored.get("decisions") or NO_DECISIONS.to_json()),
+                clustered_unmerged=bool(stored.get("clustered_unmerged")),
+            )
+        except (KeyError, TypeError, ValueError, AttributeError):
             raise KpeError(f"{name} {_NO_EDITS}") from None
 
 

@@ -16,7 +16,11 @@ _LEAST_OVERLAP = 0.5
 
 def sample(branch: Branch, collection: EncodedCollection) -> str:
     """The lowest digests of a theme's texts, which find it again after rows are shuffled, added or renumbered."""
-    return " ".join(collection.keys[member][:8] for member in branch.members[:_SAMPLED])
+    return " ".join(sorted(_digests(branch, collection))[:_SAMPLED])
+
+
+def _digests(branch: Branch, collection: EncodedCollection) -> set[str]:
+    return {digest for member in branch.members.tolist() for digest in collection.digests[member]}
 
 
 def applied(
@@ -46,14 +50,17 @@ def applied(
 
 
 def _branch_like(wanted: str, root: Branch, collection: EncodedCollection) -> Branch:
-    ours = set(wanted.split())
+    """The theme with the best Jaccard index, among the records that are still there and that the sample covers."""
+    sampled = wanted.split()
+    highest = max(sampled) if len(sampled) == _SAMPLED else "f" * 8
+    ours = _digests(root, collection).intersection(sampled)
 
     def overlap(branch: Branch) -> float:
-        theirs = set(sample(branch, collection).split())
-        return len(ours & theirs) / len(ours | theirs)
+        theirs = {digest for digest in _digests(branch, collection) if digest <= highest}
+        return len(ours & theirs) / max(1, len(ours | theirs))
 
     if overlap(best := max(root.below(), key=overlap)) < _LEAST_OVERLAP:
-        raise KpeError("No theme has those documents any more. It applies again with the earlier number of themes.")
+        raise KpeError("No theme has those documents any more. It applies again with the earlier settings.")
     return best
 
 

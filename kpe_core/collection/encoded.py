@@ -12,6 +12,7 @@ from kpe_core.collection.listing import Listing, listings
 from kpe_core.collection.meaning import encoded, encoder_for, with_words
 from kpe_core.collection.phrases import phrase_keys
 from kpe_core.collection.request import MapRequest
+from kpe_core.collection.selection import RecordSelection
 from kpe_core.corpus.runner import text_key
 from kpe_core.documents.document import Document
 from kpe_core.progress import Progress, silent
@@ -27,6 +28,11 @@ class Encodings:
 
     model: str = ""
     by_text: Mapping[str, tuple[Listing, Floats]] = field(default_factory=dict)
+
+
+def short_digest(record: Document) -> str:
+    """What an edit keeps of a record."""
+    return text_key(record)[:8]
 
 
 def encode(
@@ -49,26 +55,31 @@ def encode(
 class EncodedCollection:
     """`documents` in the order of their `keys`, so that no result depends on the order of the input.
 
-    `places` has each one's place in the input. `vectors` are of unit length.
+    `places` has each one's place in the input. `vectors` are of unit length. `sampled_as` has, by id, the records
+    as stored edits know them, if they are now read differently.
     """
 
     title: str
+    selection: RecordSelection
     encodings: Encodings
     documents: tuple[Document, ...]
     keys: tuple[str, ...]
     places: Indices
     listings: tuple[Listing, ...]
     vectors: Floats
+    sampled_as: Mapping[str, Document] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, documents: Sequence[Document], encodings: Encodings, title: str) -> "EncodedCollection":
-        """From the documents in the order of the input."""
+    def of(cls, selection: RecordSelection, encodings: Encodings, title: str) -> "EncodedCollection":
+        """The selected documents, all of which have `encodings`."""
+        documents = selection.documents
         keys = [text_key(document) for document in documents]
         order = sorted(range(len(documents)), key=lambda place: (keys[place], documents[place].id))
         listed, vectors = zip(*(encodings.by_text[keys[place]] for place in order), strict=True)
         texts = [documents[place].full_text for place in order]
         return cls(
             title=title,
+            selection=selection,
             encodings=encodings,
             documents=tuple(documents[place] for place in order),
             keys=tuple(keys[place] for place in order),
@@ -76,6 +87,12 @@ class EncodedCollection:
             listings=listed,
             vectors=with_words(np.array(vectors, dtype=np.float64), texts, [listing.language for listing in listed]),
         )
+
+    @cached_property
+    def digests(self) -> list[list[str]]:
+        """For each document, those of its records. Edits know a theme by them, however its records are merged."""
+        works = (self.selection.merged[document.id] for document in self.documents)
+        return [[short_digest(self.sampled_as.get(record.id, record)) for record in records] for records in works]
 
     @cached_property
     def originals(self) -> Indices:

@@ -1,17 +1,19 @@
 """The use case of mapping: from records and a request to a map with its notices."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
+from kpe_core.collection.branches import grown
+from kpe_core.collection.earlier_themes import as_first_read, carried_over, earlier_count
 from kpe_core.collection.encoded import EncodedCollection, Encodings, encode
-from kpe_core.collection.request import MOST_DOCUMENTS, MapRequest
+from kpe_core.collection.request import MOST_DOCUMENTS, MapRequest, check_size
+from kpe_core.collection.selection import RecordSelection, select_records
+from kpe_core.collection.sources import CollectionSource
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.documents.document import Document
-from kpe_core.documents.reading import ReadOptions
-from kpe_core.documents.sources import STANDARD_INPUT, load_corpus
+from kpe_core.documents.duplicates.merging import merged_quietly
 from kpe_core.notices import collecting, tell, warn
 from kpe_core.progress import Progress, silent
 
@@ -19,18 +21,21 @@ _MOST_WARNINGS = 5
 
 
 def map_collection(
-    request: MapRequest,
-    records: Iterable[Document],
-    title: str,
-    *,
-    known: Encodings | None = None,
-    progress: Progress = silent,
+    request: MapRequest, source: CollectionSource, *, known: Encodings | None = None, progress: Progress = silent
 ) -> ThemeMap:
-    """The map of `records`. If they are read lazily, its notices include those of their reading."""
+    """The map of a collection. No model runs on a text that is `known`."""
     with collecting() as notices:
-        documents = list(islice(records, MOST_DOCUMENTS + 1))
-        collection = encode_collection(request, documents, title, known=known, progress=progress)
-    theme_map = ThemeMap(collection, request, notices=notices)
+        collection = encode_collection(request, source, known=known, progress=progress)
+    clustered = None
+    if earlier_documents := _clustered_before(request, collection.selection):
+        encodings = encode(request, earlier_documents, collection.encodings, progress)
+        earlier = EncodedCollection.of(RecordSelection.of_all(earlier_documents), encodings, source.title)
+        if request.themes is None and request.edits.theme_sizes:
+            request = replace(request, themes=earlier_count(earlier, request.edits))
+        if request.edits.clustered_unmerged:
+            collection = replace(collection, sampled_as={record.id: record for record in earlier_documents})
+        clustered = carried_over(grown(earlier, request.themes), earlier, collection)
+    theme_map = ThemeMap(collection, request, notices=notices, clustered=clustered)
     for notice in theme_map.edit_notices:
         tell(notice)
     return theme_map
@@ -38,19 +43,33 @@ def map_collection(
 
 def encode_collection(
     request: MapRequest,
-    documents: Sequence[Document],
-    title: str,
+    source: CollectionSource,
     *,
     known: Encodings | None = None,
+    check: Callable[[Sequence[Document]], None] = lambda documents: None,
     progress: Progress = silent,
 ) -> EncodedCollection:
-    """The first half of mapping, which the disk of a corpus shares. No model runs on a text that is `known`."""
-    request.check(documents)
-    encodings = encode(request, documents, known, progress)
+    """The first half of mapping, which the disk of a corpus shares. Its own `check` runs before any model."""
+    check_size(records := list(islice(source.records, MOST_DOCUMENTS + 1)))
+    selection = select_records(request, records, published=source.published)
+    request.check(selection.documents)
+    check(selection.documents)
+    encodings = encode(request, selection.documents, known, progress)
     progress(0, 0, "Comparing the documents")
-    collection = EncodedCollection.of(documents, encodings, title)
+    collection = EncodedCollection.of(selection, encodings, source.title)
     _warn_of_documents(collection)
     return collection
+
+
+def _clustered_before(request: MapRequest, selection: RecordSelection) -> Sequence[Document]:
+    """The documents to find the themes on, if those are not the ones to map. A decision about a pair moves no theme."""
+    if request.edits.clustered_unmerged:
+        return as_first_read(selection.records, request.edits)
+    if not request.decisions or request.keep_duplicates:
+        return []
+    mapped = {id for document in selection.documents for id in selection.ids_of(document.id)}
+    works = [work for work in merged_quietly(selection.records).documents if work.id in mapped]
+    return works if len({work.full_text for work in works}) >= (request.themes or 1) else []
 
 
 def _warn_of_documents(collection: EncodedCollection) -> None:
@@ -62,15 +81,3 @@ def _warn_of_documents(collection: EncodedCollection) -> None:
     for warning in sorted(ids, key=lambda warning: -len(ids[warning]))[:_MOST_WARNINGS]:
         first, *others = ids[warning]
         warn(f"{first} and {len(others):,} more: {warning}" if others else f"{first}: {warning}")
-
-
-def read_records(paths: Sequence[str], options: ReadOptions, ignore: Sequence[Path] = ()) -> Iterator[Document]:
-    """The records of files, folders or named corpora, lazily. No more is read than shows that they are too many."""
-    limit = min(options.limit or MOST_DOCUMENTS + 1, MOST_DOCUMENTS + 1)
-    yield from load_corpus(paths, replace(options, limit=limit, labelled=False, whole_rows=True), ignore=ignore)
-
-
-def title_of(paths: Sequence[str]) -> str:
-    """A title for the collection in these files."""
-    names = ["standard input" if path == STANDARD_INPUT else Path(path).resolve().name for path in paths]
-    return f"{names[0]}, {names[1]} and {len(names) - 2} more" if len(names) > 2 else ", ".join(names)

@@ -15,6 +15,18 @@ from kpe_core.extraction.sheets import unused, wide_rows
 from kpe_core.output.tables import printable, text_table
 
 DIRECTIONS = {1: "rising", 0: "no clear change", -1: "falling"}
+_ADDED_COLUMNS = (
+    "theme",
+    "theme name",
+    "subtheme",
+    "subtheme name",
+    "fit",
+    "fits badly",
+    "x",
+    "y",
+    "duplicate_of",
+    "left out",
+)
 
 
 def theme_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
@@ -47,6 +59,7 @@ def document_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
         records.append(
             {
                 "id": theme_map.collection.documents[number].id,
+                "records": theme_map.collection.selection.ids_of(theme_map.collection.documents[number].id),
                 "theme": theme_map.themes[home.top].id,
                 "subtheme": home.id if home.parent else None,
                 "x": x,
@@ -86,6 +99,7 @@ def group_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
             "column": group.column,
             "value": group.value,
             "documents": len(group.members),
+            "others": group.others,
             "themes": [{"id": theme_map.themes[number].id, **vars(test)} for number, test in group.themes.items()],
             "phrases": [
                 {"text": theme_map.phrases.all[number].text, **vars(test)} for number, test in group.phrases.items()
@@ -113,6 +127,18 @@ def _over_time(theme_map: ThemeMap, members: Iterable[int], test: Contrast | Non
     return {"years": _years(theme_map, members), "trend": trend}
 
 
+def counts_of(theme_map: ThemeMap) -> dict[str, Any] | None:
+    """PRISMA's counts, and how many works are mapped. A published corpus has none."""
+    selection = theme_map.collection.selection
+    return selection.counts and selection.counts.to_json() | {"mapped": len(selection.documents)}
+
+
+def left_out_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
+    """The works that are in no theme, and why."""
+    selection = theme_map.collection.selection
+    return [{"id": id, "records": selection.ids_of(id), "reason": why} for id, why in selection.left_out.items()]
+
+
 def warnings_of(theme_map: ThemeMap) -> list[str]:
     """The notices that may change how the map should be read."""
     return [notice.message for notice in theme_map.notices if notice.level == "warning"]
@@ -129,6 +155,8 @@ def as_json(theme_map: ThemeMap) -> bytes:
         "recent_since": theme_map.trends and theme_map.trends.since,
         "groups": group_records(theme_map),
         **theme_map.edits.to_json(),
+        "counts": counts_of(theme_map),
+        "left_out": left_out_records(theme_map),
         "model": theme_map.collection.encodings.model,
         "warnings": warnings_of(theme_map),
     }
@@ -136,21 +164,31 @@ def as_json(theme_map: ThemeMap) -> bytes:
 
 
 def table_rows(theme_map: ThemeMap) -> Iterator[list[object]]:
-    """The header, then a row a document: the input's own columns, its keyphrases, and its place in the map."""
-    records, names = document_records(theme_map), {theme.id: theme.name for theme in theme_map.themes}
-    documents = (_with_row(theme_map.collection.documents[n]) for n in theme_map.collection.places.argsort())
-    listed = ([PhraseRecord(text=text, score=0, spans=[]) for text in record["phrases"]] for record in records)
-    rows = wide_rows(
-        (document, ExtractionRecord(id=document.id, keyphrases=phrases, warnings=[]))
-        for document, phrases in zip(documents, listed, strict=True)
-    )
+    """The header, then a row for every row of the input: its columns, and its work's keyphrases and place."""
+    selection = theme_map.collection.selection
+    mapped = {document["id"]: document for document in document_records(theme_map)}
+    names = {theme.id: theme.name for theme in theme_map.themes}
+    work_of = {record.id: work for work, records in selection.merged.items() for record in records}
+
+    def extraction(id: str) -> ExtractionRecord:
+        texts = mapped[work_of[id]]["phrases"] if work_of[id] in mapped else []
+        phrases = [PhraseRecord(text=text, score=0, spans=[]) for text in texts]
+        return ExtractionRecord(id=id, keyphrases=phrases, warnings=[])
+
+    def place(work: str) -> list[object]:
+        if not (document := mapped.get(work)):
+            return ["", "", "", "", None, "", None, None]
+        theme, subtheme = document["theme"], document["subtheme"]
+        fit = document["fit"], "yes" if document["fits_badly"] else "no"
+        return [theme, names[theme], subtheme or "", names.get(subtheme, ""), *fit, document["x"], document["y"]]
+
+    rows = wide_rows((_with_row(record), extraction(record.id)) for record in selection.records)
     header = next(rows)
     taken = {str(name).casefold() for name in header}
-    ours = ("theme", "theme name", "subtheme", "subtheme name", "fit", "fits badly", "x", "y")
-    yield [*header, *(unused(name, taken, "map") for name in ours)]
-    for row, record in zip(rows, records, strict=True):
-        themes = record["theme"], names[record["theme"]], record["subtheme"] or "", names.get(record["subtheme"], "")
-        yield [*row, *themes, record["fit"], "yes" if record["fits_badly"] else "no", record["x"], record["y"]]
+    yield [*header, *(unused(name, taken, "map") for name in _ADDED_COLUMNS)]
+    for row, record in zip(rows, selection.records, strict=True):
+        work = work_of[record.id]
+        yield [*row, *place(work), "" if work == record.id else work, selection.left_out.get(work, "")]
 
 
 def _with_row(document: Document) -> Document:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from kpe_core.collection.edit_files import SavedEdits
 from kpe_core.documents.document import Document
+from kpe_core.documents.duplicates.decisions import NO_DECISIONS, DuplicateDecisions
 from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
 
@@ -17,7 +18,8 @@ MOST_THEMES = 200
 class MapRequest:
     """`method` lists the keyphrases. Without a number of `themes`, the map has that of its `edits`, or finds one.
 
-    `columns` are the columns of the input that a page made for sharing may hold.
+    `columns` are the columns of the input that a page made for sharing may hold. Duplicates are merged, as the
+    user's `decisions` about pairs say, unless the request or its edits say to keep them.
     """
 
     method: str = methods.DEFAULT
@@ -25,23 +27,21 @@ class MapRequest:
     themes: int | None = None
     edits: SavedEdits = field(default_factory=SavedEdits)
     columns: Sequence[str] = ()
+    keep_duplicates: bool = False
+    decisions: DuplicateDecisions = NO_DECISIONS
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", (self.columns,) if isinstance(self.columns, str) else tuple(self.columns))
         if self.themes is None:
             object.__setattr__(self, "themes", self.edits.theme_count)
+        if self.edits.keep_duplicates:
+            object.__setattr__(self, "keep_duplicates", True)
+        if not self.decisions:
+            object.__setattr__(self, "decisions", self.edits.decisions)
 
     def check(self, documents: Sequence[Document]) -> None:
         """Refuse what cannot be mapped, before any model runs."""
-        if not documents:
-            raise KpeError("There are no documents to map. Give a table, an export or a folder of them.")
-        if len(documents) > MOST_DOCUMENTS:
-            raise KpeError(f"There are more than {MOST_DOCUMENTS:,} documents, a map's limit. Map a part of them.")
-        if (characters := sum(len(document.full_text) for document in documents)) > MOST_CHARACTERS:
-            raise KpeError(
-                f"The documents have {characters:,} characters; a map's limit is {MOST_CHARACTERS:,}. "
-                "Map a part of them, or only their abstracts."
-            )
+        check_size(documents)
         most = min(MOST_THEMES, len({document.full_text for document in documents}))
         if self.themes is not None and self.themes not in range(1, most + 1):
             why = "the limit" if most == MOST_THEMES else "the number of different texts"
@@ -49,6 +49,19 @@ class MapRequest:
         offered = column_names(documents)
         if unknown := [name for name in self.columns if name not in offered]:
             raise KpeError(f"`columns=` names {unknown[0]!r}, which is no column. Choose from: {', '.join(offered)}.")
+
+
+def check_size(documents: Sequence[Document]) -> None:
+    """Refuse no documents, and more than a map takes."""
+    if not documents:
+        raise KpeError("There are no documents to map. Give a table, an export or a folder of them.")
+    if len(documents) > MOST_DOCUMENTS:
+        raise KpeError(f"There are more than {MOST_DOCUMENTS:,} documents, a map's limit. Map a part of them.")
+    if (characters := sum(len(document.full_text) for document in documents)) > MOST_CHARACTERS:
+        raise KpeError(
+            f"The documents have {characters:,} characters; a map's limit is {MOST_CHARACTERS:,}. "
+            "Map a part of them, or only their abstracts."
+        )
 
 
 def column_names(documents: Sequence[Document]) -> list[str]:

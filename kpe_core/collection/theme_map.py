@@ -55,11 +55,15 @@ class Trends:
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """The documents with one `value` in a `column`, and what they have more often than chance explains."""
+    """The documents with one `value` in a `column`, and what they have more often than chance explains.
+
+    They are compared with the `others` that have a value there, so a blank cell is on neither side.
+    """
 
     column: str
     value: str
     members: Indices
+    others: int
     themes: dict[int, Contrast]
     phrases: dict[int, Contrast]
 
@@ -79,7 +83,12 @@ class ThemeMap:
         clustered: Branch | None = None,
     ) -> None:
         self.collection, self.request, self.input_notices = collection, request, tuple(notices)
-        self.edits = replace(request.edits, theme_count=request.themes)
+        self.edits = replace(
+            request.edits,
+            theme_count=request.themes,
+            keep_duplicates=request.keep_duplicates,
+            decisions=request.decisions,
+        )
         self.clustered = clustered or grown(collection, request.themes)
         root, replacements, self.skipped = applied(self.edits.steps, self.clustered, collection)
         self.phrases = gathered(collection.listings, collection.phrase_keys, replacements)
@@ -203,7 +212,7 @@ class ThemeMap:
             for value, members in groups.items():
                 rest = np.setdiff1d(np.flatnonzero(known), members)
                 tested = (contrasts(having, members, rest, tests=len(groups)) for having in (self.membership, common))
-                described.append(Group(column, value, members, *map(_telling, tested)))
+                described.append(Group(column, value, members, len(rest), *map(_telling, tested)))
         return described
 
 

@@ -1,7 +1,7 @@
 """Many documents and their commonest keyphrases in one disk, each near those that mean the like."""
 
 import base64
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from kpe_core.collection.mapping import encode_collection
 from kpe_core.collection.meaning import unit
 from kpe_core.collection.phrases import Phrase, gathered
 from kpe_core.collection.request import MapRequest
+from kpe_core.collection.sources import CollectionSource
 from kpe_core.disk.one_document import require_ball
 from kpe_core.disk.picture import DiskLayout, Mark, Neighbours, Picture, neighbours_of, shortened
 from kpe_core.documents.document import Document
@@ -37,24 +38,19 @@ _SHELL = 0.5  # Where directions of meaning stand in the ball. On one shell, dis
 
 
 def draw_corpus(
-    request: MapRequest,
-    records: Iterable[Document],
-    title: str,
-    *,
-    layout: str = LAYOUTS[0],
-    progress: Progress = silent,
+    request: MapRequest, source: CollectionSource, *, layout: str = LAYOUTS[0], progress: Progress = silent
 ) -> Picture:
-    """The use case of the disk of a corpus. If the `records` are read lazily, it has the notices of their reading."""
+    """The use case of the disk of a corpus."""
     require_ball(request.method)
     with collecting() as notices:
-        documents = list(records)
-        if len(documents) > MOST_DOCUMENTS:
-            raise KpeError(
-                f"There are more than {MOST_DOCUMENTS:,} documents, a disk's limit. Draw a part of them, or make a map."
-            )
-        collection = encode_collection(request, documents, title, progress=progress)
+        collection = encode_collection(request, source, check=_check_size, progress=progress)
         picture = _corpus_picture(collection, layout == "umap", progress)
     return replace(picture, notices=tuple(notices), shared_columns=tuple(request.columns))
+
+
+def _check_size(documents: Sequence[Document]) -> None:
+    if len(documents) > MOST_DOCUMENTS:
+        raise KpeError(f"There are more than {MOST_DOCUMENTS:,} documents, a disk's limit. Draw a part, or make a map.")
 
 
 def _corpus_picture(collection: EncodedCollection, umap: bool, progress: Progress) -> Picture:
@@ -77,7 +73,7 @@ def _corpus_picture(collection: EncodedCollection, umap: bool, progress: Progres
         disk = np.concatenate([disk, _amid(disk, phrases)])
     near = neighbours_of(true)
     marks = [
-        _document_mark(collection.documents[n], [len(drawn) + n for n in listed if n < len(phrases)], others)
+        _document_mark(collection, n, [len(drawn) + n for n in listed if n < len(phrases)], others)
         for n, listed, others in zip(drawn, keyphrases.by_document, near, strict=False)
     ]
     marks += [
@@ -115,13 +111,15 @@ def _amid(disk: Floats, phrases: Sequence[Phrase]) -> Floats:
     return np.asarray(ball.mobius_add(middles, _STEP * torch.stack([turns.cos(), turns.sin()], dim=1)))
 
 
-def _document_mark(document: Document, links: list[int], neighbours: Neighbours) -> Mark:
+def _document_mark(collection: EncodedCollection, number: int, links: list[int], neighbours: Neighbours) -> Mark:
+    document = collection.documents[number]
     return Mark(
         kind="document",
         text=shortened(document.title or document.text, 90),
         sentence=(shortened(document.text, 220), "", ""),
         columns={"id": document.id} | {name: shortened(value, 60) for name, value in document.columns.items()},
         whole=document.full_text,
+        records=collection.selection.ids_of(document.id),
         links=tuple(links),
         neighbours=neighbours,
     )

@@ -1,6 +1,6 @@
 """A picture in the disk, and the data that the browser draws it from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
@@ -19,7 +19,8 @@ class Mark:
 
     A phrase of one document has its `distance` to it, its `rank` in the list of keyphrases (None if it is drawn only
     as part of a longer phrase), and its `sentence` as (before, phrase, after); it links to its sub-phrases.
-    Among many documents, a document and its keyphrases link to each other, and a document has its `whole` text.
+    Among many documents, a document and its keyphrases link to each other, and a document has its `whole` text
+    and the ids of its `records`.
     `neighbours` are the marks nearest in meaning, with their distances.
     """
 
@@ -32,6 +33,7 @@ class Mark:
     sentence: tuple[str, str, str] | None = None
     columns: Mapping[str, str] | None = None
     whole: str | None = None
+    records: Sequence[str] | None = None
     links: tuple[int, ...] = ()
     neighbours: Neighbours = ()
 
@@ -98,6 +100,7 @@ class Picture:
         marks = [_given(mark) for mark in self.marks]
         for mark in marks:
             if "columns" in mark and not every_column:
+                mark.pop("records", None)
                 mark["columns"] = {name: cell for name, cell in mark["columns"].items() if name in self.shared_columns}
         return {
             "title": self.title,

@@ -34,6 +34,7 @@ def as_json(picture: Picture) -> bytes:
                 "columns": mark.columns and {n: v for n, v in mark.columns.items() if is_shared(n, v)},
             }
         )
+        | ({"id": mark.records[0], "records": mark.records} if mark.records else {})
         for mark, (x, y) in zip(picture.marks, picture.layout.disk.tolist(), strict=True)
     ]
     result = {

@@ -103,13 +103,22 @@ def scene_of(theme_map: ThemeMap) -> dict[str, Any]:
 
 def unshared_of(theme_map: ThemeMap) -> dict[str, Any]:
     """All columns and their groups, which the app shows beside the scene and never saves with it."""
-    columns = [{"id": document.id, **document.columns} for document in theme_map.collection.documents]
+    columns = []
+    for document in theme_map.collection.documents:
+        _, *copies = theme_map.collection.selection.ids_of(document.id)
+        columns.append({"id": document.id, "merged with": ", ".join(copies), **document.columns})
     return {"columns": columns, "groups": list(map(_group, theme_map.groups))}
 
 
 def _group(group: Group) -> dict[str, Any]:
     tests = {"themes": _tests(group.themes), "phrases": _tests(group.phrases)}
-    return {"column": group.column, "value": group.value, "members": group.members.tolist(), **tests}
+    return {
+        "column": group.column,
+        "value": group.value,
+        "members": group.members.tolist(),
+        "others": group.others,
+        **tests,
+    }
 
 
 def _tests(tested: dict[int, Contrast]) -> list[dict[str, Any]]:

@@ -1,14 +1,18 @@
 """Maps in a workspace. A collection's edits serve all its maps, whatever the method, and are deleted with it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from kpe_core.collection.edit_files import SavedEdits
 from kpe_core.collection.request import MapRequest
+from kpe_core.collection.sources import CollectionSource
 from kpe_core.documents.document import Document
-from kpe_core.documents.sources import report, tell
+from kpe_core.documents.reading import ReadOptions
+from kpe_core.documents.sources import Gathered, report, tell
 from kpe_core.errors import KpeError
-from kpe_core.workspace import results
+from kpe_core.progress import Progress
+from kpe_core.workspace import library, results
 from kpe_core.workspace.collections import CorpusChoice
 
 if TYPE_CHECKING:
@@ -17,24 +21,50 @@ if TYPE_CHECKING:
 _EDITS = "map edits"
 
 
-def records_of(corpus: CorpusChoice) -> Iterator[Document]:
-    """The records of `corpus`, lazily, after the notices that their reading gave."""
-    if corpus.uploaded:
-        for note in corpus.reading().notes:
+def source_of(corpus: CorpusChoice) -> CollectionSource:
+    """The records of `corpus`, with every row in its place, under its present name."""
+    if not corpus.item:
+        return CollectionSource(corpus.load(), corpus.name, published=True)
+
+    def records() -> Iterator[Document]:
+        reading = _reading(corpus)
+        for note in reading.notes:
             tell(note)
-        for problem in corpus.reading().problems:
+        for problem in reading.problems:
             report(problem)
-    yield from corpus.load()
+        yield from reading.documents
+
+    item = library.find(corpus.workspace, corpus.item)
+    return CollectionSource(records(), item.name if item else corpus.name)
+
+
+def _reading(corpus: CorpusChoice) -> Gathered:
+    options = ReadOptions(labelled=False, whole_rows=True, every_row=True, **corpus.options)  # type: ignore[arg-type]
+    return library.read(corpus.workspace, str(corpus.item), options)
+
+
+def encode_for_map(corpus: CorpusChoice, method: str, progress: Progress) -> dict[str, Any]:
+    """What a job keeps of a map. It covers the copies too, so that undoing a merge needs no model."""
+    from kpe_core.collection.encoded import encode
+    from kpe_core.collection.mapping import encode_collection
+    from kpe_core.collection.stored import stored
+
+    request = MapRequest(method=method)
+    collection = encode_collection(request, source_of(corpus), progress=progress)
+    copies = [record for document in collection.documents for record in collection.selection.merged[document.id]]
+    return stored(encode(request, copies, collection.encodings, progress))
 
 
 def open_map(result: results.StoredResult, request: MapRequest) -> "ThemeMap":
-    """The map whose encodings a job has kept."""
+    """The map whose encodings a job has kept. One of format 1 keeps the themes that it had with its duplicates."""
     from kpe_core.collection.mapping import map_collection
     from kpe_core.collection.stored import restored
 
     corpus = CorpusChoice.of(result.workspace, result.arguments["corpus"])
     known = restored(result.value, corpus.load(), corpus.name)
-    return map_collection(request, records_of(corpus), corpus.name, known=known)
+    if result.value["format_version"] == 1 and not request.edits.steps:
+        request = replace(request, edits=replace(request.edits, clustered_unmerged=True))
+    return map_collection(request, source_of(corpus), known=known)
 
 
 def edits_of(corpus: CorpusChoice) -> SavedEdits:

@@ -53,7 +53,8 @@ def test_several_files_make_one_map(kpe, tmp_path):
 
 def test_a_column_of_texts_with_empty_cells_keeps_its_rows():
     texts = pd.Series([*(document.text for document in read("demo", limit=3)), None, ""])
-    assert [own["id"] for own in collection_map(texts, method=METHOD).documents] == ["1", "2", "3", "4", "5"]
+    table = collection_map(texts, method=METHOD).table()
+    assert table["id"].tolist() == ["1", "2", "3", "4", "5"] and table["left out"].tolist()[2:4] == ["", "no text"]
     for wrong, message in (
         (texts.to_frame(), "Cannot map a DataFrame"),
         ([7], "Item 1 is a int"),

@@ -8,6 +8,7 @@ from kpe_core.collection.encoded import Encodings
 from kpe_core.collection.listing import Listing
 from kpe_core.collection.mapping import map_collection
 from kpe_core.collection.request import MapRequest
+from kpe_core.collection.sources import CollectionSource
 from kpe_core.corpus.runner import text_key
 from kpe_core.documents.document import Document, Origin
 
@@ -51,7 +52,7 @@ def mapped():
     def map_rows(rows, themes=None, edits=None, **options):
         known = Encodings("nobody", {text_key(document): (listing, vector) for document, listing, vector in rows})
         request = MapRequest(themes=themes, edits=edits or SavedEdits(), **options)
-        return map_collection(request, [document for document, _, _ in rows], "Planted", known=known)
+        return map_collection(request, CollectionSource([document for document, _, _ in rows], "Planted"), known=known)
 
     return map_rows
 

@@ -57,3 +57,10 @@ def test_columns_as_people_fill_them_make_groups():
         "authors": {"Diaz": 10, "Lind": 3, "Okafor": 3},
         "cited": {"above 7": 8, "up to 7": 8},
     }
+
+
+@pytest.mark.parametrize("both", ["NL|BE", "NL | BE", "NL; BE", "NL, BE", "NL/BE", "['NL', 'BE']", '["NL","BE"]'])
+def test_a_cell_s_values_are_parted_but_a_name_is_not(both):
+    cells = ["NL", "BE", both, both, *["Korea, Republic of"] * 3]
+    [(_, _, groups)] = columns_of([Document(text="", columns={"country": cell}) for cell in cells])
+    assert {value: len(members) for value, members in groups.items()} == {"NL": 3, "BE": 3, "Korea, Republic of": 3}

@@ -105,3 +105,9 @@ def test_a_saved_map_brings_back_its_number_of_themes(rows, mapped, tmp_path):
     (path := tmp_path / "map.json").write_bytes(as_json(edited))
     assert theme_records(mapped(rows, None, read_edits(path))) == theme_records(edited)
     assert len(mapped(rows, 3, read_edits(path)).tops) == 3
+
+
+@pytest.mark.parametrize(("first", "second"), [("1", "2"), ("4", "1"), ("1", "4"), ("3", "4"), ("1.1", "1.2")])
+def test_a_merge_keeps_both_names(planted, first, second):
+    named = planted.edited("rename", [first], name="Alpha").edited("rename", [second], name="Beta")
+    assert {"Alpha", "Beta"} <= {theme.name for theme in named.edited("merge", [first, second]).themes}

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -14,6 +15,7 @@ import pytest
 import rdflib
 from PIL import Image
 from rdflib.namespace import RDF, SKOS
+from scipy.spatial.distance import pdist
 
 from kpe_core import KpeError
 from kpe_core.plotting.map_file import map_file
@@ -58,16 +60,19 @@ def test_vosviewer_s_links_count_shared_documents(edited):
 def test_in_the_graphml_every_document_leads_up_to_the_collection(edited):
     graph = nx.read_graphml(io.BytesIO(map_file(edited, "graphml")))
     tree = graph.edge_subgraph((a, b) for a, b, kind in graph.edges(data="kind") if kind == "part of")
+    [node] = [node for node, id in graph.nodes(data="identifier") if id == "banks-0"]
     assert nx.is_arborescence(tree.reverse()) and len(tree) == len(edited.themes) + 150
-    assert "theme 2" in nx.descendants(tree, "document banks-0") and graph.nodes["theme 2"]["label"] == NAME
+    assert "theme-2" in nx.descendants(tree, node) and graph.nodes["theme-2"]["label"] == NAME
+    assert all(re.fullmatch(r"[\w.-]+", node) for node in graph)  # The schema asks for an NMTOKEN.
     assert "overfishing" not in dict(graph.nodes(data="label")).values()
 
 
 def test_the_skos_has_variants_broader_terms_and_themes(edited):
     graph = rdflib.Graph().parse(data=map_file(edited, "skos"), format="xml")
     labelled = {str(label): own for own, label in graph.subject_objects(SKOS.prefLabel)}
-    assert (labelled["coral reefs"], SKOS.altLabel, rdflib.Literal("Coral reef")) in graph
+    assert (labelled["coral reefs"], SKOS.altLabel, rdflib.Literal("Coral reef", lang="en")) in graph
     assert (labelled["coral reefs"], SKOS.broader, labelled["reef"]) in graph
+    assert (labelled["Planted"], SKOS.hasTopConcept, labelled["reef"]) in graph
     assert (labelled[NAME], SKOS.member, labelled["inflation"]) in graph and "overfishing" not in labelled
     assert all((other, RDF.type, None) in graph for other in graph.objects(None, SKOS.member | SKOS.narrower))
 
@@ -106,3 +111,16 @@ def test_a_file_for_sharing_holds_only_the_columns_that_were_chosen(rows, mapped
     assert '"value":"North"' in page and "example.org" not in page
     with pytest.raises(KpeError, match="Choose from: id, email"):
         mapped(private, columns=["plaice"])
+
+
+def test_vosviewer_gets_distinct_points_sub_themes_and_plain_labels(rows, mapped):
+    def with_omics(document, listing, vector):
+        return document, replace(listing, phrases={**listing.phrases, "-omics": [], "a\u202eb": []}), vector
+
+    theme_map = mapped([with_omics(*row) for row in rows])
+    with zipfile.ZipFile(io.BytesIO(map_file(theme_map, "vosviewer"))) as archive:
+        lines = archive.read("map-subthemes.txt").decode().splitlines()
+    items = {item["label"]: item for item in csv.DictReader(lines, delimiter="\t")}
+    assert pdist([[float(item["x"]), float(item["y"])] for item in items.values()]).min() > 0.05
+    assert items["bleaching"]["cluster"] != items["overfishing"]["cluster"] and {"-omics", "ab"} <= set(items)
+    assert "\u202e" not in map_file(theme_map, "graphml").decode()

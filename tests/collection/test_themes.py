@@ -54,12 +54,14 @@ def test_each_document_lies_in_its_own_theme_s_circle_and_in_no_other(planted):
     assert ((gaps < layout.radii[ends, None]) == (planted.homes == ends[:, None])).all()
 
 
-def test_a_stray_and_an_empty_text_are_kept_and_marked_and_copies_stay_together(rows, mapped):
+def test_a_stray_is_marked_an_empty_text_is_left_out_and_kept_copies_stay_together(rows, mapped):
     stray = Document(id="stray", text="Knitting socks."), Listing({}, {}), np.eye(24)[20]
     empty = Document(id="empty", text=""), Listing({}, {}), np.zeros(24)
     copies = [(replace(rows[0][0], id=f"copy{number}"), *rows[0][1:]) for number in range(40)]
-    records = {own["id"]: own for own in document_records(mapped([*rows, stray, empty, *copies], 4))}
-    assert [id for id, own in records.items() if own["fits_badly"]] == ["stray", "empty"]
+    records = {
+        own["id"]: own for own in document_records(mapped([*rows, stray, empty, *copies], 4, keep_duplicates=True))
+    }
+    assert [id for id, own in records.items() if own["fits_badly"]] == ["stray"] and "empty" not in records
     assert {records[f"copy{number}"]["subtheme"] for number in range(40)} == {records["reefs-0"]["subtheme"]}
 
 

@@ -10,6 +10,7 @@ import torch
 
 from kpe_core import Extractor, KpeError, disk_figure, hierarchy
 from kpe_core.collection.request import MapRequest
+from kpe_core.collection.sources import CollectionSource
 from kpe_core.disk.many_documents import MOST_DOCUMENTS, draw_corpus, restored, stored
 from kpe_core.disk.one_document import document_picture
 from kpe_core.documents.document import Document
@@ -100,7 +101,9 @@ def test_a_text_with_hardly_any_phrase_is_drawn(text, phrases):
 def test_any_number_of_documents_is_drawn_with_their_phrases(count):
     documents = [*load_corpus("demo")[:count], Document(text="It is so.")]
     reports = []
-    picture = draw_corpus(MapRequest(method=SMALL), documents, "", progress=lambda *at: reports.append(at))
+    picture = draw_corpus(
+        MapRequest(method=SMALL), CollectionSource(documents, ""), progress=lambda *at: reports.append(at)
+    )
     assert [mark.whole for mark in picture.marks[:count]] == [document.full_text for document in documents[:count]]
     assert reports[-1] == (0, 0, "Laying out the disk")
     again = restored(json.loads(json.dumps(stored(picture))))
@@ -115,7 +118,10 @@ def test_the_command_draws_many_documents_beside_those_of_their_topic(kpe):
     status, output, _ = kpe("disk", "demo", "--method", SMALL)
     found = json.loads(output)
     assert status == 0 and found.keys() == {"format_version", "curvature", "points", "neighbour_recall", "warnings"}
-    assert all(point.keys() == {"text", "x", "y", "distance", "kind", "columns"} for point in found["points"])
+    assert all(
+        point.keys() - {"id", "records"} == {"text", "x", "y", "distance", "kind", "columns"}
+        for point in found["points"]
+    )
     documents = [point for point in found["points"] if point["kind"] == "document"]
     near = nearest(disk_distances(np.array([[own["x"], own["y"]] for own in documents]), c=1), 3)
     topics = np.array([own["columns"]["topic"] for own in documents])
@@ -152,12 +158,14 @@ def test_a_method_without_a_ball_is_refused():
 def test_more_documents_than_a_disk_takes_are_refused():
     documents = [Document(id=str(number), text=f"Reef {number}.") for number in range(MOST_DOCUMENTS + 1)]
     with pytest.raises(KpeError, match="more than 2,000 documents"):
-        draw_corpus(MapRequest(method=SMALL), documents, "")
+        draw_corpus(MapRequest(method=SMALL), CollectionSource(documents, ""))
 
 
 def test_a_disk_for_sharing_holds_only_the_columns_that_were_chosen():
     columns = {"email": "desk@example.org", "ward": "Geriatrics"}
     documents = [replace(document, columns=columns) for document in load_corpus("demo")[:3]]
-    picture = draw_corpus(MapRequest(method=SMALL), documents, "")
+    picture = draw_corpus(MapRequest(method=SMALL), CollectionSource(documents, ""))
     assert b"example.org" not in as_html(picture) + as_json(picture) and b"Geriatrics" not in as_html(picture)
-    assert b"Geriatrics" in as_html(draw_corpus(MapRequest(method=SMALL, columns=["ward"]), documents, ""))
+    assert b"Geriatrics" in as_html(
+        draw_corpus(MapRequest(method=SMALL, columns=["ward"]), CollectionSource(documents, ""))
+    )

@@ -1,21 +1,25 @@
 """What the Map and disk pages keep in a workspace."""
 
+import gzip
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from kpe_core import KpeError
+from kpe_core import KpeError, collection_map
 from kpe_core.collection import listing, stored
-from kpe_core.collection.edit_files import MapEdit, SavedEdits
+from kpe_core.collection.edit_files import MapEdit, SavedEdits, read_edits
 from kpe_core.collection.encoded import encode
+from kpe_core.collection.records import document_records, theme_records
 from kpe_core.collection.request import MapRequest
 from kpe_core.corpus.runner import text_key
 from kpe_core.disk.many_documents import restored
 from kpe_core.documents.document import Document
+from kpe_core.plotting.disk_file import as_html
 from kpe_core.workspace import library, results
 from kpe_core.workspace.collections import CorpusChoice
-from kpe_core.workspace.maps import edits_of, keep_edits
+from kpe_core.workspace.maps import edits_of, keep_edits, open_map
 from kpe_core.workspace.store import Workspace
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -72,3 +76,45 @@ def test_edits_stay_with_their_collection_and_are_deleted_with_it(tmp_path):
     assert edits_of(again) == EDITS and edits_of(CorpusChoice(workspace=workspace, name="demo")) == SavedEdits()
     library.delete(again.workspace, item)
     assert edits_of(again) == SavedEdits() and not list((tmp_path / "files").iterdir())
+
+
+def released(name):
+    """``map-1`` has a search with five duplicates, of which release 0.1.0 read neither the titles nor one row."""
+    return json.loads(gzip.decompress((FORMATS / "map-1" / name).read_bytes()))
+
+
+def assert_the_released_themes(documents, themes):
+    saved = json.loads((FORMATS / "map-1" / "saved.json").read_text())
+    earlier_names, names = ({theme["id"]: theme["name"] for theme in listed} for listed in (saved["themes"], themes))
+    now = {id: names[document["theme"]] for document in documents for id in document["records"]}
+    for name in ("Trees", "Roofs", "Deaths"):
+        members = {document["id"] for document in saved["documents"] if earlier_names[document["theme"]] == name}
+        assert {id for id in now if now[id] == name} - {"W99"} == members
+    assert sum(len(document["records"]) - 1 for document in documents) == 5
+
+
+def test_a_released_map_opens_with_its_names_on_the_same_papers(tmp_path):
+    workspace = Workspace(tmp_path)
+    item = library.add_collection(workspace, [("search.csv", (FORMATS / "map-1" / "search.csv").read_bytes())])
+    corpus = CorpusChoice.of_item(workspace, item, labelled=False)
+    about = {"title": "", "arguments": {"corpus": corpus.reference, "method": "positionrank"}, "finished": True}
+    results.keep(workspace, "map", released("map.json.gz"), kind="map", **about)
+    edits = replace(read_edits(FORMATS / "map-1" / "saved.json"), theme_sizes=())
+    theme_map = open_map(results.of_kind(workspace, "map")[0], MapRequest(method="positionrank", themes=5, edits=edits))
+    assert_the_released_themes(document_records(theme_map), theme_records(theme_map))
+    keep_edits(corpus, theme_map.edited("drop phrase", phrases=["mortality"]).edits)
+    again = open_map(results.of_kind(workspace, "map")[0], MapRequest(method="positionrank", edits=edits_of(corpus)))
+    assert_the_released_themes(document_records(again), theme_records(again))
+
+
+def test_a_released_map_s_json_gives_its_number_of_themes_and_its_names():
+    folder = FORMATS / "map-1"
+    theme_map = collection_map(folder / "search.csv", method="positionrank", edits=folder / "saved.json")
+    assert_the_released_themes(theme_map.documents, theme_map.themes)
+
+
+def test_a_released_disk_opens_whole_and_shares_no_column():
+    picture = restored(released("disk.json.gz")["picture"])
+    documents = [mark for mark in picture.marks if mark.kind == "document"]
+    assert len(documents) == 29 and documents[0].whole.endswith("cross to the planted side.")
+    assert documents[0].columns["contact"] == "reader0@example.org" and b"example.org" not in as_html(picture)

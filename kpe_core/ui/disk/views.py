@@ -20,7 +20,7 @@ from kpe_core.ui.messages import show_notices, showing_errors
 from kpe_core.ui.ranking import rank
 from kpe_core.ui.results import result_picker, stored_results
 from kpe_core.ui.widgets import document_editor, download, method_picker
-from kpe_core.workspace.maps import records_of
+from kpe_core.workspace.maps import source_of
 
 if TYPE_CHECKING:
     from kpe_core.disk.picture import Picture
@@ -95,9 +95,7 @@ def _draw(job: Job, corpus: Mapping[str, Any], method: str, layout: str) -> None
     from kpe_core.disk.many_documents import draw_corpus, stored
 
     choice = CorpusChoice.of(job.workspace, corpus)
-    picture = draw_corpus(
-        MapRequest(method=method), records_of(choice), choice.name, layout=layout, progress=job.report
-    )
+    picture = draw_corpus(MapRequest(method=method), source_of(choice), layout=layout, progress=job.report)
     job.keep({"picture": stored(picture)}, f"{choice.name}, by {picture.model}")
 
 

@@ -13,6 +13,7 @@ from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.results import StoredResult, open_result, result_picker, stored_results
 from kpe_core.ui.widgets import method_picker
+from kpe_core.workspace.maps import encode_for_map
 
 KIND = "map"
 _CHOICE, _UNFOLDED = "map.corpus", "map.unfolded"
@@ -63,10 +64,6 @@ def _form() -> None:
 
 
 def _map(job: Job, corpus: Mapping[str, Any], method: str) -> None:
-    from kpe_core.collection.encoded import encode
-    from kpe_core.collection.stored import stored
-
-    choice, request = CorpusChoice.of(job.workspace, corpus), MapRequest(method=method)
-    request.check(documents := choice.load())
-    encodings = encode(request, documents, progress=job.report)
-    job.keep(stored(encodings), f"{choice.name}, by {encodings.model}")
+    choice = CorpusChoice.of(job.workspace, corpus)
+    content = encode_for_map(choice, method, job.report)
+    job.keep(content, f"{choice.name}, by {content['model']}")
