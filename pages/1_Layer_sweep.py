@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from kpe_core.ui.fields import field
 from kpe_core.ui.page import set_up
-from kpe_core.ui.state import kept
 from kpe_core.ui.sweep.curve import TAB, TABS, show_curve
 from kpe_core.ui.sweep.documents import show_documents, show_pasted
+from kpe_core.ui.sweep.form import new_sweep
 from kpe_core.ui.sweep.heads import show_heads
-from kpe_core.ui.sweep.launch import new_sweep, watch
+from kpe_core.ui.sweep.launch import watch
 from kpe_core.ui.sweep.runs import current_view, pick_runs, pick_view
 from kpe_core.ui.sweep.table import show_export, show_table
 from kpe_core.ui.sweep.why import show_why
@@ -21,7 +22,7 @@ entry, overlaid = pick_runs(job)
 report, others, measure = pick_view(entry, overlaid)
 drawn = show_curve(report, others, measure)
 
-why, table, heads, documents, pasted, export = st.tabs(TABS, **kept(TAB, TABS[0], among=TABS, url="tab"))
+why, table, heads, documents, pasted, export = field(st.tabs, TABS, key=TAB, default=TABS[0], url="tab")
 if why.open:
     with why:
         show_why(report, measure)

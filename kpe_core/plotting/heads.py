@@ -11,8 +11,11 @@ from kpe_core.probing.report import label
 MOST_WORDS = 60
 
 
-def heads_figure(heads: Heads, measure: str) -> go.Figure:
-    """A cell a head, with the chosen ones outlined. Unseen points over the cells carry (layer, head) for a click."""
+def heads_figure(heads: Heads, measure: str, shown: tuple[int, int]) -> go.Figure:
+    """A cell a head. The chosen ones are outlined, and the `shown` (layer, head) is ringed.
+
+    Unseen points over the cells carry (layer, head) for a click.
+    """
     means = heads.means(measure)
     layers, numbers = (np.indices(means.shape).reshape(2, -1) + 1).tolist()
     cells = go.Heatmap(
@@ -39,6 +42,10 @@ def heads_figure(heads: Heads, measure: str) -> go.Figure:
     for layer, head in set(heads.chosen):
         edges = {"x0": head - 0.5, "x1": head + 0.5, "y0": layer - 0.5, "y1": layer + 0.5}
         figure.add_shape(type="rect", line={"color": VERMILION, "width": 3}, **edges)
+    layer, head = shown
+    ring = {"x0": head - 0.38, "x1": head + 0.38, "y0": layer - 0.42, "y1": layer + 0.42}
+    for ink, width in (("white", 5), ("black", 2)):  # One of the two stands out on any cell.
+        figure.add_shape(type="circle", name="shown", line={"color": ink, "width": width}, **ring)
     axes = {
         name: {"title": title, "dtick": 1, "range": [0.5, size + 0.5], "showgrid": False, "fixedrange": True}
         for name, title, size in zip(("yaxis", "xaxis"), ("Layer", "Head"), means.shape, strict=True)

@@ -13,7 +13,7 @@ from kpe_core.plotting.style import BLUE, GREEN, GREY, VERMILION, colour, escape
 from kpe_core.probing.curves import Curves
 from kpe_core.probing.mixes import short_name
 from kpe_core.probing.ranks import Ranks
-from kpe_core.probing.report import SweepReport
+from kpe_core.probing.report import COLUMNS, SweepReport, label
 
 _DASHES = ("dot", "dash", "dashdot")
 _BELOW = {"orientation": "h", "yref": "container", "yanchor": "bottom", "y": 0, "x": 0}
@@ -46,8 +46,8 @@ def curves_figure(curves: Curves) -> go.Figure:
             unselected_marker_opacity=1,
             selected_marker_size=14,
             customdata=[[layer, index] for layer in layers],
-            text=[f"{low:.2f} to {high:.2f}" for low, high in zip(curve.low, curve.high, strict=True)],
-            hovertemplate="layer %{x}: %{y:.2f} (%{text})",
+            text=[_interval(low, high) for low, high in zip(curve.low, curve.high, strict=True)],
+            hovertemplate="layer %{x}: %{y:.2f} %{text}",
             legendgroup=str(index),
         )
     if curves.untransformed is not None:
@@ -79,14 +79,19 @@ def curves_figure(curves: Curves) -> go.Figure:
         figure,
         height=520,
         xaxis={
-            "title": curves.axis,
             "range": span,
             "tickvals": [place for place in curves.ticks if place not in places],
         },
         xaxis2={"overlaying": "x", "matches": "x", "automargin": True, "showgrid": False, "zeroline": False, **mixes},
+        # The title goes with the axis whose labels reach lowest, which keeps it clear of them.
+        **{"xaxis2_title" if curves.mixes else "xaxis_title": curves.axis},
         yaxis={"title": f"{curves.measure} (%)", "hoverformat": ".2f"},
         legend=_BELOW,
     )
+
+
+def _interval(low: float, high: float) -> str:
+    return "" if np.isnan(low) else f"({low:.2f} to {high:.2f})"
 
 
 def _mixes(curves: Curves) -> go.Scatter:
@@ -139,22 +144,37 @@ def outliers_figure(dimensions: Any, sizes: Floats, typical: Floats) -> go.Figur
     return figure
 
 
-def ranks_figure(ranks: Ranks, top: int) -> go.Figure:
-    """A row a phrase and a column a layer or mix, darker for a better rank within the `top`. A star marks gold."""
+def _shortened(phrase: str) -> str:
+    """The end stays, since it says whether the entry is a repeat."""
+    return phrase if len(phrase) <= 60 else f"{phrase[:45]}…{phrase[-14:]}"
+
+
+def ranks_figure(ranks: Ranks, measure: str) -> go.Figure:
+    """A row a phrase and a column a layer or mix, darker for a better rank within the cutoff. A star marks gold.
+
+    Below the phrases of a labelled document stand each column's hits, and the score that follows from them.
+    """
+    top = int(measure.partition("@")[2])
     shown = ranks.notable(top)
-    table = ranks.ranks[shown]
-    names = [escape_label(ranks.phrases[phrase][:60]) for phrase in shown]
+    shades = np.where(ranks.in_top(top), top + 1 - ranks.ranks, 0)[shown].tolist()
+    cells = [[str(rank or "") for rank in row] for row in ranks.ranks[shown].tolist()]
+    names = [escape_label(_shortened(ranks.phrases[phrase])) for phrase in shown]
     names = [
         f'<span style="color:{GREEN}"><b>★ {name}</b></span>' if ranks.gold[phrase] else name
         for phrase, name in zip(shown, names, strict=True)
     ]
+    if ranks.gold_count:
+        names += [f"<b>Hits in the top {top}, of {ranks.gold_count} gold</b>", f"<b>{label(measure)}</b>"]
+        cells.append([f"<b>{hits}</b>" for hits in ranks.hits(top)])
+        cells.append([f"<b>{score:.1f}</b>" for score in ranks.scores[:, COLUMNS.index(measure)]])
+        shades += [[0] * len(ranks.columns)] * 2
     labels = [escape_label(short_name(name).removeprefix("layer ")) for name in ranks.columns]
     columns = {"tickvals": list(range(len(labels))), "ticktext": labels}
     heat = go.Heatmap(
-        z=np.maximum(top + 1 - table, 0).tolist(),
-        text=table.astype(str).tolist(),
+        z=shades,
+        text=cells,
         texttemplate="%{text}",
-        hovertemplate="%{x}: rank %{text}<extra></extra>",
+        hovertemplate="%{x}: %{text}<extra></extra>",
         colorscale=[[0, "#F1F3F6"], [0.5 / top, "#F1F3F6"], [0.5 / top, "#CFE5F4"], [1, BLUE]],
         zmin=0,
         zmax=top,
@@ -164,7 +184,7 @@ def ranks_figure(ranks: Ranks, top: int) -> go.Figure:
     )
     return styled(
         go.Figure(heat),
-        height=170 + 24 * len(shown),
+        height=170 + 24 * len(names),
         xaxis={"title": "Layer or mix", "side": "top", "showgrid": False, **columns},
-        yaxis={"tickvals": list(range(len(shown))), "ticktext": names, "autorange": "reversed", "showgrid": False},
+        yaxis={"tickvals": list(range(len(names))), "ticktext": names, "autorange": "reversed", "showgrid": False},
     )

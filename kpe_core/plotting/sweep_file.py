@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kpe_core.notices import warn
+from kpe_core.plotting.fonts import families_for
 from kpe_core.plotting.style import BLUE, DRAWING, VERMILION, colour
 from kpe_core.probing.curves import Curves
 from kpe_core.probing.heads import Heads
@@ -44,14 +46,22 @@ def curves_file(curves: Curves, kind: str) -> bytes:
         if curves.mixes:
             mean, low, high = np.array(list(curves.mixes.values())).T
             axes.errorbar(curves.mix_places, mean, abs(np.stack([low, high]) - mean), fmt="s", color=colour(0), ms=4)
-        axes.set(xlabel=curves.axis, ylabel=f"{curves.measure} (%), with 95% interval")
+        with_band = "" if np.isnan(curves.runs[0].low).all() else ", with 95% interval"
+        axes.set(xlabel=curves.axis, ylabel=f"{curves.measure} (%){with_band}")
         axes.set_xticks(list(curves.ticks), curves.ticks.values())
         for tick in axes.get_xticklabels()[len(curves.ticks) - len(curves.mixes) :]:
             tick.set(rotation=40, ha="right", rotation_mode="anchor", fontsize=7)
         # Matplotlib's own wrapping reads dollar signs as a formula, whatever `parse_math` says.
         axes.set_title(textwrap.fill(curves.caption, 85), fontsize=9)
         axes.spines[["top", "right"]].set_visible(False)
-        figure.legend(lines, names, loc="outside lower center", ncols=2, frameon=False, fontsize=8)
+        figure.legend(
+            lines,
+            names,
+            loc="outside lower center",
+            ncols=1 if max(map(len, names)) > 55 else 2,
+            frameon=False,
+            fontsize=8,
+        )
     return content.getvalue()
 
 
@@ -64,7 +74,9 @@ def heads_file(heads: Heads, measure: str, kind: str) -> bytes:
         for layer, head in set(heads.chosen):
             axes.bar(head, 1, 1, layer - 0.5, fill=False, edgecolor=VERMILION, lw=2)
         axes.set(xlabel="Head", ylabel="Layer", xticks=numbers, yticks=layers)
-        caption = f"{replace(heads.report, scorer=ATTENTION).caption}. Outlined: the best by {heads.chosen_on}."
+        caption = replace(heads.report, scorer=ATTENTION).caption
+        if heads.chosen:
+            caption += f". Outlined: the best by {heads.chosen_on}."
         axes.set_title(textwrap.fill(caption, 80), fontsize=9)
     return content.getvalue()
 
@@ -73,7 +85,14 @@ def heads_file(heads: Heads, measure: str, kind: str) -> bytes:
 def _figure(content: io.BytesIO, kind: str) -> Iterator["Figure"]:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
+    from matplotlib.text import Text
 
     with DRAWING, rc_context({"text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}):
         yield (figure := Figure((6.5, 4.5), layout="constrained"))
+        texts = figure.findobj(Text)
+        families, missing = families_for(text.get_text() for text in texts)
+        for text in texts:
+            text.set_fontfamily([*families, "sans-serif"])
+        if missing and kind != "svg":
+            warn(f"No font here has {missing[:10]}, so the figure shows boxes. Install Noto Sans, or save SVG.")
         figure.savefig(content, format=kind, dpi=300)

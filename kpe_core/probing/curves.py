@@ -7,9 +7,9 @@ import numpy as np
 
 from kpe_core.arrays import Floats
 from kpe_core.evaluation.protocols import CUTOFFS
-from kpe_core.evaluation.statistics import interval
 from kpe_core.probing.mixes import short_name
 from kpe_core.probing.report import SweepReport, label
+from kpe_core.probing.uncertainty import interval, rounded
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +37,11 @@ class Curves:
     def table(self) -> tuple[list[str], list[list[object]]]:
         """A header, and a row for each point that is drawn."""
         rows: list[list[object]] = [
-            [curve.name, f"layer {layer}", *point]
+            [curve.name, f"layer {layer}", *map(rounded, point)]
             for curve in self.runs
-            for layer, point in enumerate(np.stack([curve.mean, curve.low, curve.high], axis=1).round(4).tolist())
+            for layer, point in enumerate(np.stack([curve.mean, curve.low, curve.high], axis=1))
         ]
-        rows += [[self.runs[0].name, name, *np.round(point, 4).tolist()] for name, point in self.mixes.items()]
+        rows += [[self.runs[0].name, name, *map(rounded, point)] for name, point in self.mixes.items()]
         rows += [["baseline", name, round(mean, 4), None, None] for name, mean in self.baselines.items()]
         return ["series", "embedding", self.measure, "low", "high"], rows
 
@@ -65,19 +65,16 @@ class Curves:
 
 def curves(reports: Sequence[SweepReport], measure: str) -> Curves:
     """`measure` by layer for the first report, with the other scorers of its run and the other reports over it."""
+    drawn = [reports[0], *(other for other in reports[0].each() if other.scorer != reports[0].scorer), *reports[1:]]
     runs = []
-    for report in (
-        reports[0],
-        *(other for other in reports[0].each() if other.scorer != reports[0].scorer),
-        *reports[1:],
-    ):
-        name, values = report.title, report.values(measure)[:, : report.run.last + 1]
-        runs.append(Curve(f"{name} ({len(values)} documents)", values.mean(axis=0), *interval(values)))
+    for report, name in zip(drawn, _legend(drawn), strict=True):
+        values = report.values(measure)[:, : report.run.last + 1]
+        runs.append(Curve(name, values.mean(axis=0), *interval(values)))
     first = reports[0]
     rows, layers = first.run.header.rows, first.run.last + 1
     means, (low, high) = first.values(measure).mean(axis=0), interval(first.values(measure))
     cutoff, paper = measure.partition("@")[2], first.published_as(measure)
-    plain = None if first.transform == "none" else replace(first, transform="none").values(measure)[:, :layers]
+    plain = replace(first, transform="none").values(measure)[:, :layers] if first.is_transformed else None
     return Curves(
         measure=label(measure),
         caption=first.caption,
@@ -91,6 +88,24 @@ def curves(reports: Sequence[SweepReport], measure: str) -> Curves:
             if row.name in paper
         },
     )
+
+
+def _legend(reports: Sequence[SweepReport]) -> list[str]:
+    """A different name for each. Runs with the same title are told apart by their settings, or else by their ids."""
+    names = []
+    for report in reports:
+        header = report.run.header
+        notes = [f"{len(report.ids)} documents" if len(report.ids) != 1 else "1 document"]
+        if report.transform != "none" and not report.is_transformed:
+            notes.append("not transformed")
+        changes = header.settings.changes()
+        namesakes = [other.run.header for other in reports if other is not report and other.title == report.title]
+        theirs = [other.settings.changes() for other in namesakes]
+        notes += [change for change in changes if any(change not in other for other in theirs)]
+        if changes in theirs:
+            notes.append(f"run {header.id[:4]}")
+        names.append(f"{report.title} ({'; '.join(notes)})")
+    return names
 
 
 def collapse(report: SweepReport, measure: str) -> tuple[int, float] | None:

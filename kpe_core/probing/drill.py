@@ -1,29 +1,27 @@
 """One document's phrases by layer, and one head's attention on it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from kpe_core.arrays import Floats
 from kpe_core.documents.document import Document
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.errors import KpeError
-from kpe_core.probing.judge import Judge
 from kpe_core.probing.models import open_model
 from kpe_core.probing.moments import Moments
 from kpe_core.probing.ranks import HeadAttention, Ranks
 from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
-from kpe_core.probing.scorers import PROBE, SCORERS, described
+from kpe_core.probing.scorers import CONTROL, PROBE, SCORERS, described
 from kpe_core.probing.scoring import FUNCTIONS, scores_of
 from kpe_core.probing.states import Reading, StateCache, States, encode
 from kpe_core.probing.transforms import rescaling
 from kpe_core.probing.view import Mixed
 from kpe_core.rankers.jointgl.ranker import Rescaling, layer_weights
-from kpe_core.rankers.ranking import Ranking
 from kpe_core.storage.digests import digest
 
 
@@ -39,34 +37,51 @@ def model_of(run: Run, *, device: str | None = None) -> Encoder:
 def ranks_by_layer(report: SweepReport, document: Document, encoder: Encoder) -> Ranks:
     """The ranks under the report's scorer and transform, with its run's settings and its corpus's statistics."""
     run = report.run
+    if report.scorer == CONTROL:
+        raise KpeError("The control's labels are shuffled, so its hits mean nothing in a document. Show the probe.")
     if report.scorer not in SCORERS:
         raise KpeError(f"{described(report.scorer).label} has no ranks to show. Choose another scorer.")
     reading, states = _read(run, document, encoder)
     rows = [number for number, row in enumerate(run.header.rows) if row.kind != "baseline"]
-    if report.scorer == PROBE and run.probes is not None:
-        rows = rows[: run.probes.shape[1]]
+    probes, note = run.probes if report.scorer == PROBE else None, ""
+    if probes is not None and probes.shape[1] < len(rows):
+        rows = rows[: probes.shape[1]]
+        note = (
+            "A selective mix has no column: its layers differ by protocol and transform, and its probes are not kept."
+        )
     elif run.products is None and report.transform not in ("none", "centre"):
-        rows = rows[: run.last + 1]  # The run lacks what this transform needs of a mix.
+        rows = rows[: run.last + 1]
+        note = "The mixes have no columns: this run did not keep the statistics that the transform needs. Run it again."
     weights = torch.stack([layer_weights(report.weights(row, document.id), run.last) for row in rows])
-    if report.scorer == PROBE and run.probes is not None:
-        vectors = torch.tensor(run.probes[report.fold_of(document.id, len(run.probes))])
+    if probes is not None:
+        vectors = torch.tensor(probes[report.fold_of(document.id, len(probes))])
         scores = (Mixed(reading, states, weights).phrases @ vectors[..., None])[..., 0].double().numpy()
     else:
         transform, score = [_rescaling(report, weights)], [FUNCTIONS[report.scorer]]
         scores = scores_of(reading, states, weights, transform, run.header.settings.graph, score)[0, 0]
-    return _ranks(tuple(report.names[row] for row in rows), run.last, reading, document, scores)
+    ranks = Ranks.of(
+        document,
+        reading.candidates,
+        np.argsort(-scores, kind="stable"),
+        [report.names[row] for row in rows],
+        last=run.last,
+        protocol=report.protocol,
+        lists_repeats=described(report.scorer).lists_repeats,
+    )
+    return replace(ranks, note=note)
 
 
-def head_attention(run: Run, document: Document, encoder: Encoder, layer: int, head: int) -> HeadAttention:
+def head_attention(report: SweepReport, document: Document, encoder: Encoder, layer: int, head: int) -> HeadAttention:
     """What a head, counted from 1, attends to in the first window of `document`, and the ranks that it gives."""
-    reading, states = _read(run, document, encoder)
+    reading, states = _read(report.run, document, encoder)
     assert states.attention is not None
     window = reading.windows[0]
     attention = encoder.attend(window)[1][layer - 1, head - 1]
     between = window.summed(window.summed(attention).T).T / torch.from_numpy(window.sizes)[:, None]
     scores = reading.attended(states.attention[layer, head - 1].numpy()[None])
     words = reading.candidates.words
-    ranks = _ranks((f"layer {layer}, head {head}",), 0, reading, document, scores)
+    order, name = np.argsort(-scores, kind="stable"), f"layer {layer}, head {head}"
+    ranks = Ranks.of(document, reading.candidates, order, [name], last=0, protocol=report.protocol)
     return HeadAttention(words.surfaces[: window.end], between.numpy(), ranks)
 
 
@@ -79,14 +94,6 @@ def _read(run: Run, document: Document, encoder: Encoder) -> tuple[Reading, Stat
         StateCache(encoder).states if document.keyphrases else partial(encode, encoder=encoder)
     )
     return reading, read(reading)
-
-
-def _ranks(columns: tuple[str, ...], last: int, reading: Reading, document: Document, scores: Floats) -> Ranks:
-    candidates = reading.candidates
-    firsts = np.unique(candidates.phrases, return_index=True)[1]
-    phrases, gold = tuple(map(candidates.text, firsts)), Judge(document, candidates).right[0, firsts]
-    orders = [candidates.phrases[Ranking(candidates=candidates, scores=row).best] for row in scores]
-    return Ranks(columns, last, phrases, gold, np.argsort(orders, axis=1).T + 1)
 
 
 def _rescaling(report: SweepReport, weights: Tensor) -> Rescaling | None:

@@ -9,10 +9,10 @@ import numpy as np
 from kpe_core.arrays import Floats
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, measures
-from kpe_core.evaluation.statistics import paired_difference, with_interval
 from kpe_core.probing.report import COLUMNS, SweepReport, label
 from kpe_core.probing.run import FOLDS
 from kpe_core.probing.scorers import ATTENTION
+from kpe_core.probing.uncertainty import paired_differences, with_interval
 
 CHOSEN_BY = "f1@10"
 
@@ -39,10 +39,15 @@ class Heads:
 
     @cached_property
     def chosen(self) -> list[tuple[int, int]]:
-        """The best (layer, head) on the validation corpus; or else for each fold, the best on the other folds."""
+        """The best (layer, head) on the validation corpus; or else for each fold, the best on the other folds.
+
+        It is empty if some fold has no other documents to choose on.
+        """
         run, protocol = self.report.run, self.report.protocol
         if run.head_validation is not None:
             tables = [run.head_validation[..., PROTOCOLS.index(protocol)]]
+        elif len(set(run.scored(protocol) % FOLDS)) < 2:
+            return []
         else:
             folds, values = min(FOLDS, len(run.gold)), self.scores[..., COLUMNS.index(CHOSEN_BY)]
             tables = [values[run.scored(protocol) % folds != fold].sum(axis=0) for fold in range(folds)]
@@ -62,15 +67,26 @@ class Heads:
 
     def text(self, measure: str = CHOSEN_BY) -> str:
         """The best head beside the median one and uniform attention."""
-        best = self.best[:, COLUMNS.index(measure)]
         uniform = self.report.values(measure, ATTENTION)[:, 0]
-        gain = paired_difference(best, uniform)
-        names = "; ".join(dict.fromkeys(f"layer {layer}, head {head}" for layer, head in self.chosen))
-        return (
-            f"The best head by {self.chosen_on} ({names}) has {label(measure)} {best.mean():.2f}. The median head has "
-            f"{np.median(self.means(measure)):.2f}, and uniform attention {uniform.mean():.2f}, over which the best "
-            f"gains {with_interval(gain.mean, gain.low, gain.high, signed=True)}."
+        others = (
+            f"The median head has {label(measure)} {np.median(self.means(measure)):.2f}, and uniform attention "
+            f"{uniform.mean():.2f}."
         )
+        if not self.chosen:
+            return f"There are too few documents to choose a best head on some and test it on others. {others}"
+        best = self.best[:, COLUMNS.index(measure)]
+        [gain] = paired_differences([(best, uniform)])
+        names = "; ".join(dict.fromkeys(f"layer {layer}, head {head}" for layer, head in self.chosen))
+        text = (
+            f"The best head by {self.chosen_on} ({names}) has {label(measure)} {best.mean():.2f}, a gain of "
+            f"{with_interval(gain.mean, gain.low, gain.high, signed=True)} over uniform attention. {others}"
+        )
+        if len(self.chosen) > 1:
+            text += (
+                f" The documents are split into {len(self.chosen)} folds, and each is scored with the head that is "
+                "best on the others. So several heads may be named, and their score may be below the highest cell's."
+            )
+        return text
 
     def table(self) -> tuple[list[str], list[list[Any]]]:
         """A header, and a row for each head."""
@@ -87,5 +103,5 @@ class Heads:
         best = {"chosen_on": self.chosen_on, "chosen": [{"layer": layer, "head": head} for layer, head in self.chosen]}
         return {
             "heads": [{"layer": row[0], "head": row[1], "f1": f1(row)} for row in self.table()[1]],
-            "best_head": best | {"f1": f1(self.best.mean(axis=0))},
+            "best_head": best | {"f1": f1(self.best.mean(axis=0))} if self.chosen else None,
         }

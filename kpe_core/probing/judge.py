@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kpe_core.arrays import Floats, Indices
 from kpe_core.documents.document import Document
-from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, Gold
+from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, Gold, Protocol
 from kpe_core.probing.run import Counts
 from kpe_core.text.candidates import Candidates
 
@@ -16,13 +16,16 @@ _CUTOFFS = np.array(CUTOFFS)
 
 
 class Judge:
-    """Judges scores for `candidates`, none of which may overlap another, under every protocol."""
+    """Judges scores for `candidates`, none of which may overlap another, under every protocol.
+
+    `keys` numbers the occurrences by their stems. `right` is [protocols, occurrences], and `gold` is [protocols].
+    """
 
     def __init__(self, document: Document, candidates: Candidates) -> None:
         golds = [Gold.of(document, protocol) for protocol in PROTOCOLS]
         keys = [golds[0].key(candidates.text(occurrence)) for occurrence in range(len(candidates))]
         numbers: dict[str, int] = {}
-        self._keys = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
+        self.keys = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
         self._hashes = np.array([zlib.crc32(key.encode(errors="replace")) for key in numbers], dtype=np.int64)
         self._phrases = candidates.phrases
         self.right = np.array([[key in gold.keys for key in keys] for gold in golds], dtype=bool)
@@ -31,20 +34,23 @@ class Judge:
     def shuffled(self) -> "Judge":
         """A judge for the control: as many phrases are right, picked by their hashes, which no document changes."""
         shuffled = copy.copy(self)
-        places = self._hashes.argsort().argsort()[self._keys]
-        shuffled.right = np.stack([places < len(np.unique(self._keys[right])) for right in self.right])
+        places = self._hashes.argsort().argsort()[self.keys]
+        shuffled.right = np.stack([places < len(np.unique(self.keys[right])) for right in self.right])
         return shuffled
+
+    def listed(self, order: Indices, lists_repeats: bool | NDArray[np.bool_]) -> dict[Protocol, NDArray[np.bool_]]:
+        """Which entries of `order` [orderings, occurrences] each protocol counts, and does not drop as a repeat."""
+        best = _firsts(self._phrases[order])
+        distinct = best & _firsts(np.where(best, self.keys[order], order.shape[1]))
+        return {protocol: best | lists_repeats if protocol == "jointgl" else distinct for protocol in PROTOCOLS}
 
     def count(self, scores: Floats, *, lists_repeats: bool | NDArray[np.bool_] = True) -> Counts:
         """[..., occurrences] -> [..., protocols, 2, cutoffs]: the hits, and what precision divides by."""
         shape, size = scores.shape[:-1], scores.shape[-1]
         order = np.argsort(-scores.reshape(int(np.prod(shape)), size), kind="stable")
-        repeats = np.broadcast_to(lists_repeats, shape).reshape(-1, 1)
-        best = _firsts(self._phrases[order])
-        distinct = best & _firsts(np.where(best, self._keys[order], size))
+        listed_by_protocol = self.listed(order, np.broadcast_to(lists_repeats, shape).reshape(-1, 1))
         counts = np.empty((len(order), len(PROTOCOLS), 2, len(CUTOFFS)), dtype=np.uint8)
-        for column, protocol in enumerate(PROTOCOLS):
-            listed = distinct if protocol != "jointgl" else best | repeats
+        for column, (protocol, listed) in enumerate(listed_by_protocol.items()):
             places = np.where(listed & self.right[column][order], listed.cumsum(axis=1), CUTOFFS[-1] + 1)
             counts[:, column, 0] = (places[:, None] <= _CUTOFFS[:, None]).sum(axis=-1)
             length = _CUTOFFS if protocol == "present" else listed.sum(axis=1, keepdims=True).clip(min=1)

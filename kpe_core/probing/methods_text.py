@@ -7,6 +7,7 @@ from kpe_core.probing.report import SweepReport, label
 from kpe_core.probing.run import FOLDS
 from kpe_core.probing.scorers import JOINTGL, PROBE, described
 from kpe_core.probing.settings import OUTLIERS, SweepSettings, Transform, public_name
+from kpe_core.probing.uncertainty import TOO_FEW
 
 _PROTOCOLS: dict[Protocol, str] = {
     "standard": "Repeated predictions were removed, and all gold keyphrases counted, whether in the text or not.",
@@ -14,11 +15,14 @@ _PROTOCOLS: dict[Protocol, str] = {
     "present": "Repeated predictions were removed, only gold in the text counted, and precision divided by k.",
 }
 _TRANSFORMS: dict[Transform, str] = {
-    "none": "",
     "centre": "Each dimension was centred on its mean over the corpus's words.",
     "standardize": "Each dimension was standardized over the corpus's words.",
     "drop-outliers": f"The {OUTLIERS} dimensions with the largest root mean square in the corpus were set to 0.",
 }
+_STATISTICS = (
+    "Intervals are percentile bootstraps at the level 0.95, with 2,000 resamples. Each layer and mix was tested "
+    "against the last layer by 10,000 sign flips, with Holm's correction."
+)
 
 
 def methods_text(report: SweepReport, measure: str) -> str:
@@ -39,7 +43,7 @@ def methods_text(report: SweepReport, measure: str) -> str:
         "A word was the mean of its "
         f"pieces, a phrase the element-wise maximum of its words, and the document {header.document_vector}, averaged "
         "over windows, unless a scorer says otherwise.",
-        _TRANSFORMS[report.transform],
+        _transform_sentence(report),
         *(f"{described(name).label} is {described(name).how}." for name in report.scorers),
     ]
     if any(name.startswith(JOINTGL) for name in report.scorers):
@@ -49,20 +53,27 @@ def methods_text(report: SweepReport, measure: str) -> str:
         if settings.training:
             trained = f"on {_part_of(settings.training, header.training_documents, settings)}"
         sentences.append(f"Probes were trained {trained}; selectivity is a probe's score less its control's.")
-    if report.run.heads is not None:
+    if report.run.heads is not None and Heads(report).chosen:
         sentences.append(f"The best head was chosen by {label(CHOSEN_BY)} in {Heads(report).chosen_on}.")
     uses_validation = report.run.head_validation is not None or any("on validation" in name for name in report.names)
     if uses_validation and (validation := settings.validation_corpus):
         sentences.append(f"The validation data were {_part_of(validation, header.validation_documents, settings)}.")
     sentences += [
         f"Phrases were matched on stems ({stemmers})." if stemmers else "Phrases were matched on Porter stems.",
-        f"{_PROTOCOLS[report.protocol]} We report {label(measure)}, averaged "
-        "over documents, with percentile bootstrap intervals (level 0.95, 2,000 resamples). Each layer and mix "
-        "was tested against the last layer by 10,000 sign flips, with Holm's correction.",
+        f"{_PROTOCOLS[report.protocol]} We report {label(measure)}, averaged over documents.",
+        _STATISTICS if report.has_intervals else TOO_FEW,
         f"The software was Keyphrase Lab {header.versions['keyphrase-lab']}, with transformers "
         f"{header.versions['transformers']}.",
     ]
     return " ".join(filter(None, sentences)) + "\n"
+
+
+def _transform_sentence(report: SweepReport) -> str:
+    transformed = [described(each.scorer).label for each in report.each() if each.is_transformed]
+    if not transformed:
+        return ""
+    only = f", for {', '.join(transformed)} only" if len(transformed) < len(report.scorers) else ""
+    return _TRANSFORMS[report.transform].removesuffix(".") + only + "."
 
 
 def _part_of(corpus: str, documents: int, settings: SweepSettings) -> str:

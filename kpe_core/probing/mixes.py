@@ -1,5 +1,6 @@
 """Mixes of layers: the paper's sums, its selective aggregation (Eq. 1), and free weights."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -100,6 +101,12 @@ def written(weights: Weights) -> str:
 
 def parse_mix(text: str) -> dict[int, float]:
     """Read layers or ranges of layers, separated by commas, each with an optional ``:weight``."""
+    if doubt := re.search(r"(\d+):\s*(-?\d+),(\d+)\s*(?:,|$)", text):
+        layer, whole, rest = doubt.groups()
+        raise KpeError(
+            f"In {text.strip()!r}, the comma of {whole},{rest} may be a decimal point or may begin another layer. "
+            f"Write {layer}:{whole}.{rest} for the first, or {layer}:{whole},{rest}:1 for the second."
+        )
     mix: dict[int, float] = {}
     try:
         for part in text.split(","):

@@ -1,13 +1,15 @@
 """Two runs on the same documents, tested against each other layer by layer."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
+from math import nan
 from typing import Any
 
 from kpe_core.errors import KpeError
-from kpe_core.evaluation.statistics import p_value, paired_differences, with_interval
+from kpe_core.evaluation.statistics import p_value
 from kpe_core.output.tables import Cell, Table
 from kpe_core.probing.report import SweepReport, label
+from kpe_core.probing.uncertainty import TOO_FEW, paired_differences, with_interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,27 +52,32 @@ class Pairing:
         """For each pair the two means, and their difference with its interval and Holm-corrected p."""
         first, second = self.first.values(self.measure), self.second.values(self.measure)
         tests = paired_differences((first[:, one], second[:, other]) for one, other in self.layers)
-        return [
-            {"layer": one, "other_layer": other, "score": first[:, one].mean(), "other_score": second[:, other].mean()}
-            | {{"mean": "gain", "p": "p_holm"}.get(name, f"gain_{name}"): value for name, value in asdict(test).items()}
-            for (one, other), test in zip(self.layers, tests, strict=True)
-        ]
+        records = []
+        for (one, other), test in zip(self.layers, tests, strict=True):
+            record = {"layer": one, "other_layer": other, "score": first[:, one].mean()}
+            record |= {"other_score": second[:, other].mean(), "gain": test.mean}
+            if self.first.has_intervals:
+                record |= {"gain_low": test.low, "gain_high": test.high, "p_holm": test.p}
+            records.append(record)
+        return records
 
     def table(self) -> Table:
         """`records`, under a caption that names both runs."""
         rows: list[list[Cell]] = [
             [
                 *(record[name] for name in ("layer", "score", "other_layer", "other_score")),
-                with_interval(record["gain"], record["gain_low"], record["gain_high"], signed=True),
-                p_value(record["p_holm"]),
+                with_interval(record["gain"], record.get("gain_low", nan), record.get("gain_high", nan), signed=True),
+                p_value(record["p_holm"]) if "p_holm" in record else "",
             ]
             for record in self.records
         ]
+        tests = (
+            f"Bootstrap 95% intervals and paired permutation tests, corrected by Holm's method for {len(rows)} pairs."
+        )
         score = label(self.measure)
         return Table(
             f"A against B, {'at equal relative depth' if self.relative else 'layer by layer'}",
-            f"A is {self.first.caption}. B is {self.second.caption}. Bootstrap 95% intervals and paired permutation "
-            f"tests, corrected by Holm's method for {len(rows)} comparisons.",
+            f"A is {self.first.caption}. B is {self.second.caption}. {tests if self.first.has_intervals else TOO_FEW}",
             ["Layer of A", f"A's {score}", "Layer of B", f"B's {score}", "A − B", "p (Holm)"],
             rows,
         )

@@ -11,7 +11,7 @@ from kpe_core.arrays import Floats
 from kpe_core.encoders import hub
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS, Protocol
-from kpe_core.evaluation.statistics import Difference, interval, paired_differences, with_interval
+from kpe_core.evaluation.statistics import Difference
 from kpe_core.output import tables
 from kpe_core.output.shell import command_line
 from kpe_core.probing.layer_paper import Figures, published
@@ -19,6 +19,7 @@ from kpe_core.probing.mixes import PRESETS, Weights, fixed_mixes
 from kpe_core.probing.run import Run
 from kpe_core.probing.scorers import CONTROL, JOINTGL, PROBE, described
 from kpe_core.probing.settings import TRANSFORMS, Transform
+from kpe_core.probing.uncertainty import FEWEST_DOCUMENTS, TOO_FEW, interval, paired_differences, rounded, with_interval
 
 COLUMNS = tuple(f"{measure}@{k}" for measure in MEASURES for k in CUTOFFS)
 MEASURE = "f1@10"  # The one that is tested and drawn, unless another is asked for.
@@ -104,6 +105,26 @@ class SweepReport:
         return [self.run.header.ids[index] for index in self.run.scored(self.protocol)]
 
     @property
+    def has_intervals(self) -> bool:
+        """Whether there are enough documents to resample."""
+        return len(self.scores) >= FEWEST_DOCUMENTS
+
+    @property
+    def tests_note(self) -> str:
+        """How the table's differences were tested."""
+        if not self.has_intervals:
+            return f"Δ is against layer {self.run.last}. {TOO_FEW}"
+        return (
+            f"Δ is against layer {self.run.last}, with a bootstrap interval and a paired permutation test, corrected "
+            f"by Holm's method for {len(self.names) - 1} comparisons."
+        )
+
+    @property
+    def is_transformed(self) -> bool:
+        """Whether a transform is chosen, and this scorer reads the states that it changes."""
+        return self.transform != "none" and described(self.scorer).takes_transform
+
+    @property
     def skipped(self) -> int:
         """How many documents have no gold under the protocol."""
         return self.run.header.unlabelled + self.run.header.total - len(self.scores)
@@ -122,7 +143,7 @@ class SweepReport:
         """What every figure must name: the data, the protocol and the number of documents."""
         header = self.run.header
         partial = "" if header.complete else f" so far, of {header.total}"
-        transform = "" if self.transform == "none" else f", transform {self.transform}"
+        transform = f", transform {self.transform}" if self.is_transformed else ""
         vector = "" if header.document_vector == hub.CLS else f", the document as {header.document_vector}"
         return f"{self.title}: {len(self.scores)} documents{partial}, {self.protocol} protocol{transform}{vector}"
 
@@ -199,7 +220,7 @@ class SweepReport:
         """A header, and a row for each document and each layer, mix and baseline; with other scorers, for each."""
         header = ["id", "embedding", "protocol", "transform", *COLUMNS, "scorer"]
         rows = [
-            [id, name, self.protocol, self.transform, *row, report.scorer]
+            [id, name, self.protocol, self.transform if report.is_transformed else "none", *row, report.scorer]
             for report in self.each()
             for id, scores in zip(self.ids, report.scores.round(4).tolist(), strict=True)
             for name, row in zip(self.names, scores, strict=True)
@@ -221,7 +242,10 @@ class SweepReport:
             strict=True,
         ):
             row = [name, *means]
-            row += [f"{test.mean:+.2f}", f"{test.low:+.2f} to {test.high:+.2f}", f"{test.p:.3f}"] if test else [""] * 3
+            if test and self.has_intervals:
+                row += [f"{test.mean:+.2f}", f"{test.low:+.2f} to {test.high:+.2f}", f"{test.p:.3f}"]
+            else:
+                row += [f"{test.mean:+.2f}" if test else "", "", ""]
             row += [" / ".join(f"{f1:.2f}" for f1 in paper.get(name, ()))] if paper else []
             row += [with_interval(*selective.values())] if selective else []
             rows.append(row + [""] * (len(header) - len(row)))
@@ -231,16 +255,12 @@ class SweepReport:
         """`summary`, with the best at each cutoff in bold."""
         means = self.means[:, _at_every_cutoff(measure)].round(2)
         best = {(row, column + 1) for row, column in np.argwhere(means == means.max(axis=0)).tolist()}
-        note = (
-            f"Δ is against layer {self.run.last}, with a bootstrap interval and a paired permutation test, corrected "
-            f"for {len(means) - 1} comparisons."
-        )
-        return tables.Table(self.caption, note, *self.summary(measure), bold=best).written("latex")
+        return tables.Table(self.caption, self.tests_note, *self.summary(measure), bold=best).written("latex")
 
     def text(self, measure: str = MEASURE) -> str:
         """`summary` for a terminal, under its caption."""
         header, rows = self.summary(measure)
-        notes = [f"Δ is against layer {self.run.last}; p is corrected for {len(rows) - 1} comparisons."]
+        notes = [self.tests_note]
         if self.skipped:
             notes.append(f"Documents left out for having no gold under this protocol: {self.skipped}.")
         return "\n".join([self.caption, "", tables.text_table(header, rows), *notes, *self.choices(), ""])
@@ -253,6 +273,7 @@ class SweepReport:
             "skipped": self.skipped,
             "protocol": self.protocol,
             "transform": self.transform,
+            "transformed_scorers": [report.scorer for report in self.each() if report.is_transformed],
             "scorer": self.scorer,
             **(each.get(self.scorer) or self._groups(measure)),
             "scorers": {name: {"layers": rows["layers"], "mixes": rows["mixes"]} for name, rows in each.items()},
@@ -267,7 +288,7 @@ class SweepReport:
             entry: dict[str, Any] = {"layer": index} if row.kind == "layer" else {"name": row.name}
             entry |= {name: {str(k): round(record[f"{name}@{k}"], 2) for k in CUTOFFS} for name in MEASURES}
             entry[measure.replace("@", "_at_")] = {
-                name: round(value, 4) for name, value in record.items() if name not in ("embedding", *COLUMNS)
+                name: rounded(value) for name, value in record.items() if name not in ("embedding", *COLUMNS)
             }
             if row.chosen:
                 entry["chosen"] = self.chosen()[row.name]

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from kpe_core.documents.corpora.named import NAMED_CORPORA, load_named
@@ -52,9 +51,8 @@ def save(run: Run, documents: Sequence[Document], folder: Path) -> None:
 
 
 def _is_same_sweep(one: Header, other: Header) -> bool:
-    """The digest says whether the documents are the same, however their duplicates were treated."""
-    settings = replace(one.settings, keep_duplicates=other.settings.keep_duplicates)
-    return settings == other.settings and one.corpus == other.corpus
+    same_weights = one.versions["encoder"] == other.versions["encoder"]
+    return same_weights and one.corpus == other.corpus and one.settings.asks_the_same_as(other.settings)
 
 
 def is_complete(folder: Path, id: str) -> bool:
@@ -82,6 +80,14 @@ def delete(path: Path) -> None:
         _copy(path).unlink(missing_ok=True)
     except OSError as error:
         raise KpeError(f"Cannot delete {path.name}: {error.strerror}. Check the folder's permissions.") from error
+
+
+def contents_of(path: Path) -> dict[Path, bytes]:
+    """The files of a saved run, for writing them back after `delete`."""
+    try:
+        return {file: file.read_bytes() for file in (_copy(path), path) if file.is_file()}
+    except OSError as error:
+        raise KpeError(f"Cannot read {path.name}: {error.strerror}. Check the folder's permissions.") from error
 
 
 def documents_of(path: Path, header: Header) -> list[Document]:

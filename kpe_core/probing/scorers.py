@@ -13,6 +13,7 @@ class Scorer:
     label: str
     how: str
     lists_repeats: bool = False
+    takes_transform: bool = True
 
 
 JOINTGL, GLOBAL, LOCAL = "jointgl", "jointgl-global", "jointgl-local"
@@ -24,22 +25,28 @@ SCORERS = {
     ),
     GLOBAL: Scorer("Global relevance", "the inverse of a phrase's Manhattan distance to the document", True),
     LOCAL: Scorer("Local salience", "the sum of a phrase's thresholded dot products with the others", True),
-    "jointgl-position": Scorer("Position", "the order of the text, which is the same at every layer", True),
+    "jointgl-position": Scorer(
+        "Position", "the order of the text, which is the same at every layer", True, takes_transform=False
+    ),
     "embedrank": Scorer(
         "EmbedRank",
         "the cosine between the means of a phrase's words, in context, and of all words (Bennani-Smires et al. 2018)",
     ),
     "sifrank": Scorer("SIFRank", "the cosine between sums of words weighted by their rarity (Sun et al. 2020)"),
-    PROBE: Scorer("Linear probe", "a ridge regression from a phrase's vector to whether it is a keyphrase"),
+    PROBE: Scorer(
+        "Linear probe", "a ridge regression from a phrase's vector to whether it is a keyphrase", takes_transform=False
+    ),
     ATTENTION: Scorer(
         "Attention",
         "SAMRank's score (Kang and Shin 2023), averaged over a layer's heads, with uniform attention as layer 0",
+        takes_transform=False,
     ),
 }
 _CONTROL = Scorer(
     "Probe's control",
     "the same probe, trained and tested on labels that are shuffled among a document's phrases, alike for a phrase in "
     "every document (after Hewitt and Liang 2019)",
+    takes_transform=False,
 )
 
 

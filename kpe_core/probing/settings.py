@@ -1,7 +1,7 @@
 """What a sweep is asked to do, and the command that asks for it again."""
 
 import os
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any, Literal, get_args
 
@@ -18,7 +18,7 @@ from kpe_core.rankers.jointgl.graph import PhraseGraph
 Transform = Literal["none", "centre", "standardize", "drop-outliers"]
 TRANSFORMS: tuple[Transform, ...] = get_args(Transform)
 OUTLIERS = 3  # How many dimensions ``drop-outliers`` sets to 0.
-DECISIONS_FILE = "decisions.csv"
+DECISIONS_FILE = "duplicates.csv"  # The name under which a page offers the table of pairs.
 _ENCODERS = {hub.BERT: "BERT", hub.ROBERTA: "RoBERTa", hub.MINILM: "MiniLM", hub.GPT2: "GPT-2", hub.T5: "T5"}
 
 
@@ -47,6 +47,11 @@ class SweepSettings:
         object.__setattr__(self, "scorers", tuple(dict.fromkeys(scorers)))
         if self.training and PROBE not in self.scorers:
             raise KpeError("Only the probe is trained. Add the scorer probe, or name no training corpus.")
+
+    def asks_the_same_as(self, other: "SweepSettings") -> bool:
+        """Whether they are equal, apart from how the encoder's folder is written and whether duplicates are merged."""
+        same_encoder = PurePath(self.encoder).name == PurePath(other.encoder).name
+        return same_encoder and replace(self, encoder=other.encoder, keep_duplicates=other.keep_duplicates) == other
 
     def with_public_names(self) -> "SweepSettings":
         """The settings for someone who has the files in their current folder."""
@@ -101,13 +106,32 @@ class SweepSettings:
 
     @property
     def title(self) -> str:
-        """The encoder and the corpus, with whatever is not the default."""
-        graph, usual = asdict(self.graph), asdict(PhraseGraph())
-        notes = [
-            f"{symbol}={graph[name]:g}" for symbol, name in zip("αβλ", graph, strict=True) if graph[name] != usual[name]
-        ]
+        """The encoder and the corpus, with the settings that change a layer's score."""
         encoder = _ENCODERS.get(self.encoder, PurePath(self.encoder).name)
-        return ", ".join([f"{encoder} on {PurePath(self.data).name}", *["first window"] * self.first_window, *notes])
+        parts = [f"{encoder} on {PurePath(self.data).name}"]
+        parts += ["first window"] if self.first_window else []
+        return ", ".join(parts + self._graph_changes())
+
+    def changes(self) -> list[str]:
+        """Each setting that differs from its default, in words. The corpus and the encoder are in the `title`."""
+        changes = []
+        if self.scorers != (JOINTGL,):
+            changes.append("scorers: " + ", ".join(described(name).label for name in self.scorers))
+        changes += ["every head"] if self.heads else []
+        changes += ["first window"] if self.first_window else []
+        changes += self._graph_changes()
+        changes += [f"mix {written(mix)}" for mix in self.mixes]
+        changes += [f"selective {selective}" for selective in self.selective]
+        changes += [f"trained on {public_name(self.training)}"] if self.training else []
+        changes += [f"validated on {public_name(self.validation)}"] if self.validation else []
+        changes += [f"{name.replace('_', ' ')}: {value}" for name, value in self.read_options.items()]
+        changes += ["duplicates kept"] if self.keep_duplicates else []
+        changes += [f"decisions on duplicates: {len(self.decisions)}"] if self.decisions else []
+        return changes
+
+    def _graph_changes(self) -> list[str]:
+        values = zip("αβλ", astuple(self.graph), astuple(PhraseGraph()), strict=True)
+        return [f"{symbol}={value:g}" for symbol, value, default in values if value != default]
 
     def words(self, protocol: str, transform: str) -> list[str]:
         """The words of the command that repeats the sweep."""

@@ -77,9 +77,11 @@ def test_shipped_results_show_the_collapse_and_every_view_follows_the_switches(v
     survives(page, shows_recall_under_jointgl)
     assert all(part in page.url for part in ("protocol=jointgl", "measure=recall", "tab=Table"))
     click(page, "Export", "tab")
-    expect(page.get_by_text("--protocol jointgl")).to_be_visible()
-    for button, part in {"SVG figure": "<svg", "Per-document CSV": "id,embedding", "LaTeX table": "R@15"}.items():
+    expect(page.get_by_text("--protocol jointgl").first).to_be_visible()
+    expect(page.get_by_text("--measure recall@10").first).to_be_visible()
+    for button, part in {"SVG figure": "<svg", "Per-document CSV": "id,embedding", "LaTeX tables": "R@15"}.items():
         assert part in downloaded(page, button).read_text("utf-8-sig")
+    assert "A against B" in downloaded(page, "LaTeX tables").read_text("utf-8")
 
     page.set_viewport_size({"width": 390, "height": 800})
     settle(page)
@@ -140,9 +142,12 @@ def test_an_upload_is_swept_resumed_drilled_into_and_repeated_by_its_command(
     expect(page.locator(".ytick").get_by_text("alpine lakes")).to_be_visible()
 
     click(page, "Heads", "tab")
+    expect(page.get_by_text("each is scored with the head that is best on the others")).to_be_visible()
     click_point(page, 0, 2, chart=1)
     expect(page.get_by_role("heading", name="Layer 2, head 1")).to_be_visible()
     expect(page.get_by_role("listitem").filter(has_text="alpine lakes")).to_be_visible()
+    ring = "chart => chart.layout.shapes.filter(shape => shape.name == 'shown').map(s => [s.y0, s.x0].map(Math.round))"
+    assert page.locator(".js-plotly-plot").nth(1).evaluate(ring)[0] == [2, 1]
 
     choose(page, "Shown scorer", "Linear probe")
     click(page, "Export", "tab")
@@ -181,3 +186,4 @@ def test_a_running_sweep_survives_a_reload_and_a_second_run_can_be_resumed_and_i
     choose(page, "Run", "BERT on long.jsonl", exact=False)
     other = visit(f"{PAGE}?{page.url.partition('?')[2]}", at=classroom_server)
     expect(other.get_by_text("BERT on inspec-pretagged, first window: 500 documents")).to_be_visible()
+    expect(other.get_by_text("The run in this link has been deleted, or is another visitor's.")).to_be_visible()

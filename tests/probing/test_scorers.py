@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,14 +12,17 @@ from kpe_core import KpeError
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.documents.document import Document
 from kpe_core.encoders.encoder import shared_encoder
-from kpe_core.evaluation.protocols import Gold, predictions_of
+from kpe_core.evaluation.protocols import PROTOCOLS, Gold, predictions_of
 from kpe_core.evaluation.run import evaluate
+from kpe_core.plotting.sweep import ranks_figure
+from kpe_core.probing.curves import curves
 from kpe_core.probing.drill import head_attention, model_of, ranks_by_layer
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.judge import Judge
+from kpe_core.probing.methods_text import methods_text
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.pairing import Pairing
-from kpe_core.probing.report import SweepReport
+from kpe_core.probing.report import COLUMNS, SweepReport
 from kpe_core.probing.run import Run
 from kpe_core.probing.runner import run_sweep
 from kpe_core.probing.scorers import SCORERS
@@ -36,7 +40,9 @@ def attending(tiny_encoder):
 
 @pytest.fixture(scope="module")
 def corpus(documents):
-    return [*documents, Document(id="bare", text="It is.", keyphrases=("nothing",))]
+    text = "The university studies the universe with neural networks. Children like neural networks and a child."
+    repeats = Document(id="repeats", text=text, keyphrases=("universe", "neural network", "absent phrase"))
+    return [*documents, repeats, Document(id="bare", text="It is.", keyphrases=("nothing",))]
 
 
 @pytest.fixture(scope="module")
@@ -68,22 +74,36 @@ def test_position_alone_is_the_order_of_the_text(run):
     assert np.array_equal(report.scores[:, 2], report.scores[:, report.names.index("control: document order")])
 
 
+@pytest.mark.parametrize("protocol", PROTOCOLS)
 @pytest.mark.parametrize("scorer", SCORERS)
-def test_a_document_s_ranks_give_its_scores(run, corpus, scorer):
-    report = SweepReport(run, "standard", "standardize", scorer)
-    ranks = ranks_by_layer(report, corpus[2], model_of(run))
-    lists = [[ranks.phrases[phrase] for phrase in np.argsort(column)] for column in ranks.ranks.T]
-    scores = [Gold.of(corpus[2], "standard").score(phrases).ravel() for phrases in lists]
-    assert np.allclose(scores, report.scores[2, : len(lists)])
+def test_the_hits_that_a_document_s_view_shows_give_the_table_s_score(run, corpus, scorer, protocol):
+    report, encoder = SweepReport(run, protocol, "standardize", scorer), model_of(run)
+    for document in corpus[:-1]:
+        ranks = ranks_by_layer(report, document, encoder)
+        expected = report.scores[report.ids.index(document.id), : len(ranks.columns)]
+        assert np.allclose(ranks.scores, expected)
+        assert (len(ranks.columns) < len(report.names) - 3) == bool(ranks.note) == (scorer == "probe")
+        figure = ranks_figure(ranks, "f1@10")
+        *rows, _, f1 = zip(figure.layout.yaxis.ticktext, figure.data[0].text, strict=True)
+        hits = sum(np.array([0 < int(rank or 0) <= 10 for rank in cells]) for name, cells in rows if "★" in name)
+        gold = len(Gold.of(document, protocol).keys)
+        assert np.allclose(100 * hits / gold, expected[:, COLUMNS.index("recall@10")])
+        assert list(f1[1]) == [f"<b>{score:.1f}</b>" for score in expected[:, COLUMNS.index("f1@10")]]
+
+
+def test_a_repeat_is_a_row_where_it_counts_and_phrases_with_the_same_stems_share_one(run, corpus):
+    standard, credited = (
+        ranks_by_layer(SweepReport(run, protocol, "none"), corpus[-2], model_of(run))
+        for protocol in ("standard", "jointgl")
+    )
+    assert sorted(np.array(standard.phrases)[standard.gold]) == ["neural networks", "university / universe"]
+    assert {"neural networks", "neural networks (repeat 1)"} < set(np.array(credited.phrases)[credited.gold])
 
 
 def test_a_head_s_attention_has_its_ranks_and_rows_that_are_shares(run, corpus):
-    seen = head_attention(run, corpus[1], model_of(run), 2, 2)
-    phrases = [seen.ranks.phrases[phrase] for phrase in np.argsort(seen.ranks.ranks[:, 0])]
-    assert np.allclose(
-        Gold.of(corpus[1], "standard").score(phrases).ravel(),
-        Heads(SweepReport(run, "standard", "none")).scores[1, 1, 1],
-    )
+    report = SweepReport(run, "standard", "none")
+    seen = head_attention(report, corpus[1], model_of(run), 2, 2)
+    assert np.allclose(seen.ranks.scores[0], Heads(report).scores[1, 1, 1])
     assert seen.attention.shape == (len(seen.words),) * 2
     assert np.all((seen.attention.sum(axis=1) > 0.9) & (seen.attention.sum(axis=1) < 1))
 
@@ -98,6 +118,34 @@ def test_the_best_head_is_never_chosen_on_the_document_that_it_scores(run):
     assert not found.best[0].any()
     validated = replace(run, heads=heads, head_validation=np.array([[1, 2], [9, 3], [4, 5]])[..., None].repeat(3, 2))
     assert Heads(SweepReport(validated, "standard", "none")).chosen == [(2, 1)]
+
+
+def test_one_document_gets_no_interval_no_test_and_no_best_head(corpus, attending):
+    run = run_sweep(corpus[:1], SweepSettings(data="one", encoder=attending.name, heads=True))
+    report = SweepReport(run, "standard", "none")
+    assert "too few documents" in Heads(report).text()
+    for text in (report.text(), report.latex(), Pairing(report, report).table().written("text")):
+        assert not re.search(r"\d to [+-]?\d|nan", text)
+        assert "no interval" in text
+    assert curves([report], "f1@10").table()[1][0][-2:] == [None, None]
+    json.dumps([report.to_json(), Heads(report).to_json(), Pairing(report, report).records], allow_nan=False)
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_a_scorer_is_described_as_transformed_only_if_its_scores_are(run, scorer):
+    plain, report = (SweepReport(run, "jointgl", transform, scorer) for transform in ("none", "standardize"))
+    changed = not np.array_equal(plain.scores[:, :4], report.scores[:, :4])
+    assert ("standardize" in report.caption) == changed
+    assert (SCORERS[scorer].label in re.search("standardized .*? only", methods_text(report, "f1@10"))[0]) == changed
+
+
+def test_runs_with_the_same_title_have_different_legends(run):
+    def with_mixes(id, *mixes):
+        header = replace(run.header, id=id, settings=SweepSettings(data="some", mixes=mixes))
+        return SweepReport(replace(run, header=header), "standard", "none")
+
+    drawn = curves([with_mixes("a", {1: 1}), with_mixes("b", {2: 1}), with_mixes("c"), with_mixes("d")], "f1@10")
+    assert [curve.name.partition("; ")[2] for curve in drawn.runs] == ["mix 1:1)", "mix 2:1)", "run c)", "run d)"]
 
 
 def planted(count, seed):
@@ -148,7 +196,7 @@ def test_the_probe_finds_what_is_there_and_nothing_that_is_not(encoder, tmp_path
 def test_the_control_has_as_many_labels_but_others():
     judges = [Judge(document, noun_phrases(words_of(document))) for document in load_named("demo")[:8]]
     for judge in judges:
-        assert len(set(judge._keys[judge.shuffled().right[0]])) == len(set(judge._keys[judge.right[0]]))
+        assert len(set(judge.keys[judge.shuffled().right[0]])) == len(set(judge.keys[judge.right[0]]))
     shared = sum((judge.shuffled().right[0] & judge.right[0]).sum() for judge in judges)
     assert shared < sum(judge.right[0].sum() for judge in judges) / 2
 

@@ -77,10 +77,11 @@ def test_a_row_scores_as_the_ranker_with_statistics_of_all_words(run, corpus, en
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_the_baselines_score_as_their_rankings(run, corpus, encoder, protocol):
     plain = [JointGL(encoder).rank(words_of(document)) for document in corpus]
+    word_sums = load_ranker("tfidf").word_sums
     expected = {
         READING_ORDER: [replace(ranking, scores=ranking.terms["position weight"]) for ranking in plain],
         MULTI_WORD: [replace(ranking, scores=1.0 * (ranking.candidates.lengths > 1)) for ranking in plain],
-        "TF-IDF": [load_ranker("tfidf").rank(words_of(document)) for document in corpus],
+        "TF-IDF": [Ranking(candidates=each.candidates, scores=word_sums(each.candidates)) for each in plain],
     }
     names = SweepReport(run, protocol, "none").names
     for name, rankings in expected.items():
@@ -120,9 +121,11 @@ def test_a_documents_ranks_are_the_rankers_with_gold_marked(run, corpus, encoder
     document = corpus[1]
     ranks = ranks_by_layer(SweepReport(run, "standard", "none"), document, encoder)
     ranking = JointGL(encoder, layers={2: 1}, graph=GRAPH).rank(words_of(document))
-    assert np.argsort(ranks.ranks[:, 2]).tolist() == ranking.candidates.phrases[ranking.best].tolist()
     gold = Gold.of(document, "standard")
-    assert ranks.gold.tolist() == [gold.key(phrase) in gold.keys for phrase in ranks.phrases]
+    keys = [gold.key(phrase.partition(" / ")[0]) for phrase in ranks.phrases]
+    expected = dict.fromkeys(gold.key(ranking.candidates.text(occurrence)) for occurrence in ranking.best)
+    assert [keys[phrase] for phrase in np.argsort(ranks.ranks[:, 2])] == list(expected)
+    assert ranks.gold.tolist() == [key in gold.keys for key in keys]
     assert set(np.flatnonzero(ranks.gold)) < set(ranks.notable(5))
 
 
@@ -133,9 +136,7 @@ def test_the_ranks_under_every_mix_give_the_documents_score(corpus, encoder, tra
     for place, document in enumerate(corpus[:4]):
         ranks = ranks_by_layer(report, document, encoder)
         assert list(ranks.columns) == report.names[:-3]
-        lists = [[ranks.phrases[phrase] for phrase in np.argsort(column)] for column in ranks.ranks.T]
-        scores = [Gold.of(document, "standard").score(phrases).ravel() for phrases in lists]
-        assert np.allclose(scores, report.scores[place, :-3])
+        assert np.allclose(ranks.scores, report.scores[place, :-3])
     older = replace(report, run=replace(report.run, products=None))
     assert (len(ranks_by_layer(older, corpus[0], encoder).columns) > 4) == (transform in ("none", "centre"))
 

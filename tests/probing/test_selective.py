@@ -79,6 +79,13 @@ def test_a_malformed_mix_is_refused(text):
         parse_mix(text)
 
 
+@pytest.mark.parametrize("text", ["3:0,5", "12:0,9,3:0,1", "1-4:1,5 ", "3: -0,25"])
+def test_a_decimal_comma_is_not_read_as_another_layer(text):
+    with pytest.raises(KpeError, match="decimal point"):
+        parse_mix(text)
+    assert parse_mix("3:2, 5") == parse_mix("3:2,5:1") == parse_mix("3:2.0,5") == {3: 2, 5: 1}
+
+
 @pytest.mark.parametrize("text", ["4", "a:b", "4:0.9:train", "0:0.9", "4:0", "4:nan"])
 def test_a_malformed_selective_mix_is_refused(text):
     with pytest.raises(KpeError, match=r"K|γ"):

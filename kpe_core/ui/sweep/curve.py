@@ -7,20 +7,19 @@ from typing import Any
 
 import streamlit as st
 
-from kpe_core.documents.corpora.named import NAMED_CORPORA
 from kpe_core.plotting.sweep import curves_figure
 from kpe_core.probing.curves import Curves, collapse, curves
 from kpe_core.probing.report import SweepReport, label
 from kpe_core.probing.scorers import JOINTGL
 from kpe_core.probing.settings import OUTLIERS
+from kpe_core.probing.uncertainty import TOO_FEW
 from kpe_core.ui.messages import escape
 from kpe_core.ui.state import remember
-from kpe_core.ui.sweep.runs import set_transform
+from kpe_core.ui.sweep.runs import key_in_run, set_transform, show_settings
 from kpe_core.ui.widgets import chart
 
 TAB = "sweep.tab"
 TABS = ("Why", "Table", "Heads", "Documents", "Your document", "Export")
-ROW = "sweep.row"
 _CHART = "sweep.curve"
 _CLICKS = "sweep.clicks"
 
@@ -29,16 +28,16 @@ def show_curve(report: SweepReport, others: Sequence[SweepReport], measure: str)
     """Draw `measure` by layer. A click on a point opens that layer's or mix's documents."""
     drawn = curves([report, *others], measure)
     key = fresh_key(_CHART)
-    opening = partial(_open_row, key, report.names)
+    opening = partial(_open_row, key, report)
     chart(
         curves_figure(drawn), key=key, file_name="layer-sweep", dense=True, on_select=opening, selection_mode="points"
     )
-    notes = ["The band and bars are bootstrap 95% intervals. Click a point for the documents that gain or lose most."]
+    notes = ["The band and bars are bootstrap 95% intervals." if report.has_intervals else TOO_FEW]
+    notes.append("Click a point for the documents that gain or lose most.")
     if unlabelled := report.run.header.unlabelled:
         notes.append(f"Left out for having no labels: {unlabelled}.")
-    if named := NAMED_CORPORA.get(report.run.header.settings.data):
-        notes.append(f"{named.credit}.")
     st.caption(escape(f"{report.caption}. {' '.join(notes)}"))
+    show_settings(report)
     _explain_collapse(report, measure)
     return drawn
 
@@ -55,10 +54,10 @@ def clicked(key: str) -> list[Any]:
     return list(data.values() if isinstance(data, Mapping) else data)
 
 
-def _open_row(key: str, names: Sequence[str]) -> None:
+def _open_row(key: str, report: SweepReport) -> None:
     match clicked(key):
         case [row, 0]:  # A point of the first run.
-            remember(ROW, names[row])
+            remember(key_in_run(report, "row"), report.names[row])
             remember(TAB, "Documents")
 
 

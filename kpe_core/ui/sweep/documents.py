@@ -14,26 +14,27 @@ from kpe_core.probing.models import download_of
 from kpe_core.probing.ranks import Ranks
 from kpe_core.probing.report import SweepReport, label
 from kpe_core.probing.run import Header, Run
+from kpe_core.probing.scorers import described
+from kpe_core.ui.fields import field
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.ranking import fetch_encoder
-from kpe_core.ui.state import kept, remember
-from kpe_core.ui.sweep.curve import ROW
+from kpe_core.ui.state import remember
+from kpe_core.ui.sweep.runs import key_in_run
 from kpe_core.ui.widgets import chart, document_editor
 
 if TYPE_CHECKING:
     from kpe_core.encoders.encoder import Encoder
 
 _MOVERS = 8
-_DOCUMENT = "sweep.document"
 
 
 def show_documents(path: Path, report: SweepReport, measure: str) -> None:
     """The documents that gain and lose most against the last layer; for a chosen one, its phrases."""
     values, last, names, ids = report.values(measure), report.run.last, report.names, report.ids
     worst = names[int(np.argmin(values[:, :last].mean(axis=0)))]
-    row = names.index(
-        st.selectbox(f"Compare with layer {last}", names, width=520, **kept(ROW, worst, among=names, url="row"))
-    )
+    row_key, document_key = key_in_run(report, "row"), key_in_run(report, "document")
+    name = field(st.selectbox, f"Compare with layer {last}", names, width=520, key=row_key, default=worst, url="row")
+    row = names.index(name)
     change = values[:, row] - values[:, last]
     st.caption(
         f"{label(measure)} rises in {(change > 1e-9).sum()} documents, falls in {(change < -1e-9).sum()}, and is the "
@@ -46,9 +47,13 @@ def show_documents(path: Path, report: SweepReport, measure: str) -> None:
             for index in order[sign * change[order] > 1e-9]:
                 figures = f"{values[index, last]:.1f} → {values[index, row]:.1f}"
                 text = f"**{change[index]:+.1f}** · :blue[{escape(ids[index])}] · :gray[{figures}]"
-                st.button(text, f"sweep.open.{index}", on_click=remember, args=(_DOCUMENT, ids[index]), type="tertiary")
-    picked = kept(_DOCUMENT, None, among=ids)
-    if chosen := st.selectbox("Document", ids, index=None, placeholder="Any document", width=520, **picked):
+                st.button(
+                    text, f"sweep.open.{index}", on_click=remember, args=(document_key, ids[index]), type="tertiary"
+                )
+    chosen = field(
+        st.selectbox, "Document", ids, placeholder="Any document", width=520, key=document_key, default=None, url="id"
+    )
+    if chosen:
         with showing_errors(stop=False):
             document = corpus_of(path, report)[chosen]
             _show_ranks(report, document, measure)
@@ -77,15 +82,15 @@ def _show_ranks(report: SweepReport, document: Document, measure: str) -> None:
         document.keyphrases,
     )
     ranks = _ranks(state, report, model_for(report.run), document)
-    chart(ranks_figure(ranks, top), key="sweep.ranks", file_name="ranks-by-layer", dense=True)
-    gold = ", and the gold ones (★) among the candidates" if document.keyphrases else ""
-    mixes = sum(row.kind == "mix" for row in header.rows)
-    lacking = mixes and report.run.products is None and not ranks.columns[ranks.last + 1 :]
-    st.caption(
-        f"The rank under each layer and mix, out of {len(ranks.phrases):,}, of the phrases that reach the top {top} of "
-        f"one{gold}. The encoder, the settings and the transform's statistics are the run's."
-        + (" This run did not keep the statistics that the transform needs of a mix: run it again." if lacking else "")
-    )
+    chart(ranks_figure(ranks, measure), key="sweep.ranks", file_name="ranks-by-layer", dense=True)
+    notes = [f"The rank under each layer and mix of the phrases that reach the top {top} of one."]
+    if ranks.gold_count:
+        notes.append("A star marks a gold phrase. The starred ranks within the top are the hits that the table counts.")
+    if report.protocol == "jointgl" and described(report.scorer).lists_repeats:
+        notes.append("Under this protocol a phrase counts each time that it is listed, so a repeat has its own row.")
+    elif report.protocol != "jointgl":
+        notes.append("Phrases with the same stems count once, and share a row.")
+    st.caption(" ".join([*notes, ranks.note]))
 
 
 def corpus_of(path: Path, report: SweepReport) -> dict[str, Document]:

@@ -8,9 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from kpe_core.output import tables
-from kpe_core.plotting.study import study_files, zipped
+from kpe_core.plotting.study import study_files, study_tables, zipped
 from kpe_core.plotting.sweep import measures_figure
 from kpe_core.plotting.sweep_file import KINDS, curves_file
+from kpe_core.probing.commands import commands, files_note
 from kpe_core.probing.curves import Curves
 from kpe_core.probing.methods_text import methods_text
 from kpe_core.probing.pairing import Pairing
@@ -32,12 +33,12 @@ def show_table(report: SweepReport, others: Sequence[SweepReport], measure: str)
     header, rows = _summary(run.header, report.protocol, report.transform, report.scorer, measure, report)
     cells = [[escape(tables.shown(cell)) for cell in row] for row in rows]
     st.table(pd.DataFrame(cells, columns=header), border="horizontal", hide_index=True)  # A long name wraps here.
-    st.caption(
-        f"Δ is against layer {run.last}, with a bootstrap interval. p is from a paired permutation test, corrected by "
-        f"Holm's method for {len(rows) - 1} comparisons. The paper's “first layer” is layer 1."
-        + " Selectivity is the probe's score less its control's." * (report.scorer == PROBE)
-        + (" Published is the paper's F1@5 / F1@10 / F1@15." if report.published_as(measure) else "")
-    )
+    notes = [report.tests_note, "The paper's “first layer” is layer 1."]
+    if report.scorer == PROBE:
+        notes.append("Selectivity is the probe's score less its control's.")
+    if report.published_as(measure):
+        notes.append("Published is the paper's F1@5 / F1@10 / F1@15.")
+    st.caption(" ".join(notes))
     for note in report.choices():
         st.caption(escape(note))
     for other in others:
@@ -61,16 +62,25 @@ def show_export(entry: Entry, report: SweepReport, others: Sequence[SweepReport]
     with st.container(horizontal=True):
         download("The whole study", lambda: zipped(study_files(report, measure, others)), "study.zip")
         download("Per-document CSV", lambda: tables.csv_bytes(*report.per_document()), "layer-sweep.csv")
-        download("LaTeX table", partial(report.latex, measure), "layer-sweep.tex")
+        download("LaTeX tables", partial(study_tables, report, measure, others), "layer-sweep.tex")
         for kind in KINDS:
             download(f"{kind.upper()} figure", partial(curves_file, drawn, kind), f"layer-sweep.{kind}")
     st.caption("The whole study has the figures, the tables, the data behind them, the methods and the command.")
     with st.expander("Methods, as a paragraph"):
-        st.markdown(escape(methods_text(report, measure)))
-    st.markdown("This command repeats the run:")
-    header, workspace = report.run.header, session.workspace()
-    upload = CorpusChoice(workspace=workspace, name="", item=workspace.values.get(CORPUS_OF + header.id))
-    show_command(header.settings.words(report.protocol, report.transform), upload)
+        st.code(methods_text(report, measure), language=None, wrap_lines=True)
+    _show_commands([report, *others], measure)
+    header = report.run.header
     facts = {"started": header.created, "corpus digest": header.corpus, **header.versions}
     st.caption(escape(" · ".join(f"{name} {value}" for name, value in facts.items())))
     delete_button(entry)
+
+
+def _show_commands(reports: Sequence[SweepReport], measure: str) -> None:
+    *earlier, last = commands(reports[0], measure, reports[1:])
+    lead = "These commands repeat the runs." if earlier else "This command repeats what is shown."
+    st.markdown(escape(f"{lead} {files_note(reports)}"))
+    for words in earlier:
+        show_command(words)
+    workspace = session.workspace()
+    uploads = dict.fromkeys(workspace.values.get(CORPUS_OF + report.run.header.id) for report in reports)
+    show_command(last, *(CorpusChoice(workspace=workspace, name="", item=item) for item in uploads))
