@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from textwrap import indent
 
 from kpe_core.documents.document import Document
-from kpe_core.extraction import references, sheets
+from kpe_core.extraction import sheets
+from kpe_core.extraction.bibtex import bibtex_entry
 from kpe_core.extraction.record import DocumentResult, ExtractionRecord, PhraseRecord
+from kpe_core.extraction.ris import ris_record
+from kpe_core.extraction.workbook import workbook
 from kpe_core.notices import inform
 from kpe_core.output.tables import csv_lines, printable, text_table
 from kpe_core.text.languages import language
@@ -21,8 +24,8 @@ _NONE = "(no keyphrases)\n"
 class Output:
     """How results are written. `keep` names the input's columns that go with them; `wide` takes them all.
 
-    `choice` adds the column of a user's corrections, and `vocabulary` those of a vocabulary's terms.
-    Excel misreads a CSV file without the byte-order mark, `bom`.
+    `choice` adds the column of a user's corrections, `vocabulary` those of a vocabulary's terms, and `sections`
+    the name of each phrase's section. Excel misreads a CSV file without the byte-order mark, `bom`.
     """
 
     format: str = "table"
@@ -31,6 +34,7 @@ class Output:
     bom: bool = False
     choice: bool = False
     vocabulary: bool = False
+    sections: bool = False
 
     @property
     def needs_rows(self) -> bool:
@@ -41,43 +45,56 @@ class Output:
 def formatted(results: Iterable[DocumentResult], output: Output) -> Iterator[bytes]:
     """The output, a document at a time where the format allows. Text is in UTF-8."""
     if output.format == "xlsx":
-        yield from sheets.workbook(_rows(results, output))
+        yield from workbook(_rows(results, output))
         return
     for index, piece in enumerate(_pieces(results, output)):
-        yield (codecs.BOM_UTF8 if output.bom and not index else b"") + piece.encode(errors="replace")
+        mark = codecs.BOM_UTF8 if output.bom and not index else b""
+        yield mark + piece.encode(errors="replace")
 
 
 def _rows(results: Iterable[DocumentResult], output: Output) -> Iterator[list[object]]:
     if output.wide:
         return sheets.wide_rows(results, output.vocabulary)
     extra = ["confidence", "choice"] if output.choice else ["confidence"]
-    return sheets.long_rows(results, output.keep, extra, output.vocabulary)
+    return sheets.long_rows(results, output.keep, extra, output.vocabulary, output.sections)
 
 
 def _pieces(results: Iterable[DocumentResult], output: Output) -> Iterator[str]:
     if output.format in ("csv", "tsv"):
-        yield from (csv_lines([row], "," if output.format == "csv" else "\t") for row in _rows(results, output))
-        return
-    index = -1
+        delimiter = "," if output.format == "csv" else "\t"
+        return (csv_lines([row], delimiter) for row in _rows(results, output))
+    if output.format in ("ris", "bibtex"):
+        return _references(results, output)
+    if output.format == "json":
+        return _json_array(_line(document, record, output) for document, record in results)
+    if output.format == "jsonl":
+        return (f"{_line(document, record, output)}\n" for document, record in results)
+    tables = (_table(document, record, output) for document, record in results)
+    return (f"\n{table}" if index else table for index, table in enumerate(tables))
+
+
+def _json_array(lines: Iterable[str]) -> Iterator[str]:
+    is_empty = True
+    for line in lines:
+        yield f"[\n{line}" if is_empty else f",\n{line}"
+        is_empty = False
+    yield "[]\n" if is_empty else "\n]\n"
+
+
+def _references(results: Iterable[DocumentResult], output: Output) -> Iterator[str]:
+    """A keyword cannot be marked as a guess, so guessed terms are left out. So is a table's empty row."""
+    write = ris_record if output.format == "ris" else bibtex_entry
     guesses = 0
-    for index, (document, record) in enumerate(results):
-        if output.format == "jsonl":
-            yield _line(document, record, output) + "\n"
-        elif output.format == "json":
-            yield (",\n" if index else "[\n") + _line(document, record, output)
-        elif output.format == "table":
-            yield ("\n" if index else "") + _table(document, record, output)
-        else:
-            write = references.ris if output.format == "ris" else references.bibtex
-            yield write(document, _keywords(record))
+    for document, record in results:
+        is_export = bool(document.origin and document.origin.format)
+        if document.full_text.strip() or document.doi or is_export:
+            yield write(document, _keywords(record), record.get("duplicate_of"))
             guesses += len(sheets.guessed_terms(record))
     if guesses:
         inform(
             f"Terms that were only guessed by meaning are not written as keywords: {guesses:,}. "
             "CSV, Excel and JSON list them with their confidence."
         )
-    if output.format == "json":
-        yield "\n]\n" if index >= 0 else "[]\n"
 
 
 def _keywords(record: ExtractionRecord) -> list[str]:
@@ -96,13 +113,22 @@ def _line(document: Document, record: ExtractionRecord, output: Output) -> str:
 
 
 def _table(document: Document, record: ExtractionRecord, output: Output) -> str:
-    rows = [
-        (rank, p["text"], f"{p['score']:#.4g}", *_percent(p.get("confidence")), *[_term(p)] * output.vocabulary)
-        for rank, p in enumerate(record["keyphrases"], 1)
-    ]
     heading = " | ".join([record["id"], *_columns(document, output).values()])
     if (code := record.get("language") or "en") != "en":
         heading += f" ({', '.join(filter(None, [language(code).name, record.get('method')]))})"
+    if "duplicate_of" in record:
+        heading += f" (duplicate of {record['duplicate_of']})"
+    lists = [_list(heading, record["keyphrases"], output)]
+    for section in record.get("sections", []):
+        lists.append(indent(_list(section["heading"], section["keyphrases"], output), "  "))
+    return "\n".join(lists)
+
+
+def _list(heading: str, phrases: list[PhraseRecord], output: Output) -> str:
+    rows = []
+    for rank, phrase in enumerate(phrases, 1):
+        row = [rank, phrase["text"], f"{phrase['score']:#.4g}", *_percent(phrase.get("confidence"))]
+        rows.append([*row, _term(phrase)] if output.vocabulary else row)
     return f"{printable(heading)}\n{indent(text_table((), rows) if rows else _NONE, '  ')}"
 
 

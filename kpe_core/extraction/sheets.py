@@ -1,29 +1,33 @@
 """Results as the rows of a spreadsheet, the header first: a row a phrase, or a row a document."""
 
 import json
+import pickle
 import re
 import tempfile
 from collections.abc import Container, Iterable, Iterator, Sequence
 
-from kpe_core.documents.document import Document
+from kpe_core.documents.document import Document, Origin, TypedCell
+from kpe_core.documents.duplicates.column_union import ColumnUnion
 from kpe_core.documents.readers import columns
-from kpe_core.errors import KpeError
-from kpe_core.extraction.record import DocumentResult, ExtractionRecord
-from kpe_core.notices import warn
-from kpe_core.output.tables import without_controls
+from kpe_core.extraction.record import DocumentResult, ExtractionRecord, PhraseRecord
+from kpe_core.extraction.workbook import InputCell, workbook
+
+__all__ = ["certain_terms", "guessed_terms", "kept", "long_rows", "unused", "wide_rows", "workbook"]
 
 _HEADER = ("id", "rank", "text", "score", "spans")
 _TERM_COLUMNS = {"term": "term", "term_match": "match", "term_confidence": "confidence", "term_id": "id"}
-
-_EXCELS_ROWS, _EXCELS_CELL = 2**20, 32_767
-_WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
-_NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
+_BY_SECTION, _DUPLICATE_OF = "keyphrases by section", "duplicate_of"
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,7})\.([0-9]{1,7})")
 
 
 def kept(document: Document, names: Sequence[str]) -> dict[str, str]:
     """The cells of the document's row that go by `names`; empty where it has none."""
-    cells = document.origin.cells if document.origin else {}
-    return {name: next((cells[found] for found in columns.matching(cells, (), name)), "") for name in names}
+    cells = dict.fromkeys(names, "")
+    for name in names:
+        if document.origin and (matches := columns.matching(document.origin.cells, (), name)):
+            cells[name] = _input_cell(document.origin, matches[0])
+    return cells
 
 
 def unused(name: str, taken: Container[str], remark: str) -> str:
@@ -50,78 +54,122 @@ def guessed_terms(record: ExtractionRecord) -> list[str]:
 
 
 def long_rows(
-    results: Iterable[DocumentResult], keep: Sequence[str], extra: Sequence[str], vocabulary: bool
+    results: Iterable[DocumentResult], keep: Sequence[str], extra: Sequence[str], vocabulary: bool, sections: bool
 ) -> Iterator[list[object]]:
-    """A row a phrase, with its `extra` fields. A document without phrases has one row, with no phrase in it."""
+    """A row a phrase, with its `extra` fields. A document without phrases has one row, with no phrase in it.
+
+    With `sections`, each section's rows follow those of the whole document.
+    """
     term_columns = _TERM_COLUMNS if vocabulary else {}
-    own = [*_HEADER, *extra, *term_columns]
+    phrase_header = [*_HEADER, *extra, *term_columns]
+    last_header = [_DUPLICATE_OF, "section"] if sections else [_DUPLICATE_OF]
+
+    def phrase_rows(id: str, phrases: Sequence[PhraseRecord]) -> Iterator[list[object]]:
+        for rank, phrase in enumerate(phrases, 1):
+            match = phrase.get("vocabulary") or {}
+            fields = [*map(phrase.get, extra), *map(match.get, term_columns.values())]
+            yield [id, rank, InputCell(phrase["text"]), phrase["score"], json.dumps(phrase["spans"]), *fields]
+
     for index, (document, record) in enumerate(results):
         cells = kept(document, keep)
         if not index:
-            yield [*own, *(unused(name, own, "input") for name in cells)]
-        rows: list[list[object]] = [
-            [record["id"], rank, phrase["text"], phrase["score"], json.dumps(phrase["spans"]), *map(phrase.get, extra)]
-            + [(phrase.get("vocabulary") or {}).get(name) for name in term_columns.values()]
-            for rank, phrase in enumerate(record["keyphrases"], 1)
-        ]
-        for row in rows or [[record["id"], *[""] * (len(own) - 1)]]:
-            yield [*row, *cells.values()]
+            taken = [*phrase_header, *last_header]
+            yield [*phrase_header, *(unused(name, taken, "input") for name in cells), *last_header]
+        blank: list[object] = [record["id"], *[""] * (len(phrase_header) - 1)]
+        rows = [(row, "") for row in phrase_rows(record["id"], record["keyphrases"])] or [(blank, "")]
+        for section in record.get("sections", []) if sections else []:
+            rows += [(row, section["heading"]) for row in phrase_rows(record["id"], section["keyphrases"])]
+        for row, heading in rows:
+            last = [record.get("duplicate_of", ""), InputCell(heading)]
+            yield [*row, *cells.values(), *last[: len(last_header)]]
 
 
 def wide_rows(results: Iterable[DocumentResult], vocabulary: bool = False) -> Iterator[list[object]]:
-    """A row a document: its own columns, after an id if they have none, its keyphrases, and any vocabulary's terms.
+    """A row a document: its own columns and then its results. Files that name a field differently share its column.
 
+    An id comes first unless one of their columns is the id. `duplicate_of` comes last if any row is a copy.
     The rows wait on disk, since the last of them may bring a new column.
     """
-    names: dict[str, None] = {}
-    needs_id = False
-    with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
+    union, ids = ColumnUnion(), _IdColumns()
+    added = dict.fromkeys(["keyphrases", "terms", "guessed terms"] if vocabulary else ["keyphrases"])
+    count = 0
+    with tempfile.TemporaryFile() as waiting:
         for document, record in results:
-            cells = dict(document.origin.cells) if document.origin else {}
-            names |= dict.fromkeys(cells)
-            needs_id |= not (document.origin and document.origin.id_column)
-            phrases = "; ".join(phrase["text"] for phrase in record["keyphrases"])
-            terms = ["; ".join(certain_terms(record)), "; ".join(guessed_terms(record))] if vocabulary else []
-            waiting.write(json.dumps([record["id"], cells, [phrases, *terms]]) + "\n")
+            origin = document.origin or Origin({})
+            places = union.places(origin)
+            is_blank = bool(document.origin) and not any(origin.cells.values())
+            id = "" if is_blank else record["id"]
+            ids.add(id, origin, places)
+            cells = {place: _input_cell(origin, column) for column, place in places.items()}
+            result_cells = _result_cells(record, vocabulary)
+            added |= dict.fromkeys(result_cells)
+            pickle.dump((id, cells, result_cells), waiting)
+            count += 1
+        names = union.names()
         taken = {name.casefold() for name in names}
-        results_header = ["keyphrases", "terms", "guessed terms"] if vocabulary else ["keyphrases"]
-        added = [unused(name, taken, "extracted") for name in results_header]
-        yield [*[unused("id", taken, "given")] * needs_id, *names, *added]
+        id_place = ids.place_for_all(names, is_referred_to=_DUPLICATE_OF in added)
+        id_header = [unused("id", taken, "given")] if id_place is None else []
+        results_header = sorted(added, key=lambda name: name == _DUPLICATE_OF)
+        yield [*id_header, *map(InputCell, names), *(unused(name, taken, "extracted") for name in results_header)]
         waiting.seek(0)
-        for id, cells, phrases in map(json.loads, waiting):
-            yield [*[id] * needs_id, *(cells.get(name, "") for name in names), *phrases]
+        for _ in range(count):
+            id, cells, result_cells = pickle.load(waiting)
+            cells.setdefault(id_place, id)
+            row = [cells.get(place, "") for place in range(len(names))]
+            row += [result_cells.get(name, "") for name in results_header]
+            yield [id, *row] if id_header else row
 
 
-def workbook(rows: Iterable[list[object]]) -> Iterator[bytes]:
-    """An XLSX file. No text becomes a formula; a plain whole number becomes one, so that it joins to the user's own."""
-    import openpyxl
-    from openpyxl.cell import WriteOnlyCell
+class _IdColumns:
+    """Learns from the rows whether a column of the input can stand for the documents' ids."""
 
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("Keyphrases")
-    sheet.freeze_panes = "A2"
-    cut = 0
+    def __init__(self) -> None:
+        self._places: set[int | None] = set()
+        self._with_other_values: set[int] = set()
 
-    def cell(value: object) -> object:
-        nonlocal cut
-        if not isinstance(value, str) or not value:
-            return None if value == "" else value
-        if _WHOLE_NUMBER.fullmatch(value):
-            return int(value)
-        cut += len(value) > _EXCELS_CELL
-        text = WriteOnlyCell(sheet, _NOT_XML.sub(" ", without_controls(value[:_EXCELS_CELL])))
-        text.data_type = "s"
-        return text
+    def add(self, id: str, origin: Origin, places: dict[str, int]) -> None:
+        """Take note of a row. A cell differs from the id if it is empty, or if it repeats and the id was numbered."""
+        if id:
+            self._places.add(places.get(origin.id_column or ""))
+            self._with_other_values.update(place for name, place in places.items() if origin.cells[name] != id)
 
-    with tempfile.TemporaryFile() as file:
-        try:
-            for number, row in enumerate(rows, 1):
-                if number > _EXCELS_ROWS:
-                    raise KpeError(f"A workbook's limit is {_EXCELS_ROWS:,} rows. Give --wide, or write CSV.")
-                sheet.append(list(map(cell, row)))
-        finally:
-            book.save(file)  # Nothing else removes the library's own scratch file.
-        if cut:
-            warn(f"Cells that were cut to Excel's {_EXCELS_CELL} characters: {cut}. CSV keeps them whole.")
-        file.seek(0)
-        yield from iter(lambda: file.read(2**20), b"")
+    def place_for_all(self, names: list[str], *, is_referred_to: bool) -> int | None:
+        """The id column of all files; or else a column called id, which the rows of other files can share."""
+        if len(self._places) == 1:
+            (place,) = self._places
+            return None if is_referred_to and place in self._with_other_values else place
+        if "id" in names and names.index("id") not in self._with_other_values:
+            return names.index("id")
+        return None
+
+
+def _result_cells(record: ExtractionRecord, vocabulary: bool) -> dict[str, str]:
+    cells: dict[str, str] = {"keyphrases": InputCell(_listed(record["keyphrases"]))}
+    if vocabulary:
+        cells["terms"] = InputCell("; ".join(certain_terms(record)))
+        cells["guessed terms"] = "; ".join(guessed_terms(record))
+    if "sections" in record:
+        lines = (f"{section['heading']}: {_listed(section['keyphrases'])}" for section in record["sections"])
+        cells[_BY_SECTION] = "\n".join(lines)
+    if "duplicate_of" in record:
+        cells[_DUPLICATE_OF] = record["duplicate_of"]
+    return cells
+
+
+def _listed(phrases: Iterable[PhraseRecord]) -> str:
+    return "; ".join(phrase["text"] for phrase in phrases)
+
+
+def _input_cell(origin: Origin, column: str) -> InputCell:
+    """A file without types, such as CSV, has a number wherever a workbook would show that number with the same digits.
+
+    Only a column that is no field of the record can hold decimals: an id or an arXiv number may just look like one.
+    """
+    text = origin.cells[column]
+    if origin.has_types:
+        return InputCell(text, origin.typed.get(column))
+    if _WHOLE_NUMBER.fullmatch(text):
+        return InputCell(text, TypedCell(int(text)))
+    if (decimal := _DECIMAL.fullmatch(text)) and column not in origin.roles and column != origin.id_column:
+        return InputCell(text, TypedCell(float(text), f"0.{'0' * len(decimal[1])}"))
+    return InputCell(text)

@@ -30,8 +30,8 @@ def rows(text, **dialect):
 def test_columns_are_named_and_kept(extract):
     _, out, err = extract("in.csv", "--format", "tsv", "--keep-column", "track", "--year-column", "When", "--limit", 1)
     header, row = rows(out, delimiter="\t")
-    assert header == ["id", "rank", "text", "score", "spans", "confidence", "When", "track"]
-    assert [*row[:3], *row[6:]] == ["104", "1", "café", "May 2019", "'=1+1"]
+    assert header == ["id", "rank", "text", "score", "spans", "confidence", "When", "track", "duplicate_of"]
+    assert [*row[:3], *row[6:8]] == ["104", "1", "café", "May 2019", "'=1+1"]
     assert "text from 'Abstract', title from 'Title', id from 'Submission ID', year from 'When'" in err
     first, _ = json.loads(extract("in.csv", "--format", "json", "--keep-column", "Track", "--year-column", "When")[1])
     assert (first["year"], first["columns"]["Track"]) == (2019, "=1+1")
@@ -46,8 +46,17 @@ def test_wide_is_the_users_table_with_one_more_column(extract):
 def test_wide_over_files_with_other_columns(extract):
     Path("more.jsonl").write_text('{"text": "The owl.", "keyphrases": ["bird", "night"]}\n')
     header, *_, last = rows(extract("in.csv", "more.jsonl", "--wide")[1])
-    assert header == ["id", *rows(TABLE)[0], "text", "keyphrases", "keyphrases (extracted)"]
-    assert last == ["more.jsonl:1", *[""] * 5, "The owl.", "bird; night", "owl"]
+    assert header == [
+        "id",
+        "Submission ID",
+        "Title",
+        "abstract",
+        "Track",
+        "When",
+        "keyphrases",
+        "keyphrases (extracted)",
+    ]
+    assert last == ["more.jsonl:1", "", "", "The owl.", "", "", "bird; night", "owl"]
 
 
 def test_a_workbook_keeps_text_as_text(extract):

@@ -20,11 +20,6 @@ from kpe_core.documents.reading import Problem, Row
 from kpe_core.documents.reference import Author
 from kpe_core.errors import KpeError
 
-TYPES = {
-    "article": "JOUR", "book": "BOOK", "incollection": "CHAP", "inbook": "CHAP", "inproceedings": "CONF",
-    "conference": "CONF", "phdthesis": "THES", "mastersthesis": "THES", "thesis": "THES", "techreport": "RPRT",
-    "misc": "GEN",
-}  # fmt: skip
 _MISSING_COMMA = re.compile(r'[}"]\s*\n\s*[\w-]+\s*=\s*[{"\d]')
 _FAULT = "It is not valid BibTeX. Check that its braces pair up, and that a comma follows its key and each field."
 _VERBATIM = ("@key", "@type", "url", "doi", "eprint")

@@ -1,0 +1,85 @@
+"""Rows as an Excel workbook, in which text stays text and the user's own cells keep their types."""
+
+import math
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from datetime import datetime, time
+from typing import Any
+
+from kpe_core.documents.document import TypedCell
+from kpe_core.errors import KpeError
+from kpe_core.notices import warn
+from kpe_core.output.tables import without_controls
+
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 2**20, 2**14, 32_767
+_LARGEST_WHOLE_NUMBER = 10**15 - 1  # Excel keeps 15 digits.
+_WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
+_NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
+
+
+class InputCell(str):
+    """A cell of the user's table. It is its text, and a workbook gets its `typed` value if it has one."""
+
+    typed: TypedCell | None
+
+    def __new__(cls, text: str, typed: TypedCell | None = None) -> "InputCell":
+        """Without `typed`, it stays text even if it looks like a number."""
+        cell = super().__new__(cls, text)
+        cell.typed = typed
+        return cell
+
+
+def workbook(rows: Iterable[list[object]]) -> Iterator[bytes]:
+    """An XLSX file. No text becomes a formula. An id such as 104 becomes a number, so that it joins to the user's."""
+    import openpyxl
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("Keyphrases")
+    sheet.freeze_panes = "A2"
+    cells_cut = 0
+    with tempfile.TemporaryFile() as file:
+        try:
+            for number, row in enumerate(rows, 1):
+                if number > _MOST_ROWS or len(row) > _MOST_COLUMNS:
+                    raise KpeError(
+                        f"A workbook's limit is {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Write CSV, or give "
+                        "`wide=True` for a row a document."
+                    )
+                cells_cut += sum(isinstance(value, str) and len(value) > _LONGEST_CELL for value in row)
+                sheet.append([_cell(sheet, value) for value in row])
+        finally:
+            book.save(file)  # Nothing else removes the library's own scratch file.
+        if cells_cut:
+            warn(f"Cells that were cut to Excel's {_LONGEST_CELL:,} characters: {cells_cut:,}. CSV keeps them whole.")
+        file.seek(0)
+        yield from iter(lambda: file.read(2**20), b"")
+
+
+def _cell(sheet: Any, value: object) -> object:
+    from openpyxl.cell import WriteOnlyCell
+
+    if not isinstance(value, str):
+        return value
+    if isinstance(value, InputCell):
+        if value.typed and _fits_excel(value.typed.value):
+            cell = WriteOnlyCell(sheet, value.typed.value)
+            if value.typed.number_format != "General":
+                cell.number_format = value.typed.number_format
+            return cell
+    elif _WHOLE_NUMBER.fullmatch(value):
+        return int(value)
+    if not value:
+        return None
+    cell = WriteOnlyCell(sheet, _NOT_XML.sub(" ", without_controls(value[:_LONGEST_CELL])))
+    cell.data_type = "s"
+    return cell
+
+
+def _fits_excel(value: object) -> bool:
+    """Excel has no time zones, no infinity and no long whole numbers. Such a value is written as text."""
+    if isinstance(value, datetime | time):
+        return value.tzinfo is None
+    if isinstance(value, int):
+        return abs(value) <= _LARGEST_WHOLE_NUMBER
+    return not isinstance(value, float) or math.isfinite(value)
