@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from kpe_core.documents.corpora.named import find_named
-from kpe_core.documents.document import MAX_CHARACTERS, Document, Origin
+from kpe_core.documents.document import MAX_CHARACTERS, Document, Origin, TypedCell
+from kpe_core.documents.duplicates.column_union import ColumnUnion
 from kpe_core.documents.duplicates.decisions import NO_DECISIONS, DuplicateDecisions
 from kpe_core.documents.duplicates.finder import DuplicateFinder
 from kpe_core.documents.duplicates.normalization import without_markup
@@ -130,15 +131,19 @@ def _merged_reference(references: Sequence[Reference], *, has_text: bool) -> Ref
 
 
 def _merged_origin(origins: Sequence[Origin]) -> Origin:
-    """The first record's row, filled from the others. Its id stays its own."""
-    first = origins[0]
-    cells = _merged_cells([origin.cells for origin in origins])
-    if first.id_column and first.id_column in first.cells:
-        cells[first.id_column] = first.cells[first.id_column]
-    typed = {
-        column: cell
-        for origin in reversed(origins)
-        for column, cell in origin.typed.items()
-        if origin.cells.get(column) == cells.get(column)
-    }
-    return replace(first, cells=cells, typed=typed)
+    """The first record's row, filled from the others, whose files may name the columns differently."""
+    union = ColumnUnion()
+    names: dict[int, str] = {}
+    cells: dict[str, str] = {}
+    typed: dict[str, TypedCell] = {}
+    for origin in origins:
+        for column, place in union.places(origin).items():
+            name = names.setdefault(place, f"{column} (other)" if column in cells else column)
+            is_first_id = name in cells and name == origins[0].id_column
+            if name not in cells or (len(origin.cells[column]) > len(cells[name]) and not is_first_id):
+                cells[name] = origin.cells[column]
+                typed.pop(name, None)
+                if column in origin.typed:
+                    typed[name] = origin.typed[column]
+    roles = {name: union.roles[place] for place, name in names.items() if union.roles[place]}
+    return replace(origins[0], cells=cells, typed=typed, roles=roles)

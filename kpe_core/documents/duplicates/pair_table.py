@@ -3,9 +3,11 @@
 import csv
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from kpe_core.documents.duplicates.decisions import DuplicateDecisions
 from kpe_core.documents.duplicates.report import DuplicateReport, RecordLabel, RecordPair
+from kpe_core.documents.readers.files import on_disk, opened
 from kpe_core.errors import KpeError
 from kpe_core.output.tables import csv_bytes
 
@@ -71,9 +73,10 @@ def _rows(path: str | os.PathLike[str]) -> Iterator[dict[str, str]]:
 
     remedy = "Write one with `kpe duplicates`, fill in its decision column, and save it as CSV."
     try:
-        table = pd.read_csv(
-            path, sep=None, engine="python", dtype=str, na_filter=False, encoding="utf-8-sig", encoding_errors="replace"
-        )
+        with opened(on_disk(Path(path))) as stream:
+            table = pd.read_csv(stream.text(), sep=None, engine="python", dtype=str, na_filter=False)
+    except KpeError as error:
+        raise KpeError(f"{path}: {error}") from error
     except (ValueError, csv.Error):
         raise KpeError(f"{path} is not a CSV table. {remedy}") from None
     table = table.rename(columns=lambda name: name.strip().casefold()).fillna("")
