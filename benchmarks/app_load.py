@@ -24,8 +24,7 @@ from benchmarks.live_app import Server, choose, chromium, listed, serving, settl
 from kpe_core import Extractor
 from kpe_core.documents.corpora.named import NAMED_CORPORA, load_named
 from kpe_core.rankers import methods
-from kpe_core.storage.files import cache_dir
-from kpe_core.storage.serving import app_folder
+from kpe_core.storage.files import app_folder, cache_dir
 from kpe_core.text.language import ENGLISH
 
 _PATIENCE_MS = 300_000
@@ -56,14 +55,14 @@ def texts(count: int) -> list[str]:
 
 
 @contextmanager
-def fresh_server(*, classroom: bool = False, checkout: Path | None = None) -> Iterator[Server]:
+def fresh_server(*, classroom: bool = False) -> Iterator[Server]:
     """A server with no saved run and no cached state, but with this user's prepared encoders."""
     encoders = cache_dir() / "encoders"
     encoders.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
         Path(home, "cache").mkdir()
         Path(home, "cache", "encoders").symlink_to(encoders)
-        environment = {"KPE_HOME": home, "PYTHONPATH": str((checkout or app_folder()).resolve())}
+        environment = {"KPE_HOME": home, "PYTHONPATH": str(app_folder().resolve())}
         with serving(classroom=classroom, environment=environment) as server:
             yield server
 

@@ -11,7 +11,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from benchmarks.app_load import fresh_server, megabytes, texts
 from benchmarks.headless_tab import HeadlessTab, headless_tab
@@ -34,14 +33,14 @@ class Waits:
         )
 
 
-def measure(checkout: Path | None, method: str, own: list[str], size: int) -> Waits:
-    """The texts, `size` at a time, on a classroom server of `checkout`."""
+def measure(method: str, own: list[str], size: int) -> Waits:
+    """The texts, `size` at a time, on a classroom server."""
     waits, label = Waits(), methods.label(method)
 
     def extract(tab: HeadlessTab, text: str) -> None:
         tab.run({"Method": label, "Document": text}, press="Extract")
 
-    with fresh_server(classroom=True, checkout=checkout) as server, ExitStack() as stack:
+    with fresh_server(classroom=True) as server, ExitStack() as stack:
         tabs = [stack.enter_context(headless_tab(server)) for _ in range(size)]
         for tab in tabs:
             extract(tab, "A first text loads the model.")
@@ -55,7 +54,7 @@ def measure(checkout: Path | None, method: str, own: list[str], size: int) -> Wa
             waits.lists += [tab.waits["bidi_component"] for tab in tabs]
             waits.pages += [tab.waits["end"] for tab in tabs]
             waits.answers += [tab.listed() for tab in tabs]
-        print(f"{checkout or 'this checkout'}: {waits}; {megabytes(server)} MB; {_progress(sweep)}", flush=True)
+        print(f"{waits}; {megabytes(server)} MB; {_progress(sweep)}", flush=True)
     return waits
 
 
@@ -74,21 +73,13 @@ def _wait_for_progress(sweep: HeadlessTab) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--against", type=Path, metavar="DIR", help="a checkout of another version, to measure too")
-    parser.add_argument(
-        "--method", default=methods.ENGLISH_MODEL, choices=methods.available(), help="each version's own"
-    )
+    parser.add_argument("--method", default=methods.ENGLISH_MODEL, choices=methods.available())
     parser.add_argument("--tabs", type=int, default=20)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     own = texts(arguments.tabs * arguments.rounds)
     print(f"{os.cpu_count()} cores, {arguments.method}, medians of {arguments.rounds} rounds of {arguments.tabs} tabs")
-    ours = measure(None, arguments.method, own, arguments.tabs)
-    if arguments.against:
-        theirs = measure(arguments.against, arguments.method, own, arguments.tabs)
-        for name, part in (("list", "lists"), ("whole page", "pages")):
-            mine, other = (statistics.median(getattr(waits, part)) for waits in (ours, theirs))
-            print(f"{name}: {mine / other:.2f} of the other's wait")
+    ours = measure(arguments.method, own, arguments.tabs)
     extractor = Extractor(arguments.method)
     expected = ([phrase.text for phrase in extractor.extract(text)] for text in own)
     right = sum(answer == phrases for answer, phrases in zip(ours.answers, expected, strict=True))

@@ -8,7 +8,9 @@ import sys
 
 from kpe_core.errors import KpeError
 from kpe_core.output import shell
-from kpe_core.storage.serving import CLASSROOM_HOURS, CLASSROOM_VARIABLE, HOURS_VARIABLE, app_folder
+from kpe_core.storage.cache import CLASSROOM_VARIABLE
+from kpe_core.storage.files import app_folder
+from kpe_core.workspace.visitors import CLASSROOM_HOURS, HOURS_VARIABLE
 
 _LOOPBACK = "127.0.0.1"
 _EVERY_INTERFACE = "0.0.0.0"

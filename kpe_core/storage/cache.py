@@ -11,7 +11,6 @@ from kpe_core.errors import KpeError
 from kpe_core.notices import warn
 from kpe_core.storage.digests import checksum, digest
 from kpe_core.storage.files import cache_dir
-from kpe_core.storage.serving import CLASSROOM_VARIABLE
 
 KINDS = {
     "encoders": "encoders, prepared for this machine",
@@ -24,6 +23,7 @@ KINDS = {
     "sources": "downloaded corpora",
 }
 OF_DOCUMENTS = ("states", "training-states", "priors", "predictions", "maps")
+CLASSROOM_VARIABLE = "KPE_CLASSROOM"  # Set by ``kpe app --classroom``.
 _OF_VISITORS = "classroom"
 _CHECKSUM_LENGTH = len(checksum())
 
@@ -44,7 +44,7 @@ class Cache:
         self._folder = cache_dir() / kind / (_OF_VISITORS if apart else "")
         self._shared = digest(depends_on)
         self._cap, self._remedy = gigabytes * 1e9, remedy
-        self._own: set[Path] = set()
+        self._in_use: set[Path] = set()
         self._room = 0.0  # What may be written before the folder is measured again.
         self._full = False
 
@@ -54,11 +54,11 @@ class Cache:
 
     def protect(self, keys: Iterable[str]) -> None:
         """Keep the values of `keys`, which this work will ask for."""
-        self._own.update(map(self.path, keys))
+        self._in_use.update(map(self.path, keys))
 
     def get(self, key: str) -> bytes | None:
         """What was kept under `key`; None if nothing was, or if it is damaged."""
-        self._own.add(path := self.path(key))
+        self._in_use.add(path := self.path(key))
         content = None
         with suppress(OSError), path.open("rb") as file:
             expected, stored = file.read(_CHECKSUM_LENGTH), file.read()
@@ -71,11 +71,12 @@ class Cache:
         """Keep `content`. Once there is no room, warn and keep no more. A torn write fails its checksum."""
         if self._full:
             return
-        self._own.add(path := self.path(key))
+        self._in_use.add(path := self.path(key))
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
             path.unlink(missing_ok=True)
             if self._make_room(_CHECKSUM_LENGTH + len(content)):
+                path.touch(0o600)  # It may quote a document.
                 with path.open("wb") as file:
                     file.writelines([checksum(content).encode(), content])
                 return
@@ -93,7 +94,7 @@ class Cache:
             free = self._cap - sum(taken for _, taken, _ in files)
             wanted = size + self._cap / 100  # Other processes write here too, so it is measured every hundredth.
             for _, taken, path in files if free < size else ():
-                if free < wanted and path not in self._own:
+                if free < wanted and path not in self._in_use:
                     path.unlink(missing_ok=True)
                     free += taken
             self._room = min(free, wanted)
@@ -103,13 +104,13 @@ class Cache:
 
 def size_of(kind: str) -> int:
     """The bytes that the cache holds of one kind."""
-    return sum(taken for _, taken, _ in _held(kind))
+    return sum(taken for _, taken, _ in _files(cache_dir() / kind, "**/*"))
 
 
 def clear(kind: str) -> None:
     """Remove all of one kind. Work that is running makes again what it needs."""
     try:
-        for _, _, path in _held(kind):
+        for _, _, path in _files(cache_dir() / kind, "**/*"):
             path.unlink(missing_ok=True)
     except OSError as error:
         raise KpeError(f"Cannot remove {error.filename}: {error.strerror}. Check its permissions.") from error
@@ -121,11 +122,6 @@ def expire(seconds: float) -> None:
         for used, _, path in _files(cache_dir() / kind / _OF_VISITORS):
             if time.time() - used / 1e9 > seconds:
                 path.unlink(missing_ok=True)
-
-
-def _held(kind: str) -> list[tuple[int, int, Path]]:
-    """Version 0.1 kept its predictions in one file, ``predictions.sqlite``."""
-    return [*_files(cache_dir() / kind, "**/*"), *_files(cache_dir(), f"{kind}.*")]
 
 
 def _files(folder: Path, pattern: str = "*") -> list[tuple[int, int, Path]]:

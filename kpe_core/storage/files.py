@@ -17,16 +17,21 @@ _PACKAGE = Path(__file__).parents[1]
 SHIPPED = _PACKAGE / "checkpoints" if (_PACKAGE / "checkpoints").is_dir() else _PACKAGE.parent / "checkpoints"
 
 
+def app_folder() -> Path:
+    """The folder of ``app.py``: inside the package in a wheel, beside it in a checkout."""
+    return _PACKAGE / "webapp" if (_PACKAGE / "webapp").is_dir() else _PACKAGE.parent
+
+
 def data_dir() -> Path:
     """The folder of saved runs and trained models. ``KPE_HOME`` overrides it."""
     home = os.environ.get("KPE_HOME")
-    return Path(home) / "data" if home else platformdirs.user_data_path(_APP)
+    return Path(home).expanduser() / "data" if home else platformdirs.user_data_path(_APP)
 
 
 def cache_dir() -> Path:
     """The folder of everything that can be rebuilt. ``KPE_HOME`` overrides it."""
     home = os.environ.get("KPE_HOME")
-    return Path(home) / "cache" if home else platformdirs.user_cache_path(_APP)
+    return Path(home).expanduser() / "cache" if home else platformdirs.user_cache_path(_APP)
 
 
 def keep_private(original: Path, derived: Path) -> None:

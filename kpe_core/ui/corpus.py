@@ -40,7 +40,8 @@ def corpus_picker(
     labels = {_NEW: "Your own files…"} | {id: f"{item.name} · yours" for id, item in own.items()}
     if labelled and (corrected := corrections.count(workspace)):
         labels[library.CORRECTIONS] = f"Your corrections ({corrected:,})"
-    labels |= {name: named.label if (named := find_named(name)) else name for name in (*corpus_names(), default)}
+    labels |= {name: named.label if (named := find_named(name)) else name for name in corpus_names()}
+    labels.setdefault(default, default)
     if follow:
         follow_opened(key, labelled=labelled)
     name = field(

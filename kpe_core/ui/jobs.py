@@ -8,7 +8,8 @@ import streamlit as st
 
 from kpe_core.errors import KpeError
 from kpe_core.ui import session, state
-from kpe_core.ui.messages import escape, show_error
+from kpe_core.ui.messages import escape, show_error, show_notices
+from kpe_core.workspace import results
 from kpe_core.workspace.job_queue import Job, JobQueue, Work
 
 __all__ = ["Job", "current_job", "forget_jobs", "own_jobs", "show_job", "show_jobs", "start_job"]
@@ -82,6 +83,8 @@ def show_job(job: Job, live: Callable[[Job], None] | None = None, *, every: floa
     for other in jobs:
         other.seen = other in done
     show_jobs([other for other in jobs if other not in done], live, every=every)
+    if job in done and not results.find(job.workspace, job.id):
+        show_notices(job.notices)  # It has no stored result to carry them.
 
 
 def show_jobs(

@@ -1,6 +1,8 @@
 """Show errors, and users' text, as plain text."""
 
+import logging
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -12,6 +14,8 @@ from kpe_core.output.tables import escape_markdown
 
 # Streamlit finds links, emoji codes and arrows after it has undone backslashes. An invisible joiner parts them.
 _FOUND_LATER = re.compile(r"(?<=:)(?=//|[\w+/-]+:)|(?<=www)(?=\.)|(?<=\S@)|(?<=[<>~-])(?=[-=>](?:\s|>|$))", re.I)
+
+_page_run = threading.local()  # In a thread that draws a page, `shown` has the notices that are on it.
 
 
 def escape(text: str) -> str:
@@ -30,12 +34,28 @@ def show_warning(message: str) -> None:
 
 
 def show_notices(notices: Iterable[Notice]) -> None:
-    """The notices of a result: warnings in boxes, and the rest in small print."""
+    """The notices of a result: warnings in boxes, and the rest in small print. A page shows each once."""
+    shown = getattr(_page_run, "shown", set())
     for notice in notices:
+        if notice in shown:
+            continue
+        shown.add(notice)
         if notice.level == "warning":
             show_warning(notice.message)
         else:
             st.caption(escape(reworded(notice.message, _as_label)))
+
+
+def show_engine_warnings() -> None:
+    """For the rest of this run, show a warning that no result will carry at the place where it is raised."""
+    _page_run.shown = set()
+    logging.getLogger("kpe_core").addFilter(_show_if_uncollected)
+
+
+def _show_if_uncollected(record: logging.LogRecord) -> bool:
+    if hasattr(_page_run, "shown") and record.levelno == logging.WARNING and not getattr(record, "collected", False):
+        show_notices([Notice(record.getMessage())])
+    return True
 
 
 def _as_label(name: str, value: str) -> str:

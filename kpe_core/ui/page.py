@@ -5,9 +5,9 @@ from importlib.resources import files
 
 import streamlit as st
 
-from kpe_core.storage.serving import app_folder
+from kpe_core.storage.files import app_folder
 from kpe_core.ui import fields, jobs, session, sidebar, state
-from kpe_core.ui.messages import show_warning
+from kpe_core.ui.messages import show_engine_warnings, show_warning, showing_errors
 
 # Each page's script and icon.
 _PAGES = {
@@ -30,7 +30,8 @@ _STYLES = files("kpe_core.web").joinpath("frame.css").read_text(encoding="utf-8"
 def set_up(title: str, tagline: str = "") -> None:
     """Begin a page: the tab's title, the navigation and the workspace, the heading, and what the page is for."""
     st.set_page_config(f"{title} · Keyphrase Lab", _ICON, layout="wide", initial_sidebar_state=250)
-    with st.container(key="scripts", gap=None):
+    show_engine_warnings()
+    with showing_errors(), st.container(key="scripts", gap=None):
         st.html(f"<style>{_STYLES}</style>")
         _watch_connection()
         with st.container():
@@ -52,7 +53,7 @@ def set_up(title: str, tagline: str = "") -> None:
         st.title(title, anchor=False)
         if tagline:
             st.caption(tagline)
-        for trouble in session.workspace().troubles.values():
+        for trouble in session.workspace().troubles.copy().values():
             show_warning(trouble)
     sidebar.show_dialog()
     if title == _HOST_ONLY and session.classroom():

@@ -7,6 +7,7 @@ import streamlit as st
 
 from kpe_core.ui import session, state
 from kpe_core.ui.fields import field
+from kpe_core.ui.messages import show_notices
 from kpe_core.workspace import results
 from kpe_core.workspace.results import StoredResult
 
@@ -24,29 +25,38 @@ def open_result(result: StoredResult) -> None:
 
 
 def result_picker(
-    offered: Sequence[StoredResult], label: str = "Result", *, url: str | None = "result"
+    offered: Sequence[StoredResult],
+    label: str = "Result",
+    *,
+    url: str | None = "result",
+    notices: bool = True,
 ) -> StoredResult | None:
     """One of these results of a kind, from a menu with a way to delete it; None if there is none.
 
-    It turns to a new result when that is finished, and until then stays on the old one.
+    It turns to a new result when that is finished, and until then stays on the old one. The result's `notices` go below
+    the menu, unless the page shows them in another place.
     """
     if not offered:
         return None
-    found = {result.id: result for result in offered}
+    by_id = {result.id: result for result in offered}
     newest = next((result for result in offered if result.finished), offered[0])
     key = f"{newest.kind}.result"
     if state.recall(f"{key}.seen", 0.0) < newest.made:
         state.remember(f"{key}.seen", newest.made)
         open_result(newest)
-    labels = {
-        id: f"{result.title} · {when(result.made)} · {id[:4]}" + " · unfinished" * (not result.finished)
-        for id, result in found.items()
-    }
+    labels = {id: _label(result) for id, result in by_id.items()}
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         id = field(st.selectbox, label, labels, format_func=labels.__getitem__, key=key, default=newest.id, url=url)
         with st.popover("Delete", icon=":material/delete:", key=f"{key}.menu.{id}"):
             st.button("Delete this result for good", key=f"{key}.delete", on_click=_delete, args=(id,))
-    return found.get(id, newest)
+    with st.container():
+        show_notices(by_id[id].notices if notices else ())
+    return by_id[id]
+
+
+def _label(result: StoredResult) -> str:
+    label = f"{result.title} · {when(result.made)} · {result.id[:4]}"
+    return label if result.finished else f"{label} · unfinished"
 
 
 def when(seconds: float) -> str:

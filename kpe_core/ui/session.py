@@ -8,9 +8,9 @@ from pathlib import Path
 import streamlit as st
 
 from kpe_core.rankers import methods
+from kpe_core.storage.cache import CLASSROOM_VARIABLE
 from kpe_core.storage.digests import digest
 from kpe_core.storage.files import data_dir
-from kpe_core.storage.serving import CLASSROOM_VARIABLE
 from kpe_core.workspace import visitors
 from kpe_core.workspace.store import Workspace
 

@@ -60,9 +60,9 @@ class CorpusChoice:
         """Its documents. It may download, and may raise KpeError."""
         return self.reading().documents.copy() if self.item else load_named(self.name)
 
-    def reading(self) -> Gathered:
-        """An upload's documents, with what was left out and noted."""
-        options = ReadOptions(labelled=self.labelled, whole_rows=not self.labelled, **self.options)  # type: ignore[arg-type]
+    def reading(self, *, every_row: bool = False) -> Gathered:
+        """An upload's documents, with what was left out and noted. With `every_row`, an empty row keeps its place."""
+        options = ReadOptions(labelled=self.labelled, whole_rows=not self.labelled, every_row=every_row, **self.options)  # type: ignore[arg-type]
         return library.read(self.workspace, str(self.item), options)
 
     @property

@@ -5,14 +5,16 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any, Literal
-from weakref import WeakSet
+
+from filelock import FileLock, Timeout
 
 from kpe_core.errors import KpeError
+from kpe_core.notices import Notice, collecting
 from kpe_core.workspace import results
 from kpe_core.workspace.store import Workspace
 
@@ -99,6 +101,7 @@ class Job:
     partial: Any = field(default=None, repr=False)
     result: Any = field(default=None, repr=False)
     error: str = ""
+    notices: list[Notice] = field(default_factory=list)
     cancelled: bool = False
     seen: bool = False
     _began: tuple[float, int] = (0.0, 0)
@@ -146,13 +149,14 @@ class Job:
         One that is not `finished` is what the job has so far, and displaces no other from the page.
         """
         about = {"kind": self.kind, "title": title or self.title, "arguments": self.arguments, "finished": finished}
-        with self.workspace.lock:
+        with self.workspace.transaction():
             if self.workspace.jobs.get(self.id):  # Otherwise it was deleted while it ran.
-                results.keep(self.workspace, self.id, value, **about)
+                results.keep(self.workspace, self.id, value, notices=self.notices, **about)
 
     def kept(self) -> Any:
         """What it kept before it was stopped; None if nothing."""
-        return next((r.value for r in results.of_kind(self.workspace, self.kind) if r.id == self.id), None)
+        result = results.find(self.workspace, self.id)
+        return result.value if result else None
 
     def record(self) -> None:
         """Write down how it stands."""
@@ -163,12 +167,25 @@ class Job:
             self.workspace.jobs.put(self.id, {"work": name} | {part: getattr(self, part) for part in _RECORDED})
 
     @classmethod
-    def recorded(cls, workspace: Workspace, id: str) -> "Job":
+    def recorded(cls, workspace: Workspace, id: str, record: Mapping[str, Any]) -> "Job":
         """A job of an earlier process. It has its `work` only if that is a function of a page's module."""
-        record = workspace.jobs.get(id)
-        job = cls(workspace=workspace, id=id, work=_work_called(record["work"]), **{p: record[p] for p in _RECORDED})
+        parts = {part: record[part] for part in _RECORDED if part in record}
+        job = cls(workspace=workspace, id=id, work=_work_called(record["work"]), **parts)
         job.state = "interrupted" if job.active else job.state
         return job
+
+
+def _running_lock(workspace: Workspace, id: str) -> FileLock:
+    """The process that runs a job holds this lock, so that another does not take the job for interrupted."""
+    return FileLock(workspace.folder / "running" / f"{id}.lock", blocking=False)
+
+
+def _runs_elsewhere(workspace: Workspace, id: str) -> bool:
+    try:
+        with _running_lock(workspace, id):
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
 
 
 @cache
@@ -190,19 +207,18 @@ class JobQueue:
         self._most_each, self._most_kept = most_each, most_kept
         self._jobs: list[Job] = []
         self._running: set[Job] = set()
-        self._known: WeakSet[Workspace] = WeakSet()
         self._lock = threading.RLock()
 
     def submit(self, job: Job) -> Job:
         """Queue `job`, in place of a stopped one of its id. If the very same work is unfinished, return that job."""
         with self._lock:
-            own = [other for other in self.jobs(job.workspace) if other.active and not other.cancelled]
-            for other in own:
+            unfinished = [other for other in self.jobs(job.workspace) if other.active and not other.cancelled]
+            for other in unfinished:
                 if (other.work, other.arguments) == (job.work, job.arguments):
                     return other
-            if len(own) >= self._most_each:
-                titles = "; ".join(other.title for other in own)
-                raise KpeError(f"You have {len(own)} unfinished jobs ({titles}). Wait for one, or cancel it.")
+            if len(unfinished) >= self._most_each:
+                titles = "; ".join(other.title for other in unfinished)
+                raise KpeError(f"You have {len(unfinished)} unfinished jobs ({titles}). Wait for one, or cancel it.")
             if len(self._waiting()) >= self._most_waiting:
                 raise KpeError(f"The queue is full: {self._most_waiting} jobs are waiting. Try again in a few minutes.")
             done = [other for other in self._jobs if other.state == "done"]
@@ -220,13 +236,14 @@ class JobQueue:
     def jobs(self, workspace: Workspace, kind: str | None = None) -> list[Job]:
         """A workspace's jobs, oldest first, with those that an earlier process left unfinished."""
         with self._lock:
-            if workspace not in self._known:
-                self._jobs = [job for job in self._jobs if not job.workspace.erased]
-                self._known.add(workspace)
-                left = [Job.recorded(workspace, id) for id in workspace.jobs.all()]
-                self._jobs += sorted(left, key=lambda job: job.started)
-            own = (job for job in self._jobs if job.workspace is workspace and kind in (None, job.kind))
-            return [job for job in own if job.active or job.state == "done" or workspace.jobs.get(job.id)]
+            self._jobs = [job for job in self._jobs if not job.workspace.erased]
+            records = workspace.jobs.all()
+            known = {job.id for job in (*self._jobs, *self._running) if job.workspace is workspace}
+            for id in sorted(records.keys() - known, key=lambda id: records[id]["started"]):
+                if not _runs_elsewhere(workspace, id):
+                    self._jobs.append(Job.recorded(workspace, id, records[id]))
+            jobs = (job for job in self._jobs if job.workspace is workspace and kind in (None, job.kind))
+            return [job for job in jobs if job.active or job.state == "done" or job.id in records]
 
     def ahead_of(self, job: Job) -> int:
         """How many waiting jobs came before `job`."""
@@ -263,7 +280,7 @@ class JobQueue:
     def _run(self, job: Job) -> None:
         state: State = "failed"
         try:
-            job.result = job.work and job.work(job, **job.arguments)
+            job.result = _do(job)
             state = "done"
         except Cancelled:
             state = "cancelled"
@@ -275,7 +292,21 @@ class JobQueue:
         finally:
             with self._lock:
                 job.state = state
-                if job in self._jobs:
-                    job.record()
                 self._running.remove(job)
                 self._start_next()
+                if job in self._jobs:
+                    job.record()
+
+
+def _do(job: Job) -> Any:
+    """Run the work. Its notices, after those from before it was resumed, are stored with its result."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # The work goes on even where nothing can be written.
+            if not job.workspace.gone:
+                stack.enter_context(_running_lock(job.workspace, job.id))
+        job.notices = stack.enter_context(collecting())
+        if earlier := results.find(job.workspace, job.id):
+            job.notices.extend(earlier.notices)
+        outcome = job.work(job, **job.arguments) if job.work else None
+        results.keep_notices(job.workspace, job.id, job.notices)
+        return outcome

@@ -24,13 +24,13 @@ def corrections_of(workspace: Workspace, document: Document) -> Corrections:
 
 def update(workspace: Workspace, document: Document, change: Callable[[Corrections], Corrections]) -> None:
     """Store ``change(corrections)``, so that what another tab stores meanwhile is not lost."""
-    with workspace.lock:
+    with workspace.transaction():
         keep(workspace, document, change(corrections_of(workspace, document)))
 
 
 def keep(workspace: Workspace, document: Document, corrections: Corrections, item: str | None = None) -> None:
     """Keep a document with its corrections."""
-    with workspace.lock:
+    with workspace.transaction():
         if corrections.choices:
             file = workspace.add_file(library.document_bytes(Document(text=document.text, title=document.title)))
             record = {"item": item, "files": [file], "choices": list(corrections.choices.items())}
@@ -74,7 +74,7 @@ def as_collection(workspace: Workspace) -> library.Item:
     """The labelled documents in a file that later corrections leave alone, so that a job can name it."""
     rows = ({"id": d.id, "title": d.title, "text": d.text, "keyphrases": d.keyphrases} for d in labelled(workspace))
     content = "".join(json.dumps(row) + "\n" for row in rows).encode()
-    with workspace.lock:
+    with workspace.transaction():
         id = digest(content)[:12]
         if not (item := library.find(workspace, id)):
             for old in library.parts_of(workspace, library.CORRECTIONS):

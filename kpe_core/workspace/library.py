@@ -5,7 +5,7 @@ import json
 import os
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -45,12 +45,17 @@ class Item:
 def find(workspace: Workspace, id: str, kind: Kind | None = None) -> Item | None:
     """The item with this id."""
     record = workspace.items.get(id)
-    return Item(id=id, **record) if record and kind in (None, record["kind"]) else None
+    return _item(id, record) if record and kind in (None, record["kind"]) else None
+
+
+def _item(id: str, record: Mapping[str, Any]) -> Item:
+    known = {part.name: record[part.name] for part in fields(Item) if part.name in record}
+    return Item(**known | {"id": id})
 
 
 def recent(workspace: Workspace, kind: Kind | None = None) -> list[Item]:
     """The items, the one used last first."""
-    items = (Item(id=id, **record) for id, record in workspace.items.all().items())
+    items = (_item(id, record) for id, record in workspace.items.all().items())
     return sorted(
         (item for item in items if kind in (None, item.kind) and not item.part_of), key=lambda item: -item.used
     )
@@ -58,39 +63,36 @@ def recent(workspace: Workspace, kind: Kind | None = None) -> list[Item]:
 
 def save(workspace: Workspace, item: Item, **changes: Any) -> Item:
     """Keep `item` with `changes`, as the one used last."""
-    item = replace(item, used=time.time(), **changes)
-    workspace.items.put(item.id, {name: value for name, value in asdict(item).items() if name != "id"})
+    with workspace.transaction():
+        item = replace(
+            find(workspace, item.id) or item, used=time.time(), **changes
+        )  # Another tab may have changed it.
+        workspace.items.put(item.id, {name: value for name, value in asdict(item).items() if name != "id"})
     return item
 
 
 def add_document(workspace: Workspace, document: Document, *, edit_of: Item | None = None) -> Item:
     """Keep `document`, once however often it is brought. As an `edit_of` another, it takes that one's place."""
-    with workspace.lock:
+    with workspace.transaction():
         file = workspace.add_file(document_bytes(document))
         name = _free_name(workspace, title_of(document) or "Blank", edit_of)
         if edit_of:
-            item = save(workspace, edit_of, files=[file], name=edit_of.name if edit_of.renamed else name)
-            workspace.drop_files(list(edit_of.files))
-            return item
+            return save(workspace, edit_of, files=[file], name=edit_of.name if edit_of.renamed else name)
         same = next((item for item in recent(workspace, "document") if file in item.files), None)
         return save(workspace, same or Item(id=os.urandom(6).hex(), kind="document", name=name, used=0, files=[file]))
 
 
 def add_part(workspace: Workspace, document: Document, collection: str) -> Item:
     """Keep a document of a `collection`, in place of the one that was opened before."""
-    with workspace.lock:
+    with workspace.transaction():
         id, file = f"{collection}-open", workspace.add_file(document_bytes(document))
         before = find(workspace, id) or Item(id=id, kind="document", name="", used=0, files=[], part_of=collection)
-        if file in before.files:
-            return before
-        item = save(workspace, before, files=[file])
-        workspace.drop_files(list(before.files))
-        return item
+        return before if file in before.files else save(workspace, before, files=[file])
 
 
 def add_collection(workspace: Workspace, files: Sequence[tuple[str, bytes]]) -> Item:
     """Keep uploaded files as they are. The same files again are the same collection, with its choice of columns."""
-    with workspace.lock:
+    with workspace.transaction():
         stored: list[str] = []
         try:
             stored.extend(workspace.add_file(content) for _, content in files)
@@ -109,7 +111,7 @@ def rename(workspace: Workspace, item: Item, name: str) -> None:
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise KpeError(f"Give a name of 1 to {LONGEST_NAME} characters.")
-    with workspace.lock:
+    with workspace.transaction():
         if name != _free_name(workspace, name, item):
             raise KpeError(f"Something is already called {name}. Choose another name.")
         workspace.items.put(item.id, workspace.items.get(item.id) | {"name": name, "renamed": True})
@@ -117,7 +119,7 @@ def rename(workspace: Workspace, item: Item, name: str) -> None:
 
 def delete(workspace: Workspace, item: Item) -> None:
     """Remove `item`, with its corrections and with the results and stopped jobs whose arguments name it."""
-    with workspace.lock:
+    with workspace.transaction():
         for shelf, key in made_from(workspace, item):
             shelf.remove(key)
         corrected = [key for key, record in workspace.labels.all().items() if record["item"] == item.id]
@@ -142,7 +144,7 @@ def made_from(workspace: Workspace, item: Item) -> list[tuple[Shelf, str]]:
 
 def parts_of(workspace: Workspace, whole: str) -> list[Item]:
     """The items that are not listed because they are `part_of` this."""
-    return [Item(id=id, **record) for id, record in workspace.items.all().items() if record["part_of"] == whole]
+    return [_item(id, record) for id, record in workspace.items.all().items() if record.get("part_of") == whole]
 
 
 def document_bytes(document: Document) -> bytes:
@@ -153,10 +155,10 @@ def document_bytes(document: Document) -> bytes:
 @lru_cache(maxsize=32)
 def stored_document(workspace: Workspace, file: str) -> Document:
     """The document in one of the workspace's files."""
-    fields = json.loads(workspace.file(file))
-    tagged = fields["tagged"] and tuple(tuple(map(tuple, sentence)) for sentence in fields["tagged"])
-    lists = {name: tuple(fields[name]) for name in ("keyphrases", "warnings")}
-    return Document(**fields | lists | {"tagged": tagged})
+    stored = json.loads(workspace.file(file))
+    tagged = stored["tagged"] and tuple(tuple(map(tuple, sentence)) for sentence in stored["tagged"])
+    lists = {name: tuple(stored[name]) for name in ("keyphrases", "warnings")}
+    return Document(**stored | lists | {"tagged": tagged})
 
 
 def files_of(workspace: Workspace, item: Item) -> list[tuple[str, bytes]]:
@@ -196,18 +198,13 @@ def title_of(document: Document) -> str:
 
 def is_small_edit(before: str, after: str) -> bool:
     """Whether `after` keeps nine tenths of `before`, at its two ends."""
-    start = _shared_start(before, after)
-    return 10 * (start + _shared_start(before[start:][::-1], after[start:][::-1])) >= 9 * len(before)
+    start = len(os.path.commonprefix([before, after]))  # noqa: RUF071 (characters are what we compare)
+    end = len(os.path.commonprefix([before[start:][::-1], after[start:][::-1]]))  # noqa: RUF071
+    return 10 * (start + end) >= 9 * len(before)
 
 
-def _shared_start(first: str, second: str) -> int:
-    return next(
-        (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
-    )
-
-
-def _free_name(workspace: Workspace, name: str, own: Item | None = None) -> str:
+def _free_name(workspace: Workspace, name: str, renaming: Item | None = None) -> str:
     """Menus tell their entries apart by name."""
-    taken = {record["name"] for id, record in workspace.items.all().items() if not own or id != own.id}
+    taken = {record["name"] for id, record in workspace.items.all().items() if not renaming or id != renaming.id}
     names = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
     return next(free for free in names if free not in taken)

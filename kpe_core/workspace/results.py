@@ -3,11 +3,12 @@
 import gzip
 import json
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from kpe_core.notices import Notice
 from kpe_core.workspace.store import Workspace
 
 
@@ -23,6 +24,7 @@ class StoredResult:
     arguments: Mapping[str, Any]
     finished: bool
     files: list[str]
+    notices: tuple[Notice, ...] = ()
 
     @property
     def value(self) -> Any:
@@ -30,19 +32,37 @@ class StoredResult:
         return _value(self.workspace, self.files[0])
 
 
-def keep(workspace: Workspace, id: str, value: Any, **about: Any) -> None:
+def keep(workspace: Workspace, id: str, value: Any, *, notices: Iterable[Notice] = (), **about: Any) -> None:
     """Store `value` as the result `id`, in place of any earlier one. `about` has its other fields."""
     content = gzip.compress(json.dumps(value).encode(), 1, mtime=0)
-    with workspace.lock:
-        before = workspace.results.get(id, {}).get("files", [])
+    with workspace.transaction():
         workspace.results.put(id, about | {"made": time.time(), "files": [workspace.add_file(content)]})
-        workspace.drop_files(before)
+        keep_notices(workspace, id, notices)
+
+
+def keep_notices(workspace: Workspace, id: str, notices: Iterable[Notice]) -> None:
+    """Store `notices` with the result `id`, if there is one."""
+    with workspace.transaction():
+        if record := workspace.results.get(id):
+            workspace.results.put(id, record | {"notices": [asdict(notice) for notice in notices]})
+
+
+def find(workspace: Workspace, id: str) -> StoredResult | None:
+    """The result with this id."""
+    record = workspace.results.get(id)
+    return _result(workspace, id, record) if record else None
 
 
 def of_kind(workspace: Workspace, kind: str) -> list[StoredResult]:
     """The results of a kind, newest first."""
-    results = (StoredResult(workspace=workspace, id=id, **record) for id, record in workspace.results.all().items())
+    results = (_result(workspace, id, record) for id, record in workspace.results.all().items())
     return sorted((result for result in results if result.kind == kind), key=lambda result: -result.made)
+
+
+def _result(workspace: Workspace, id: str, record: Mapping[str, Any]) -> StoredResult:
+    fields = {name: record[name] for name in ("kind", "title", "made", "arguments", "finished", "files")}
+    notices = tuple(Notice(**notice) for notice in record.get("notices", ()))
+    return StoredResult(workspace=workspace, id=id, notices=notices, **fields)
 
 
 @lru_cache(maxsize=16)

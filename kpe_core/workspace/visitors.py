@@ -10,10 +10,10 @@ from pathlib import Path
 
 from kpe_core.storage.cache import expire
 from kpe_core.storage.files import data_dir
-from kpe_core.storage.serving import CLASSROOM_HOURS, HOURS_VARIABLE
-from kpe_core.workspace import library
 from kpe_core.workspace.store import Workspace
 
+HOURS_VARIABLE = "KPE_CLASSROOM_HOURS"
+CLASSROOM_HOURS = 24
 _MOST_BYTES = 200 << 20
 _LAST_VISIT = "last-visit"
 _LOOK_EVERY_SECONDS = 60
@@ -42,7 +42,10 @@ def workspace_in(home: Path) -> Workspace:
 def note_visit(home: Path, *, expires: bool) -> None:
     """See whether the workspace is still there. If it `expires`, begin its time again, unless that is over."""
     if workspace_in(home).gone:
-        library.forget_readings()
+        _forget_readings()
+    if "writing" in workspace_in(home).troubles:
+        with workspace_in(home).transaction():
+            pass  # Its end tries again to write what is unsaved.
     if not expires:
         return
     _start_watching()
@@ -57,7 +60,7 @@ def erase(home: Path) -> None:
     with _lock:
         workspace_in(home).erase()
         del _open[home]
-    library.forget_readings()
+    _forget_readings()
 
 
 def erase_expired() -> None:
@@ -72,10 +75,16 @@ def erase_expired() -> None:
 def _erase_if_over(home: Path) -> None:
     stamp = home / _LAST_VISIT
     if home.is_dir() and not stamp.exists():
-        stamp.touch()  # Version 0.1 left none, and promised no end: the time begins now.
+        stamp.touch()  # With no record of a last visit, the time begins now.
     elif home.is_dir() and time.time() - stamp.stat().st_mtime > 3600 * hours_kept():
         erase(home)
         shutil.rmtree(home)
+
+
+def _forget_readings() -> None:
+    from kpe_core.workspace import library  # It imports every reader, which ``kpe app`` need not wait for.
+
+    library.forget_readings()
 
 
 @cache

@@ -3,7 +3,9 @@ import tomllib
 
 import pytest
 
-from kpe_core.storage import serving
+from kpe_core.storage import files
+from kpe_core.storage.cache import CLASSROOM_VARIABLE
+from kpe_core.workspace.visitors import HOURS_VARIABLE
 
 
 @pytest.fixture
@@ -15,7 +17,7 @@ def launch(kpe, monkeypatch):
     def run(*flags):
         assert kpe("app", *flags)[0] == 0
         command, environment = calls[-1]
-        assert str(serving.app_folder() / "app.py") in command
+        assert str(files.app_folder() / "app.py") in command
         return dict(part[2:].split("=") for part in command if part.startswith("--")), environment
 
     return run
@@ -25,11 +27,11 @@ def test_the_app_is_private_whatever_the_environment_says(launch, monkeypatch):
     monkeypatch.setenv("STREAMLIT_SERVER_ADDRESS", "0.0.0.0")
     settings, environment = launch()
     assert (settings["server.address"], settings["browser.gatherUsageStats"]) == ("127.0.0.1", "false")
-    assert not environment[serving.CLASSROOM_VARIABLE]
+    assert not environment[CLASSROOM_VARIABLE]
 
 
 def test_plain_streamlit_run_is_private_too():
-    config = tomllib.loads((serving.app_folder() / ".streamlit" / "config.toml").read_text())
+    config = tomllib.loads((files.app_folder() / ".streamlit" / "config.toml").read_text())
     assert (config["server"]["address"], config["server"]["maxUploadSize"]) == ("127.0.0.1", 50)
     assert config["browser"]["gatherUsageStats"] is False
 
@@ -37,7 +39,7 @@ def test_plain_streamlit_run_is_private_too():
 def test_a_classroom_listens_for_others_and_hides_tracebacks(launch):
     settings, environment = launch("--classroom")
     assert (settings["server.address"], settings["client.showErrorDetails"]) == ("0.0.0.0", "none")
-    assert environment[serving.CLASSROOM_VARIABLE]
+    assert environment[CLASSROOM_VARIABLE]
 
 
 @pytest.mark.parametrize(("flags", "remedy"), [(["--address", "127.0.0.1"], "--classroom"), (["--port", "0"], "65535")])
@@ -49,11 +51,11 @@ def test_bad_flags_are_refused_with_the_remedy(kpe, launch, flags, remedy):
 
 def test_a_wheel_s_app_is_inside_the_package(tmp_path, monkeypatch):
     (tmp_path / "kpe_core" / "webapp").mkdir(parents=True)
-    monkeypatch.setattr(serving, "__file__", str(tmp_path / "kpe_core" / "storage" / "serving.py"))
-    assert serving.app_folder() == tmp_path / "kpe_core" / "webapp"
+    monkeypatch.setattr(files, "_PACKAGE", tmp_path / "kpe_core")
+    assert files.app_folder() == tmp_path / "kpe_core" / "webapp"
 
 
 def test_a_classroom_keeps_work_for_the_hours_that_its_host_gives(launch, kpe):
-    assert launch("--classroom", "--keep-hours", "1.5")[1][serving.HOURS_VARIABLE] == "1.5"
+    assert launch("--classroom", "--keep-hours", "1.5")[1][HOURS_VARIABLE] == "1.5"
     for flags in (["--keep-hours", "2"], ["--classroom", "--keep-hours", "0"]):
         assert "--keep-hours takes a number above 0" in kpe("app", *flags)[2]

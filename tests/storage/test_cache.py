@@ -51,3 +51,9 @@ def test_a_cache_that_cannot_be_written_only_warns(tmp_path, caplog):
     cache.put("key", b"value")
     assert cache.get("key") is None
     assert "KPE_HOME" in caplog.text
+
+
+def test_only_its_owner_can_read_a_value():
+    cache = Cache("predictions")
+    cache.put("key", b"a quoted document")
+    assert cache.path("key").stat().st_mode & 0o077 == 0

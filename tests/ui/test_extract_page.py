@@ -13,7 +13,8 @@ from kpe_core.encoders import hub
 from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.storage.serving import CLASSROOM_VARIABLE, app_folder
+from kpe_core.storage.cache import CLASSROOM_VARIABLE
+from kpe_core.storage.files import app_folder
 from kpe_core.text.candidates import ngrams
 from kpe_core.ui import ranking
 from kpe_core.ui.extract import result

@@ -82,3 +82,23 @@ def test_a_job_that_ends_while_the_page_is_drawn_still_shows_its_result(tab):
         show_job(job)
 
     assert AppTest.from_function(hasty_page, default_timeout=300).run().text[0].value == "the result"
+
+
+def test_a_page_shows_the_warnings_of_a_job_and_of_its_own_drawing_once_each(tab):
+    def warning_page():
+        import time
+
+        from kpe_core.notices import warn
+        from kpe_core.ui.jobs import current_job, start_job
+        from kpe_core.ui.messages import show_engine_warnings, show_notices
+        from kpe_core.ui.results import result_picker, stored_results
+
+        show_engine_warnings()
+        warn("While drawing")
+        job = current_job("warn") or start_job("warn", "Warn", lambda job: warn("In the job") or job.keep(1))
+        while job.active:
+            time.sleep(0.01)
+        show_notices(result_picker(stored_results("warn")).notices)
+
+    app = AppTest.from_function(warning_page, default_timeout=300).run()
+    assert [warning.value for warning in app.warning] == ["While drawing", "In the job"]

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from kpe_core.errors import KpeError
+from kpe_core.notices import Notice, inform, warn
 from kpe_core.workspace import job_queue, results
 from kpe_core.workspace.job_queue import Job, JobQueue
 from kpe_core.workspace.store import Workspace
@@ -171,3 +172,25 @@ def test_time_left_leaves_out_loading_and_resumed_work_and_ends_when_it_is_no_lo
             sweep.report(*report)
         left.append(sweep.seconds_left)
     assert left == [None, None, 40, None, None]
+
+
+def test_a_job_s_notices_are_stored_with_its_result_also_across_a_resumption(job):
+    def work(job):
+        warn("After." if job.kept() else "Before.")
+        if not job.kept():
+            job.keep(1, finished=False)
+            raise KpeError("Stopped.")
+        job.keep(2)
+        inform("At the end.")
+
+    queue = JobQueue()
+    done = finished(queue.resume(finished(queue.submit(job("a", work)))))
+    notices = results.find(Workspace(done.workspace.folder), done.id).notices
+    assert notices == (Notice("Before."), Notice("After."), Notice("At the end.", "info"))
+
+
+def test_a_job_that_another_server_is_running_is_not_taken_for_interrupted(gate, job):
+    begun = threading.Event()
+    running = JobQueue().submit(job("a", lambda job: begun.set() or gate.wait()))
+    assert begun.wait(300)
+    assert JobQueue().jobs(Workspace(running.workspace.folder)) == []

@@ -3,8 +3,7 @@ import time
 
 import pytest
 
-from kpe_core.storage.cache import Cache
-from kpe_core.storage.serving import CLASSROOM_VARIABLE, HOURS_VARIABLE
+from kpe_core.storage.cache import CLASSROOM_VARIABLE, Cache
 from kpe_core.workspace import visitors
 
 
@@ -12,7 +11,7 @@ from kpe_core.workspace import visitors
 def visitor(monkeypatch, tmp_path):
     """visitor(name, hours) -> the folder of one whose last visit was so long ago, in a classroom that keeps 2 hours."""
     monkeypatch.setenv("KPE_HOME", str(tmp_path))
-    monkeypatch.setenv(HOURS_VARIABLE, "2")
+    monkeypatch.setenv(visitors.HOURS_VARIABLE, "2")
     monkeypatch.setattr(visitors, "_start_watching", lambda: None)
 
     def make(name, hours):
@@ -45,7 +44,7 @@ def test_what_a_classroom_cached_expires_too_and_the_host_s_own_stays(visitor, m
     assert [cache.path(key).exists() for cache, key in entries] == [True, True, True, False]
 
 
-def test_what_version_0_1_kept_gets_the_whole_time_from_when_it_is_first_seen(visitor):
+def test_a_folder_with_no_last_visit_gets_the_whole_time_from_when_it_is_first_seen(visitor):
     (sweeps := visitors.visitors_dir() / "old" / "sweeps").mkdir(parents=True)
     os.utime(sweeps.parent, (0, 0))
     for _ in range(2):
