@@ -12,8 +12,10 @@ from typing import Any
 
 from tqdm import tqdm
 
+from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.document import Document
+from kpe_core.documents.duplicates.merging import are_named_corpora
 from kpe_core.documents.sources import load_corpus
 from kpe_core.errors import KpeError
 from kpe_core.progress import progress_bar, silent
@@ -106,6 +108,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="GB",
         help="disk for a frozen encoder's states (%(default)s)",
     )
+    add_duplicate_options(parser)
     add_read_options(parser)
     group = parser.add_argument_group(
         "settings",
@@ -137,6 +140,11 @@ def run(arguments: argparse.Namespace) -> None:
         changes={name: getattr(arguments, name) for name in _SETTINGS if getattr(arguments, name) is not None},
         prior=_prior(arguments),
         teacher=_model(arguments.teacher, arguments),
+        keep_duplicates=arguments.keep_duplicates,
+        decisions=decisions_of(arguments),
+        published=[
+            name for name in (*arguments.data, *arguments.validation) if are_named_corpora([name.split("@")[0]])
+        ],
         device=arguments.device,
         cache_gb=arguments.cache_gb,
     )

@@ -39,7 +39,7 @@ def _as_begun(request: TrainingRequest, folder: Path) -> TrainingRequest | None:
     if report.start != methods.label(request.start or "") or not request.changes.items() <= unfinished.run.items():
         return None
     hashed = by_hash(request.data)
-    documents = list(hashed.values())
+    documents = [group[-1] for group in hashed.values()]
     low = max(1, sum(number < SHARE_SET_ASIDE for number in hashed))
     high = max(1, sum(number > 1 - SHARE_SET_ASIDE for number in hashed))
     if digest_of(documents[low:-high]) != unfinished.run["training data"]:

@@ -1,17 +1,18 @@
 """What a training run is asked to do. All its defaults and checks are here, for the command and the Train page."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from kpe_core.documents.document import Document
+from kpe_core.documents.duplicates.decisions import NO_DECISIONS, DuplicateDecisions
 from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
-from kpe_core.text.detection import language_of
+from kpe_core.text.detection import language_of, with_languages
 from kpe_core.text.language import ENGLISH
 from kpe_core.training.settings import ADAPTATION, PRESETS, VARIANTS, TrainingSettings
-from kpe_core.training.split import Corpora
+from kpe_core.training.split import Corpora, Split
 
 _FIXED_BY_CHECKPOINT = ("encoder", "depth", "rank", "curvature", "cues")
 _MOST_FOREIGN = 0.1
@@ -28,6 +29,9 @@ class TrainingRequest:
     A `preset`, a `variant` or another encoder or shape in `changes` trains from scratch. Otherwise the run goes on from
     the model `start`, which by default is the shipped one for the documents' language. `changes` overrides single
     settings. `prior` is a model whose phrase prior to take, or corpora to count one over.
+
+    Records of one work are merged, as the `decisions` say, unless `keep_duplicates` is set. The corpora that
+    `published` names are benchmarks, and stay as they are.
     """
 
     data: Corpora
@@ -41,6 +45,9 @@ class TrainingRequest:
     changes: Mapping[str, Any] = field(default_factory=dict)
     prior: str | Corpora | None = None
     teacher: str | None = None
+    keep_duplicates: bool = False
+    decisions: DuplicateDecisions = NO_DECISIONS
+    published: Collection[str] = ()
     device: str | None = None
     cache_gb: float = 20
 
@@ -58,6 +65,26 @@ class TrainingRequest:
     def _reshaped(self) -> list[str]:
         fixed = [name for name in _FIXED_BY_CHECKPOINT if name in self.changes]
         return [*fixed, "variant"] if self.variant else fixed
+
+    def split(self, *, as_given: bool = False) -> Split:
+        """The documents in their roles. Unless they are to stay `as_given`, copies and overlaps are removed."""
+        data, validation, unlabelled = (
+            {name: list(with_languages(corpus)) for name, corpus in corpora.items()}
+            for corpora in (self.data, self.validation, self.unlabelled)
+        )
+        split = Split(data, validation, self.held_out)
+        if not as_given:
+            split = split.without_overlap()
+            if not self.keep_duplicates:
+                split = split.merged(self.decisions, self.published)
+        if not validation:
+            split = Split.of(split.training)
+        texts = {
+            f"{name}, unlabelled": [replace(document, keyphrases=(), columns={}) for document in corpus]
+            for name, corpus in unlabelled.items()
+        }
+        kept = replace(split, training=texts).without_overlap().training
+        return replace(split, training={**split.training, **kept})
 
     def starting_model(self, multilingual: bool) -> str | None:
         """The method that a new run goes on from, or None if it trains from scratch."""

@@ -15,7 +15,6 @@ from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.rankers.hypermatch.pipelines import pipeline_of
 from kpe_core.rankers.hypermatch.prior import Prior
 from kpe_core.storage.digests import digest
-from kpe_core.text.detection import with_languages
 from kpe_core.training import resume
 from kpe_core.training.counting import Priors, count_priors, digest_of, holds_labels
 from kpe_core.training.report import TrainingReport, TrainingStep
@@ -42,7 +41,8 @@ def train(
     output = request.output
     with collecting() as notices:
         unfinished = resume.UnfinishedRun.find(output)
-        split = _split(request, unfinished)
+        # A run that does not record its sources began on the documents as they were given, and must go on with them.
+        split = request.split(as_given=unfinished is not None and "teacher" not in unfinished.run)
         multilingual = needs_multilingual(split.training)
         start = request.starting_model(multilingual)
         if unfinished and not request.start:
@@ -75,20 +75,6 @@ def train(
 def checkpoint_of(method: str) -> Checkpoint:
     """The weights of a HyperMatch method, or those in a folder. ``auto`` stands for the English model."""
     return Checkpoint.load(methods.checkpoint_folder(methods.models_of(method)[0]) or Path(method))
-
-
-def _split(request: TrainingRequest, unfinished: resume.UnfinishedRun | None) -> Split:
-    data, validation, unlabelled = (
-        {name: list(with_languages(corpus)) for name, corpus in corpora.items()}
-        for corpora in (request.data, request.validation, request.unlabelled)
-    )
-    split = Split(data, validation, request.held_out) if validation else Split.of(data)
-    training = dict(split.training)
-    for name, corpus in unlabelled.items():
-        training[f"{name}, unlabelled"] = [replace(document, keyphrases=(), columns={}) for document in corpus]
-    split = replace(split, training=training)
-    # A run that does not record its sources began on the documents as they were given, and must go on with them.
-    return split if unfinished and "teacher" not in unfinished.run else split.without_overlap()
 
 
 def _trainer(

@@ -240,6 +240,7 @@ class Trainer:
             prior=self._priors.whole,
             tuned={name: weight.numpy() for name, weight in self.network.tuned().items()},
             calibration=calibration,
+            second_stage=start.second_stage.inherited() if start and start.second_stage else None,
             record=record,
         )
 

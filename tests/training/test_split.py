@@ -6,6 +6,7 @@ import pytest
 from kpe_core import KpeError
 from kpe_core.documents.document import Document
 from kpe_core.notices import collecting
+from kpe_core.training.request import TrainingRequest
 from kpe_core.training.split import Split
 
 
@@ -25,7 +26,8 @@ def respelt(documents):
 
 def test_no_text_lands_in_two_parts():
     documents = numbered(range(40))
-    assert sorted(int(id.rstrip("b")) for id in parts([*documents, *respelt(documents)])) == list(range(40))
+    roles = parts([*documents, *respelt(documents)])
+    assert len({(id.rstrip("b"), part) for id, part in roles.items()}) == 40
 
 
 @pytest.mark.parametrize(("size", "trained"), [(20, 14), (200, 140), (3_000, 2_400)])
@@ -49,3 +51,19 @@ def test_validation_documents_are_taken_out_of_the_training_corpus():
     assert "2 of the 10 documents of a.csv" in notices[0].message
     with pytest.raises(KpeError, match="10 of the 10 documents"):
         Split({"a.csv": training}, {"a.csv": training}).without_overlap()
+
+
+def test_records_of_one_work_are_merged_across_files_unless_that_is_turned_off(tmp_path):
+    def records(numbers, wording):
+        return [
+            Document(id=str(place), title=f"Reef {number}", text=wording, doi=f"10.1000/{number}", language="en")
+            for place, number in enumerate(numbers)
+        ]
+
+    def sizes(request):
+        return [len(corpus) for corpus in request.split().training.values()]
+
+    data = {"wos.txt": records(range(6), "Warm."), "scopus.csv": records(range(4, 9), "Warmer.")}
+    request = TrainingRequest(data=data, validation={"v.csv": records([0], "Hot.")}, output=tmp_path)
+    assert sizes(request) == [5, 3]
+    assert sizes(replace(request, keep_duplicates=True)) == sizes(replace(request, published=data)) == [6, 5]
