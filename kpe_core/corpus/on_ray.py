@@ -8,7 +8,7 @@ import socket
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from importlib.util import find_spec
 from itertools import chain, islice
@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from kpe_core.encoders.devices import GPU_IS_ASSIGNED
 from kpe_core.errors import KpeError
 from kpe_core.notices import inform
 
@@ -23,6 +24,8 @@ Key = TypeVar("Key")
 Input = TypeVar("Input")
 Output = TypeVar("Output")
 
+REQUIREMENT = "ray[data]>=2.61,<2.62"
+_SENT_TO_WORKERS = ("KPE_DEVICE", "KPE_PRECISION")
 # Small blocks first, so that a short corpus is shared by all workers; then larger ones, which cost Ray less.
 _SMALL_BLOCK, _SMALL_BLOCKS, _LARGE_BLOCK = 4, 128, 32
 _BYTES_A_WORKER = 2 * 2**30
@@ -42,24 +45,27 @@ def ray_map(
     items: Iterable[tuple[Key, Input]],
     *,
     gpus: bool = False,
+    device: str | None = None,
 ) -> Iterator[tuple[Key, Output]]:
     """Yield ``(key, worker(item))`` for each item, once and in order, even if workers die.
 
     `make_worker` runs once in each worker. `address` is a cluster's, or ``local`` for a Ray that lasts for this call.
     The items go to Ray's object store before the work starts, so the workers need no access to the input's files.
+    If `device` or ``KPE_DEVICE`` names CUDA, each worker gets a GPU; a local Ray uses only one that is named by number.
     Until the last result, ``sys.stdout`` is standard error: take hold of the real one first to write to it.
     """
     if find_spec("ray") is None:
-        raise KpeError("--ray needs Ray, which is not installed. Run: pip install 'ray[data]'")
+        raise KpeError(f"`ray=` needs Ray, which is not installed. Run: pip install '{REQUIREMENT}'")
+    device = device or os.environ.get("KPE_DEVICE", "")
     pending = iter(items)
     if (first := next(pending, None)) is None:
         return
-    with _connected(address) as ray:
+    with _connected(address, device) as ray:
         keys: list[Key] = []
         blocks = [ray.put(block) for block in _blocks(chain([first], pending), keys)]
         done = 0
         try:
-            mapped = _mapped(ray, blocks, make_worker, gpus)
+            mapped = _mapped(ray, blocks, make_worker, gpus or device.startswith("cuda"))
             for batch in mapped.iter_batches(batch_size=None, batch_format="pyarrow"):
                 for row in batch.to_pylist():
                     if row["error"]:
@@ -101,7 +107,7 @@ def _mapped(ray: Any, blocks: list[Any], make_worker: Callable[[], Callable[[Any
     dataset.context.execution_options.preserve_order = True
     return dataset.map_batches(
         _Worker,
-        fn_constructor_args=(make_worker,),
+        fn_constructor_args=(make_worker, {name: os.environ[name] for name in _SENT_TO_WORKERS if name in os.environ}),
         compute=ray.data.ActorPoolStrategy(size=workers),
         batch_size=None,
         batch_format="pyarrow",
@@ -113,7 +119,8 @@ def _mapped(ray: Any, blocks: list[Any], make_worker: Callable[[], Callable[[Any
 class _Worker:
     """Loads at its first block, where a user's mistake can be handed back as a message and not as a dead actor."""
 
-    def __init__(self, make_worker: Callable[[], Callable[[Any], Any]]) -> None:
+    def __init__(self, make_worker: Callable[[], Callable[[Any], Any]], variables: Mapping[str, str]) -> None:
+        os.environ.update({**variables, GPU_IS_ASSIGNED: "1"})
         self._make = make_worker
         self._work: Callable[[Any], Any] | None = None
 
@@ -132,7 +139,7 @@ class _Worker:
 
 
 @contextmanager
-def _connected(address: str) -> Iterator[Any]:
+def _connected(address: str, device: str) -> Iterator[Any]:
     """Ray, connected to `address`. A connection that the caller has made already is used, and left open."""
     if address != "local":
         _check_reachable(address)
@@ -148,12 +155,12 @@ def _connected(address: str) -> Iterator[Any]:
             home = stack.enter_context(tempfile.TemporaryDirectory())
             stack.callback(ray.shutdown)
             try:
-                with _options(address, home) as options, warnings.catch_warnings(action="ignore"):
+                with _options(address, home) as options, _only_gpu(device), warnings.catch_warnings(action="ignore"):
                     ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False, **options)
             except (OSError, ValueError, RuntimeError) as error:
                 reason = str(error).strip().partition("\n")[0]
                 raise KpeError(
-                    f"Cannot use Ray at {address} ({reason}). Check the cluster, or give --ray local."
+                    f'Cannot use Ray at {address} ({reason}). Check the cluster, or give `ray="local"`.'
                 ) from error
         for name in ("ray", "ray.data"):  # What goes wrong comes back as an exception.
             logging.getLogger(name).setLevel(logging.CRITICAL)
@@ -172,14 +179,31 @@ def _options(address: str, home: str) -> Iterator[dict[str, Any]]:
         return
     if os.environ.get(_CLUSTERS) != "0":
         raise KpeError(f"Ray is imported already, and would listen on the network. Set {_CLUSTERS}=0 beforehand.")
-    variable, own = "USERPROFILE" if os.name == "nt" else "HOME", str(Path.home())
+    variable, users_home = "USERPROFILE" if os.name == "nt" else "HOME", str(Path.home())
     Path(home, "ray_bootstrap_config.yaml").write_text("{}")
     os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))  # Ray would keep it in a home that workers lack.
     os.environ.update({"PYTHONUSERBASE": site.getuserbase(), variable: home})
     try:
-        yield {"include_dashboard": False, "runtime_env": {"env_vars": {variable: own}}}
+        yield {"include_dashboard": False, "runtime_env": {"env_vars": {variable: users_home}}}
     finally:
-        os.environ[variable] = own
+        os.environ[variable] = users_home
+
+
+@contextmanager
+def _only_gpu(device: str) -> Iterator[None]:
+    """A Ray that starts within the block sees only the GPU that `device` names by number, if it names one."""
+    number, before = device.removeprefix("cuda:"), os.environ.get("CUDA_VISIBLE_DEVICES")
+    if not number.isdecimal():
+        yield
+        return
+    visible = dict(enumerate(before.split(","))).get(int(number), "") if before else number
+    os.environ["CUDA_VISIBLE_DEVICES"] = visible
+    try:
+        yield
+    finally:
+        del os.environ["CUDA_VISIBLE_DEVICES"]
+        if before is not None:
+            os.environ["CUDA_VISIBLE_DEVICES"] = before
 
 
 def _check_reachable(address: str) -> None:
@@ -195,5 +219,5 @@ def _check_reachable(address: str) -> None:
         raise KpeError(f"{address!r} is no address for Ray Data. Give local, auto, or the head's HOST:PORT.") from None
     except OSError as error:
         raise KpeError(
-            f"No Ray answers at {address}. Start it with `ray start --head`, or give --ray local."
+            f'No Ray answers at {address}. Start it with `ray start --head`, or give `ray="local"`.'
         ) from error

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from kpe_core.arrays import Weights
 from kpe_core.encoders import changes, hub
+from kpe_core.encoders.devices import limit_torch_threads
 from kpe_core.encoders.pieces import Window
 from kpe_core.errors import KpeError
 
@@ -65,6 +66,7 @@ class Backbone(nn.Module):
         attention: bool = False,
     ) -> None:
         super().__init__()
+        limit_torch_threads()
         with loading(folder) as transformers:
             config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
             config.num_hidden_layers = min(depth or config.num_hidden_layers, config.num_hidden_layers)

@@ -9,7 +9,7 @@ from kpe_core.encoders.graph_cache import Notes
 from kpe_core.inference.onnx_graph import OnnxGraph
 from kpe_core.storage.digests import digest
 
-_INSTRUCTIONS = ("avx512_vnni", "avx_vnni", "amx_int8")
+_INSTRUCTIONS = ("avx512_vnni", "avx_vnni", "amx_int8", "dot")  # The last is ARM's.
 _MEASURED = (hub.E5, hub.MINILM, hub.MULTILINGUAL)  # Other encoders can have outliers that rounding would distort.
 
 

@@ -21,6 +21,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from kpe_core.encoders import changes, hub
+from kpe_core.encoders.devices import limit_torch_threads
 from kpe_core.errors import KpeError
 from kpe_core.progress import Progress, silent
 
@@ -34,6 +35,7 @@ class PhraseEncoder:
     def __init__(
         self, name: str = hub.MINILM, *, revision: str | None = None, tuned: Mapping[str, Tensor] | None = None
     ) -> None:
+        limit_torch_threads()
         folder = hub.fetch(name, revision)
         self._config = json.loads((folder / "config.json").read_bytes())
         if self._config.get("model_type") != "bert" or not (folder / "tokenizer.json").is_file():

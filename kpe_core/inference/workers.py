@@ -1,12 +1,16 @@
 """How the cores are shared: threads within one call of a model, or a document for each of a few workers."""
 
+import math
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import copy_context
+from functools import cache
 from itertools import chain, islice
+from pathlib import Path
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -14,24 +18,36 @@ Result = TypeVar("Result")
 
 _MOST_WORKERS = 4  # About a quarter of a document's work holds Python's lock.
 _WAITING_A_WORKER = 4
-_own = threading.local()
+_CONTROL_GROUPS = Path("/sys/fs/cgroup")
+_worker = threading.local()
 
 
 def cores() -> int:
-    """``OMP_NUM_THREADS``, or else the cores that this process may use."""
+    """``OMP_NUM_THREADS``, or else the cores that this process may use, within its container's quota."""
     if (given := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(given):
         return int(given)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(present, _quota(_CONTROL_GROUPS) or present)
+
+
+@cache
+def _quota(folder: Path) -> int | None:
+    """The cores' worth of time that Linux allows. joblib can say too, but importing it adds 0.15 s to every start."""
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError):
+            quota, period = " ".join((folder / file).read_text() for file in files).split()
+            return math.ceil(int(quota) / int(period)) if quota.isdecimal() else None
+    return None
 
 
 def in_worker() -> bool:
     """Whether this thread is one of `on_workers`."""
-    return hasattr(_own, "threads")
+    return hasattr(_worker, "threads")
 
 
 def threads_a_call() -> int:
     """The threads that a model's call from this thread may use: all cores but those of the other workers."""
-    return getattr(_own, "threads", 0) or cores()
+    return getattr(_worker, "threads", 0) or cores()
 
 
 def on_workers(
@@ -47,7 +63,7 @@ def on_workers(
     if workers == 1 or len(first) < 2 * workers:
         yield from map(work, chain(first, source))
     else:
-        pool = ThreadPoolExecutor(workers, "worker", setattr, (_own, "threads", cores() - workers + 1))
+        pool = ThreadPoolExecutor(workers, "worker", setattr, (_worker, "threads", cores() - workers + 1))
         waiting: deque[Future[Result]] = deque()
         try:
             for item in chain(first, source):

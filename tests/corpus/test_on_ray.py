@@ -16,6 +16,7 @@ import pytest
 from kpe_core import KpeError
 from kpe_core.corpus import on_ray
 from kpe_core.documents.sources import load_corpus
+from kpe_core.encoders.devices import pick_device, pick_precision
 
 pytest.importorskip("ray")
 
@@ -69,7 +70,27 @@ def test_a_killed_worker_loses_and_doubles_nothing(kpe, tiny_encoder, tmp_path):
     assert records == expected
 
 
-def test_a_worker_loads_once_and_hands_back_a_mistake():
+def test_a_worker_gets_the_callers_choices_and_takes_the_gpu_that_it_is_given(monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 1)
+    on_ray._Worker(lambda: str, {"KPE_DEVICE": "cuda:1", "KPE_PRECISION": "float32"})
+    assert (pick_device(), pick_precision()) == ("cuda", "float32")
+
+
+def test_a_gpu_named_by_number_is_the_only_one_that_ray_sees(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,6")
+    with on_ray._only_gpu("cuda:1"):
+        assert os.environ["CUDA_VISIBLE_DEVICES"] == "6"
+    assert os.environ["CUDA_VISIBLE_DEVICES"] == "4,6"
+
+
+def test_the_hint_to_install_ray_has_the_projects_pin():
+    assert f'"{on_ray.REQUIREMENT}"' in (Path(__file__).parents[2] / "pyproject.toml").read_text()
+
+
+def test_a_worker_loads_once_and_hands_back_a_mistake(monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
     loads = []
 
     def invert(number):
@@ -81,7 +102,7 @@ def test_a_worker_loads_once_and_hands_back_a_mistake():
         loads.append(1)
         return invert
 
-    worker = on_ray._Worker(make)
+    worker = on_ray._Worker(make, {})
     first, second = map(worker, on_ray._blocks(enumerate([1, 2, 3, 4, 0]), []))
     assert (first["error"].to_pylist(), second["error"].to_pylist(), loads) == ([""] * 4, ["No zero."], [1])
 

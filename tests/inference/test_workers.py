@@ -3,7 +3,7 @@ from itertools import count, islice
 
 import pytest
 
-from kpe_core.inference.workers import in_worker, on_workers, threads_a_call
+from kpe_core.inference.workers import cores, in_worker, on_workers, threads_a_call
 from kpe_core.output import shell
 
 
@@ -55,3 +55,23 @@ def test_on_windows_patterns_are_expanded_and_commands_are_for_powershell(monkey
     monkeypatch.setattr(shell, "WINDOWS", True)
     assert shell.expanded(["*.pdf", "a [1]*", "*.txt", "-"]) == ["a [1].pdf", "b.pdf", "a [1].pdf", "*.txt", "-"]
     assert shell.command_line(["kpe", r"C:\data\a.csv", "Ann's $file", ""]) == r"kpe C:\data\a.csv 'Ann''s $file' ''"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"cpu.max": "150000 100000\n"}, 2),
+        ({"cpu.max": "max 100000\n"}, 64),
+        ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 64),
+        ({}, 64),
+    ],
+)
+def test_a_containers_quota_limits_the_cores(files, expected, tmp_path, monkeypatch):
+    (tmp_path / "cpu").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr("kpe_core.inference.workers._CONTROL_GROUPS", tmp_path)
+    assert cores() == expected
