@@ -28,9 +28,12 @@ def counted(items: Sequence[Item], progress: Progress, stage: str) -> Iterator[I
 
 @contextmanager
 def progress_bar(unit: str = "documents", *, always: bool = False) -> Iterator[Progress]:
-    """A bar on standard error, `always` or if that is a terminal or a notebook and the work takes a while."""
+    """A bar on standard error, `always` or if that is a terminal or a notebook and the work takes a while.
+
+    One that is opened within another takes that one's line while it lasts.
+    """
     disable = False if always or "ipykernel" in sys.modules else None
-    with tqdm(unit=f" {unit}", disable=disable, delay=0 if always else 2, leave=always) as bar:
+    with tqdm(unit=f" {unit}", disable=disable, delay=0 if always else 2, leave=always, position=0) as bar:
 
         def show(done: int, total: int, stage: str) -> None:
             begins = bool(bar.n) and (done < bar.n or stage != bar.desc)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -29,7 +29,14 @@ def cached(key: str, *, small: bool = False) -> tuple[OnnxGraph, Notes] | None:
 @contextmanager
 def caching(key: str, notes: Notes) -> Iterator[Path]:
     """Yield the file to write a graph to. It is kept if the block ends well."""
-    with replacing(path := path_of(key)) as scratch:
+    from filelock import FileLock, Timeout
+
+    path = path_of(key)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for scratch in path.parent.glob(".*.onnx.*.tmp"):  # One whose lock is free was left by a process that was killed.
+        with suppress(Timeout), FileLock(path.with_name(f"{scratch.name.split('.')[1]}.lock"), blocking=False):
+            scratch.unlink(missing_ok=True)
+    with FileLock(path.with_suffix(".lock")), replacing(path) as scratch:
         yield scratch
         written = checksum(scratch)
     note(key, {"checksum": written, "notes": notes})

@@ -2,13 +2,13 @@
 
 import json
 import os
-import threading
-from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
+from kpe_core.encoders.download import SENTENCE_FILES, SHARD_INDEX, SMALL_FILES, WEIGHTS, download
 from kpe_core.errors import KpeError
-from kpe_core.progress import Progress, silent
+from kpe_core.notices import inform, warn
+from kpe_core.progress import Progress, progress_bar, silent
 from kpe_core.storage.cache import Cache
 from kpe_core.storage.digests import digest
 
@@ -27,11 +27,12 @@ REVISIONS = {
     MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     E5: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
     MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    MULTILINGUAL_BERT: "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
     GPT2: "607a30d783dfa663caf39e06633721c8d4cfcd7e",
     T5: "a9723ea7f1b39c1eae772870f3b547bf6ef7e6c1",
 }
 USUAL = (E5, MULTILINGUAL, MINILM, BERT)  # What the default method and the pages need.
-ENGLISH_ONLY = REVISIONS.keys() - {MULTILINGUAL}
+ENGLISH_ONLY = REVISIONS.keys() - {MULTILINGUAL, MULTILINGUAL_BERT}
 MEGABYTES = {BERT: 420, ROBERTA: 475, MINILM: 87, E5: 127, MULTILINGUAL: 463}
 _SHORT_NAMES = {name.partition("/")[2].lower(): name for name in REVISIONS} | {
     "bert": BERT,
@@ -39,9 +40,7 @@ _SHORT_NAMES = {name.partition("/")[2].lower(): name for name in REVISIONS} | {
     "minilm": MINILM,
     "t5": T5,
 }
-_WEIGHTS = "model.safetensors"
-_SHARD_INDEX = "model.safetensors.index.json"
-_SMALL_FILES = ["config.json", "token*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "s*.model"]
+_TOKENIZERS = (["tokenizer.json"], ["vocab.txt", "tokenizer_config.json"], ["vocab.json", "merges.txt"], ["s*.model"])
 
 
 def full_name(name: str) -> str:
@@ -54,43 +53,63 @@ def locate(name: str, revision: str | None = None) -> Path | None:
     from huggingface_hub.constants import HF_HUB_CACHE
 
     name = full_name(name)
-    for folder in (Path(name), *_own_copies(name, revision)):
+    for folder in (Path(name), *_local_copies(name, revision)):
         if folder.is_dir():
             if not _has_weights(folder):
                 raise KpeError(
-                    f"{folder} holds no encoder: it needs config.json, the tokenizer's files and {_WEIGHTS}. "
+                    f"{folder} holds no encoder: it needs config.json, the tokenizer's files and {WEIGHTS}. "
                     "Pickled weights (.bin) are never loaded; save the model again with save_pretrained."
                 )
             return folder
     # A pinned model's place in the cache is documented, and the client takes a quarter of a second to import.
     pinned = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", REVISIONS.get(name, ""))
-    if name in REVISIONS and revision in (None, REVISIONS[name]) and _has_weights(pinned):
+    if name in REVISIONS and revision in (None, REVISIONS[name]) and _is_whole(pinned):
         return pinned
     from huggingface_hub import try_to_load_from_cache
 
-    try:
-        config = try_to_load_from_cache(name, "config.json", revision=revision or REVISIONS.get(name))
-    except ValueError as error:
-        raise KpeError(f"{name} is neither a folder nor a Hugging Face name such as {BERT}.") from error
-    return Path(config).parent if isinstance(config, str) and _has_weights(Path(config).parent) else None
+    for repository in _repositories(name):
+        try:
+            config = try_to_load_from_cache(repository, "config.json", revision=revision or REVISIONS.get(name))
+        except ValueError as error:
+            raise KpeError(f"{name} is neither a folder nor a Hugging Face name such as {BERT}.") from error
+        if isinstance(config, str) and _is_whole(Path(config).parent):
+            return Path(config).parent
+    return None
 
 
 def fetch(name: str, revision: str | None = None, *, progress: Progress = silent) -> Path:
-    """The folder of an encoder, downloaded if need be. Once it is here, the network is never asked again."""
+    """The folder of an encoder, downloaded if need be. Once it is here, the network is never asked again.
+
+    If nobody watches the `progress` of a download, a terminal shows it.
+    """
     name = full_name(name)
     if folder := locate(name, revision):
         return folder
-    try:
-        folder = _download(name, revision or REVISIONS.get(name), progress)
-    except Exception as error:  # The hub's client raises its own, httpx's and the system's errors.
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise KpeError(
-            f"Could not download the encoder {name} ({reason}). Check the name and the connection, or use a local "
-            f"folder: copy the model's files into a folder called {_folder_name(name, revision)}, and set "
-            "KPE_MODELS to the folder that contains it."
-        ) from error
+    from huggingface_hub.utils.tqdm import are_progress_bars_disabled
+
+    unwatched = progress is silent
+    if unwatched:
+        size = f" ({MEGABYTES[name]} MB)" if name in MEGABYTES else ""
+        inform(f"Downloading the encoder {name}{size}, which is needed only once.")
+    with progress_bar("MB") if unwatched and not are_progress_bars_disabled() else nullcontext(progress) as shown:
+        folder = _downloaded(name, revision, shown)
     if not _has_weights(folder):
-        raise KpeError(f"{name} has no {_WEIGHTS}, and pickled weights are never loaded. Choose another encoder.")
+        raise KpeError(f"{name} has no {WEIGHTS}, and pickled weights are never loaded. Choose another encoder.")
+    if not _is_whole(folder):
+        raise KpeError(f"{name} has no tokenizer. Choose another encoder.")
+    return folder
+
+
+def with_sentence_files(name: str, revision: str | None = None) -> Path:
+    """The folder of an encoder with the files that say how it pools, which a copy in the cache may still lack."""
+    folder = fetch(name, revision)
+    if folder.parent.name != "snapshots" or name in REVISIONS:  # All of ours take the mean.
+        return folder
+    if not (folder / "modules.json").is_file() and not Cache("encoders", "downloaded").get(str(folder)):
+        try:
+            _downloaded(name, folder.name, silent)
+        except KpeError:
+            warn(f"Hugging Face could not be asked how {name} pools its states, so their mean is taken.")
     return folder
 
 
@@ -117,7 +136,9 @@ def digest_of(name: str, revision: str | None = None) -> str:
     folder = fetch(name, revision)
     if folder.parent.name == "snapshots":  # The Hub's cache names a folder by its commit.
         return folder.name
-    files = sorted({file for pattern in (*_SMALL_FILES, "*.safetensors") for file in folder.glob(pattern)})
+    files = sorted(
+        {file for pattern in (*SMALL_FILES, *SENTENCE_FILES, "*.safetensors") for file in folder.glob(pattern)}
+    )
     stamp = digest(
         [(str(file.resolve()), file.stat().st_size, file.stat().st_ctime_ns, file.stat().st_mtime_ns) for file in files]
     )
@@ -131,7 +152,7 @@ def _folder_name(name: str, revision: str | None) -> str:
     return name if revision in (None, REVISIONS.get(name)) else f"{name}@{revision}"
 
 
-def _own_copies(name: str, revision: str | None) -> list[Path]:
+def _local_copies(name: str, revision: str | None) -> list[Path]:
     """Where ``KPE_MODELS`` may hold a model. The owner can be left out, unless the name is that of one of ours."""
     if not (models := os.environ.get("KPE_MODELS")):
         return []
@@ -141,47 +162,35 @@ def _own_copies(name: str, revision: str | None) -> list[Path]:
 
 
 def _has_weights(folder: Path) -> bool:
-    index = folder / _SHARD_INDEX
+    index = folder / SHARD_INDEX
     try:
-        weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.is_file() else {_WEIGHTS}
+        weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.is_file() else {WEIGHTS}
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise KpeError(f"{index} is damaged. Copy the encoder again, or delete it to have it downloaded.") from error
     return all((folder / file).is_file() for file in {"config.json", *weights})
 
 
-def _download(name: str, revision: str | None, progress: Progress) -> Path:
-    from huggingface_hub import snapshot_download
-    from tqdm.auto import tqdm
+def _is_whole(folder: Path) -> bool:
+    """Another program may have cached a model's weights without its tokenizer."""
+    return _has_weights(folder) and any(all(any(folder.glob(file)) for file in files) for files in _TOKENIZERS)
 
-    bars: list[Any] = []
-    unwanted = threading.Event()
 
-    class Bar(tqdm):  # type: ignore[misc]
-        def __init__(self, *args: Any, **options: Any) -> None:
-            options.pop("name", None)
-            super().__init__(*args, **options | {"disable": False, "leave": False})
-            if self.unit == "B":
-                bars.append(self)
+def _repositories(name: str) -> list[str]:
+    """A name without an owner may be one of sentence-transformers', as it is for that library and for KeyBERT."""
+    return [name] if "/" in name else [name, f"sentence-transformers/{name}"]
 
-        def update(self, count: float | None = 1) -> None:
-            if unwanted.is_set():
-                raise InterruptedError
-            super().update(count)
 
-    def download() -> str:
-        # The weights come last, so that a folder which has them is whole.
-        snapshot_download(name, revision=revision, allow_patterns=_SMALL_FILES, tqdm_class=Bar)
-        bars.clear()
-        patterns = [_WEIGHTS, _SHARD_INDEX, "model-*.safetensors"]
-        return str(snapshot_download(name, revision=revision, allow_patterns=patterns, tqdm_class=Bar))
-
-    pool = ThreadPoolExecutor(1)
-    try:
-        job = pool.submit(download)
-        while not wait([job], timeout=0.25).done:
-            sizes = [(int(bar.n) >> 20, int(bar.total) >> 20) for bar in bars if bar.total]
-            progress(*max(sizes, default=(0, 0)), f"Downloading {name}, needed only once" + " (MB)" * bool(sizes))
-        return Path(job.result())
-    finally:
-        unwanted.set()  # If `progress` has stopped the work, the download ends at its next block.
-        pool.shutdown(wait=False)
+def _downloaded(name: str, revision: str | None, progress: Progress) -> Path:
+    for repository in _repositories(name):
+        try:
+            folder = download(repository, revision or REVISIONS.get(name), progress)
+            Cache("encoders", "downloaded").put(str(folder), b"with every file that is needed")
+            return folder
+        except Exception as error:  # The hub's client raises its own, httpx's and the system's errors.
+            failure = error
+    reason = str(failure).strip().partition("\n")[0] or type(failure).__name__
+    raise KpeError(
+        f"Could not download the encoder {name} ({reason}). Check the name and the connection, or use a local "
+        f"folder: copy the model's files into a folder called {_folder_name(name, revision)}, and set "
+        "KPE_MODELS to the folder that contains it."
+    ) from failure

@@ -1,5 +1,6 @@
 """Cut words into an encoder's pieces, and a document into windows that fit it."""
 
+import copy
 import json
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -83,6 +84,14 @@ class PieceSplitter:
             return ids[:most] or [unknown]
 
         self._pieces = pieces
+
+    def with_prefix(self, prefix: str) -> "PieceSplitter":
+        """A splitter whose windows open with some more text, which belongs to none of the words."""
+        ids = list(chain.from_iterable(self._pieces(word, True) for word in prefix.split()))
+        splitter = copy.copy(self)
+        splitter._opening = [*self._opening, *ids]
+        splitter.room = self.room - len(ids)
+        return splitter
 
     def pieces(self, words: Words) -> list[list[int]]:
         """Each word's pieces, as they are in running text."""

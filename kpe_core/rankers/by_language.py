@@ -3,7 +3,7 @@
 from kpe_core.encoders import hub
 from kpe_core.encoders.devices import pick_device, pick_precision
 from kpe_core.errors import loading_a_model
-from kpe_core.notices import warn
+from kpe_core.notices import inform
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.language import ENGLISH, Language
@@ -22,12 +22,9 @@ class ByLanguage:
         method = methods.for_language(methods.DEFAULT, words.language)
         if method not in self._met:
             self._met.add(method)
-            if (encoder := methods.encoder_of(method)) and not hub.locate(*encoder):
-                name = encoder[0]
-                warn(
-                    f"The text is in {words.language.name}, so {method} runs. Its encoder, {name} "
-                    f"({hub.MEGABYTES[name]} MB), is downloaded once."
-                )
+            if words.language is not ENGLISH and not hub.locate(hub.MULTILINGUAL):
+                size = hub.MEGABYTES[hub.MULTILINGUAL]
+                inform(f"The text is in {words.language.name}, so {method} runs. It needs a download of {size} MB.")
         with loading_a_model():
             ranker = methods.load_ranker(method, device=self._device, precision=self._precision)
         return ranker.rank(words, first_window=first_window)

@@ -68,6 +68,7 @@ def test_the_download_is_announced_and_its_failure_stops_a_batch(monkeypatch, ca
     def refuse(method, **_):
         raise KpeError("No connection.")
 
+    caplog.set_level("INFO")
     extractor = Extractor()
     monkeypatch.setattr(ExtractionRequest, "ranker", lambda _: ByLanguage(None, None))
     monkeypatch.setattr(hub, "locate", lambda *_: None)

@@ -1,17 +1,20 @@
 """EmbedRank (Bennani-Smires et al. 2018), on a transformer's sentence embeddings."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 
 from kpe_core.arrays import Floats
 from kpe_core.encoders.encoder import Encoder
+from kpe_core.encoders.sentences import SentenceRecipe, sentence_recipe
 from kpe_core.rankers.baselines.phrases import check_size, first_occurrences
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.candidates import Candidates, noun_phrases
 from kpe_core.text.words import Words, split_words
 
 MOST_PHRASES = 10_000
-_PHRASES_AT_ONCE = 256
+_MEAN = SentenceRecipe()
 
 
 class EmbedRank:
@@ -19,36 +22,39 @@ class EmbedRank:
 
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
+        self._recipe = sentence_recipe(encoder.name, encoder.revision)
 
     def rank(self, words: Words, *, first_window: bool = False) -> Ranking:
         """Score the noun phrases."""
         words, _ = self.encoder.read(words, first_window)
         candidates = noun_phrases(words)
         check_size(len(candidates.keys), MOST_PHRASES, "EmbedRank")
-        phrases = out_of_context(self.encoder, candidates)
+        phrases = out_of_context(self.encoder, candidates, self._recipe)
         return Ranking(
             candidates=candidates,
-            scores=(phrases @ embedding(self.encoder, words).numpy())[candidates.phrases],
+            scores=(phrases @ _embeddings(self.encoder, [words], self._recipe)[0])[candidates.phrases],
             vectors=lambda occurrences: phrases[candidates.phrases[occurrences]],
         )
 
 
-def embedding(encoder: Encoder, words: Words) -> Tensor:
-    """The direction of the mean of all pieces in the last layer."""
-    total = torch.zeros(encoder.width)
-    for window in encoder.windows(words):
-        total += encoder.run([window])[0][:, -1].sum(dim=0)
-    return torch.nn.functional.normalize(total, dim=0)
-
-
-def out_of_context(encoder: Encoder, candidates: Candidates) -> Floats:
-    """[phrases, width]: the `embedding` of each phrase by itself."""
+def out_of_context(encoder: Encoder, candidates: Candidates, recipe: SentenceRecipe = _MEAN) -> Floats:
+    """[phrases, width]: the embedding of each phrase by itself."""
     texts = map(candidates.text, first_occurrences(candidates))
-    phrase_words = (split_words(text, candidates.words.language) for text in texts)
-    parts = [(phrase, window) for phrase, words in enumerate(phrase_words) for window in encoder.windows(words)]
-    totals = torch.zeros(len(candidates.keys), encoder.width)
-    for first in range(0, len(parts), _PHRASES_AT_ONCE):
-        phrases, windows = zip(*parts[first : first + _PHRASES_AT_ONCE], strict=True)
-        for phrase, states in zip(phrases, encoder.run(windows), strict=True):
-            totals[phrase] += states[:, -1].sum(dim=0)
+    return _embeddings(encoder, [split_words(text, candidates.words.language) for text in texts], recipe)
+
+
+def _embeddings(encoder: Encoder, texts: Sequence[Words], recipe: SentenceRecipe) -> Floats:
+    """[texts, width]: the direction of each text's pooled last layer. Its windows count by their length."""
+    splitter = encoder.splitter.with_prefix(recipe.prefix)
+    parts = [(number, window) for number, words in enumerate(texts) for window in splitter.windows(words)]
+    totals = torch.zeros(len(texts), encoder.width)
+    for (number, _), states in zip(parts, encoder.states([window for _, window in parts]), strict=True):
+        totals[number] += _pooled(torch.from_numpy(states[:, -1]), recipe.pooling)
     return torch.nn.functional.normalize(totals).double().numpy()
+
+
+def _pooled(pieces: Tensor, pooling: str) -> Tensor:
+    """[pieces, width] -> the pooled state times the number of pieces."""
+    if pooling == "mean":
+        return pieces.sum(dim=0)
+    return len(pieces) * {"cls": pieces[0], "lasttoken": pieces[-1], "max": pieces.amax(dim=0)}[pooling]
