@@ -7,7 +7,7 @@ from kpe_core.documents.reference import Author
 
 _PARTICLES = "van von der den de del della dela di da das dos do du la le ter ten te op het zu zur al el bin ibn"
 _SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV|2nd|3rd)\.?")
-_INITIALS = re.compile(r"(?:[^\W\d_]\.-?)+[^\W\d_]?|[^\W\d_](?:-?[^\W\d_]){0,2}\.?")
+_INITIALS = re.compile(r"(?:[^\W\d_]\.-?)+[^\W\d_]?|[^\W\d_](?:-?[^\W\d_]){0,2}\.?|[B-DF-HJ-NP-TV-XZ]{4}")
 _ORGANIZATION = re.compile(
     r"\b(?:organi[sz]ation|group|consortium|committee|collaborat(?:ion|ive|ors)|investigators|association|society|"
     r"institutes?|university|college|council|commission|agency|administration|authority|department|ministry|office|"
@@ -31,8 +31,8 @@ def authors_in(cell: str) -> list[Author]:
     if len(names) == 1 and not _ORGANIZATION.search(cell):
         names = re.split(r",? (?:and|&) ", cell)
         names = [name for part in names for name in _split_at_commas(part, among_others=len(names) > 1)]
-    elif len(names) == 1 and any(map(_are_initials, cell.replace(",", " ").split()[:4])):
-        names = _split_at_commas(cell, among_others=False)  # People, and a study group among them.
+    elif len(names) == 1 and "," in cell and not _ORGANIZATION.search(cell.partition(",")[0]):
+        names = _split_at_commas(cell.rstrip("."), among_others=False)  # People, and a study group among them.
     return [author for name in names if (author := author_named(name.strip(" ,")))]
 
 
@@ -68,8 +68,9 @@ def author_named(name: str) -> Author | None:
     if len(parts) > 1 or (suffix and name.count(",") > 1):
         return _person(parts[0], " ".join(parts[1:]), suffix)
     words = parts[0].split()
-    if len(words) > 2 and _SUFFIX.fullmatch(words[-1]):
-        suffix = words.pop()
+    if len(words) > 2 and (suffixes := [word for word in words[1:] if _SUFFIX.fullmatch(word)]):
+        suffix = suffixes[-1]
+        words.remove(suffix)
     if len(words) == 1:
         return Author(organization=name) if name.isupper() else Author(family=words[0], suffix=suffix)
     if _are_initials(words[-1]) and not (_are_initials(words[0]) and "." in words[0]):

@@ -127,7 +127,8 @@ def markdown_text(source: str) -> OutlinedText:
         source = (title[1].strip("\"' \r") + "\n\n" if title else "") + source[front.end() :]
     markdown = MarkdownIt("commonmark", {"maxNesting": _DEEPEST_MARKDOWN}).enable(["table", "strikethrough"])
     tokens = markdown.parse(source)
-    if any(token.level >= _DEEPEST_MARKDOWN - 1 for token in tokens):  # The parser drops all that follows.
+    # The parser drops all that follows a container at its deepest level.
+    if any(token.level >= _DEEPEST_MARKDOWN - 1 and token.tag in ("li", "blockquote") for token in tokens):
         raise KpeError(f"Its lists nest deeper than the limit of {_DEEPEST_MARKDOWN // 2 - 1}. Save it as plain text.")
     rendered = markdown.renderer.render(tokens, markdown.options, {})
     # A line end after a hyphen is kept, so that the word splitter can rejoin the word.

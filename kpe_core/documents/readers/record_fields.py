@@ -51,7 +51,7 @@ _NO_ABSTRACT = re.compile(
     re.IGNORECASE,
 )
 _NOTHING = re.compile(r"[\W_]*(?:(?i:n[./]?a|nan|none|not available|not applicable|unavailable|abstract)|NULL)?[\W_]*")
-_TRANSLATION = re.compile(r"(?<=\S)(;?) \[([^\[\]]{10,})\]\s*$")
+_TRANSLATION = re.compile(r"(?<=\S)(;?) \[([^\[\]]{4,})\]\s*$")
 _LONGEST_SHORT_FIELD = 2_000
 
 
@@ -143,11 +143,12 @@ def reference_of(lookup: Lookup, *, usual_type: str = "") -> Reference:
         statuses.clear()  # In a table of complaints, the type "Correction" is no erratum.
     if first_of(lookup, "retracted").lower() in ("true", "yes", "1"):
         statuses.append("retracted")
+    journal = first_of(lookup, "journal")
     counts = (count for value in every_value(lookup, "citations") if (count := _CITATIONS.search(value)))
     return Reference(
         authors=tuple(_authors(lookup)),
-        type=_exact_csl_type(lookup) or _csl_type(types) or usual_type,
-        journal=first_of(lookup, "journal"),
+        type=_exact_csl_type(lookup) or _csl_type(types, usual_type, has_journal=bool(journal)),
+        journal=journal,
         volume=first_of(lookup, "volume"),
         issue=first_of(lookup, "issue"),
         pages=re.sub(r" ?(?:--|[-–]) ?", "-", _pages(lookup)),
@@ -171,15 +172,20 @@ def _exact_csl_type(lookup: Lookup) -> str:
     return name if name in CSL_TYPES.values() else ""
 
 
-def _csl_type(types: list[list[str]]) -> str:
-    """The first type that says something. "Article; Book Chapter" is a chapter."""
+def _csl_type(types: list[list[str]], usual_type: str, *, has_journal: bool) -> str:
+    """The first type that says something. "Article; Book Chapter" is a chapter.
+
+    A record that names a journal and no type is an article, as reference managers take it.
+    """
     is_generic = False
     for parts in types:
         known = [CSL_TYPES[part] for part in parts if part in CSL_TYPES]
         if known and known[0] != "document":
             return "chapter" if "chapter" in known else known[0]
         is_generic = is_generic or bool(known)
-    return "document" if is_generic else ""
+    if has_journal and not usual_type:
+        return "document" if is_generic else "article-journal"
+    return usual_type
 
 
 def _authors(lookup: Lookup) -> list[Author]:

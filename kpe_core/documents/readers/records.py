@@ -11,11 +11,14 @@ from kpe_core.documents.readers.exports.json_records import INVERTED_ABSTRACT, u
 from kpe_core.documents.readers.labels import labels_of
 from kpe_core.documents.readers.layouts import Layout, is_pretagged, layout_of, roles_of, settled
 from kpe_core.documents.reading import ColumnsRead, InputChanged, Item, Note, Problem, ReadOptions, Row, Rows
+from kpe_core.documents.reference import Reference
 from kpe_core.errors import KpeError
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 4_000_000
 _LONGEST_KEPT_FIELD = 1_000
+_NO_REFERENCE = Reference()
+_FIELDS_OF_ANY_CORPUS = {"id", "title", "abstract", "year", "keywords", "author_keywords", "language"}
 
 
 def documents_of(rows: Rows, name: str, options: ReadOptions, id_prefix: str) -> Iterator[Item | Note]:
@@ -108,7 +111,11 @@ def _document(row: Row, layout: Layout, options: ReadOptions, id: str, source_fi
         text = ""
     if not text.strip() and not title:
         raise KpeError("It has no text. Fill it in, or delete the row.")
-    reference = row.reference or replace(record_fields.reference_of(lookup), author_keywords=_author_keywords(row))
+    reference = row.reference or _NO_REFERENCE
+    doi = record_fields.doi_in([cell(layout.doi)]) if layout.doi else ""
+    if names.keys() - _FIELDS_OF_ANY_CORPUS:  # Most corpora have no others, and are read faster for this.
+        reference = row.reference or record_fields.reference_of(lookup)
+        doi = doi or record_fields.doi_in(chain(record_fields.every_value(lookup, "doi"), _links(lookup)))
     year = record_fields.year_in([cell(layout.year)])
     if year is None and options.year_column is None:
         year = record_fields.year_in(record_fields.every_value(lookup, "year"))
@@ -119,10 +126,11 @@ def _document(row: Row, layout: Layout, options: ReadOptions, id: str, source_fi
         text=text,
         keyphrases=keyphrases,
         year=year,
-        doi=record_fields.doi_in(chain([cell(layout.doi)], record_fields.every_value(lookup, "doi"), _links(lookup))),
+        doi=doi,
         columns=_other_columns(row, layout),
         reference=replace(
             reference,
+            author_keywords=reference.author_keywords if row.reference else _author_keywords(row, layout, keyphrases),
             source_file=source_file,
             status=record_fields.status_of(title, text, reference.status),
             placeholder_abstract=is_placeholder,
@@ -140,9 +148,11 @@ def _links(lookup: record_fields.Lookup) -> Iterator[str]:
     return (link for link in record_fields.every_value(lookup, "links") if link.startswith("http"))
 
 
-def _author_keywords(row: Row) -> tuple[str, ...]:
+def _author_keywords(row: Row, layout: Layout, labels: tuple[str, ...]) -> tuple[str, ...]:
     """They are read even where labels are not, and so with no question about their separator."""
     for column in columns.matching(row.fields, columns.AUTHOR_KEYWORDS):
+        if column == layout.keyphrases:
+            return labels
         cell = row.fields[column]
         try:
             return labels_of(cell, ";；|" if any(mark in text_of(cell) for mark in ";；|") else ",")

@@ -258,6 +258,16 @@ def test_a_row_of_data_is_never_taken_for_the_header(content, column, first):
     assert (len(documents), documents[0].text) == (3, first)
 
 
+@pytest.mark.parametrize("first", ["Excellent", "No comment", "Great feedback", "Bemerkung"])
+def test_a_first_row_that_may_be_data_is_asked_about(first):
+    content = f"{first}\n{REEFS}\n{DUST}\n"
+    with pytest.raises(Ambiguous, match="first row") as asked:
+        read("a.csv", content)
+    as_data, as_header = (read("a.csv", content, text_column=choice).documents for choice in asked.value.choices)
+    assert [document.text for document in as_data] == [first, REEFS, DUST]
+    assert [document.text for document in as_header] == [REEFS, DUST]
+
+
 @pytest.mark.parametrize(
     "name", ["Submission ID", "No.", "#", "ticket_id", "ResponseId", "Record Number", "Ref", "Key"]
 )

@@ -24,11 +24,11 @@ def text_of(name, content):
     return document.text
 
 
-def pdf(*pages, trailer=""):
+def pdf(*pages, trailer="", catalog=""):
     """A PDF with the given lines on each page, or with the given content."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Catalog /Pages 2 0 R {catalog} >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /MediaBox [0 0 600 800] >>",
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ]
@@ -115,6 +115,48 @@ def test_docx_gives_paragraphs_and_tables_in_order():
     cells[0].text, cells[1].text = "left", "right"
     document.add_paragraph("The end")
     assert text_of("a.docx", saved(document.save)) == "Solar power\n\nThin films\n\nleft\n\nright\n\nThe end"
+
+
+def headings_of(name, content):
+    [document] = read_upload(name, content.encode() if isinstance(content, str) else content).documents
+    return [(heading.level, document.full_text[heading.start : heading.end]) for heading in document.headings]
+
+
+def test_headings_are_those_that_the_file_marks():
+    document = docx.Document()
+    document.styles["Heading 2"].style_id = "berschrift2"  # As a German Word calls it.
+    for level, heading in ((1, "Solar power"), (2, "Thin films")):
+        document.add_heading(heading, level)
+        document.add_paragraph("Some prose.")
+    expected = [(1, "Solar power"), (2, "Thin films")]
+    assert headings_of("a.docx", saved(document.save)) == expected
+    assert headings_of("a.md", "# Solar power\nProse.\n\nThin *films*\n---\nMore.") == expected
+    page = "<title>Site</title><nav><h2>Menu</h2></nav><h1>Solar power</h1>Prose.<h2>Thin <em>films</em></h2>More."
+    assert headings_of("a.html", page) == expected
+
+
+def test_a_pdf_has_headings_only_where_they_are_clear():
+    lines = ["Abstract", "1 Introduction", "7 Sites were seen", "2 Our model", "2.1 Its layers", "Prose.", "3 Results"]
+    assert headings_of("a.pdf", pdf(lines)) == [
+        *((1, "Abstract"), (1, "1 Introduction"), (1, "2 Our model"), (2, "2.1 Its layers"), (1, "3 Results"))
+    ]
+    assert headings_of("a.pdf", pdf(["Background", "1 Cup of flour", "2 Eggs"])) == []
+
+
+def test_a_pdfs_bookmarks_are_its_headings():
+    outline = "/Outlines << /First << /Title (Thin films) /Dest [4 0 R /Fit] >> >>"
+    assert headings_of("a.pdf", pdf(["Some prose.", "4 Thin films", "More."], catalog=outline)) == [(1, "4 Thin films")]
+
+
+def test_deep_lists_and_unclosed_tags():
+    def outline(depth):
+        return "".join(f"{'  ' * level}- reef\n" for level in range(depth)) + "\nThe end"
+
+    assert text_of("a.md", outline(49)).endswith("The end")
+    assert text_of("a.html", "<font size=2>a </b>" * 30_000) == " ".join("a" * 30_000)
+    for name, content in (("a.md", outline(50)), ("a.html", "<span>a</b>" * 30_000)):
+        with pytest.raises(KpeError, match="limit of"):
+            text_of(name, content)
 
 
 def test_a_pdf_loses_its_running_heads_and_its_hyphenation():

@@ -10,20 +10,24 @@ from pathlib import Path
 
 import docx
 import openpyxl
+import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kpe_core.documents.sources import UPLOAD_TYPES, read_uploads
+from kpe_core.documents.readers.files import KINDS
+from kpe_core.documents.sources import read_uploads
 from kpe_core.errors import KpeError
 
 # The accent stands in a word: by themselves, the bytes of "éé" are as good Hebrew as they are French.
 CELL = st.lists(st.sampled_from([*'ab ,;|\t"\n’', "café"]), max_size=12)
 seeded = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 SCRAPS = [*",;\t|\"'[]{}:<>\n\r\0é", "text", "id", "keywords", "tokens", "tokens_pos", "<p>", "</p>", "null", "1", " "]
-KEYS = st.sampled_from(
-    ["text", "id", "title", "keyphrases", "tokens", "tokens_pos", "data", "type", "issued", "author", "columns"]
-)
-EXPORTS = sorted(Path(__file__).with_name("exports").iterdir())
+KEYS = st.sampled_from([
+    "text", "id", "title", "keyphrases", "tokens", "tokens_pos", "data", "type", "issued", "author", "columns", "doi",
+    "abstract_inverted_index", "container-title", "externalIds", "authorString", "family", "keywords",
+])  # fmt: skip
+EXPORTS = [path for folder in ("exports", "databases") for path in sorted(Path(__file__).with_name(folder).iterdir())]
 HTML = ["text ", "<br>", *(f"<{end}{tag}>" for end in ("", "/") for tag in ("p", "svg", "title", "pre", "main", "nav"))]
 VALUES = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5),
@@ -42,7 +46,14 @@ def samples():
     with zipfile.ZipFile(archive, "w") as files:
         files.writestr(zipfile.ZipInfo("é.txt"), "A text", zipfile.ZIP_DEFLATED)
     packed = gzip.compress(b"text\nA row\n", mtime=0)
-    return {"a.docx": word.getvalue(), "a.xlsx": book.getvalue(), "a.zip": archive.getvalue(), "a.csv.gz": packed}
+    parquet = pd.DataFrame({"text": ["A row"]}).to_parquet()
+    return {
+        "a.parquet": parquet,
+        "a.docx": word.getvalue(),
+        "a.xlsx": book.getvalue(),
+        "a.zip": archive.getvalue(),
+        "a.csv.gz": packed,
+    }
 
 
 SAMPLES = samples()
@@ -60,8 +71,9 @@ def survives(name, content):
     assert not [message for message in messages if "reader failed" in message]
 
 
-@seeded
-@given(st.sampled_from(EXPORTS), st.randoms(use_true_random=False), st.booleans())
+@pytest.mark.parametrize("path", EXPORTS, ids=lambda path: path.name)
+@settings(seeded, max_examples=12)
+@given(st.randoms(use_true_random=False), st.booleans())
 def test_a_cut_or_shuffled_export(path, random, shuffled):
     pieces = re.split(rb"(?<=[\n>{},])", path.read_bytes())
     for _ in range(5 * shuffled):
@@ -79,7 +91,7 @@ def test_any_nesting_of_html(pieces):
 @seeded
 @given(st.binary(max_size=40) | st.lists(st.sampled_from(SCRAPS), max_size=30).map(lambda s: "".join(s).encode()))
 def test_any_bytes_under_any_name(content):
-    for extension in UPLOAD_TYPES:
+    for extension in (*KINDS, "gz", "xls"):
         survives(f"a.{extension}", content)
 
 

@@ -12,7 +12,7 @@ from kpe_core.documents.reading import Row
 
 INVERTED_ABSTRACT = "abstract_inverted_index"
 
-_MARKS = [(database, mark) for database in of_kind("json") for mark in database.names("marks")]
+_MARKS = [(database, mark.partition(".")[0], mark) for database in of_kind("json") for mark in database.names("marks")]
 _REPLACED = ("author", "container-title", "issued", "page", "DOI", "keyword", "keywordList", INVERTED_ABSTRACT)
 
 
@@ -20,8 +20,8 @@ def database_of(record: dict[str, object]) -> Database | None:
     """The database that wrote a JSON object. None for a document that only shares a key with one."""
     if any(key in record for key in ("text", "body", "keyphrases")):
         return None
-    for database, mark in _MARKS:
-        if mark in record or ("." in mark and _at(record, mark)):
+    for database, key, mark in _MARKS:
+        if key in record and (key == mark or _at(record, mark)):
             # Someone's own table may have a "paperId", and call its other columns as it likes.
             names = [name for field in ("title", "abstract") for name in database.names(field)]
             usual = columns.matching(record, columns.TEXT) + columns.matching(record, columns.TITLE)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import TextIO
 
 from kpe_core.documents.document import MAX_CHARACTERS
@@ -18,6 +19,8 @@ _PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
 
 def export_row(database: Database, values: Callable[[str], Sequence[object]], place: str, record: str = "") -> Row:
     """The row of a record, which has `values` under each of the database's names."""
+
+    values = cache(values)
 
     def lookup(field: str) -> Iterator[Sequence[object]]:
         return map(values, database.section.get(field, ()))
