@@ -30,7 +30,8 @@ def tell(notice: Notice) -> None:
     for collected in _collectors.get():
         if notice not in collected:
             collected.append(notice)
-    _log.log(logging.WARNING if notice.level == "warning" else logging.INFO, "%s", notice.message)
+    level = logging.WARNING if notice.level == "warning" else logging.INFO
+    _log.log(level, "%s", notice.message, extra={"collected": bool(_collectors.get())})  # A page shows the others.
 
 
 def warn(message: str) -> None:

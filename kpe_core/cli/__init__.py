@@ -27,7 +27,8 @@ _COMMANDS = {
     "download": "fetch the encoders now, to work offline later",
     "cache": "show how much the cache holds, or clear it",
 }
-_FLAGS = {"seeds": "seed_phrase", "keep_columns": "keep_column", "start": "from"}  # Where Python has another name.
+# The options that Python calls by another name.
+_FLAGS = {"seeds": "seed_phrase", "keep_columns": "keep_column", "start": "from", "lam": "lambda", "mixes": "mix"}
 _INTERRUPTED = 130
 
 

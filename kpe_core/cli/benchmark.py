@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
+from kpe_core.cli.method_options import add_style_option
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.document import Document
 from kpe_core.documents.duplicates.merging import are_named_corpora
@@ -15,12 +16,12 @@ from kpe_core.errors import KpeError
 from kpe_core.evaluation import error_analysis
 from kpe_core.evaluation.comparison import Comparison, Focus, records_csv
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, PROTOCOLS
-from kpe_core.evaluation.request import USUAL_METHODS, EvaluationRequest, evaluate_systems
-from kpe_core.extraction.request import ExtractionRequest
+from kpe_core.evaluation.request import USUAL_METHODS, EvaluationRequest, evaluate_systems, styled_request
 from kpe_core.output.tables import written
 from kpe_core.plotting import shipped_tables
 from kpe_core.progress import progress_bar
 from kpe_core.rankers import methods
+from kpe_core.rankers.selection import Selection
 
 _ERRORS_AT = 10
 
@@ -53,6 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--at", type=int, action="append", choices=ALL_CUTOFFS, help="the cutoffs of the tests' table (default 5, 10)")
     add("--errors", action="store_true", help=f"add the error analysis of the top {_ERRORS_AT}")
     add("--format", choices=("table", "json", "csv", "markdown", "latex"), default="table")
+    add_style_option(parser)
     add_duplicate_options(parser)
     add_read_options(parser)
 
@@ -65,15 +67,17 @@ def run(arguments: argparse.Namespace) -> None:
         as_json = json.dumps({"tables": list(map(asdict, tables))}) + "\n"
         print(as_json if arguments.format == "json" else written(tables, arguments.format), end="")
         return
-    chosen = [method for method in arguments.method or USUAL_METHODS if method != "none" or not arguments.predictions]
+    chosen = list(dict.fromkeys(arguments.method or USUAL_METHODS))
+    if arguments.predictions and "none" in chosen:
+        chosen.remove("none")
     request = EvaluationRequest(
-        methods=tuple(ExtractionRequest(method=method) for method in dict.fromkeys(chosen)),
+        methods=tuple(styled_request(method, arguments.style or Selection.style) for method in chosen),
         files=tuple(on_disk(Path(path)) for path in arguments.predictions or ()),
         limit=arguments.limit,
         decisions=decisions_of(arguments),
     )
     corpora = {name: load_corpus(name, replace(read_options(arguments), limit=None)) for name in arguments.data}
-    focus = _focus(arguments, request, next(iter(corpora.values())))
+    focus = _focus(arguments, chosen, request, next(iter(corpora.values())))
     comparisons = []
     with progress_bar() as progress:
         for name, documents in corpora.items():
@@ -96,15 +100,17 @@ def _written(comparisons: list[Comparison], focus: Focus, arguments: argparse.Na
     return json.dumps({"corpora": corpora}) + "\n" if corpora else written(tables, arguments.format)
 
 
-def _focus(arguments: argparse.Namespace, request: EvaluationRequest, documents: list[Document]) -> Focus:
+def _focus(
+    arguments: argparse.Namespace, chosen: list[str], request: EvaluationRequest, documents: list[Document]
+) -> Focus:
     """`--against` may be written as its method or file was, or as the tables name it."""
-    against = arguments.against
-    if against is not None:
-        is_method = against in methods.METHODS
-        against = methods.label_for(against, documents) if is_method else Path(against).name
+    names = request.system_names(documents)
+    against = dict(zip([*chosen, *(arguments.predictions or ())], names, strict=True)).get(
+        arguments.against, arguments.against
+    )
     cutoffs = tuple(dict.fromkeys(arguments.at or Focus.cutoffs))
     focus = Focus(against=against, measure=arguments.measure, cutoffs=cutoffs)
-    focus.base(request.system_names(documents))  # A wrong name is refused before any ranking.
+    focus.base(names)  # A wrong name is refused before any ranking.
     return focus
 
 

@@ -25,7 +25,7 @@ from kpe_core.rankers.methods import DEFAULT, for_documents
 from kpe_core.text.detection import language_of
 from kpe_core.text.language import ENGLISH
 
-_METHOD_FLAGS = ("method", "encoder", "layers", "device", "precision", "first_window")
+_METHOD_FLAGS = ("method", "style", "encoder", "layers", "device", "precision", "first_window")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -90,12 +90,14 @@ def _request(arguments: argparse.Namespace) -> EvaluationRequest:
 
 def _method(arguments: argparse.Namespace, comparison: Comparison) -> dict[str, object]:
     ran = for_documents(arguments.method or DEFAULT, comparison.documents)
-    options = given(arguments, "encoder", "layers", "precision")
+    options = given(arguments, "style", "encoder", "layers", "precision")
     return {"method": " and ".join(ran), **options, "first_window": arguments.first_window}
 
 
 def _table(result: dict[str, Any]) -> list[str]:
     scored = (result.get("predictions") or result["method"]) + (" (first window)" if result.get("first_window") else "")
+    if "style" in result:
+        scored += f" in the style {result['style']}"
     rows = [[name, *result[measure].values()] for measure, name in MEASURES.items()]
     rows.append(["F1, 95%", *(f"{low:.1f}-{high:.1f}" for low, high in result["f1_interval"].values())])
     heading = f"{scored} on {result['data']}, {result['protocol']} protocol, documents: {result['documents']:,}"

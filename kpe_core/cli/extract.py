@@ -47,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_method_options(parser)
     parser.add_argument("--top", type=int, metavar="K", help=f"phrases a document (default {Selection.top})")
+    parser.add_argument("--by-section", action="store_true", help="also list the keyphrases of each section")
     parser.add_argument("--min-words", type=int, metavar="N", help="the shortest phrase")
     parser.add_argument("--max-words", type=int, metavar="N", help="the longest phrase")
     parser.add_argument("--diversity", type=float, metavar="D", help="0 to 1: trades rank for variety")
@@ -99,7 +100,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _request(arguments: argparse.Namespace) -> ExtractionRequest:
     selection = Selection(
-        **given(arguments, "top", "min_words", "max_words", "diversity", "min_confidence"),
+        **given(arguments, "style", "top", "min_words", "max_words", "diversity", "min_confidence"),
         exclude=tuple(arguments.exclude),
         candidates=_candidates(arguments.candidates),
         seeds=tuple(filter(str.strip, arguments.seed_phrase)),
@@ -108,6 +109,7 @@ def _request(arguments: argparse.Namespace) -> ExtractionRequest:
         method_request(arguments),
         selection=selection,
         keep_all=arguments.keep_all,
+        by_section=arguments.by_section,
         keep_duplicates=arguments.keep_duplicates or are_named_corpora(arguments.paths),
         decisions=decisions_of(arguments),
     )
@@ -126,6 +128,7 @@ def _output(arguments: argparse.Namespace) -> Output:
         keep=keep,
         bom=arguments.bom or is_for_excel,
         vocabulary=arguments.vocabulary is not None,
+        sections=arguments.by_section,
     )
 
 

@@ -20,7 +20,7 @@ from kpe_core.rankers import methods
 from kpe_core.rankers.hypermatch.diagnostics import by_distance_alone, rim_share
 from kpe_core.rankers.hypermatch.ranker import BallRanking
 from kpe_core.rankers.ranking import Ranker, Ranking
-from kpe_core.rankers.selection import Selection, choose
+from kpe_core.rankers.selection import choose
 from kpe_core.storage.cache import Cache
 from kpe_core.storage.digests import digest
 from kpe_core.text.detection import language_of
@@ -122,7 +122,7 @@ def predict(
 def _predict(request: ExtractionRequest, ranker: Ranker, first_window: bool, document: Document) -> Prediction:
     """The time runs from the text to the list, splitting and tagging included."""
     start, cpu_start = time.perf_counter(), time.process_time()
-    ranking = ranker.rank(words_of(document), first_window=first_window)
+    ranking = ranker.rank(words_of(document), first_window=first_window).in_style(request.selection.style)
     phrases = predictions_of(ranking, "standard")
     seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
     gold = Gold.of(document, "standard")
@@ -137,7 +137,7 @@ def _predict(request: ExtractionRequest, ranker: Ranker, first_window: bool, doc
         cpu_seconds=cpu_seconds,
         by_distance=by_distance,
         on_rim=on_rim,
-        confidences=ranking.confidence(choose(ranking, Selection())).tolist() if ranking.confidence else None,
+        confidences=ranking.confidence(choose(ranking, request.selection)).tolist() if ranking.confidence else None,
     )
 
 

@@ -77,7 +77,7 @@ def measures(counts: NDArray[Any], gold: NDArray[np.int64]) -> Floats:
 def predictions_of(ranking: Ranking, protocol: Protocol) -> list[str]:
     """A method's output: the list that a user gets, or under ``jointgl`` every occurrence if it lists repeats."""
     repeats = protocol == "jointgl" and ranking.lists_repeats
-    occurrences = ranking.order[:LISTED] if repeats else choose(ranking, Selection(top=LISTED))
+    occurrences = ranking.order[:LISTED] if repeats else choose(ranking, Selection(top=LISTED, style=ranking.style))
     if ranking.candidates.words.language is not ENGLISH:  # There, the form that is shown can decide a match.
         return spellings(ranking, occurrences)
     return [ranking.candidates.text(occurrence) for occurrence in occurrences]

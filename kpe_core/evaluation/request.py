@@ -17,6 +17,8 @@ from kpe_core.notices import collecting, warn
 from kpe_core.progress import Progress, silent
 from kpe_core.rankers import methods
 from kpe_core.rankers.by_language import cautions
+from kpe_core.rankers.ranking import Style
+from kpe_core.rankers.selection import Selection
 from kpe_core.text.detection import language_of, with_languages
 
 USUAL_METHODS = (methods.DEFAULT, "tfidf", "positionrank")
@@ -45,8 +47,17 @@ class EvaluationRequest:
 
     def system_names(self, documents: Sequence[Document]) -> list[str]:
         """What the tables call the methods and then the files. A name that is taken gets a number."""
-        labels = [methods.label_for(request.method, documents) for request in self.methods]
+        labels = []
+        for request in self.methods:
+            label, style = methods.label_for(request.method, documents), request.selection.style
+            labels.append(label if style == Selection.style else f"{label}, {style}")
         return _numbered([*labels, *(Path(file.name).name for file in self.files)])
+
+
+def styled_request(method: str, style: Style) -> ExtractionRequest:
+    """One of several methods to compare. A method that has only one style keeps it, as its name in the tables says."""
+    selection = Selection(style=style) if style in methods.styles_of(method) else Selection()
+    return ExtractionRequest(method=method, selection=selection)
 
 
 def evaluate_systems(

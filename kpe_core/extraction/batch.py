@@ -15,16 +15,20 @@ from kpe_core.documents.reading import Item, Problem
 from kpe_core.encoders import hub
 from kpe_core.errors import KpeError, Unavailable
 from kpe_core.extraction.request import ExtractionRequest
-from kpe_core.extraction.result import Extraction, extraction_of
+from kpe_core.extraction.result import Extraction, SectionKeyphrases, extraction_of
 from kpe_core.notices import inform
 from kpe_core.progress import Progress, silent
 from kpe_core.rankers import methods
-from kpe_core.rankers.ranking import Ranking
+from kpe_core.rankers.ranking import Ranker, Ranking
+from kpe_core.rankers.selection import Keyphrase
 from kpe_core.text.detection import language_of, with_languages
+from kpe_core.text.sections import sections_of
 from kpe_core.text.words import words_of
 
 if TYPE_CHECKING:
     from kpe_core.terms.vocabulary.vocabulary import Vocabulary
+
+Rank = Callable[[Document], Ranking]
 
 
 def extract_document(
@@ -32,15 +36,15 @@ def extract_document(
     document: Document,
     *,
     vocabulary: "Vocabulary | None" = None,
-    ranking: Ranking | None = None,
+    rank: Rank | None = None,
 ) -> Extraction:
     """The keyphrases of one document, each with its term in any `vocabulary`. Raises KpeError if it is refused.
 
-    A caller that has kept the document's `ranking` gives it, so that another list of it encodes nothing again.
+    A caller that keeps the method's rankings gives a function to `rank` with, so that a new list encodes nothing again.
     """
-    if ranking is None:
-        ranking = request.ranker().rank(words_of(request.applied_to(document)))
-    return _completed(_listed(request, ranking), document, vocabulary)
+    rank = rank or partial(_ranking, request.ranker())
+    document = request.applied_to(document)
+    return _completed(_extract(request, rank, document), document, vocabulary)
 
 
 def extract_documents(
@@ -89,20 +93,18 @@ def _loaded(request: ExtractionRequest) -> Callable[[Document], Extraction]:
     The default method has a model for English and one for other languages. If only one of them can be had, as when
     offline, that refuses the other's documents and does not end the batch.
     """
-    ranker = request.ranker()
+    rank = partial(_ranking, request.ranker())
     missing: dict[str, str] = {}
 
     def extract(document: Document) -> Extraction:
         model = methods.for_language(request.method, language_of(document))
         if model not in missing:
             try:
-                ranking = ranker.rank(words_of(document))
+                return _extract(request, rank, document)
             except Unavailable as error:
                 if request.method != methods.DEFAULT or not _has_other_model(model):
                     raise
                 missing[model] = str(error)
-            else:
-                return _listed(request, ranking)
         raise KpeError(f"A text in {language_of(document).name} needs {model}. {missing[model]}")
 
     return extract
@@ -113,14 +115,37 @@ def _has_other_model(model: str) -> bool:
     return bool((encoder := methods.encoder_of(other)) and hub.locate(*encoder))
 
 
-def _listed(request: ExtractionRequest, ranking: Ranking) -> Extraction:
-    return extraction_of(ranking, request.selection, request.method, request.encoder)
+def _ranking(ranker: Ranker, document: Document) -> Ranking:
+    return ranker.rank(words_of(document))
+
+
+def _extract(request: ExtractionRequest, rank: Rank, document: Document) -> Extraction:
+    extraction = extraction_of(rank(document), request.selection, request.method, request.encoder)
+    if not request.by_section:
+        return extraction
+    sections = []
+    for section in sections_of(document):
+        phrases = extraction_of(rank(section.document), request.selection, request.method, request.encoder)
+        moved = tuple(_shifted(phrase, section.start) for phrase in phrases)
+        sections.append(SectionKeyphrases(section.heading, section.start, section.end, moved))
+    if not sections:
+        no_sections = "No headings divide this text, so it has one list. Put each heading on a line of its own."
+        return replace(extraction, warnings=(*extraction.warnings, no_sections))
+    return replace(extraction, sections=tuple(sections))
+
+
+def _shifted(phrase: Keyphrase, offset: int) -> Keyphrase:
+    return replace(phrase, spans=tuple((start + offset, end + offset) for start, end in phrase.spans))
 
 
 def _completed(extraction: Extraction, document: Document, vocabulary: "Vocabulary | None") -> Extraction:
     """With the parts that are never stored: the text, its reader's warnings, and the vocabulary's terms."""
-    phrases = extraction.keyphrases
-    if vocabulary is not None:
-        phrases = tuple(replace(phrase, vocabulary=vocabulary.match(phrase.text)) for phrase in phrases)
-    warnings = (*document.warnings, *extraction.warnings)
-    return replace(extraction, keyphrases=phrases, warnings=warnings, text=document.full_text)
+    extraction = replace(extraction, warnings=(*document.warnings, *extraction.warnings), text=document.full_text)
+    if vocabulary is None:
+        return extraction
+
+    def with_terms(phrases: Iterable[Keyphrase]) -> tuple[Keyphrase, ...]:
+        return tuple(replace(phrase, vocabulary=vocabulary.match(phrase.text, document)) for phrase in phrases)
+
+    sections = tuple(replace(section, keyphrases=with_terms(section.keyphrases)) for section in extraction.sections)
+    return replace(extraction, keyphrases=with_terms(extraction), sections=sections)

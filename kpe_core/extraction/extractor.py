@@ -14,7 +14,8 @@ from kpe_core.extraction.batch import extract_document, extract_documents
 from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.extraction.result import Extraction
 from kpe_core.progress import progress_bar, silent
-from kpe_core.rankers.methods import DEFAULT
+from kpe_core.rankers.methods import DEFAULT, resolved
+from kpe_core.rankers.ranking import Style
 from kpe_core.rankers.selection import Selection
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Extractor:
         if not isinstance(vocabulary, str | os.PathLike | None):
             raise KpeError("The vocabulary must be a file's path. Write the terms to a file, a term a line.")
         self._request = ExtractionRequest(
-            method=DEFAULT if method is None else os.fspath(method),
+            method=DEFAULT if method is None else resolved(method),
             encoder=encoder,
             layers=None if layers is None else dict(layers),
             device=device,
@@ -80,12 +81,16 @@ class Extractor:
         candidates: Iterable[str] | None = None,
         seeds: Iterable[str] = (),
         language: str | None = None,
+        style: Style = Selection.style,
+        by_section: bool = False,
     ) -> Extraction:
         """The `top` keyphrases of `text`, or all there are. With a title, spans count in ``title + "\\n\\n" + text``.
 
         `diversity`, from 0 to 1, trades rank for variety. A phrase that contains one of `exclude` is left out,
         and so is one below `min_confidence`. With `keep_all`, markup, citations and the like are ranked too.
         With `candidates`, only those are ranked. `seeds` pull the list towards their subject.
+        `style` is ``keywords``, as an author would choose them, or ``terms``, which are whole and specific.
+        With `by_section`, the result's `sections` have a list each.
         """
         if not isinstance(text, str):
             raise KpeError(f"The text must be one str, not {type(text).__name__}. For several, call extract_many.")
@@ -93,7 +98,8 @@ class Extractor:
             raise KpeError(f"The title must be a str, not {type(title).__name__}. Convert it, or leave it out.")
         selection = _selection(top, min_words, max_words, diversity, exclude, min_confidence, candidates, seeds)
         document = Document(text=text, title=title if isinstance(title, str) else "")
-        return extract_document(self._asking(selection, keep_all, language), document, vocabulary=self._vocabulary)
+        request = self._asking(replace(selection, style=style), keep_all, language, by_section)
+        return extract_document(request, document, vocabulary=self._vocabulary)
 
     def extract_many(
         self,
@@ -109,6 +115,8 @@ class Extractor:
         candidates: Iterable[str] | None = None,
         seeds: Iterable[str] = (),
         language: str | None = None,
+        style: Style = Selection.style,
+        by_section: bool = False,
         progress: bool | None = None,
     ) -> Iterator[Extraction]:
         """What `extract` gives for each of `texts`, or of the documents of `read`: lazily, in order, on all cores.
@@ -119,7 +127,7 @@ class Extractor:
         if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
             raise KpeError(f"extract_many takes texts, such as a list or one column, and not a {type(texts).__name__}.")
         selection = _selection(top, min_words, max_words, diversity, exclude, min_confidence, candidates, seeds)
-        request = self._asking(selection, keep_all, language)
+        request = self._asking(replace(selection, style=style), keep_all, language, by_section)
         total = len(texts) if isinstance(texts, Sized) else 0
         items = (_document(text, number) for number, text in enumerate(texts, 1))
 
@@ -131,9 +139,11 @@ class Extractor:
 
         return extractions()
 
-    def _asking(self, selection: Selection, keep_all: bool, language: str | None) -> ExtractionRequest:
+    def _asking(
+        self, selection: Selection, keep_all: bool, language: str | None, by_section: bool
+    ) -> ExtractionRequest:
         language = self._request.language if language in (None, "", "auto") else str(language)
-        return replace(self._request, selection=selection, keep_all=keep_all, language=language)
+        return replace(self._request, selection=selection, keep_all=keep_all, language=language, by_section=by_section)
 
 
 def _document(text: object, number: int) -> Item:

@@ -1,11 +1,13 @@
 """A document's result, as a line of JSON Lines holds it."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 from kpe_core.documents.document import Document
 from kpe_core.extraction.result import Extraction
+from kpe_core.rankers.selection import Keyphrase
 
 
 class PhraseRecord(TypedDict):
@@ -52,12 +54,7 @@ DocumentResult = tuple[Document, ExtractionRecord]
 
 def record_of(document: Document, extraction: Extraction, *, with_terms: bool = False) -> ExtractionRecord:
     """The result as plain data. `with_terms` says that a vocabulary was given."""
-    phrases = []
-    for phrase in extraction:
-        spans = [list(span) for span in phrase.spans]
-        phrases.append(PhraseRecord(text=phrase.text, score=phrase.score, spans=spans, confidence=phrase.confidence))
-        if with_terms:
-            phrases[-1]["vocabulary"] = asdict(phrase.vocabulary) if phrase.vocabulary else None
+    phrases = _phrase_records(extraction, with_terms)
     record = ExtractionRecord(id=document.id, keyphrases=phrases, warnings=list(extraction.warnings))
     record["language"], record["method"] = extraction.language, Path(extraction.method).name
     if document.converted:
@@ -66,9 +63,25 @@ def record_of(document: Document, extraction: Extraction, *, with_terms: bool = 
         record["left_out"] = [omission._asdict() for omission in extraction.left_out]
     if extraction.duplicate_of is not None:
         record["duplicate_of"] = extraction.duplicate_of
+    if extraction.sections:
+        record["sections"] = [
+            SectionRecord(
+                heading=part.heading,
+                start=part.start,
+                end=part.end,
+                keyphrases=_phrase_records(part.keyphrases, with_terms),
+            )
+            for part in extraction.sections
+        ]
     return record
 
 
-def terms_of(record: ExtractionRecord) -> list[str]:
-    """The vocabulary's terms for a document, each once."""
-    return list(dict.fromkeys(match["term"] for p in record["keyphrases"] if (match := p.get("vocabulary"))))
+def _phrase_records(phrases: Sequence[Keyphrase], with_terms: bool) -> list[PhraseRecord]:
+    records = []
+    for phrase in phrases:
+        spans = [list(span) for span in phrase.spans]
+        record = PhraseRecord(text=phrase.text, score=phrase.score, spans=spans, confidence=phrase.confidence)
+        if with_terms:
+            record["vocabulary"] = asdict(phrase.vocabulary) if phrase.vocabulary else None
+        records.append(record)
+    return records

@@ -10,7 +10,7 @@ from kpe_core.documents.duplicates.decisions import NO_DECISIONS, DuplicateDecis
 from kpe_core.encoders.devices import pick_device
 from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
-from kpe_core.rankers.ranking import Ranker
+from kpe_core.rankers.ranking import NO_TERMS_STYLE, Ranker
 from kpe_core.rankers.selection import NO_CONFIDENCE, Selection
 from kpe_core.storage.digests import digest
 from kpe_core.text.languages import code_of
@@ -21,6 +21,7 @@ class ExtractionRequest:
     """A method with its options, and the list to make from its ranking. It can be sent to another process.
 
     `language` overrides the detection, and with `keep_all` nothing is cleaned out of a text.
+    With `by_section`, each section of a document gets a list too.
     Copies of one work are marked, by the user's `decisions` too, unless `keep_duplicates` is set.
     """
 
@@ -32,17 +33,18 @@ class ExtractionRequest:
     selection: Selection = field(default_factory=Selection)
     language: str = ""
     keep_all: bool = False
+    by_section: bool = False
     keep_duplicates: bool = False
     decisions: DuplicateDecisions = NO_DECISIONS
 
     def __post_init__(self) -> None:
-        folder = methods.checkpoint_folder(self.method)
+        object.__setattr__(self, "method", methods.resolved(self.method))
+        if self.selection.style not in methods.styles_of(self.method):
+            raise KpeError(NO_TERMS_STYLE)
         if self.selection.min_confidence and not methods.has_confidence(self.method):
             raise KpeError(NO_CONFIDENCE)
         object.__setattr__(self, "language", "" if self.language in ("", "auto") else code_of(self.language))
-        # Paths are kept in full, for a process that has another working directory.
-        if folder and self.method not in methods.METHODS:
-            object.__setattr__(self, "method", str(folder.resolve()))
+        # A folder is kept in full, for a process that has another working directory.
         if self.encoder and os.path.isdir(self.encoder):  # noqa: PTH112 (Path.is_dir raises on a very long name.)
             object.__setattr__(self, "encoder", str(Path(self.encoder).resolve()))
 
@@ -72,5 +74,5 @@ class ExtractionRequest:
 
     def recipe(self) -> str:
         """Changes whenever a document's keyphrases would. Stored results are kept under it."""
-        method = methods.fingerprint(self.method, self.encoder, self.precision)
-        return digest([method, self.layers and dict(self.layers), asdict(self.selection)])
+        method = methods.fingerprint(self.method, self.encoder, self.precision, self.device)
+        return digest([method, self.layers and dict(self.layers), asdict(self.selection), self.by_section])

@@ -21,11 +21,22 @@ _MARK = '<mark style="background:#ffe08a;color:#000;border-radius:3px" title="{}
 
 
 @dataclass(frozen=True)
+class SectionKeyphrases:
+    """A section's `heading`, where it lies, and its `keyphrases`. All positions count in the whole text."""
+
+    heading: str
+    start: int
+    end: int
+    keyphrases: tuple[Keyphrase, ...]
+
+
+@dataclass(frozen=True)
 class Extraction(Sequence[Keyphrase]):
     """A document's keyphrases, best first, and any `warnings` about it.
 
     `language` is its ISO 639-1 code, `method` the one that ran, and `text` what the spans count in.
     `left_out` has the start, end and kind of each part that cleaning kept out of the ranking, such as a citation.
+    `sections` has a list for each section, if that was asked for.
     `duplicate_of` is the id of an earlier document of the same batch that describes the same work.
     """
 
@@ -35,6 +46,7 @@ class Extraction(Sequence[Keyphrase]):
     method: str = field(default="", compare=False)
     text: str = field(default="", compare=False, repr=False)
     left_out: tuple[Omission, ...] = field(default=(), compare=False, repr=False)
+    sections: tuple[SectionKeyphrases, ...] = field(default=(), repr=False)
     duplicate_of: str | None = field(default=None, compare=False)
 
     @overload
@@ -52,20 +64,26 @@ class Extraction(Sequence[Keyphrase]):
 
     def to_json(self) -> dict[str, Any]:
         """All but the text and a vocabulary's terms, which are cheap to add again."""
-        phrases = [[p.text, p.score, p.spans, p.terms, p.confidence] for p in self]
-        return {"keyphrases": phrases} | {
-            name: getattr(self, name) for name in ("warnings", "language", "method", "left_out")
+        return {
+            "keyphrases": _stored(self.keyphrases),
+            "sections": [[part.heading, part.start, part.end, _stored(part.keyphrases)] for part in self.sections],
+            **{name: getattr(self, name) for name in ("warnings", "language", "method", "left_out")},
         }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Extraction":
         """The inverse of `to_json`."""
-        phrases = tuple(
-            Keyphrase(text, score, tuple(map(tuple, spans)), terms, confidence)
-            for text, score, spans, terms, confidence in stored["keyphrases"]
+        return cls(
+            _restored(stored["keyphrases"]),
+            tuple(stored["warnings"]),
+            stored["language"],
+            stored["method"],
+            left_out=tuple(Omission(*omission) for omission in stored["left_out"]),
+            sections=tuple(
+                SectionKeyphrases(heading, start, end, _restored(phrases))
+                for heading, start, end, phrases in stored["sections"]
+            ),
         )
-        left_out = tuple(Omission(*omission) for omission in stored["left_out"])
-        return cls(phrases, tuple(stored["warnings"]), stored["language"], stored["method"], left_out=left_out)
 
     def to_frame(self) -> "DataFrame":
         """A row a keyphrase: `rank`, `text`, `score`, `confidence`, `count` and `spans`; with a vocabulary, `term`."""
@@ -93,10 +111,22 @@ class Extraction(Sequence[Keyphrase]):
         )
 
 
+def _stored(phrases: Sequence[Keyphrase]) -> list[Any]:
+    return [[phrase.text, phrase.score, phrase.spans, phrase.terms, phrase.confidence] for phrase in phrases]
+
+
+def _restored(stored: list[Any]) -> tuple[Keyphrase, ...]:
+    return tuple(
+        Keyphrase(text, score, tuple(map(tuple, spans)), terms, confidence)
+        for text, score, spans, terms, confidence in stored
+    )
+
+
 def extraction_of(
     ranking: Ranking, selection: Selection, method: str = methods.DEFAULT, encoder: str | None = None
 ) -> Extraction:
     """The list that `selection` asks for. The ranking is that of `method`, on `encoder` if the user named one."""
+    ranking = ranking.in_style(selection.style)
     words = ranking.candidates.words
     phrases = keyphrases(ranking, choose(ranking, selection))
     warnings = []

@@ -28,6 +28,7 @@ def commonest_figure(counts: Sequence[tuple[str, int]]) -> go.Figure:
     labels = [escape_label(phrase) for phrase, _ in counts]
     documents = [count for _, count in counts]
     bars = go.Bar(x=documents, y=rows, orientation="h", marker_color=BLUE, text=documents, hoverinfo="skip")
+    bars.update(textangle=0, textposition="outside", cliponaxis=False)
     return styled(
         go.Figure([bars]),
         height=70 + 24 * len(counts),

@@ -13,7 +13,6 @@ from kpe_core.encoders import hub
 from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.storage.cache import CLASSROOM_VARIABLE
 from kpe_core.storage.files import app_folder
 from kpe_core.text.candidates import ngrams
 from kpe_core.ui import ranking
@@ -52,8 +51,12 @@ def opened():
     return app
 
 
+def widget(widgets, label):
+    return next(one for one in widgets if one.label == label)
+
+
 def pasted(text):
-    return opened().text_area(key="document").set_value(text).run()
+    return opened().text_area[0].set_value(text).run()
 
 
 def listed(app):
@@ -65,20 +68,20 @@ def test_display_options_change_the_list_and_never_rank_again(ranker):
     app = pasted(TEXT)
     assert listed(app) == ["Solar panels", "wind turbines", "Cheap batteries", "heat pumps", "grid"]
     ranking._ranked_short.clear()  # As other tabs would.
-    assert listed(app.number_input(key="extract.top").set_value(2).run()) == ["Solar panels", "wind turbines"]
-    assert listed(app.text_input(key="extract.exclude").set_value("solar, panel,").run())[0] == "wind turbines"
-    assert listed(app.select_slider(key="extract.length").set_range(1, 1).run()) == ["wind", "turbines"]
-    assert len(listed(app.slider(key="extract.diversity").set_value(0.8).run())) == 2
+    assert listed(widget(app.number_input, "Phrases").set_value(2).run()) == ["Solar panels", "wind turbines"]
+    assert listed(widget(app.text_input, "Exclude").set_value("solar, panel,").run())[0] == "wind turbines"
+    assert listed(widget(app.select_slider, "Words in a phrase").set_range(1, 1).run()) == ["wind", "turbines"]
+    assert len(listed(widget(app.slider, "Diversity").set_value(0.8).run())) == 2
     assert ranker.texts.count(TEXT) == 1
 
 
 def test_a_click_from_a_browser_that_is_behind_does_not_put_the_example_over_a_paste(ranker):
     app = opened()
-    app.text_area(key="document").set_value(TEXT)
+    app.text_area[0].set_value(TEXT)
     behind = app._tree.get_widget_states()  # With the example still marked.
     for _ in range(2):
         app._run(behind)
-    assert (app.text_area(key="document").value, listed(app)[0]) == (TEXT, "Solar panels")
+    assert (app.text_area[0].value, listed(app)[0]) == (TEXT, "Solar panels")
 
 
 def test_in_a_crowd_the_list_comes_alone_and_the_rest_when_it_is_asked_for(ranker, monkeypatch):
@@ -96,7 +99,7 @@ def test_tabs_share_a_ranking_and_a_tab_keeps_only_its_last_few(ranker):
     app = pasted(TEXT)
     assert ranker.texts.count(TEXT) == 1
     for number in range(6):
-        app.text_area(key="document").set_value(f"{TEXT} Part {number}.").run()
+        app.text_area[0].set_value(f"{TEXT} Part {number}.").run()
     assert len(app.session_state["ranking.kept"]) == 4
 
 
@@ -106,10 +109,35 @@ def test_the_page_names_the_language_and_the_model_and_warns_of_an_english_one(r
 
     app = pasted("Der schnelle braune Fuchs springt über den faulen Hund hinweg").run()
     assert ("German, by HyperMatch multilingual" in said(), list(app.warning)) == (True, [])
-    app.selectbox(key="method.name").select("hypermatch").run()
+    widget(app.selectbox, "Method").select("hypermatch").run()
     assert "HyperMatch is English only" in said()
-    app.selectbox(key="extract.language").select("en").run()
+    widget(app.selectbox, "Language").select("en").run()
     assert ("English, by HyperMatch." in said(), list(app.warning)) == (True, [])
+
+
+def test_a_language_stays_with_its_text_and_a_changed_option_can_be_removed_with_one_click(ranker):
+    app = pasted(TEXT)
+    widget(app.selectbox, "Language").select("fr").run()
+    widget(app.text_input, "Exclude").set_value("solar，wind، grid").run()
+    assert {"Language: French", "Exclude: solar，wind، grid"} <= {
+        button.label.replace("\\", "") for button in app.button
+    }
+    assert not {"Solar panels", "wind turbines", "grid"} & set(listed(app))
+    app.text_area[0].set_value("Another text, on the solar wind and the weather of the sun.").run()
+    assert widget(app.selectbox, "Language").value == ""
+    app.button(key="unset.extract.exclude").click().run()
+    assert "solar wind" in listed(app)
+
+
+def test_sections_get_their_own_lists_and_are_ranked_once(ranker):
+    app = pasted("# Pumps\n\nHeat pumps.\n\n# Panels\n\nSolar cells.")
+    widget(app.toggle, "By section").set_value(True).run()
+    widget(app.number_input, "Phrases").set_value(2).run()
+    assert [text.value for text in app.markdown if text.value.startswith("**P")] == [
+        "**Pumps**  \npumps; Heat pumps",
+        "**Panels**  \nPanels; Solar cells",
+    ]
+    assert len(ranker.texts) == len(set(ranker.texts))
 
 
 @pytest.mark.parametrize(
@@ -125,7 +153,7 @@ def test_unusable_text_gets_a_plain_message_and_stays_in_the_box(ranker, text, k
     app = pasted(text).run()
     assert not app.exception
     assert message in getattr(app, kind)[0].value.replace("\\", "")
-    assert app.text_area(key="document").value == text
+    assert app.text_area[0].value == text
 
 
 def test_a_download_is_a_job_with_its_size_and_progress_above_a_preview(ranker, monkeypatch):
@@ -154,9 +182,9 @@ def test_a_download_is_a_job_with_its_size_and_progress_above_a_preview(ranker, 
 
 def test_a_model_trained_on_the_host_is_offered_except_in_a_classroom(ranker, monkeypatch, tmp_path):
     monkeypatch.setattr(methods, "trained_models", lambda: [str(tmp_path / "mine")])
-    assert "mine" in opened().selectbox(key="method.name").options
-    monkeypatch.setenv(CLASSROOM_VARIABLE, "1")
-    assert "mine" not in opened().selectbox(key="method.name").options
+    assert "mine" in widget(opened().selectbox, "Method").options
+    monkeypatch.setenv("KPE_CLASSROOM", "1")
+    assert "mine" not in widget(opened().selectbox, "Method").options
 
 
 FIRST_PAINT = """

@@ -11,9 +11,9 @@ from kpe_core.evaluation.comparison import Comparison
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.plotting.style import GREEN, translucent
 from kpe_core.ui import current
+from kpe_core.ui.fields import field
 from kpe_core.ui.messages import escape
 from kpe_core.ui.page import script_of
-from kpe_core.ui.state import kept
 
 _LISTED = 500
 _SHOWN_CHARACTERS = 20_000
@@ -24,18 +24,21 @@ def show_document(comparison: Comparison, k: int) -> None:
     """Choose two systems and a document; those on which the two differ most come first."""
     names = list(comparison.systems)
     first_column, second_column, document_column = st.columns([1, 1, 2])
-    first = first_column.selectbox("Method", names, **kept("benchmarks.first", names[0], among=names))
-    second = second_column.selectbox("Beside", names, **kept("benchmarks.second", names[:2][-1], among=names))
+    first = field(first_column.selectbox, "Method", names, key="benchmarks.first", default=names[0])
+    second = field(second_column.selectbox, "Beside", names, key="benchmarks.second", default=names[:2][-1])
     scores = {name: comparison.systems[name].f1(k) for name in (first, second)}
     gaps = scores[first] - scores[second]
     order = {comparison.documents[index].id: index for index in np.argsort(-abs(gaps), kind="stable")[:_LISTED]}
     labels = {id: f"{gaps[index]:+.0f} · {_name(comparison.documents[index])}" for id, index in order.items()}
-    picked = kept("benchmarks.document", next(iter(order)), among=labels)
-    index = order[
-        document_column.selectbox(
-            "Document, the largest difference first", order, format_func=labels.__getitem__, **picked
-        )
-    ]
+    picked = field(
+        document_column.selectbox,
+        "Document, the largest difference first",
+        order,
+        format_func=labels.__getitem__,
+        key="benchmarks.document",
+        default=next(iter(order)),
+    )
+    index = order[picked]
     document = comparison.documents[index]
     gold = Gold.of(document, comparison.protocol)
     text_column, *list_columns = st.columns([2, 1, 1], gap="medium")

@@ -1,21 +1,29 @@
 """Choose what to compare, and start the comparison."""
 
 import io
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import streamlit as st
 
+from kpe_core.documents.duplicates.decisions import NO_DECISIONS, DuplicateDecisions
 from kpe_core.documents.readers.files import File
 from kpe_core.documents.readers.streams import Allowance
-from kpe_core.evaluation.request import USUAL_METHODS, EvaluationRequest, evaluate_systems
-from kpe_core.extraction.request import ExtractionRequest
+from kpe_core.evaluation.request import USUAL_METHODS, EvaluationRequest, evaluate_systems, styled_request
 from kpe_core.rankers import methods
-from kpe_core.ui import session
+from kpe_core.rankers.ranking import STYLES, Style
+from kpe_core.rankers.selection import Selection
+from kpe_core.ui import current, session
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
+from kpe_core.ui.duplicates import duplicates_panel
+from kpe_core.ui.fields import field, reset_button
 from kpe_core.ui.jobs import Job, start_job
 from kpe_core.ui.messages import escape, showing_errors
-from kpe_core.ui.state import kept, recall, remember
+from kpe_core.ui.state import recall, remember
+from kpe_core.workspace.duplicates import decisions_of
 
 JOB = "benchmark"
 _MOST_CORPORA = 6
@@ -32,20 +40,41 @@ def show_form() -> None:
     with left:
         corpora = _corpora()
     with right:
-        offered = session.offered_methods()
-        usual = kept("benchmarks.methods", list(USUAL_METHODS), among=offered)
-        picked = st.multiselect("Methods", offered, format_func=methods.label, wrap=True, **usual)
-        chosen = [method for method in picked if method in offered]  # A browser can send any value.
+        offered = current.offered_methods()
+        names = field(
+            st.multiselect,
+            "Methods",
+            offered,
+            format_func=lambda name: methods.label(offered[name]),
+            wrap=True,
+            key="benchmarks.methods",
+            default=list(USUAL_METHODS),
+            form=JOB,
+        )
+        chosen = [offered[name] for name in names]
         if "mderank" in chosen:
             st.caption("MDERank encodes a document once for each phrase: seconds for an abstract, minutes for news.")
         if missing := [name for name in methods.METHODS if name not in offered and not session.classroom()]:
             st.caption(f"Other packages join this list once they are installed: `pip install {' '.join(missing)}`")
-        limit = st.number_input(
-            "Documents of each corpus", 1, None, None, 50, placeholder="All", **kept("benchmarks.limit", None)
-        )
-        with st.expander("Predictions of another system", **kept("benchmarks.theirs", False)):
+        with st.container(horizontal=True):
+            limit = field(
+                st.number_input,
+                "Documents of each corpus",
+                min_value=1,
+                step=50,
+                placeholder="All",
+                key="benchmarks.limit",
+                default=None,
+                form=JOB,
+            )
+            style = field(
+                st.selectbox, "HyperMatch's style", STYLES, key="benchmarks.style", default=Selection.style, form=JOB
+            )
+        with field(st.expander, "Predictions of another system", key="benchmarks.theirs", default=False):
             files = _predictions()
     ready = [corpus for corpus in corpora if corpus]
+    for number, corpus in enumerate(ready):
+        duplicates_panel(corpus, key=f"benchmarks.duplicates.{number}")
     if len(ready) < len(corpora):
         obstacle = "Upload the corpus, and answer any question about it."
     elif files and len(ready) > 1:
@@ -54,13 +83,16 @@ def show_form() -> None:
         obstacle = "" if chosen or files else "Choose a method, or upload predictions."
     with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Compare", type="primary", disabled=bool(obstacle))
+        reset_button(JOB)
         st.caption(obstacle or "Predictions are kept, so adding a method or changing the protocol repeats nothing.")
     if clicked and not obstacle:
         distinct = list({corpus.key: corpus for corpus in ready}.values())
         title = f"{', '.join([*map(methods.label, chosen), *files])} on {', '.join(corpus.name for corpus in distinct)}"
         references = [corpus.reference for corpus in distinct]
+        decisions = [decisions_of(corpus).to_json() for corpus in distinct]
+        arguments = {"corpora": references, "chosen": chosen, "files": files, "limit": limit}
         with showing_errors(stop=False):
-            start_job(JOB, title, compare, {"corpora": references, "chosen": chosen, "files": files, "limit": limit})
+            start_job(JOB, title, compare, arguments | {"style": style, "decisions": decisions})
 
 
 def _corpora() -> list[CorpusChoice | None]:
@@ -71,6 +103,8 @@ def _corpora() -> list[CorpusChoice | None]:
             key=f"benchmarks.corpus.{index}",
             default="inspec" if index else "demo",
             follow=not index,
+            url=f"corpus{index + 1}",
+            form=JOB,
         )
         for index in range(count)
     ]
@@ -94,14 +128,20 @@ def _predictions() -> dict[str, str]:
             st.rerun()
     for name, file in files.items():
         if st.button(escape(f"Remove {name}"), f"{_FILES}.remove.{name}", icon=":material/close:", type="tertiary"):
-            remember(_FILES, others := {other: own for other, own in files.items() if other != name})
+            remember(_FILES, others := {other: kept_file for other, kept_file in files.items() if other != name})
             workspace.drop_files([] if file in others.values() else [file])
             st.rerun()
     return files
 
 
 def compare(
-    job: Job, corpora: list[dict[str, Any]], chosen: list[str], files: dict[str, str], limit: int | None
+    job: Job,
+    corpora: list[dict[str, Any]],
+    chosen: list[str],
+    files: dict[str, str],
+    limit: int | None,
+    style: Style = Selection.style,
+    decisions: Sequence[Any] = (),
 ) -> None:
     """The work of a comparison. It keeps the `CorpusPredictions` of each corpus."""
 
@@ -109,15 +149,20 @@ def compare(
         job.report(done, total, note=f"{method} on {corpus}")
 
     request = EvaluationRequest(
-        methods=tuple(ExtractionRequest(method=method) for method in chosen),
+        methods=tuple(styled_request(method, style) for method in chosen),
         files=tuple(
             File(name, partial(io.BytesIO, job.workspace.file(file)), Allowance()) for name, file in files.items()
         ),
         limit=limit,
     )
     predictions = []
-    for reference in corpora:
+    for reference, decided in zip_longest(corpora, decisions):
         corpus = CorpusChoice.of(job.workspace, reference)
         job.report(0, 0, note=f"Reading {corpus.name}")
+        request = replace(
+            request,
+            keep_duplicates=not corpus.uploaded,
+            decisions=DuplicateDecisions.from_json(decided) if decided else NO_DECISIONS,
+        )
         predictions.append(evaluate_systems(request, corpus.name, corpus.load(), progress=partial(report, corpus.name)))
     job.keep([corpus.to_json() for corpus in predictions])

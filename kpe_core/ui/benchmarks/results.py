@@ -13,13 +13,14 @@ from kpe_core.evaluation.comparison import Comparison, Focus, records_csv
 from kpe_core.evaluation.predictions import CorpusPredictions
 from kpe_core.evaluation.protocols import ALL_CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.plotting import benchmarks as figures
+from kpe_core.rankers.selection import Selection
 from kpe_core.ui.benchmarks.document import show_document
 from kpe_core.ui.benchmarks.form import JOB
 from kpe_core.ui.benchmarks.tables import exports, show_table
 from kpe_core.ui.corpus import CorpusChoice, show_command
+from kpe_core.ui.fields import field
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.results import StoredResult, result_picker, stored_results
-from kpe_core.ui.state import kept
 from kpe_core.ui.widgets import PROTOCOLS_HELP, chart
 
 _TABS = ("Scores", "Error analysis", "One document")
@@ -38,15 +39,23 @@ def _show(result: StoredResult) -> None:
     with st.container(horizontal=True, gap="medium"):
         protocol = _switch("Protocol", PROTOCOLS, "standard", help=PROTOCOLS_HELP)
         k = _switch("Top k", ALL_CUTOFFS, 10)
-        names, index = [corpus["name"] for corpus in result.arguments["corpora"]], 0
+        names, index = [CorpusChoice.of(result.workspace, corpus).name for corpus in result.arguments["corpora"]], 0
         if names[1:]:
-            shown = kept("benchmarks.shown", 0, among=dict(enumerate(names)), url="shown")
-            index = st.selectbox("Corpus shown", range(len(names)), format_func=names.__getitem__, width=260, **shown)
+            index = field(
+                st.selectbox,
+                "Corpus shown",
+                range(len(names)),
+                format_func=names.__getitem__,
+                width=260,
+                key="benchmarks.shown",
+                default=0,
+                url="shown",
+            )
     scored = _scored(result.files[0], protocol, result)
     comparison = scored[index]
     if isinstance(comparison, KpeError):
         raise comparison
-    scores, analysis, document = st.tabs(_TABS, **kept("benchmarks.tab", _TABS[0], among=_TABS, url="part"))
+    scores, analysis, document = field(st.tabs, _TABS, key="benchmarks.tab", default=_TABS[0], url="part")
     if scores.open:
         with scores:
             focus = _pick_focus(list(comparison.systems), k)
@@ -62,8 +71,9 @@ def _show(result: StoredResult) -> None:
 
 def _switch(label: str, options: Sequence[Any], default: Any, **more: Any) -> Any:
     name = label.split()[-1].lower()
-    remembered = kept(f"benchmarks.{name}", default, among=options, url=name)
-    return st.segmented_control(label, options, required=True, **more, **remembered)
+    return field(
+        st.segmented_control, label, options, required=True, key=f"benchmarks.{name}", default=default, url=name, **more
+    )
 
 
 @st.cache_resource(max_entries=6, show_spinner="Scoring")
@@ -81,8 +91,14 @@ def _pick_focus(names: list[str], k: int) -> Focus:
     with st.container(horizontal=True, gap="medium"):
         measure, against = _switch("Measure", list(MEASURES), "f1", format_func=MEASURES.__getitem__), None
         if names[1:]:
-            against = st.selectbox(
-                "Test against", names, width=260, **kept("benchmarks.against", names[0], among=names)
+            against = field(
+                st.selectbox,
+                "Test against",
+                names,
+                width=260,
+                key="benchmarks.against",
+                default=names[0],
+                url="against",
             )
     return Focus(against=against, measure=measure, cutoffs=(k,))
 
@@ -94,6 +110,8 @@ def _show_command(result: StoredResult, index: int, protocol: Protocol, focus: F
     words += [word for method in given["chosen"] or ["none"] for word in ("--method", method)]
     words += [word for name in given["files"] for word in ("--predictions", as_argument(name))]
     words += ["--limit", str(given["limit"])] if given["limit"] else []
+    if given.get("style", Selection.style) != Selection.style:
+        words += ["--style", given["style"]]
     words += ["--protocol", protocol, "--measure", focus.tested, "--at", str(focus.cutoffs[0])]
     show_command(words + ([f"--against={focus.against}"] if focus.against else []), corpus)
 

@@ -9,8 +9,8 @@ from kpe_core.plotting import benchmarks as figures
 from kpe_core.plotting import paper_tables, shipped_tables
 from kpe_core.plotting.paper_tables import PaperTable, Results, corpus_label
 from kpe_core.ui.benchmarks.tables import exports, show_table
+from kpe_core.ui.fields import field
 from kpe_core.ui.messages import showing_errors
-from kpe_core.ui.state import kept
 from kpe_core.ui.widgets import chart
 
 _WHY_THEY_DIFFER = (
@@ -34,13 +34,16 @@ def show_shipped() -> None:
 
 
 def _choice(label: str, options: Sequence[str], key: str, *, corpora: bool = False) -> str:
-    chosen = st.segmented_control(
+    chosen = field(
+        st.segmented_control,
         label,
         options,
         required=True,
         format_func=corpus_label if corpora else str,
         label_visibility="collapsed",
-        **kept(key, options[0], among=options, url=label.lower()),
+        key=key,
+        default=options[0],
+        url=label.lower(),
     )
     return str(chosen)
 

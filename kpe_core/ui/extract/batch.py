@@ -1,63 +1,61 @@
 """Extraction from many documents, in the background."""
 
-import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from kpe_core.documents.document import Document
-from kpe_core.extraction.batch_run import BatchRun, answers, commonest, with_room
-from kpe_core.extraction.record import ExtractionRecord
+from kpe_core.documents.duplicates.decisions import DuplicateDecisions
+from kpe_core.documents.duplicates.merging import merged_quietly
+from kpe_core.extraction.record import DocumentResult
+from kpe_core.extraction.request import ExtractionRequest
+from kpe_core.extraction.summary import commonest
 from kpe_core.plotting.extraction import commonest_figure
 from kpe_core.rankers import methods
-from kpe_core.rankers.selection import Selection
 from kpe_core.text.languages import names
 from kpe_core.ui import current
 from kpe_core.ui.corpus import CorpusChoice
+from kpe_core.ui.duplicates import duplicates_panel
 from kpe_core.ui.extract.downloads import offer_downloads
 from kpe_core.ui.extract.result import show_result
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import cell, escape, showing_errors
 from kpe_core.ui.ranking import ready_ranker
 from kpe_core.ui.results import StoredResult, open_result, result_picker, stored_results
-from kpe_core.ui.upload import show_problems
 from kpe_core.ui.widgets import chart
+from kpe_core.workspace import batches
+from kpe_core.workspace.duplicates import decisions_of
 from kpe_core.workspace.labels import corrections_of
-from kpe_core.workspace.store import Workspace
 
 _KIND = "batch"
 _COMMONEST = 15
-_LATEST = 8
-_KEEP_EVERY_SECONDS = 15
 
 
-def show_batch(
-    corpus: CorpusChoice, method: str, selection: Selection, *, keep_all: bool, language: str, start: bool
-) -> None:
-    """The batches of `corpus`; with `start`, also one for these choices, unless there is one."""
+def show_batch(corpus: CorpusChoice, request: ExtractionRequest, *, start: bool) -> None:
+    """The batches of `corpus`; with `start`, also one for this request, unless there is one."""
 
     def is_wanted(arguments: Mapping[str, Any]) -> bool:
-        made = (CorpusChoice.of(corpus.workspace, arguments["corpus"]).key, arguments["method"], arguments["keep_all"])
-        same = made == (corpus.key, method, keep_all) and arguments.get("language", "") == language
-        return same and answers(_selection(arguments["selection"]), selection)
+        same_corpus = CorpusChoice.of(corpus.workspace, arguments["corpus"]).key == corpus.key
+        return same_corpus and batches.answers(arguments, request)
 
-    own = [result for result in stored_results(_KIND) if result.arguments["corpus"]["item"] == corpus.item]
-    if start and (ready := next((result for result in own if result.finished and is_wanted(result.arguments)), None)):
-        open_result(ready)
+    duplicates_panel(corpus, key="extract.duplicates")
+    runs = [run for run in stored_results(_KIND) if run.arguments["corpus"]["item"] == corpus.item]
+    ready = [run for run in runs if run.finished and is_wanted(run.arguments)]
+    if start and ready and ready[0].value["model"] == methods.fingerprint(request.method):
+        open_result(ready[0])
     elif start:
-        choices = {"method": method, "selection": asdict(with_room(selection)), "keep_all": keep_all}
-        choices |= {"language": language} if language else {}
+        arguments = {"corpus": corpus.reference, **batches.arguments_of(request)}
         with showing_errors(stop=False):
-            start_job(_KIND, f"Extracting from {corpus.name}", _extract, {"corpus": corpus.reference, **choices})
-    job = show_batch_jobs(live=True, top=selection.top)
+            start_job(_KIND, f"Extracting from {corpus.name}", _extract, arguments)
+    job = show_batch_jobs(live=True, top=request.selection.top)
     running = job and job.active
-    if result := result_picker([result for result in own if result.finished or not running], "Run"):
-        if not running and not is_wanted(result.arguments):
+    if run := result_picker([run for run in runs if run.finished or not running], "Run"):
+        if not running and not is_wanted(run.arguments):
             st.info("This run had another method, other options or other columns. Press Extract to apply the new ones.")
         with showing_errors():
-            _show_finished(corpus, result, selection.top)
+            _show_finished(CorpusChoice.of(corpus.workspace, run.arguments["corpus"]), run, request.selection.top)
     elif not running:
         st.info(f"{len(corpus.reading().documents):,} documents are ready. Press Extract.")
 
@@ -66,8 +64,7 @@ def show_batch_jobs(*, live: bool, top: int = 0) -> Job | None:
     """The batches that are unfinished; if `live`, with the `top` phrases of their latest documents."""
 
     def show_latest(job: Job) -> None:
-        if latest := job.partial.results(top)[-_LATEST:]:
-            st.dataframe(_rows(latest), hide_index=True)
+        st.dataframe(_rows(job.partial or [], top), hide_index=True)
 
     with st.container():
         if job := current_job(_KIND):
@@ -76,59 +73,42 @@ def show_batch_jobs(*, live: bool, top: int = 0) -> Job | None:
 
 
 def _extract(job: Job, **arguments: Any) -> None:
-    documents = _documents(job.workspace, arguments)
-    ready_ranker(arguments["method"], job=job, documents=documents)
-    model, before = methods.fingerprint(arguments["method"]), job.kept()
-    run = _run(job.workspace, arguments, before["outcomes"] if before and before["model"] == model else [])
-    title, last_kept = methods.label_for(run.method, documents), time.monotonic()
-
-    def keep() -> None:
-        nonlocal last_kept
-        if run.outcomes:
-            finished = len(run.outcomes) == len(run.documents)
-            job.keep({"model": model, "outcomes": run.stored}, title, finished=finished)
-        last_kept = time.monotonic()
-
-    def report(done: int, total: int, stage: str) -> None:
-        if time.monotonic() - last_kept > _KEEP_EVERY_SECONDS + done / 500:  # A long run takes longer to write.
-            keep()
-        job.report(done, total, stage, partial=run)
-
-    try:
-        run.finish(report)
-    finally:
-        keep()
-        job.partial = None
+    request = batches.request_of(arguments)
+    documents = CorpusChoice.of(job.workspace, arguments["corpus"]).reading(every_row=True).documents
+    ready_ranker(request.method, job=job, documents=list(map(request.applied_to, documents)))
+    batches.run_batch(job, request, documents)
 
 
-def _selection(stored: Mapping[str, Any]) -> Selection:
-    return Selection(**{**stored, "exclude": tuple(stored["exclude"]), "seeds": tuple(stored.get("seeds", ()))})
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _originals(corpus: str, decisions: DuplicateDecisions, _documents: Sequence[Document]) -> dict[str, str]:
+    """For each copy's id, that of the first record of its work."""
+    works = merged_quietly(_documents, decisions).records
+    return {copy.id: first for first, records in works.items() for copy in records[1:]}
 
 
-def _run(workspace: Workspace, arguments: Mapping[str, Any], outcomes: list[dict[str, Any]]) -> BatchRun:
-    documents = _documents(workspace, arguments)
-    return BatchRun.restored(documents, arguments["method"], _selection(arguments["selection"]), outcomes)
+def _results(corpus: CorpusChoice, run: StoredResult, top: int) -> list[DocumentResult]:
+    """The stored results, with the user's corrections and with copies marked."""
+    documents = corpus.reading(every_row=True).documents
+    originals = _originals(corpus.key, decisions_of(corpus), documents)
+    has_corrections = bool(corpus.workspace.labels.all())
+    results = []
+    for document, record in batches.results_of(run.value, documents, top):
+        if has_corrections:
+            record = corrections_of(corpus.workspace, document).applied(record, document.full_text)
+        if document.id in originals:
+            record["duplicate_of"] = originals[document.id]
+        results.append((document, record))
+    return results
 
 
-def _documents(workspace: Workspace, arguments: Mapping[str, Any]) -> Sequence[Document]:
-    documents = CorpusChoice.of(workspace, arguments["corpus"]).load()
-    given = {name: value for name in ("keep_all", "language") if (value := arguments.get(name))}
-    return [replace(document, **given) for document in documents] if given else documents
-
-
-def _show_finished(corpus: CorpusChoice, result: StoredResult, top: int) -> None:
-    run = _run(corpus.workspace, result.arguments, result.value["outcomes"])
-    results = run.results(top)
-    if corpus.workspace.labels.all():
-        results = [(one, corrections_of(corpus.workspace, one).applied(own, one.full_text)) for one, own in results]
-    records = [record for _, record in results]
-    st.subheader(escape(f"{corpus.name}: {len(results):,} documents by {result.title}"), anchor=False)
-    show_problems(run.problems)
+def _show_finished(corpus: CorpusChoice, run: StoredResult, top: int) -> None:
+    results = _results(corpus, run, top)
+    st.subheader(escape(f"{corpus.name}: {len(results):,} documents by {run.title}"), anchor=False)
     chosen = st.dataframe(
         _rows(results),
         hide_index=True,
         column_config={"Title": st.column_config.TextColumn(width="medium")},
-        key=f"batch.{result.id}",
+        key=f"batch.{run.id}",
         on_select="rerun",
         selection_mode="single-row",
     ).selection.rows
@@ -138,24 +118,28 @@ def _show_finished(corpus: CorpusChoice, result: StoredResult, top: int) -> None
     if chosen:
         document, record = results[chosen[0]]
         current.set_document(document, part_of=corpus)
-        document = replace(document, language=record.get("language", ""))
         st.subheader(escape(document.title or document.id), anchor=False)
-        show_result(document, run.method, None, replace(run.selection, top=min(top, run.selection.top)))
+        with showing_errors(stop=False):
+            request = batches.request_of(run.arguments)
+            selection = replace(request.selection, top=min(top, request.selection.top))
+            show_result(document, replace(request, selection=selection, language=record.get("language", "")))
     st.subheader("Commonest phrases", anchor=False)
-    if shared := [(phrase, count) for phrase, count in commonest(records, _COMMONEST) if count > 1]:
+    phrases = commonest((record for _, record in results), _COMMONEST)
+    if shared := [(phrase, count) for phrase, count in phrases if count > 1]:
         chart(commonest_figure(shared), key="batch.commonest", file_name="commonest-phrases")
     else:
         st.caption("No phrase is listed for more than one document.")
 
 
-def _rows(results: Sequence[tuple[Document, ExtractionRecord]]) -> dict[str, list[str]]:
+def _rows(results: Sequence[DocumentResult], top: int | None = None) -> dict[str, list[str]]:
     """The table's columns, without those that are empty throughout."""
     codes = [record.get("language") or "en" for _, record in results]
     columns = {
         "Document": [document.id for document, _ in results],
         "Title": [document.title for document, _ in results],
         "Language": [names()[code] for code in codes] if set(codes) != {"en"} else [],
-        "Keyphrases": ["; ".join(phrase["text"] for phrase in record["keyphrases"]) for _, record in results],
+        "Keyphrases": ["; ".join(phrase["text"] for phrase in record["keyphrases"][:top]) for _, record in results],
+        "Copy of": [record.get("duplicate_of", "") for _, record in results],
         "Warnings": [" ".join(record["warnings"]) for _, record in results],
     }
     return {name: list(map(cell, cells)) for name, cells in columns.items() if any(cells)}

@@ -24,7 +24,8 @@ def offer_downloads(results: Sequence[DocumentResult], *, key: str, several: boo
     def offer(label: str, output: Output, name: str, part: str) -> None:
         def content() -> bytes:
             corrected = any("rejected" in record for _, record in results)
-            return b"".join(formatted(results, replace(output, choice=corrected)))
+            has_sections = any("sections" in record for _, record in results)
+            return b"".join(formatted(results, replace(output, choice=corrected, sections=has_sections)))
 
         download(label, content, name, key=f"{key}.{part}")
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence, Set
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
@@ -13,7 +14,7 @@ from kpe_core.extraction.corrections import LONGEST_PHRASE, Corrections, spans_o
 from kpe_core.extraction.explanation import stretches
 from kpe_core.rankers.selection import WEAK, Keyphrase
 from kpe_core.text.words import Words
-from kpe_core.ui import current, session
+from kpe_core.ui import session
 from kpe_core.ui.messages import show_error
 from kpe_core.workspace import labels
 
@@ -33,18 +34,20 @@ def reader(document: Document, words: Words, phrases: Sequence[Keyphrase], *, sh
     picked = next((position for position, phrase in enumerate(phrases) if phrase.text == clicked), 0)
     corrections = labels.corrections_of(session.workspace(), document)
     added = [
-        Keyphrase(text, math.nan, tuple((start, end) for start, end in spans_of(text, words.text)))
+        Keyphrase(
+            text,
+            math.nan,
+            tuple((start, end) for start, end in spans_of(text, words.text, words.misread or words.language)),
+        )
         for text in corrections.added_to([phrase.text for phrase in phrases])
     ]
-    item = current.document_item()
-    owner = (item.part_of or item.id) if item else None
     data = _data(words, phrases, added, corrections, shared) | {
         "picked": picked,
         "document": labels.key_of(document),
         "taken": st.session_state.get(f"{key}.taken"),
         "longest": LONGEST_PHRASE,
     }
-    _component(key=key, data=data, on_picked_change=lambda: None, on_log_change=lambda: _take(document, owner, key))
+    _component(key=key, data=data, on_picked_change=lambda: None, on_log_change=lambda: _take(document, phrases, key))
     if refusal := st.session_state.pop(f"{key}.refusal", None):
         show_error(refusal)
     return picked
@@ -55,20 +58,24 @@ def preview(words: Words, phrases: Sequence[Keyphrase]) -> None:
     _component(key="reader-preview", data=_data(words, phrases, [], Corrections(), set()) | {"preview": True})
 
 
-def _take(document: Document, owner: str | None, key: str) -> None:
+def _take(document: Document, phrases: Sequence[Keyphrase], key: str) -> None:
     """The browser sends all its changes to this document each time, so that none is lost between two quick clicks."""
     log = st.session_state[key]["log"]
     if not log or log["document"] != labels.key_of(document):
         return
     id, taken = st.session_state.get(f"{key}.taken") or (None, 0)
     st.session_state[f"{key}.taken"] = (log["id"], len(log["changes"]))
-    for phrase, choice in log["changes"][taken if id == log["id"] else 0 :]:
-        try:
-            corrections = labels.corrections_of(session.workspace(), document)
-            choice = choice if choice in ("accepted", "rejected") else None
-            labels.keep(session.workspace(), document, corrections.changed(str(phrase), choice), owner)
-        except KpeError as error:
-            st.session_state[f"{key}.refusal"] = str(error)
+    shown = tuple(phrase.text for phrase in phrases)
+
+    def with_changes(corrections: Corrections) -> Corrections:
+        for phrase, choice in log["changes"][taken if id == log["id"] else 0 :]:
+            corrections = corrections.changed(str(phrase), choice if choice in ("accepted", "rejected") else None)
+        return replace(corrections, shown=shown)
+
+    try:
+        labels.update(session.workspace(), document, with_changes)
+    except KpeError as error:
+        st.session_state[f"{key}.refusal"] = str(error)
 
 
 def _data(

@@ -4,13 +4,15 @@ import streamlit as st
 
 from kpe_core.extraction.explanation import layer_mix, terms_of
 from kpe_core.plotting.extraction import layer_mix_figure
+from kpe_core.rankers.hypermatch.second_stage import TERM_MEANINGS, change_of
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.ui.messages import escape
 from kpe_core.ui.widgets import chart
 
 _MEANINGS = {
+    **TERM_MEANINGS,
     "distance term": "How near the phrase lies to the document in the model's space; 0 is nearest.",
-    "linear term": "How much it looks like a keyphrase, wherever the document lies. The score is the sum of the two.",
+    "linear term": "How much it looks like a keyphrase, wherever the document lies. The score is the terms' sum.",
     "global relevance": "How near its embedding lies to the document's.",
     "local salience": "How strongly it resembles the other candidates.",
     "position weight": "Higher for an earlier occurrence. The score is the product of the three.",
@@ -32,6 +34,8 @@ def show_why(ranking: Ranking, occurrence: int, *, phrase: str, place: int | Non
                 delta_arrow="off",
                 help=_MEANINGS.get(term.name),
             )
+    if change := change_of(ranking, occurrence):
+        st.markdown(escape(change))
     if terms:
         st.caption("Below each term: the phrase's place among all candidates by that term alone.")
     else:

@@ -28,7 +28,7 @@ function row(phrase, correctable) {
     phrase.weak ? "weak" : "",
     element("td", "place"),
     name,
-    element("td", "number score", element("span", "track", bar), element("span", "", phrase.added ? "added" : phrase.score)),
+    element("td", "number score", element("span", "track", bar), element("span", "", phrase.added ? (phrase.count ? "added" : "not in the text") : phrase.score)),
     element("td", "number count", String(phrase.count)),
     ...(correctable ? [element("td", "choices", ...boxes)] : []),
   )
@@ -40,7 +40,7 @@ function table({ phrases, measure, weak, preview }, rows) {
   const head = titles.map(([className, title]) => element("th", className, title))
   // With diversity, weak ones may come earlier too.
   const turn = phrases.findLastIndex(phrase => !phrase.weak && !phrase.added) + 1
-  const words = `Weak from here: under ${weak} likely to be an author's choice`
+  const words = `Weak from here: under ${weak} likely to be chosen`
   const line = element("tr", "turn", having({ colspan: titles.length }, element("td", "", words)))
   const body = phrases[turn]?.weak ? rows.toSpliced(turn, 0, line) : rows
   return element("table", "", element("thead", "", element("tr", "", ...head)), element("tbody", "", ...body))
@@ -66,16 +66,21 @@ function selectedWords(text) {
   const inWord = index => WORD.test(all[index] ?? "")
   let [start, end] = [offset(chosen.startContainer, chosen.startOffset), offset(chosen.endContainer, chosen.endOffset)]
   while (start < end && !inWord(start)) start++
-  while (start < end && /[\s.,;:!?"”’]/.test(all[end - 1])) end--
-  while (start < end && inWord(start - 1)) start--
-  while (start < end && inWord(end - 1) && inWord(end)) end++
+  while (start < end && /[\s.,;:!?"”’。，、；：！？،؛]/.test(all[end - 1])) end--
+  if (start === end) return ""
+  // The browser knows where words end in Chinese, Japanese and Thai too, which have no spaces.
+  const words = new Intl.Segmenter(text.lang, { granularity: "word" }).segment(all)
+  const last = words.containing(end - 1)
+  start = words.containing(start).index
+  end = last.index + last.segment.length
   return all.slice(start, end).replace(/\s+/g, " ")
 }
 
 function adder(root, longest) {
   const label = "Select words in the text, or type a phrase"
   const input = having({ "aria-label": "Phrase to add", placeholder: label, maxlength: longest }, element("input"))
-  const form = element("form", "", input, element("button", "", "Add"))
+  root.saving = having({ role: "status" }, element("span", "saving"))
+  const form = element("form", "", input, element("button", "", "Add"), root.saving)
   form.addEventListener("submit", event => {
     event.preventDefault()
     if (input.value.trim()) root.choose(input.value, "accepted")
@@ -112,13 +117,15 @@ function build(root, data) {
     marks.forEach(({ node, phrases }) => node.classList.toggle(className, phrases.includes(position)))
   }
 
-  root.mark = choices => {
+  root.mark = (choices, pending) => {
     let place = 0
     rows.forEach((node, position) => {
       node.dataset.choice = choices[position] ?? ""
+      node.ariaBusy = pending.has(data.phrases[position].text)
       node.firstChild.textContent = choices[position] === "rejected" ? "" : ++place
       for (const box of node.querySelectorAll("[role=checkbox]")) box.ariaChecked = box.className === choices[position]
     })
+    if (root.saving) root.saving.textContent = pending.size ? "Saving…" : ""
     marks.forEach(({ node, phrases }) => node.classList.toggle("off", phrases.every(one => choices[one] === "rejected")))
   }
 
@@ -147,12 +154,17 @@ function build(root, data) {
 
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".reader")
-  if (!root.log || root.log.document !== data.document) root.log = { id: Math.random(), document: data.document, changes: [] }
+  // Choices that the server has not confirmed outlive a reload of the tab, and are then sent again.
+  const unsentKey = `kpe.unsent.${data.document}`
+  const isNew = !root.log || root.log.document !== data.document
+  if (isNew) root.log = { id: Math.random(), document: data.document, changes: JSON.parse(sessionStorage.getItem(unsentKey) ?? "[]") }
 
-  // A choice shows at once, and stays over the answers that the server sent before it had heard of it.
+  // A choice shows as done only once the server has stored it.
   function showChoices() {
-    const pending = new Map(root.log.changes.slice(data.taken?.[0] === root.log.id ? data.taken[1] : 0))
-    root.mark(data.phrases.map(({ text }, position) => (pending.has(text) ? pending.get(text) : data.choices[position])))
+    const pending = root.log.changes.slice(data.taken?.[0] === root.log.id ? data.taken[1] : 0)
+    if (pending.length) sessionStorage.setItem(unsentKey, JSON.stringify(pending))
+    else sessionStorage.removeItem(unsentKey)
+    root.mark(data.choices, new Map(pending))
   }
 
   root.send = setStateValue
@@ -161,6 +173,7 @@ export default function ({ data, parentElement, setStateValue }) {
     showChoices()
     setStateValue("log", structuredClone(root.log))
   }
+  if (isNew && root.log.changes.length) setTimeout(() => setStateValue("log", structuredClone(root.log)))
   const content = JSON.stringify([data.phrases, data.stretches])
   if (root.content !== content) build(root, data) // Otherwise the focus and the selection stay.
   root.content = content
