@@ -109,9 +109,11 @@ def arrange(terms: Iterable[str], request: HierarchyRequest, progress: Progress 
 def _linked(terms: list[str], request: HierarchyRequest, progress: Progress) -> Hierarchy:
     model = shipped_model() if request.model is None else TermModel.load(Path(request.model))
     keys = [term_key(term.lower()) for term in terms]
-    # The spellings of one term are judged once. All get its parent, and one of them gets its children.
+    # The spellings of one term are judged once. All get its parent, and the shortest gets its children.
     representatives: dict[str, int] = {}
-    for number in sorted(range(len(terms)), key=lambda at: (keys[at], terms[at] != request.root, terms[at])):
+    for number in sorted(
+        range(len(terms)), key=lambda at: (keys[at], terms[at] != request.root, len(terms[at]), terms[at])
+    ):
         representatives.setdefault(keys[number], number)
     row_of_key = {key: row for row, key in enumerate(representatives)}
     texts = [terms[number].lower() for number in representatives.values()]

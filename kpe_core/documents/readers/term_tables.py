@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import fmean
@@ -69,18 +70,24 @@ def term_table(file: File, stream: Peeked) -> tuple[Cells, list[Cells]]:
     """The header, which is empty if there is none, and the rows under it, all of one width."""
     workbook = workbook_rows(file, stream)
     rows = _split(whole_text(stream), _TABLES.get(file.extension)) if workbook is None else workbook
-    rows = [cells for row in rows if any(cells := [cell.strip(_BLANK) for cell in row])]
+    rows = [cells for row in rows if any(cells := [_tidied(cell) for cell in row])]
     width = max(map(len, rows), default=0)
     rows = [row + [""] * (width - len(row)) for row in rows]
     filled = [column for column in range(width) if any(row[column] for row in rows)]
     if len(filled) < width:
         rows = [[row[column] for column in filled] for row in rows]
+    if len(filled) > 1 and re.fullmatch(r"(?i:(?:grand )?total|sum):?,+[\d.,]*\d,*", ",".join(rows[-1])):
+        rows.pop()  # The sum under a column of counts.
     # In a plain list, "label" or "name" may well be a term.
     is_table = len(filled) > 1 or workbook or file.extension in _TABLES
     for number, row in enumerate(rows[:_TITLE_ROWS] if is_table else []):
         if _is_header(row) and (number == 0 or _heads_the_rest(rows, number)):
             return row, [cells for cells in rows[number + 1 :] if cells != row]
     return [], rows
+
+
+def _tidied(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell.strip(_BLANK))
 
 
 def _heads_the_rest(rows: list[Cells], number: int) -> bool:

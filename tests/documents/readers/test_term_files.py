@@ -44,7 +44,7 @@ def workbook(*rows):
         ("t.txt.gz", gzip.compress(b"reef\nSea, deep\nNA")),
         ("t.csv", 'Term\nreef\n"Sea, deep"\nNA'),
         ("t.csv", "My terms;\ncount;Keyword\n3;reef\n2;Sea, deep\n;\n1;NA"),
-        ("t.csv", 'Details,Values\nterm,count\nreef,3\n"Sea, deep",2\nNA,1'),
+        ("t.csv", 'Details,Values\nterm,count\nreef,3\n"Sea, deep",2\nNA,1\nTotal,6'),
         ("t.tsv", "reef\t3\nSea, deep\t2\nNA\t1"),
         ("t.xlsx", workbook(["term", "count"], ["reef", 3], ["Sea, deep", 2], ["NA", 1])),
     ],
