@@ -140,7 +140,7 @@ def rewritten(entry: Entry, rng: random.Random) -> Entry:
 
 def look_alikes(entry: Entry, other: Entry, rng: random.Random) -> list[Entry]:
     """Other works that resemble `entry`, of one kind that is drawn at random. They borrow from an `other` record."""
-    title, year = entry.title.rstrip("."), entry.year or 2000
+    title = entry.title.rstrip(".")
     plain = replace(entry, doi="", volume="", page="", abstract=rng.choice(["", entry.abstract]))
     book = replace(plain, doi=f"10.5555/book.{rng.getrandbits(40)}", type="CHAP", abstract="")
     generic = replace(plain, title=rng.choice(["Editorial", "Introduction", "Letter to the editor"]), abstract="")
@@ -152,7 +152,7 @@ def look_alikes(entry: Entry, other: Entry, rng: random.Random) -> list[Entry]:
         "chapters": [replace(book, title=f"{topic} of {entry.journal}") for topic in ("A history", "The future")],
         "generic": [replace(generic, volume="900", page=page) for page in (str(rng.randrange(10**6)), "1000000")],
         "namesake": [replace(plain, authors=other.authors, abstract=other.abstract, year=other.year)],
-        "update": [replace(plain, year=year + 4)],
+        "update": [replace(plain, year=entry.year + 4)] if entry.year else [],
         "siblings": [replace(plain, title=f"{word} {title}") for word in opposites],
     }
     kind = rng.choice(list(kinds))

@@ -17,6 +17,8 @@ _SHORTEST_ABSTRACT = 40  # Bytes.
 _SHORTEST_TELLING_TITLE = 25  # Bytes.
 _SAME_NAME = 0.8
 _IDENTIFIER_NAMES = {"pmid": "PMID", "pmcid": "PMCID", "arxiv": "arXiv id", "wos": "Web of Science id"}
+# A citation database can hold one paper twice, under two of its own ids.
+_ONE_PER_WORK = ("DOI", "PMID", "PMCID", "arXiv id")
 
 # True if both records have the field and it agrees, False if it conflicts, and None if that cannot be told.
 Agreement = bool | None
@@ -55,7 +57,7 @@ class _Evidence:
 def compare(first: RecordFingerprint, second: RecordFingerprint) -> PairVerdict:
     """The verdict on two records, which does not depend on their order."""
     evidence = _Evidence(
-        title=compare_titles(first.title, second.title),
+        title=_compared_titles(first, second),
         author=_same_first_author(first, second),
         abstract=_same_abstract(first, second),
         journal=_same_journal(first.journal, second.journal),
@@ -75,10 +77,11 @@ def compare(first: RecordFingerprint, second: RecordFingerprint) -> PairVerdict:
         verdict = _by_text(first, second, evidence)
     else:
         verdict = _by_title(first, second, evidence)
-    if not identifiers:
+    differing = [kind for kind in identifiers if kind in _ONE_PER_WORK]
+    if not differing:
         return verdict
     if verdict.outcome in ("same", "doubtful") and evidence.title is TitleMatch.EQUAL and not is_generic(first.title):
-        return PairVerdict("doubtful", f"same title, but different {next(iter(identifiers))}s", keeps_apart=True)
+        return PairVerdict("doubtful", f"same title, but different {differing[0]}s", keeps_apart=True)
     return _DISTINCT
 
 
@@ -96,13 +99,18 @@ def _by_identifier(first: RecordFingerprint, second: RecordFingerprint, evidence
         return same
     if conflicts == 0 and (first.is_notice or evidence.title is TitleMatch.MISSING):
         return same  # Each database words the title of a notice in its own way.
-    if evidence.title in (TitleMatch.RESPELLED, TitleMatch.SHORTENED) and (conflicts == 0 or evidence.abstract):
-        return same
-    if conflicts:
+    is_chapter = "chapter" in (first.type, second.type)
+    is_variant = evidence.title in (TitleMatch.RESPELLED, TitleMatch.SHORTENED)
+    if is_variant:
+        is_in_a_book = is_chapter or is_generic(first.title) or is_generic(second.title)
+        if conflicts == 0 and (evidence.abstract or evidence.page or not is_in_a_book):
+            return same
+        if evidence.abstract and not is_in_a_book:
+            return same
+    if conflicts and not is_variant:
         return _DISTINCT
     is_other_work = evidence.title in (TitleMatch.OTHER_PART, TitleMatch.RESPONSE)
-    is_chapter = "chapter" in (first.type, second.type)
-    if not is_other_work and not is_chapter:
+    if not (is_other_work or is_chapter or is_variant):
         is_reworded = evidence.title is TitleMatch.SIMILAR and (evidence.abstract or evidence.same_place)
         is_translated = evidence.abstract and evidence.author
         if is_reworded or is_translated or kind != "DOI":
@@ -189,6 +197,14 @@ def _agreeing(likeness: str, evidence: _Evidence) -> str:
 
 def _is_same_text(first: RecordFingerprint, second: RecordFingerprint) -> bool:
     return bool(first.text_hash) and first.text_hash == second.text_hash
+
+
+def _compared_titles(first: RecordFingerprint, second: RecordFingerprint) -> TitleMatch:
+    """Between two notices, "Erratum" and "Correction" are only two databases' words for the same thing."""
+    match = compare_titles(first.title, second.title)
+    if match is TitleMatch.RESPONSE and first.is_notice and second.is_notice:
+        return TitleMatch.SIMILAR
+    return match
 
 
 def _compared_identifiers(first: RecordFingerprint, second: RecordFingerprint) -> dict[str, bool]:

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 import regex
 
 _TAG = regex.compile(r"</?[a-z][\w:-]*(?:\s+[\w:-]+=[^<>]{0,200})?\s*/?>", regex.IGNORECASE)
+_ENTITY = regex.compile(r"&(?:amp;)*(\w+;)?", regex.IGNORECASE)
 _LATEX_STYLE = regex.compile(r"\\(?:text|math)[a-z]*|\\(?:emph|it|bf|rm)\b|\\[\"'`^~=.]|\\[cuvHk](?=\{)|[{}$]")
 _ACCENT = regex.compile(r"[\u0300-\u036f\p{Cf}]")
 _WORD = regex.compile(r"[\p{L}\p{M}]+[+#]*|\p{N}+")
@@ -23,8 +24,8 @@ _LETTERS = str.maketrans(
 
 
 def without_markup(text: str) -> str:
-    """`text` without HTML tags, entities and LaTeX's styles. Some databases escape their entities twice."""
-    unescaped = html.unescape(html.unescape(text))
+    """`text` without HTML tags, entities and LaTeX's styles. Entities may be escaped again, or in capitals."""
+    unescaped = html.unescape(_ENTITY.sub(lambda entity: f"&{(entity[1] or '').lower()}", text))
     return _LATEX_STYLE.sub("", _TAG.sub("", unescaped))
 
 

@@ -80,7 +80,8 @@ def compare_titles(first: list[str], second: list[str]) -> TitleMatch:
     shared = len(first) - len(only_first)
     if not is_prefix and shared < 0.7 * min(len(first), len(second)):
         return TitleMatch.DIFFERENT
-    if _parts(first) != _parts(second) or (_has_number(only_first) and _has_number(only_second)):
+    has_other_numbers = _has_number(only_first) and _has_number(only_second)
+    if has_other_numbers or _parts(first, second) != _parts(second, first):
         return TitleMatch.OTHER_PART
     if _is_respelled(only_first, only_second):
         return TitleMatch.RESPELLED
@@ -98,10 +99,10 @@ def _edges(added: list[str]) -> list[str]:
     return added[:3] + added[-1:]
 
 
-def _parts(title: list[str]) -> list[str]:
-    """The numbers of the parts that a title names. A small number at its end is one too."""
+def _parts(title: list[str], other: list[str]) -> list[str]:
+    """The numbers of the parts that a title names. So is a last digit that the `other` title lacks."""
     parts = _PART.findall(" ".join(title))
-    if not parts and title[-1].isdigit() and len(title[-1]) == 1:
+    if not parts and title[-1].isdigit() and len(title[-1]) == 1 and title[-1] not in other:
         return [title[-1]]
     return parts
 

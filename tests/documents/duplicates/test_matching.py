@@ -56,6 +56,13 @@ def test_a_title_is_matched_in_any_form_without_a_doi_or_an_abstract(title):
         (record(doi=DOI), record("Mortalidad de Spartina en las marismas", doi=DOI)),
         (record(identifiers={"pmid": "7"}), record("[Death of cordgrass]", "", identifiers={"pmid": "7"})),
         (record(identifiers={"arxiv": "2101.1"}, doi=DOI), record(doi="10.48550/arXiv.2101.1")),
+        (record(identifiers={"scopus": "1"}), record(identifiers={"scopus": "2"})),
+        (record("CiteSpace II", "", doi=DOI), record("CiteSpace II: emerging trends", doi=DOI)),
+        (record("A man's world of marshes"), record("A MAN&amp;APOS;S WORLD OF MARSHES", "")),
+        (
+            record(f"Erratum: {TITLE}", "", doi=DOI, status="erratum"),
+            record(f"{TITLE} (vol 3, pg 7, 2019)", "", doi=DOI, status="erratum"),
+        ),
         (record(), record(text="", year=2020)),
         (record(author="van den Berg"), record(text="", author="BERG")),
         (record(author="Müller"), record(text="", author="Mueller")),
@@ -110,6 +117,8 @@ def test_other_works_stay_apart(first, second):
     ("first", "second"),
     [
         (record(doi=DOI), record(doi="10.5555/preprint.9")),
+        (record(identifiers={"pmid": "1"}), record(identifiers={"pmid": "2"})),
+        (record("Introduction", "", doi=DOI), record("Introduction to marsh soils", "", doi=DOI)),
         (record(), record(year=2023)),
         (record(), record(text=OTHER)),
         (record(author="Wang"), record(author="Yang")),
