@@ -15,14 +15,10 @@ def as_reference(document: Document) -> tuple[Document, Reference]:
     """The document and its fields as they are to be written.
 
     A file that is one document is known by its title or its name, and its text is no abstract.
-    A row that does not say what it is counts as an article if it names a journal.
     """
     if document.reference is None:
         return replace(document, title=document.title or document.id, text=""), Reference()
-    reference = document.reference
-    if not reference.type and reference.journal:
-        reference = replace(reference, type="article-journal")
-    return document, reference
+    return document, document.reference
 
 
 def type_name(reference: Reference) -> str:

@@ -21,7 +21,7 @@ _NEAREST_TYPES = {
     "speech": "SLIDE", "standard": "STAND",
 }  # fmt: skip
 _KEYWORDS = re.compile(r"^KW  - (.*(?:\n(?![A-Z][A-Z0-9]  -).*)*)", re.MULTILINE)
-_LIKE_A_TAG = re.compile(r"[A-Z][A-Z0-9] *-")
+_LIKE_A_TAG = re.compile(r"[A-Z][A-Z0-9] +-")
 
 
 def ris_record(document: Document, phrases: Sequence[str], duplicate_of: str | None = None) -> str:
@@ -75,6 +75,8 @@ def _name(author: Author) -> str:
 
 
 def _abstract(paragraphs: Sequence[str]) -> str:
-    """A paragraph that begins like a tag is indented, so that it stays part of the abstract."""
-    later = [f" {paragraph}" if _LIKE_A_TAG.match(paragraph) else paragraph for paragraph in paragraphs[1:]]
-    return "\n\n".join([paragraphs[0], *later])
+    """A paragraph that begins like a tag joins the one before it, since RIS has no way to escape it."""
+    abstract = paragraphs[0]
+    for paragraph in paragraphs[1:]:
+        abstract += f" {paragraph}" if _LIKE_A_TAG.match(paragraph) else f"\n\n{paragraph}"
+    return abstract

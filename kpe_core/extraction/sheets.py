@@ -1,7 +1,6 @@
 """Results as the rows of a spreadsheet, the header first: a row a phrase, or a row a document."""
 
 import json
-import pickle
 import re
 import tempfile
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -92,19 +91,17 @@ def wide_rows(results: Iterable[DocumentResult], vocabulary: bool = False) -> It
     """
     union, ids = ColumnUnion(), _IdColumns()
     added = dict.fromkeys(["keyphrases", "terms", "guessed terms"] if vocabulary else ["keyphrases"])
-    count = 0
-    with tempfile.TemporaryFile() as waiting:
+    with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
         for document, record in results:
             origin = document.origin or Origin({})
             places = union.places(origin)
             is_blank = bool(document.origin) and not any(origin.cells.values())
             id = "" if is_blank else record["id"]
             ids.add(id, origin, places)
-            cells = {place: _input_cell(origin, column) for column, place in places.items()}
+            cells = [(place, _input_cell(origin, column).to_json()) for column, place in places.items()]
             result_cells = _result_cells(record, vocabulary)
             added |= dict.fromkeys(result_cells)
-            pickle.dump((id, cells, result_cells), waiting)
-            count += 1
+            waiting.write(json.dumps([id, cells, result_cells]) + "\n")
         names = union.names()
         taken = {name.casefold() for name in names}
         id_place = ids.place_for_all(names, is_referred_to=_DUPLICATE_OF in added)
@@ -112,10 +109,9 @@ def wide_rows(results: Iterable[DocumentResult], vocabulary: bool = False) -> It
         results_header = sorted(added, key=lambda name: name == _DUPLICATE_OF)
         yield [*id_header, *map(InputCell, names), *(unused(name, taken, "extracted") for name in results_header)]
         waiting.seek(0)
-        for _ in range(count):
-            id, cells, result_cells = pickle.load(waiting)
-            cells.setdefault(id_place, id)
-            row = [cells.get(place, "") for place in range(len(names))]
+        for id, cells, result_cells in map(json.loads, waiting):
+            filled = {id_place: id} | {place: InputCell.from_json(cell) for place, cell in cells}
+            row = [filled.get(place, "") for place in range(len(names))]
             row += [result_cells.get(name, "") for name in results_header]
             yield [id, *row] if id_header else row
 
@@ -144,9 +140,9 @@ class _IdColumns:
 
 
 def _result_cells(record: ExtractionRecord, vocabulary: bool) -> dict[str, str]:
-    cells: dict[str, str] = {"keyphrases": InputCell(_listed(record["keyphrases"]))}
+    cells = {"keyphrases": _listed(record["keyphrases"])}
     if vocabulary:
-        cells["terms"] = InputCell("; ".join(certain_terms(record)))
+        cells["terms"] = "; ".join(certain_terms(record))
         cells["guessed terms"] = "; ".join(guessed_terms(record))
     if "sections" in record:
         lines = (f"{section['heading']}: {_listed(section['keyphrases'])}" for section in record["sections"])

@@ -3,8 +3,8 @@
 import math
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
-from datetime import datetime, time
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from kpe_core.documents.document import TypedCell
@@ -16,6 +16,13 @@ _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 2**20, 2**14, 32_767
 _LARGEST_WHOLE_NUMBER = 10**15 - 1  # Excel keeps 15 digits.
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
+_PARSERS: dict[str, Callable[[Any], Any]] = {
+    "datetime": datetime.fromisoformat,
+    "date": date.fromisoformat,
+    "time": time.fromisoformat,
+    "duration": lambda seconds: timedelta(seconds=seconds),
+    "plain": lambda value: value,
+}
 
 
 class InputCell(str):
@@ -28,6 +35,26 @@ class InputCell(str):
         cell = super().__new__(cls, text)
         cell.typed = typed
         return cell
+
+    def to_json(self) -> list[Any]:
+        """Plain data, for a row that waits on disk."""
+        if self.typed is None:
+            return [str(self)]
+        value, number_format = self.typed.value, self.typed.number_format
+        if isinstance(value, timedelta):
+            return [str(self), "duration", value.total_seconds(), number_format]
+        if isinstance(value, date | time):
+            kind = next(kind for kind in (datetime, date, time) if isinstance(value, kind))
+            return [str(self), kind.__name__, value.isoformat(), number_format]
+        return [str(self), "plain", value, number_format]
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> "InputCell":
+        """The inverse of `to_json`."""
+        if len(stored) == 1:
+            return cls(stored[0])
+        text, kind, value, number_format = stored
+        return cls(text, TypedCell(_PARSERS[kind](value), number_format))
 
 
 def workbook(rows: Iterable[list[object]]) -> Iterator[bytes]:

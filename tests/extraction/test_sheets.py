@@ -2,7 +2,7 @@
 
 import csv
 import io
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 
 import openpyxl
@@ -37,7 +37,7 @@ def test_every_cell_of_a_workbook_keeps_its_type_and_every_row_its_place(wide):
         ["id", "abstract", "seen", "at", "score", "share", "kept", "code"],
         [104, "The dog.", datetime(2019, 5, 1), time(9, 30), 0.1 + 0.2, 0.125, True, "123"],
         [],
-        [105, None, datetime(2020, 1, 2, 3, 4), None, -2.5, 1, False, "007"],
+        [105, None, datetime(2020, 1, 2, 3, 4), timedelta(hours=30), -2.5, 1, False, "007"],
         [106, "The cat.", None, None, 1e-9, None, None, "TRUE"],
     ]:
         book.active.append(row)
