@@ -24,7 +24,7 @@ def download(name: str, revision: str | None, progress: Progress) -> Path:
     counters: list[Any] = []
     unwanted = threading.Event()
 
-    class ByteCounter(tqdm):  # type: ignore[type-arg]
+    class ByteCounter(tqdm):  # type: ignore[misc]
         """The client reports only to bars of its own, so it gets ones that draw nowhere."""
 
         def __init__(self, *args: Any, **options: Any) -> None:

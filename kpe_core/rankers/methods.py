@@ -17,9 +17,10 @@ from kpe_core.encoders import hub, int8
 from kpe_core.encoders.devices import pick_device, pick_precision
 from kpe_core.errors import KpeError
 from kpe_core.rankers.hypermatch.pipelines import PIPELINES, TextPipeline
+from kpe_core.rankers.model_entries import ModelEntry, entries, models_dir
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.storage.digests import digest
-from kpe_core.storage.files import SHIPPED, data_dir
+from kpe_core.storage.files import SHIPPED
 from kpe_core.text.detection import language_of
 from kpe_core.text.language import ENGLISH, Language
 from kpe_core.text.version import PIPELINE_VERSION
@@ -97,10 +98,15 @@ def find(method: str) -> Method:
         if record.package and not find_spec(record.package):
             raise KpeError(f"{record.label} is not installed. To compare with it, run: pip install {record.package}")
         return record
+    entry = ModelEntry.of(Path(method))
+    if entry.deleted:
+        raise KpeError(f"The model {entry.name} was deleted. Undo that on the Train page, or choose another method.")
     if not os.path.isdir(method):  # noqa: PTH112 (Path.is_dir raises on a name that is too long.)
+        if Path(method).parent == models_dir():
+            raise KpeError(f"The model {entry.name} is not here any more. Choose another method.")
         names = ", ".join(available())
         raise KpeError(f"There is no method {method[:200]!r}. Choose from {names}, or name a checkpoint's folder.")
-    return Method(label(method), checkpoint=Path(method))
+    return Method(entry.name, checkpoint=Path(method))
 
 
 def resolved(method: str | os.PathLike[str]) -> str:
@@ -117,19 +123,14 @@ def resolved(method: str | os.PathLike[str]) -> str:
     return name
 
 
-def models_dir() -> Path:
-    """Where the Train page keeps the user's checkpoints."""
-    return data_dir() / "models"
-
-
 def trained_models() -> list[str]:
     """The folders of the user's checkpoints, each usable as a method."""
-    return sorted(str(config.parent) for config in models_dir().glob("*/config.json"))
+    return [str(folder) for folder, entry in entries().items() if not entry.deleted]
 
 
 def label(method: str) -> str:
     """A method's name for people."""
-    return METHODS[method].label if method in METHODS else Path(method).name
+    return METHODS[method].label if method in METHODS else ModelEntry.of(Path(method)).name
 
 
 def models_of(method: str) -> list[str]:

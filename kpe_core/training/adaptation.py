@@ -1,31 +1,49 @@
-"""Where the Train page's runs are kept until they are finished: away from the models, so that no page offers one."""
+"""The Train page's runs. One is kept away from the models until it is finished, and becomes one only if it gained."""
 
-from collections.abc import Mapping
+import shutil
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from kpe_core.errors import KpeError
+from kpe_core.notices import Notice
+from kpe_core.progress import Progress, silent
 from kpe_core.rankers import methods
 from kpe_core.storage.digests import digest
+from kpe_core.training import own_models, resume
 from kpe_core.training.counting import digest_of
-from kpe_core.training.report import TrainingReport
+from kpe_core.training.report import TrainingReport, TrainingStep
 from kpe_core.training.request import TrainingRequest
-from kpe_core.training.resume import UnfinishedRun
-from kpe_core.training.split import MOST_SET_ASIDE, SHARE_SET_ASIDE, Corpora, by_hash
+from kpe_core.training.run import train
+from kpe_core.training.split import MOST_SET_ASIDE, SHARE_SET_ASIDE, by_hash
 
 
-def adaptation_request(data: Corpora, start: str, changes: Mapping[str, Any]) -> TrainingRequest:
-    """The request to go on from `start`. The same choices give the same output folder, so a stopped run resumes."""
-    runs = methods.models_dir().with_name("unfinished-models")
-    name = digest([start, dict(changes), *map(digest_of, data.values())])[:16]
-    request = TrainingRequest(data=data, output=runs / name, start=start, changes=changes)
-    for folder in sorted(runs.glob("*")):
+def adapt(
+    request: TrainingRequest, name: str, on_steps: Callable[[Sequence[TrainingStep]], None], progress: Progress = silent
+) -> tuple[Path | None, tuple[Notice, ...]]:
+    """Train in a folder under the request's output. Returns the new model's folder, if there is one, and the notices.
+
+    A run that was stopped resumes when it is asked for again.
+    """
+    request = _in_its_folder(request)
+    notices: tuple[Notice, ...] = ()
+    if (request.output / resume.FILE).exists() or not TrainingReport.load(request.output):
+        notices = train(request, on_steps, progress).notices
+    report = TrainingReport.load(request.output)
+    if report and report.after == report.before:  # At most its confidences differ, and nothing speaks for them.
+        shutil.rmtree(request.output)
+        return None, notices
+    return request.output.rename(own_models.new_folder(name)), notices
+
+
+def _in_its_folder(request: TrainingRequest) -> TrainingRequest:
+    for folder in sorted(request.output.glob("*")):
         with suppress(KpeError):
             if earlier := _as_begun(request, folder):
                 return earlier
-    return request
+    choices = [request.start, dict(request.changes), request.keep_duplicates, request.decisions.to_json()]
+    return replace(request, output=request.output / digest(choices, *map(digest_of, request.data.values()))[:16])
 
 
 def _as_begun(request: TrainingRequest, folder: Path) -> TrainingRequest | None:
@@ -33,7 +51,7 @@ def _as_begun(request: TrainingRequest, folder: Path) -> TrainingRequest | None:
 
     Such a run does not record its sources.
     """
-    unfinished, report = UnfinishedRun.find(folder), TrainingReport.load(folder)
+    unfinished, report = resume.UnfinishedRun.find(folder), TrainingReport.load(folder)
     if not unfinished or "teacher" in unfinished.run or not report:
         return None
     if report.start != methods.label(request.start or "") or not request.changes.items() <= unfinished.run.items():

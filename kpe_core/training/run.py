@@ -61,7 +61,7 @@ def train(
             on_steps(history)
 
         record = trainer.fit(output, note, keep_resume_file=True).record
-        if not record["step"]:
+        if not record["step"] and not reporting:  # A report says so itself.
             inform("Training did not beat its start on the validation data, so the model is unchanged.")
         if reporting:
             report = replace(report, history=history, unchanged=not record["step"])

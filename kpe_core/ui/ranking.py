@@ -18,6 +18,7 @@ from kpe_core.workspace.job_queue import Job, foreground
 
 _DOWNLOAD = "download"
 _KEPT_BY_A_TAB = 4
+_SMALLEST_GRAPH = 1_000_000  # Bytes. The cache has a few notes before it has an encoder.
 _BRIEF = 5_000
 _LONG = 20_000  # Characters. A ranking holds up to 3 KB a word.
 _long_at_once = threading.Semaphore(2)
@@ -74,7 +75,7 @@ def _ranker(method: str, meanwhile: Callable[[], None]) -> Ranker:
             _show_download(methods.label(method), *encoder)
             meanwhile()
         st.stop()
-    first = encoder and not size_of("encoders")
+    first = encoder and size_of("encoders") < _SMALLEST_GRAPH
     wait = (
         "It is prepared for this computer once, which can take a minute." if first else "The first time takes longest."
     )

@@ -14,7 +14,7 @@ from kpe_core.encoders import hub
 from kpe_core.rankers import methods
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
 from kpe_core.training import resume
-from kpe_core.training.adaptation import adaptation_request
+from kpe_core.training.adaptation import adapt
 from kpe_core.training.counting import count_priors
 from kpe_core.training.report import TrainingReport
 from kpe_core.training.request import TrainingRequest
@@ -42,13 +42,17 @@ def asked(corpora, tmp_path):
     return TrainingRequest(data=corpora[0], validation=corpora[1], output=tmp_path / "run")
 
 
-def stop(request, step=5):
+def kill_at(step):
     def kill(history):
         if history[-1].step == step:
             raise KeyboardInterrupt
 
+    return kill
+
+
+def stop(request, step=5):
     with pytest.raises(KeyboardInterrupt):
-        train(request, kill)
+        train(request, kill_at(step))
 
 
 def steps_of(request):
@@ -153,28 +157,38 @@ def test_the_confidences_are_not_fitted_again_to_a_few_documents(asked, start, r
     assert Checkpoint.load(asked.output).calibration == Checkpoint.load(Path(start)).calibration
 
 
-def test_the_page_resumes_with_its_curves_and_gives_what_the_command_gives(
-    kpe, corpora, corpus_files, start, tmp_path, monkeypatch
-):
-    monkeypatch.setattr(methods, "models_dir", lambda: tmp_path / "models")
+@pytest.fixture
+def on_the_page(corpora, start, tmp_path, monkeypatch):
+    monkeypatch.setattr("kpe_core.rankers.model_entries.data_dir", lambda: tmp_path)
     data = {"training.jsonl": corpora[0]["training"]}
-    stop(adaptation_request(data, start, {"epochs": 2}), 4)
+    changes = {"epochs": 2, "learning_rate": 0.02}
+    return TrainingRequest(data=data, output=tmp_path / "unfinished-models", start=start, changes=changes)
+
+
+def test_the_page_resumes_with_its_curves_and_gives_what_the_command_gives(kpe, on_the_page, corpus_files, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        adapt(on_the_page, "Mine", kill_at(4))
     assert methods.trained_models() == []
-    report = train(adaptation_request(data, start, {"epochs": 2})).report
+    folder, _ = adapt(on_the_page, "Mine", lambda _: None)
+    assert (methods.trained_models(), methods.label(str(folder))) == ([str(folder)], "Mine")
+    report = TrainingReport.load(folder)
     assert [point.step for point in report.history] == list(range(7))
     assert (report.start, report.held_out) == ("first", 5)
     assert report.gain.mean == pytest.approx(report.after["5"] - report.before["5"], abs=0.02)
-    status, output, _ = kpe("train", corpus_files[0], "--from", start, "--epochs", "2", "--output", tmp_path / "cli")
+    flags = ["--from", on_the_page.start, "--epochs", "2", "--learning-rate", "0.02"]
+    status, output, _ = kpe("train", corpus_files[0], *flags, "--output", tmp_path / "cli")
     assert (status, json.loads(output)["validation"]["validation"]["documents"]) == (0, 5)
     assert TrainingReport.load(tmp_path / "cli") == report
 
 
-def test_a_run_that_the_released_page_began_goes_on_with_its_own_split(corpora, tmp_path, monkeypatch):
-    monkeypatch.setattr(methods, "models_dir", lambda: tmp_path / "models")
-    folder = shutil.copytree(FORMATS / "unfinished-page-run-v2", tmp_path / "unfinished-models" / "4c56f51df15d1a92")
-    data = {"c": corpora[0]["training"]}
-    start = str(FORMATS / "checkpoint-v1")
-    assert adaptation_request(data, start, {"tuning": "frozen", "epochs": 3}).output != folder
-    result = train(adaptation_request(data, start, {"tuning": "frozen", "epochs": 2}))
-    assert any("Resuming after step" in notice.message for notice in result.notices)
-    assert TrainingReport.load(folder).gain is not None
+def test_the_page_makes_no_model_of_a_run_that_gained_nothing(on_the_page):
+    folder, _ = adapt(replace(on_the_page, changes={"epochs": 1, "learning_rate": 0}), "Mine", lambda _: None)
+    assert (folder, methods.trained_models(), list(on_the_page.output.iterdir())) == (None, [], [])
+
+
+def test_a_run_that_the_released_page_began_goes_on_with_its_own_split(on_the_page):
+    begun = shutil.copytree(FORMATS / "unfinished-page-run-v2", on_the_page.output / "4c56f51df15d1a92")
+    request = replace(on_the_page, start=str(FORMATS / "checkpoint-v1"), changes={"tuning": "frozen", "epochs": 2})
+    _, notices = adapt(request, "Mine", lambda _: None)
+    assert any("Resuming after step" in notice.message for notice in notices)
+    assert not begun.exists()
