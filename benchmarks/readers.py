@@ -47,6 +47,8 @@ EXPORTS = {
     "wos.txt": ("", "PT J\nTI The reefs of the sea, part N\nAB TEXT\nDI 10.5555/N\nUT WOS:N\nER\n", "EF\n"),
     "a.csv": ("Title,DOI,Abstract\n", '"The reefs of the sea, part N",10.5555/N,TEXT\n', ""),
     "a.json": ("[", '{"id": "N", "type": "article-journal", "DOI": "10.5555/N", "abstract": "TEXT"},\n', "]"),
+    "refworks.txt": ("", "RT Journal Article\nSR 1\nT1 The reefs of the sea, part N\nAB TEXT\nDO 10.5555/N\n\n", ""),
+    "atom.xml": ("<feed>", "<entry><id>N</id><title>Reefs</title><summary>TEXT</summary></entry>\n", "</feed>"),
     "a.xml": (
         "<PubmedArticleSet>",
         "<PubmedArticle><MedlineCitation><PMID>N</PMID><ArticleTitle>The reefs of the sea, part N</ArticleTitle>"

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain, count
+from itertools import chain, count, islice
 from typing import NamedTuple, TextIO
 
 from kpe_core.documents.readers import columns
@@ -17,6 +17,7 @@ from kpe_core.errors import KpeError
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab or line end inside a string does no harm.
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a\x1e\0]*")
 _RECORD_A_LINE = re.compile(r'^\ufeff?\{\s*".*\}[ \t,]*\r?$', re.MULTILINE)
+_VALUES_LOOKED_AT = 4
 _CHUNK = 2**16
 
 
@@ -108,16 +109,23 @@ def _reason(error: Exception) -> str:
 
 def _rows(values: Iterator[_Value | Problem], options: ReadOptions) -> Rows:
     """An object is a corpus only if it is all that the file holds: among others, it is a document."""
-    first = next(values, None)
-    if isinstance(first, _Value) and isinstance(first.content, dict) and not first.in_list:
-        second = next(values, None)
-        if second is None and not database_of(first.content) and (records := unwrapped(first.content, options)):
+    head: list[_Value | Problem] = []
+    good: list[_Value] = []
+    for value in islice(values, _VALUES_LOOKED_AT):  # A comment or a Markdown fence may stand round the object.
+        head.append(value)
+        if isinstance(value, _Value):
+            good.append(value)
+            if value.in_list or len(good) > 1:
+                break
+    only = good[0] if len(good) == 1 and len(head) < _VALUES_LOOKED_AT else None
+    if only and isinstance(only.content, dict) and not only.in_list:
+        if not database_of(only.content) and (records := unwrapped(only.content, options)):
+            yield from (value for value in head if isinstance(value, Problem))
             yield from (_row(record, f"record {number}") for number, record in enumerate(records, 1))
             return
-        if second is None and any(isinstance(item, list) and len(item) > 1 for item in _texts(first.content, options)):
+        if any(isinstance(item, list) and len(item) > 1 for item in _texts(only.content, options)):
             yield Note("", "Its list of texts is read as one document's parts. For a document each, write a bare list.")
-        values = chain([second] if second else [], values)
-    for value in chain([first] if first else [], values):
+    for value in chain(head, values):
         yield value if isinstance(value, Problem) else _row(value.content, value.place)
 
 

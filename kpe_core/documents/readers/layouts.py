@@ -92,6 +92,11 @@ def _has_titles_only(names: list[str], sample: list[Fields]) -> bool:
 def _id_column(names: list[str], sample: list[Fields]) -> str | None:
     """The column that best tells the rows apart. None leaves it to the usual names."""
 
+    # A row of totals or units fills few of its cells, and has no say.
+    filled_cells = [sum(value not in ("", None) for value in fields.values()) for fields in sample]
+    half = median(filled_cells) / 2
+    sample = [fields for fields, count in zip(sample, filled_cells, strict=True) if count >= half]
+
     def cells(column: str) -> list[str]:
         return [str(fields[column]).strip() for fields in sample if not is_nothing(fields.get(column))]
 

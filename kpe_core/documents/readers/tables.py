@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -15,6 +16,7 @@ from kpe_core.errors import KpeError
 HEADER_SEARCH = 30
 
 _DELIMITERS = ",;\t|"
+_FENCE = re.compile(r"```\w*\s*")  # A table that was copied out of Markdown brings them along.
 _NO_DELIMITER = "\x1f"
 _MOST_LINES_REREAD = 200_000
 
@@ -127,6 +129,8 @@ def _lines(text: TextIO, delimiter: str, width: int) -> Iterator[Line | Problem]
             yield Problem(f"row {number}", "A quote is not closed. Close it, and double any quote inside the text.")
         elif len(cells) > MAX_COLUMNS:
             yield Problem(f"row {number}", f"It has more than the limit of {MAX_COLUMNS:,} cells. Delete some columns.")
+        elif _FENCE.fullmatch(taken[0]):
+            continue
         elif any(cell.strip(" \t\r\n\xa0\x1a\0") for cell in cells):
             yield number, cells
 

@@ -259,3 +259,10 @@ def test_retractions_and_errata(lines, status):
     corpus = read("a.ris", ris(lines))
     assert corpus.documents[0].reference.status == status
     assert corpus.notes[-1].message.startswith("1 record is a") == bool(status)
+
+
+def test_an_inverted_abstract_in_a_table_or_with_other_numbers():
+    table = 'display_name,abstract_inverted_index\nKelp,"{""grows"": [1], ""It"": [0]}"\n'
+    record = json.dumps({"title": "Kelp", "abstract_inverted_index": {"grows": [1.0], "It": ["0"]}})
+    for name, text in (("a.csv", table), ("a.jsonl", record), ("a.json", f'// Saved\n{{"results": [{record}]}}')):
+        assert [(document.title, document.text) for document in read(name, text).documents] == [("Kelp", "It grows")]

@@ -1,6 +1,7 @@
 """The JSON records of Zotero, OpenAlex, Crossref, Semantic Scholar and Europe PMC."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -66,10 +67,10 @@ def uninverted(index: object) -> str:
     if isinstance(index.get("InvertedIndex"), dict):  # Its snapshots once had this wrapper.
         index = index["InvertedIndex"]
     words = {
-        position: word
+        int(number[1]): word
         for word, positions in index.items()
         if isinstance(positions, list)
         for position in positions
-        if isinstance(position, int)
+        if (number := re.fullmatch(r"(\d{1,9})(?:\.0)?", str(position)))
     }
     return " ".join(words[position] for position in sorted(words))

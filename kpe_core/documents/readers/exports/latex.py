@@ -42,14 +42,15 @@ def printed(value: str, *, keep_formulas: bool = False) -> str:
         if piece["command"] in _SYMBOLS:
             return _SYMBOLS[piece["command"]] + argument
         if piece["argument"] and (piece["command"].startswith("text") or piece["command"] == "emph"):
-            return _converted(f"\\{piece['command']}{{}}") + argument
-        return _converted(piece[0])
+            return converted(f"\\{piece['command']}{{}}") + argument
+        return converted(piece[0])
 
     return _PIECE.sub(replacement, value)
 
 
 @lru_cache(maxsize=4096)
-def _converted(source: str) -> str:
+def converted(source: str) -> str:
+    """A short piece of LaTeX as Unicode text. It is empty if pylatexenc cannot read it."""
     try:
         return unicodedata.normalize("NFC", _converter().latex_to_text(source))
     except Exception:  # It fails in many ways on a command that lacks its arguments.
