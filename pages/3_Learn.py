@@ -4,24 +4,25 @@ import streamlit as st
 
 from kpe_core.lessons.course import LESSONS
 from kpe_core.ui.disk.component import show_script
+from kpe_core.ui.fields import field
 from kpe_core.ui.learn import own_tree, steps, trees, twins
 from kpe_core.ui.page import set_up
-from kpe_core.ui.state import kept, remember
+from kpe_core.ui.state import remember
 
 WITH_WIDGETS = {"trees": trees.show, "steps": steps.show, "twins": twins.show, "own_tree": own_tree.show}
 
 set_up("Learn", "Seven short lessons on hyperbolic space, and on what the models here do with it.")
 numbers = {str(number): lesson for number, lesson in enumerate(LESSONS, start=1)}
-number = (
-    st.segmented_control(
-        "Lesson",
-        numbers,
-        format_func=lambda each: f"{each} · {numbers[each].name}",
-        required=True,
-        label_visibility="collapsed",
-        **kept("learn.lesson", "1", among=numbers, url="lesson"),
-    )
-    or "1"
+number = field(
+    st.segmented_control,
+    "Lesson",
+    numbers,
+    format_func=lambda each: f"{each} · {numbers[each].name}",
+    required=True,
+    label_visibility="collapsed",
+    key="learn.lesson",
+    default="1",
+    url="lesson",
 )
 
 lesson = numbers[number]

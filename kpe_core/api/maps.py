@@ -12,12 +12,13 @@ from kpe_core.collection import records
 from kpe_core.collection.edit_files import SavedEdits, read_edits
 from kpe_core.collection.mapping import map_collection
 from kpe_core.collection.request import MapRequest
-from kpe_core.collection.sources import CollectionSource, source_of
+from kpe_core.collection.sources import CollectionSource, source_of, whole_records
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.documents.checks import Checks
 from kpe_core.documents.destination import Destination, format_of
 from kpe_core.documents.document import Document, is_missing
 from kpe_core.documents.reading import ReadOptions
+from kpe_core.documents.sources import is_frame
 from kpe_core.errors import KpeError
 from kpe_core.plotting.map_file import FORMAT_OF_EXTENSION, map_file
 from kpe_core.rankers.methods import DEFAULT
@@ -89,7 +90,7 @@ class CollectionMap:
 
 
 def collection_map(
-    source: str | os.PathLike[str] | Iterable[str | Document],
+    source: "str | os.PathLike[str] | pd.DataFrame | Iterable[str | Document]",
     *,
     themes: int | None = None,
     edits: str | os.PathLike[str] | None = None,
@@ -98,7 +99,7 @@ def collection_map(
     columns: Sequence[str] = (),
     keep_duplicates: bool = False,
 ) -> CollectionMap:
-    """The map of a path or a named corpus, of the documents that `read` gives, or of texts, which are numbered from 1.
+    """The map of a path, a named corpus, a DataFrame, the documents of `read`, or texts, which are numbered from 1.
 
     `edits` is the Map page's file of them, or a map that was saved as JSON. An HTML file and a notebook hold each
     document's title, text, year and DOI, and of its other columns only those that `columns` names.
@@ -115,6 +116,9 @@ def collection_map(
     if isinstance(source, str | os.PathLike):
         paths = [os.fspath(source)]
         theme_map = map_collection(request, source_of(paths, ReadOptions()))
+    elif is_frame(source):
+        paths = []
+        theme_map = map_collection(request, CollectionSource(whole_records(source, ReadOptions()), "Collection"))
     else:
         theme_map = map_collection(request, CollectionSource(_documents_of(source), "Collection"))
         references = (document.reference for document in theme_map.collection.selection.records)
@@ -124,8 +128,8 @@ def collection_map(
 
 def _documents_of(given: Iterable[object]) -> Iterator[Document]:
     """Texts and documents as documents with distinct ids. An empty cell of pandas is an empty text."""
-    if hasattr(given, "columns") or isinstance(given, Mapping) or not isinstance(given, Iterable):
-        raise KpeError(f"Cannot map a {type(given).__name__}. Give its texts, such as one column, or a file's path.")
+    if isinstance(given, Mapping) or not isinstance(given, Iterable):
+        raise KpeError(f"Cannot map a {type(given).__name__}. Give texts, a DataFrame or a file's path.")
     with closing(Checks()) as checks:
         for number, item in enumerate(given, 1):
             if not isinstance(item, str | Document) and not is_missing(item):

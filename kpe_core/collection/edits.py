@@ -50,14 +50,21 @@ def applied(
 
 
 def _branch_like(wanted: str, root: Branch, collection: EncodedCollection) -> Branch:
-    """The theme with the best Jaccard index, among the records that are still there and that the sample covers."""
+    """The theme with the best Jaccard index, among the records whose digests the sample covers.
+
+    A sampled record that is not found has either been removed or is now read with another text. Both are tried.
+    """
     sampled = wanted.split()
     highest = max(sampled) if len(sampled) == _SAMPLED else "f" * 8
-    ours = _digests(root, collection).intersection(sampled)
+    present = _digests(root, collection).intersection(sampled)
 
     def overlap(branch: Branch) -> float:
-        theirs = {digest for digest in _digests(branch, collection) if digest <= highest}
-        return len(ours & theirs) / max(1, len(ours | theirs))
+        members = {digest for digest in _digests(branch, collection) if digest <= highest}
+        if not (shared := len(present & members)):
+            return 0.0
+        size = len(set(sampled))
+        shared_if_changed = min(len(members), size * shared / len(present))
+        return max(shared / len(present | members), shared_if_changed / (size + len(members) - shared_if_changed))
 
     if overlap(best := max(root.below(), key=overlap)) < _LEAST_OVERLAP:
         raise KpeError("No theme has those documents any more. It applies again with the earlier settings.")

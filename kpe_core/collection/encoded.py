@@ -24,10 +24,14 @@ NEIGHBOURS = 5
 
 @dataclass(frozen=True, eq=False)
 class Encodings:
-    """Each text's listing and encoder's vector, by its `text_key`. `model` names what listed the phrases."""
+    """Each text's listing and encoder's vector, by its `text_key`. `model` names what listed the phrases.
+
+    With the phrases' `broader` terms at hand too, a map needs no model at all.
+    """
 
     model: str = ""
     by_text: Mapping[str, tuple[Listing, Floats]] = field(default_factory=dict)
+    broader: Mapping[str, tuple[str, float]] | None = None
 
 
 def short_digest(record: Document) -> str:

@@ -130,7 +130,7 @@ def _over_time(theme_map: ThemeMap, members: Iterable[int], test: Contrast | Non
 def counts_of(theme_map: ThemeMap) -> dict[str, Any] | None:
     """PRISMA's counts, and how many works are mapped. A published corpus has none."""
     selection = theme_map.collection.selection
-    return selection.counts and selection.counts.to_json() | {"mapped": len(selection.documents)}
+    return selection.counts.to_json() | {"mapped": len(selection.documents)} if selection.counts else None
 
 
 def left_out_records(theme_map: ThemeMap) -> list[dict[str, Any]]:

@@ -57,7 +57,7 @@ def select_records(request: MapRequest, records: Sequence[Document], *, publishe
 
 
 def _reason_to_leave_out(work: Document) -> str:
-    """Databases replace a retracted paper's abstract by the notice, so such papers would form a theme."""
+    """Notices are alike whatever their subject, so they would form a theme. A retracted paper is no evidence."""
     if work.reference and work.reference.status:
         return _REASONS[work.reference.status]
     return "" if work.full_text.strip() else "no text"

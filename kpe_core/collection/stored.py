@@ -10,7 +10,7 @@ import numpy as np
 
 from kpe_core.arrays import Floats
 from kpe_core.collection.encoded import Encodings
-from kpe_core.collection.listing import Listing
+from kpe_core.collection.listing import Listing, Spans
 from kpe_core.corpus.runner import text_key
 from kpe_core.documents.document import Document
 from kpe_core.storage.digests import digest
@@ -32,6 +32,7 @@ def stored(encodings: Encodings) -> dict[str, Any]:
         "keys": list(encodings.by_text),
         "listings": list(map(vars, listings)),
         "vectors": base64.b64encode(np.array(vectors, dtype="<f4").tobytes()).decode(),
+        "broader": encodings.broader,
     }
 
 
@@ -42,7 +43,7 @@ def restored(content: Mapping[str, Any], records: Sequence[Document], name: str)
     vectors = np.frombuffer(base64.b64decode(content["vectors"]), "<f4").reshape(len(listings), -1)
     entries = list(zip(listings, vectors, strict=True))
     if "keys" in content:
-        return Encodings(content["model"], dict(zip(content["keys"], entries, strict=True)))
+        return Encodings(content["model"], dict(zip(content["keys"], entries, strict=True)), content.get("broader"))
     if content["texts"] == digest([record.full_text for record in records]):
         return Encodings(content["model"], dict(zip(map(text_key, records), entries, strict=True)))
     return Encodings(content["model"], dict(_realigned(entries, records)))
@@ -58,7 +59,7 @@ def _realigned(entries: Sequence[_Entry], records: Sequence[Document]) -> Iterat
             start += shares.index(max(shares)) + 1
             listing, vector = entries[start - 1]
             for version in (record, replace(record, title="")):
-                phrases = {phrase: _spans_of(phrase, version.full_text) for phrase in listing.phrases}
+                phrases: dict[str, Spans] = {phrase: _spans_of(phrase, version.full_text) for phrase in listing.phrases}
                 yield text_key(version), (replace(listing, phrases=phrases), vector)
 
 

@@ -34,12 +34,15 @@ def vocabulary_of(phrases: Sequence[Phrase], homes: Indices, themes: int, collec
     """`homes` has each phrase's theme, from 0 to less than `themes`."""
     placed = phrases[: min(_MOST, max(_FEWEST, len(collection.documents) // 2))]
     texts = tuple(phrase.text for phrase in placed)
-    known = _broader(texts)
-    # The model knows only the words. An edge from one theme to another is mostly a wrong one.
-    borne_out = (known[0] >= 0) & (homes[known[0]] == homes[: len(placed)])
-    english = np.array([any(collection.listings[n].language == "en" for n in p.documents) for p in placed], dtype=bool)
-    borne_out &= english & english[known[0]]  # Nor does it know any other language.
-    broader, confidences = np.where(borne_out, known[0], -1), np.where(borne_out, known[1], 0.0)
+    guesses = broader_terms(texts) if collection.encodings.broader is None else collection.encodings.broader
+    in_english = [any(collection.listings[n].language == "en" for n in phrase.documents) for phrase in placed]
+    broader, confidences = np.full(len(placed), -1), np.zeros(len(placed))
+    for number, text in enumerate(texts):
+        if text in guesses and guesses[text][0] in texts:
+            parent = texts.index(guesses[text][0])
+            # The model knows only English words. An edge from one theme to another is mostly a wrong one.
+            if homes[parent] == homes[number] and in_english[parent] and in_english[number]:
+                broader[number], confidences[number] = parent, guesses[text][1]
     first = 1 + themes
     parents = [-1, *[0] * themes, *np.where(broader < 0, 1 + homes[: len(placed)], first + broader).tolist()]
     weights = np.ones(len(parents))
@@ -54,14 +57,13 @@ def vocabulary_of(phrases: Sequence[Phrase], homes: Indices, themes: int, collec
 
 
 @lru_cache(maxsize=8)  # Edits of themes change no phrase.
-def _broader(texts: Sequence[str]) -> tuple[Indices, Floats]:
+def broader_terms(texts: tuple[str, ...]) -> dict[str, tuple[str, float]]:
+    """The broader one that the model of terms finds for some of the `texts`, and its confidence."""
     from kpe_core.terms.hierarchy import MAX_TERM_CHARACTERS, hierarchy
 
-    texts = [text[:MAX_TERM_CHARACTERS] for text in texts]
-    distinct = list(dict.fromkeys(texts))  # An abbreviation with two senses is two phrases with one text.
-    if len(distinct) < 2:
-        return np.full(len(texts), -1), np.zeros(len(texts))
-    forest = hierarchy(distinct, min_confidence=_LEAST_CONFIDENCE)
-    places = [distinct.index(text) for text in texts]
-    numbers = np.array([*map(texts.index, distinct), -1])
-    return numbers[forest.parents[places]], forest.confidences[places]
+    whole = {text[:MAX_TERM_CHARACTERS]: text for text in texts}
+    if len(whole) < 2:
+        return {}
+    forest, terms = hierarchy(whole.keys(), min_confidence=_LEAST_CONFIDENCE), list(whole.values())
+    edges = zip(terms, forest.parents.tolist(), forest.confidences.tolist(), strict=True)
+    return {child: (terms[parent], confidence) for child, parent, confidence in edges if parent >= 0}

@@ -46,7 +46,7 @@ def round_the_rings(radii: Floats, vectors: Floats, sentences: Floats) -> DiskLa
         exact="Each phrase's distance to the document, and its score.",
         inexact="The angles come from the model of terms, not from the ranking: phrases that are alike or share "
         "sentences are side by side, and a gap marks a change of subject. Distances between phrases mean no more than "
-        "that. Radius is not rank either: the score has a second term.",
+        "that. Radius is not rank either: the score has further terms.",
     )
 
 

@@ -72,7 +72,7 @@ def document_picture(
     """
     ranking = in_ball(ranking)
     candidates, c = ranking.candidates, ranking.curvature
-    best = choose(ranking, Selection(top=POOL)).tolist()
+    best = choose(ranking, Selection(top=POOL, style=ranking.style)).tolist()
     listed = best if listed is None else listed
     ranks = {occurrence: rank for rank, occurrence in enumerate(listed, start=1)}
     best_of = dict(zip(candidates.phrases[ranking.best].tolist(), ranking.best.tolist(), strict=True))
@@ -108,7 +108,9 @@ def document_picture(
             pool, scored, distances, neighbours_of(by_meaning.apart(meanings), first=1), strict=True
         )
     ]
-    extraction = extraction_of(ranking, Selection(top=1), ENGLISH_MODEL if candidates.words.misread else DEFAULT)
+    extraction = extraction_of(
+        ranking, Selection(top=1, style=ranking.style), ENGLISH_MODEL if candidates.words.misread else DEFAULT
+    )
     name = shortened(title or candidates.words.text.strip().partition("\n\n")[0], 90)
     return Picture(
         title=name,
@@ -121,8 +123,8 @@ def document_picture(
         centred=True,
         exact="Each phrase's distance to the document, and its score.",
         inexact=f"The angles are only fitted to the distances between phrases in the model's {points.shape[1]} "
-        "dimensions, which tell how key a phrase is and not what it means. Radius is not rank either: the score has a "
-        "second term.",
+        "dimensions, which tell how key a phrase is and not what it means. Radius is not rank either: the score has "
+        "further terms.",
         notices=tuple(map(Notice, extraction.warnings)),
     )
 

@@ -35,7 +35,7 @@ def steps_of(ranking: Ranking, head: Head) -> dict[str, Any]:
     candidates, c = ranking.candidates, ranking.curvature
     if not len(candidates):
         raise KpeError("The text has no candidate phrase. Give a sentence or more, with at least one noun.")
-    best = choose(ranking, Selection(top=_PHRASES_IN_THE_BALL))
+    best = choose(ranking, Selection(top=_PHRASES_IN_THE_BALL, style=ranking.style))
     words = head.word_points(torch.from_numpy(ranking.mixed)).detach().numpy()
     points = torch.from_numpy(np.vstack([words, ranking.points(best), ranking.document]))
     disk = around(torch.zeros(points.shape[1]), points, c=c)

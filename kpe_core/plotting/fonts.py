@@ -3,14 +3,32 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from kpe_core.notices import warn
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _BUILT_IN = "DejaVu Sans"  # It comes with Matplotlib, and has Latin, Greek, Cyrillic, Arabic and Hebrew.
+
+
+def choose_fonts(figure: "Figure", kind: str) -> None:
+    """Give every text the fonts that it needs. An SVG holds text, which its viewer draws with its own."""
+    from matplotlib.text import Text
+
+    texts = figure.findobj(Text)
+    families, missing = families_for(text.get_text() for text in texts)
+    for text in texts:
+        text.set_fontfamily([*families, "sans-serif"])
+    if missing and kind != "svg":
+        warn(f"No font here has {missing[:10]}, so the picture shows boxes. Install Noto Sans, or save SVG.")
 
 
 def families_for(texts: Iterable[str]) -> tuple[list[str], str]:
     """The font families, in the order to try them in, and the letters that none of them has."""
     return _covering(
-        frozenset(letter for text in texts for letter in text if letter.isalpha() and not letter.isascii())
+        frozenset(letter for text in texts for letter in text if letter.isprintable() and not letter.isascii())
     )
 
 

@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kpe_core.notices import warn
 from kpe_core.output.tables import printable
-from kpe_core.plotting.fonts import families_for
+from kpe_core.plotting.fonts import choose_fonts
 from kpe_core.plotting.style import DRAWING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
     from kpe_core.collection.theme_map import ThemeMap
 
@@ -51,22 +49,10 @@ def map_picture(theme_map: "ThemeMap", view: str, kind: str) -> bytes:
             figure.text(0.743, y, f"{_clipped(theme.name, 40)} ({len(theme.typical):,})", size=9, va="center")
         caption = f"Keyphrases by {theme_map.collection.encodings.model}. {claims(theme_map)[view]}"
         figure.text(0.02, 0.015, textwrap.fill(printable(caption), 210), size=8, color=_SOFT)
-        _choose_fonts(figure, kind)
+        choose_fonts(figure, kind)
         content = io.BytesIO()
         figure.savefig(content, format=kind, dpi=200, metadata={"Date": None} if kind == "svg" else None)
     return content.getvalue()
-
-
-def _choose_fonts(figure: "Figure", kind: str) -> None:
-    """An SVG holds text, which its viewer draws with its own fonts."""
-    from matplotlib.text import Text
-
-    texts = figure.findobj(Text)
-    families, missing = families_for(text.get_text() for text in texts)
-    for text in texts:
-        text.set_fontfamily([*families, "sans-serif"])
-    if missing and kind == "png":
-        warn(f"No font here has {missing[:10]}, so the picture shows boxes. Install Noto Sans, or save SVG.")
 
 
 def _draw_themes(axes: "Axes", theme_map: "ThemeMap", colours: list[str]) -> None:

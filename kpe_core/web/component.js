@@ -20,5 +20,6 @@ export function mount(build, { parentElement, data, setTriggerValue }) {
     build(root, given, (value) => root.send("chosen", value));
   }
   root.send = setTriggerValue;
+  root.onRefusal?.(data.refusal);
   for (const canvas of root.querySelectorAll("canvas")) canvas.stage?.redraw();
 }

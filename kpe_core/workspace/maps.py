@@ -1,28 +1,32 @@
 """Maps in a workspace. A collection's edits serve all its maps, whatever the method, and are deleted with it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from kpe_core.collection.edit_files import SavedEdits
+from kpe_core.collection.example import example_encodings, example_source
 from kpe_core.collection.request import MapRequest
 from kpe_core.collection.sources import CollectionSource
 from kpe_core.documents.document import Document
-from kpe_core.documents.reading import ReadOptions
+from kpe_core.documents.reading import HeaderInDoubt, ReadOptions
 from kpe_core.documents.sources import Gathered, report, tell
 from kpe_core.errors import KpeError
 from kpe_core.progress import Progress
+from kpe_core.rankers import methods
 from kpe_core.workspace import library, results
 from kpe_core.workspace.collections import CorpusChoice
+from kpe_core.workspace.store import Workspace
 
 if TYPE_CHECKING:
     from kpe_core.collection.theme_map import ThemeMap
 
+EXAMPLE = "example map"
 _EDITS = "map edits"
 
 
 def source_of(corpus: CorpusChoice) -> CollectionSource:
-    """The records of `corpus`, with every row in its place, under its present name."""
+    """The records of `corpus`, with every row in its place."""
     if not corpus.item:
         return CollectionSource(corpus.load(), corpus.name, published=True)
 
@@ -34,8 +38,7 @@ def source_of(corpus: CorpusChoice) -> CollectionSource:
             report(problem)
         yield from reading.documents
 
-    item = library.find(corpus.workspace, corpus.item)
-    return CollectionSource(records(), item.name if item else corpus.name)
+    return CollectionSource(records(), corpus.name)
 
 
 def _reading(corpus: CorpusChoice) -> Gathered:
@@ -55,16 +58,52 @@ def encode_for_map(corpus: CorpusChoice, method: str, progress: Progress) -> dic
     return stored(encode(request, copies, collection.encodings, progress))
 
 
-def open_map(result: results.StoredResult, request: MapRequest) -> "ThemeMap":
-    """The map whose encodings a job has kept. One of format 1 keeps the themes that it had with its duplicates."""
-    from kpe_core.collection.mapping import map_collection
-    from kpe_core.collection.stored import restored
+@dataclass(frozen=True)
+class StoredMap:
+    """A map whose encodings a job has kept as its `result`. The example has none."""
 
-    corpus = CorpusChoice.of(result.workspace, result.arguments["corpus"])
-    known = restored(result.value, corpus.load(), corpus.name)
-    if result.value["format_version"] == 1 and not request.edits.steps:
-        request = replace(request, edits=replace(request.edits, clustered_unmerged=True))
-    return map_collection(request, source_of(corpus), known=known)
+    id: str
+    corpus: CorpusChoice
+    method: str
+    result: results.StoredResult | None = None
+
+    @classmethod
+    def of(cls, result: results.StoredResult) -> "StoredMap":
+        """The map of a job's result."""
+        corpus = CorpusChoice.of(result.workspace, result.arguments["corpus"])
+        try:
+            corpus.load()
+        except HeaderInDoubt as doubt:  # When the map was made, a first row was always the header.
+            corpus = replace(corpus, options={**corpus.options, "text_column": doubt.header})
+        except KpeError:
+            pass  # Opening the map says what is wrong.
+        return cls(result.id, corpus, result.arguments["method"], result)
+
+    @classmethod
+    def example(cls, workspace: Workspace) -> "StoredMap":
+        """The example, whose edits `workspace` keeps."""
+        return cls(EXAMPLE, CorpusChoice(workspace=workspace, name=EXAMPLE), methods.DEFAULT)
+
+    @property
+    def title(self) -> str:
+        """The collection's present name."""
+        return self.corpus.name if self.result else example_source().title
+
+    def records(self) -> list[Document]:
+        """Those that have a text."""
+        return self.corpus.load() if self.result else list(example_source().records)
+
+    def opened(self, request: MapRequest) -> "ThemeMap":
+        """The map itself. One of format 1 keeps the themes that it had with its duplicates."""
+        from kpe_core.collection.mapping import map_collection
+        from kpe_core.collection.stored import restored
+
+        if not self.result:
+            return map_collection(request, example_source(), known=example_encodings())
+        known = restored(self.result.value, self.records(), self.title)
+        if self.result.value["format_version"] == 1 and not request.edits.steps:
+            request = replace(request, edits=replace(request.edits, clustered_unmerged=True))
+        return map_collection(request, source_of(self.corpus), known=known)
 
 
 def edits_of(corpus: CorpusChoice) -> SavedEdits:

@@ -48,7 +48,8 @@ def press(page, name):
 def test_a_collection_is_mapped_walked_edited_and_exported(visit, axe, survives, browser):
     page, errors = visit("Map?method=positionrank", reduced_motion="reduce"), []
     page.on("pageerror", lambda error: errors.append(error))
-    choose(page, "Collection", "Your own files…")
+    expect(page.locator(".panel")).to_contain_text("160 documents")
+    expect(page.get_by_text("model-written for demonstration")).to_be_visible()
     upload(page, papers())
     press(page, "Map it")
     canvas, panel, heading = page.locator(".map canvas"), page.locator(".panel"), page.locator(".panel h3")
@@ -77,7 +78,8 @@ def test_a_collection_is_mapped_walked_edited_and_exported(visit, axe, survives,
     page.go_back()
     expect(panel.locator("u").last).to_be_visible()
     assert drawn(page)["circle"] == pytest.approx(opened["circle"], abs=1)
-    page.get_by_role("searchbox").fill("")
+    press(page, "Reset")
+    expect(page.get_by_role("searchbox")).to_have_value("")
 
     page.get_by_role("combobox", name="Group").select_option(label="Astronomy (8)")
     expect(panel).to_contain_text("Themes it has more of")
@@ -101,6 +103,10 @@ def test_a_collection_is_mapped_walked_edited_and_exported(visit, axe, survives,
     phrase = panel.locator(".chips button").first.inner_text()
     panel.locator(".chips button").first.click()
     assert any(own["kind"] == "phrase" for own in drawn(page)["named"])
+    press(page, "Merge into…")
+    page.get_by_role("combobox", name="The phrase to keep").fill("unicorns")
+    press(page, "Merge")
+    expect(panel.get_by_role("status")).to_have_text("The map has no phrase 'unicorns'.")
     press(page, "Drop")
     expect(page.get_by_role("button", name="Undo (3)")).to_be_visible()
     press(page, "Themes")
@@ -110,7 +116,8 @@ def test_a_collection_is_mapped_walked_edited_and_exported(visit, axe, survives,
     assert NAME[:11] in " ".join(ElementTree.fromstring(saved(page, "Save as SVG")).itertext())
     with browser.new_context(offline=True) as context:
         alone = context.new_page()
-        alone.set_content(saved(page, "Save as HTML").decode())
+        alone.set_content(content := saved(page, "Save as HTML").decode())
+        assert '"Field"' not in content
         alone.get_by_role("button", name=NAME).first.click()
         expect(alone.locator(".panel h3")).to_have_text(NAME)
         assert not alone.locator("img").count() and not alone.get_by_role("button", name="Rename").count()

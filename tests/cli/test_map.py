@@ -56,7 +56,7 @@ def test_a_column_of_texts_with_empty_cells_keeps_its_rows():
     table = collection_map(texts, method=METHOD).table()
     assert table["id"].tolist() == ["1", "2", "3", "4", "5"] and table["left out"].tolist()[2:4] == ["", "no text"]
     for wrong, message in (
-        (texts.to_frame(), "Cannot map a DataFrame"),
+        ({"text": "Reefs."}, "Cannot map a dict"),
         ([7], "Item 1 is a int"),
         ([], "no documents"),
     ):
@@ -82,4 +82,15 @@ def test_a_map_is_never_saved_over_its_input(tmp_path):
     (path := tmp_path / "papers.csv").write_text(content := "text\nCoral reefs bleach.\nHeat pumps save gas.\n")
     with pytest.raises(KpeError, match="also an input"):
         collection_map(path, method=METHOD).rename(1, "Mine").save(path)
+    with pytest.raises(KpeError, match="also an input"):
+        collection_map(read(path), method=METHOD).save(path)
     assert path.read_text() == content
+
+
+def test_a_data_frame_is_mapped_and_its_table_joins_back():
+    frame = pd.DataFrame([{"title": own.title, "abstract": own.text, "score": 0.5} for own in read("demo", limit=4)])
+    frame.loc[4], frame.loc[5] = [None, None, 1.5], frame.loc[0]
+    theme_map = collection_map(frame, method=METHOD)
+    table = theme_map.table()
+    assert len(theme_map.documents) == 4 and table["score"].tolist() == frame["score"].tolist()
+    assert table["theme"][5] == table["theme"][0] and table["left out"][4] == "no text"

@@ -111,3 +111,9 @@ def test_a_saved_map_brings_back_its_number_of_themes(rows, mapped, tmp_path):
 def test_a_merge_keeps_both_names(planted, first, second):
     named = planted.edited("rename", [first], name="Alpha").edited("rename", [second], name="Beta")
     assert {"Alpha", "Beta"} <= {theme.name for theme in named.edited("merge", [first, second]).themes}
+
+
+def test_a_name_stays_on_its_theme_when_half_of_the_texts_are_read_differently(planted, rows, mapped):
+    changed = [(replace(document, text=f"{document.text} ."), *rest) for document, *rest in rows[::2]]
+    edits = planted.edited("rename", ["2"], name="Money").edited("rename", ["4"], name="Baking").edits
+    assert {("Money", 45), ("Baking", 15)} <= set(tops(mapped([*changed, *rows[1::2]], None, edits)))

@@ -1,5 +1,6 @@
 """Each work counts once, and notices form no theme."""
 
+import csv
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -67,3 +68,11 @@ def test_the_disk_of_a_corpus_merges_duplicates_too(kpe):
 def test_a_cell_of_several_values_joins_each_group(kpe):
     groups = mapped_case(kpe, "multi-valued-groups")[0]["groups"]
     assert {group["value"]: group["documents"] for group in groups} == {"NL": 15, "DE": 15, "BE": 15}
+
+
+def test_retractions_are_counted_and_form_no_theme(kpe):
+    result, errors = mapped_case(kpe, "notices-as-theme")
+    assert len(result["left_out"]) == 9 and "Left out (retract" in errors
+    with (CASES / "notices-as-theme.csv").open() as file:
+        assert len(result["documents"]) == len(list(csv.DictReader(file))) - 9
+    assert len({(document["theme"], document["id"][0]) for document in result["documents"]}) == 3

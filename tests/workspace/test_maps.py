@@ -19,7 +19,7 @@ from kpe_core.documents.document import Document
 from kpe_core.plotting.disk_file import as_html
 from kpe_core.workspace import library, results
 from kpe_core.workspace.collections import CorpusChoice
-from kpe_core.workspace.maps import edits_of, keep_edits, open_map
+from kpe_core.workspace.maps import StoredMap, edits_of, keep_edits
 from kpe_core.workspace.store import Workspace
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -100,10 +100,14 @@ def test_a_released_map_opens_with_its_names_on_the_same_papers(tmp_path):
     about = {"title": "", "arguments": {"corpus": corpus.reference, "method": "positionrank"}, "finished": True}
     results.keep(workspace, "map", released("map.json.gz"), kind="map", **about)
     edits = replace(read_edits(FORMATS / "map-1" / "saved.json"), theme_sizes=())
-    theme_map = open_map(results.of_kind(workspace, "map")[0], MapRequest(method="positionrank", themes=5, edits=edits))
+    theme_map = StoredMap.of(results.of_kind(workspace, "map")[0]).opened(
+        MapRequest(method="positionrank", themes=5, edits=edits)
+    )
     assert_the_released_themes(document_records(theme_map), theme_records(theme_map))
     keep_edits(corpus, theme_map.edited("drop phrase", phrases=["mortality"]).edits)
-    again = open_map(results.of_kind(workspace, "map")[0], MapRequest(method="positionrank", edits=edits_of(corpus)))
+    again = StoredMap.of(results.of_kind(workspace, "map")[0]).opened(
+        MapRequest(method="positionrank", edits=edits_of(corpus))
+    )
     assert_the_released_themes(document_records(again), theme_records(again))
 
 

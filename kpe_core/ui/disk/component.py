@@ -9,11 +9,12 @@ from kpe_core.storage.digests import digest
 from kpe_core.web import assets
 
 
-def show_script(entry: str, data: Any = None, *, key: str, saved_as: str | None = None) -> Any:
+def show_script(entry: str, data: Any = None, *, key: str, saved_as: str | None = None, refusal: Any = None) -> Any:
     """Call the ``build`` of the module `entry` with `data`. Returns what it has just sent back, or None.
 
     While `data` stays the same, a rerun leaves the view as the person has moved it. A view that can be
     saved as an HTML file has `saved_as`, that file's title. `data` may be given as the text of its JSON.
+    `refusal` tells the view why the last thing that it sent was not done.
     """
     script = f"""{assets.loader()}
 const [{{ mount }}, {{ build }}] = await Promise.all([load("component.js"), load("{entry}")]);
@@ -24,6 +25,7 @@ export default (mounted) => mount(build, mounted);"""
     text = data if isinstance(data, str) else json.dumps(data)
     payload = {
         "json": text,
+        "refusal": refusal,
         "version": digest(text),
         "page": None if saved_as is None else assets.page_around(entry, saved_as),
     }

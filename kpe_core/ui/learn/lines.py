@@ -9,6 +9,7 @@ from kpe_core.documents.readers.files import File
 from kpe_core.documents.readers.streams import Allowance
 from kpe_core.errors import KpeError
 from kpe_core.ui import state
+from kpe_core.ui.fields import field
 from kpe_core.ui.messages import show_error
 
 _MOST_MEGABYTES = 2
@@ -38,4 +39,8 @@ def lines_box(label: str, *, key: str, example: str, read: Callable[[File], str]
     )
     if refusal := st.session_state.pop(f"{key}.refusal", None):
         show_error(refusal)
-    return typed.text_area(label, height=110, **state.kept(key, example)) or ""
+    text = str(field(typed.text_area, label, height=110, key=key, default=example) or "")
+    typed.button(
+        "Back to the example", key=f"{key}.reset", on_click=state.forget, args=(key,), disabled=text == example
+    )
+    return text

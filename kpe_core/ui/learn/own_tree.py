@@ -9,11 +9,11 @@ from kpe_core.documents.readers.files import File
 from kpe_core.documents.readers.term_tables import read_terms
 from kpe_core.encoders import hub
 from kpe_core.lessons.course import EXAMPLE_TERMS
-from kpe_core.ui import state
 from kpe_core.ui.disk.component import show_script
+from kpe_core.ui.fields import field
 from kpe_core.ui.learn.lines import lines_box
 from kpe_core.ui.map.launch import choose_map
-from kpe_core.ui.map.viewer import current_map
+from kpe_core.ui.map.viewer import map_with_options
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.ranking import fetch_encoder
 
@@ -23,11 +23,19 @@ _TERMS, _COLLECTION = _SOURCES = ("Your terms", "Your collection")
 
 def show() -> None:
     """The choice, and its tree drawn twice."""
-    kept = state.kept("learn.source", _TERMS, among=_SOURCES)
-    source = st.pills("Tree of", _SOURCES, required=True, label_visibility="collapsed", **kept)
+    source = field(
+        st.pills,
+        "Tree of",
+        _SOURCES,
+        required=True,
+        label_visibility="collapsed",
+        key="learn.source",
+        default=_TERMS,
+        url="source",
+    )
     with showing_errors(stop=False):
-        if tree := _collection() if source == _COLLECTION else _terms():
-            show_script("lessons/own_tree.js", _drawings(*tree), key="own_tree")
+        tree = _collection() if source == _COLLECTION else _terms()
+        show_script("lessons/own_tree.js", _drawings(*tree), key="own_tree")
 
 
 def _terms() -> _Tree:
@@ -57,14 +65,11 @@ def _arranged(terms: list[str]) -> _Tree:
     return list(forest.terms), forest.parents.tolist()
 
 
-def _collection() -> _Tree | None:
+def _collection() -> _Tree:
     """The Map page's own form and maps, so that a collection is read once for both."""
-    result = choose_map(st.container(horizontal=True, vertical_alignment="bottom"), url=None)
-    if not result:
-        return None
     from kpe_core.lessons.own_tree import tree_of
 
-    return tree_of(current_map(result))
+    return tree_of(map_with_options(*choose_map(url=None)))
 
 
 @st.cache_data(max_entries=32, show_spinner="Fitting the tree to the disk and to the plane")

@@ -6,8 +6,8 @@ from kpe_core.documents.corpora.downloads import MAMMALS_CREDIT
 from kpe_core.lessons.course import EXAMPLE_PAIRS
 from kpe_core.lessons.pairs import read_pairs, text_of
 from kpe_core.lessons.trees import BUILT_IN, MOST_NODES, LessonTree, described, hierarchy_of, mammals
-from kpe_core.ui import state
 from kpe_core.ui.disk.component import show_script
+from kpe_core.ui.fields import field
 from kpe_core.ui.learn.lines import lines_box
 from kpe_core.ui.messages import escape, showing_errors
 
@@ -18,8 +18,16 @@ _PAIRS = "Your own pairs"
 def show() -> None:
     """The choice, and the hierarchy in training."""
     names = [*BUILT_IN, _MAMMALS, _PAIRS]
-    kept = state.kept("learn.hierarchy", names[0], among=names, url="hierarchy")
-    name = st.pills("Hierarchy", names, required=True, label_visibility="collapsed", **kept) or names[0]
+    name = field(
+        st.pills,
+        "Hierarchy",
+        names,
+        required=True,
+        label_visibility="collapsed",
+        key="learn.hierarchy",
+        default=names[0],
+        url="hierarchy",
+    )
     with showing_errors(stop=False):
         hierarchy = _mammals() if name == _MAMMALS else _typed_pairs() if name == _PAIRS else BUILT_IN[name]()
         show_script("lessons/trees.js", vars(hierarchy), key="trees")

@@ -5,8 +5,9 @@ from typing import Any
 import streamlit as st
 
 from kpe_core.encoders import hub
-from kpe_core.ui import session, state
+from kpe_core.ui import session
 from kpe_core.ui.disk.component import show_script
+from kpe_core.ui.fields import field, reset_button
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.ranking import fetch_encoder
@@ -22,9 +23,10 @@ _films: dict[tuple[float, float], dict[str, Any]] = {}
 def show() -> None:
     """The settings, then the training's progress, and the latest film."""
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        margin = st.select_slider("Margin δ", _MARGINS, width=220, **state.kept("learn.margin", 1.0, among=_MARGINS))
-        c = st.select_slider("Curvature c", _CURVATURES, width=220, **state.kept("learn.c", 1.0, among=_CURVATURES))
+        margin = field(st.select_slider, "Margin δ", _MARGINS, width=220, key="learn.margin", default=1.0, form=_JOB)
+        c = field(st.select_slider, "Curvature c", _CURVATURES, width=220, key="learn.c", default=1.0, form=_JOB)
         train = st.button("Train both", type="primary")
+        reset_button(_JOB)
         status = st.empty()
     with st.container(gap=None), showing_errors(stop=False):
         if train:

@@ -6,58 +6,71 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kpe_core.collection.request import MapRequest
-from kpe_core.ui import state
+from kpe_core.collection.request import check_size
+from kpe_core.ui import session, state
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker, follow_opened
+from kpe_core.ui.fields import reset_button
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.results import StoredResult, open_result, result_picker, stored_results
 from kpe_core.ui.widgets import method_picker
-from kpe_core.workspace.maps import encode_for_map
+from kpe_core.workspace.maps import StoredMap, encode_for_map
 
 KIND = "map"
-_CHOICE, _UNFOLDED = "map.corpus", "map.unfolded"
+_CHOICE, _UNFOLDED, _FORM = "map.corpus", "map.unfolded", "new map"
+_ABOUT_THE_EXAMPLE = (
+    "**Below is an example**: a search on urban heat. Its abstracts are model-written for demonstration, and describe "
+    "no real studies. To map your own, upload a database's export, a table or a zipped folder. Several exports of one "
+    "search are merged."
+)
 
 
-def choose_map(bar: DeltaGenerator, *, url: str | None = "result") -> StoredResult | None:
-    """The form for a new map, its job, and in `bar` the menu of those that were made."""
+def choose_map(*, url: str | None = "result") -> tuple[StoredMap, DeltaGenerator]:
+    """The form for a new map, its job, and the map to show, with the bar that is to hold its controls.
+
+    Until the visitor has made a map, the form stays open and the example is shown.
+    """
     maps = stored_results(KIND)
-    with st.container(width=620):
-        _folding_form(maps, bar)
+    _follow_sidebar(maps)
+    unfolded = state.recall(_UNFOLDED, False)
+    with st.container(gap=None):
+        if unfolded or not maps:
+            left, right = st.columns([3, 2], gap="large")
+            with left:
+                _form()
+            if not maps:
+                right.info(_ABOUT_THE_EXAMPLE, icon=":material/info:")
     with st.container(gap=None):
         if job := current_job(KIND):
             show_job(job)
-    with bar:
-        return result_picker(maps, "Map", url=url)
+    with (bar := st.container(horizontal=True, vertical_alignment="bottom")):
+        result = result_picker(maps, "Map", url=url, notices=False)
+        if maps:
+            label, icon = ("Close the form", "close") if unfolded else ("New map", "add")
+            st.button(label, icon=f":material/{icon}:", on_click=state.remember, args=(_UNFOLDED, not unfolded))
+    return StoredMap.of(result) if result else StoredMap.example(session.workspace()), bar
 
 
-def _folding_form(maps: Sequence[StoredResult], bar: DeltaGenerator) -> None:
-    """The form folds into `bar` unless there is no map yet, or a collection has been brought that has none."""
-    before = state.recall(f"{_CHOICE}.followed", None)
-    follow_opened(_CHOICE, labelled=False)
-    if before != state.recall(f"{_CHOICE}.followed", None):
+def _follow_sidebar(maps: Sequence[StoredResult]) -> None:
+    """A collection that is opened from the sidebar shows its latest map, or else the form."""
+    if follow_opened(_CHOICE, labelled=False):
         earlier = [result for result in maps if result.arguments["corpus"]["item"] == state.recall(_CHOICE, None)]
         state.remember(_UNFOLDED, not earlier)
         if earlier:
             open_result(earlier[0])
-    unfolded = state.recall(_UNFOLDED, False)
-    if maps:
-        label, icon = ("Close", "close") if unfolded else ("New map", "add")
-        bar.button(label, icon=f":material/{icon}:", on_click=state.remember, args=(_UNFOLDED, not unfolded))
-    if unfolded or not maps:
-        _form()
 
 
 def _form() -> None:
-    corpus = corpus_picker("Collection", key=_CHOICE, labelled=False)
-    if corpus and not corpus.uploaded:
-        st.caption("For your own, choose **Your own files…**: a search's export, a table or a zipped folder.")
-    with st.expander("Settings"):
-        method = method_picker("Keyphrases by")
-    if st.button("Map it", type="primary", disabled=corpus is None) and corpus:
+    if not (corpus := corpus_picker("Collection", key=_CHOICE, default="upload", labelled=False)):
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        method = method_picker("Keyphrases by", form=_FORM)
+        reset_button(_FORM, "Reset the method")
+        pressed = st.button("Map it", type="primary")
+    if pressed:
         with showing_errors():
             if corpus.uploaded:
-                MapRequest(method=method).check(corpus.load())
+                check_size(corpus.load())
             start_job(KIND, f"Mapping {corpus.name}", _map, {"corpus": corpus.reference, "method": method})
         state.remember(_UNFOLDED, False)
         st.rerun()

@@ -1,86 +1,136 @@
-"""A finished map: the viewer, the edits made in it, and the exports."""
+"""A finished map: its options, its notices, the viewer, and the edits made in it."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kpe_core.collection.request import MapRequest
+from kpe_core.collection.edit_files import SavedEdits
+from kpe_core.collection.request import MapRequest, column_names
 from kpe_core.errors import KpeError
-from kpe_core.plotting.map_file import map_file
-from kpe_core.rankers import methods
-from kpe_core.ui import current, state
-from kpe_core.ui.corpus import CorpusChoice, show_command
+from kpe_core.ui import current
 from kpe_core.ui.disk.component import show_script
-from kpe_core.ui.disk.views import show_one_document
-from kpe_core.ui.messages import show_error, show_notices
+from kpe_core.ui.disk.views import COLUMNS_HELP, show_one_document
+from kpe_core.ui.duplicates import duplicates_panel
+from kpe_core.ui.fields import field, reset_button, show_changed
+from kpe_core.ui.map.exports import offer_exports
+from kpe_core.ui.messages import show_notices, showing_errors
 from kpe_core.ui.page import script_of
-from kpe_core.ui.results import StoredResult
-from kpe_core.ui.widgets import download
-from kpe_core.workspace.maps import edits_of, keep_edits, open_map
+from kpe_core.workspace import library
+from kpe_core.workspace.duplicates import decisions_of
+from kpe_core.workspace.maps import StoredMap, edits_of, keep_edits
 
 if TYPE_CHECKING:
     from kpe_core.collection.theme_map import ThemeMap
 
-_EXPORTS = (
-    ("Documents with their themes (Excel)", "xlsx", "themes", "themes.xlsx"),
-    ("Documents with their themes (CSV)", "csv", "themes", "themes.csv"),
-    ("Poster of the themes (SVG)", "svg", "themes", "themes.svg"),
-    ("Poster of the vocabulary (SVG)", "svg", "vocabulary", "vocabulary.svg"),
-    ("VOSviewer's map and network", "vosviewer", "themes", "vosviewer.zip"),
-    ("GraphML", "graphml", "themes", "map.graphml"),
-    ("SKOS", "skos", "themes", "map.rdf"),
-    ("JSON", "json", "themes", "map.json"),
-)
+_FORM = "map"
 _OFFERED_COUNTS = (*range(1, 31), 35, 40, 50, 75, 100)
 _scenes: "WeakKeyDictionary[ThemeMap, str]" = WeakKeyDictionary()
 
 
-def show_map(result: StoredResult, bar: DeltaGenerator) -> None:
+def show_map(stored: StoredMap, bar: DeltaGenerator) -> None:
     """Show the map. Its controls go in `bar`."""
-    corpus = CorpusChoice.of(result.workspace, result.arguments["corpus"])
-    texts = {document.full_text for document in corpus.load()}
-    counts = [0, *(count for count in _OFFERED_COUNTS if count <= len(texts))]
-    kept = state.kept(f"map.themes.{result.id}", 0, among=counts, url="themes")
-    bar.selectbox("Themes", counts, format_func=lambda count: str(count or "Automatic"), width=130, **kept)
-    with st.container():
-        theme_map = current_map(result)
-        show_notices(theme_map.notices)
-        if refusal := st.session_state.pop("map.refusal", None):
-            show_error(refusal)
+    theme_map = map_with_options(stored, bar)
     with bar:
-        _offer_exports(theme_map, corpus, result.arguments["method"])
-    if request := show_script("map/full.js", _scene(theme_map), key="map", saved_as=corpus.name):
-        if request.get("action") == "open" and request.get("document") in range(len(theme_map.homes)):
-            current.set_document(theme_map.collection.documents[request["document"]], part_of=corpus)
-            show_one_document()
-            st.switch_page(script_of("Poincaré disk"))
-        try:
-            keep_edits(corpus, _edited(theme_map, request).edits)
-        except KpeError as error:
-            st.session_state["map.refusal"] = str(error)
-        st.rerun()
+        offer_exports(theme_map, stored.corpus)
+    with st.container(gap="xsmall"):
+        show_notices(theme_map.input_notices)
+        _show_skipped_edits(theme_map, stored)
+        duplicates_panel(stored.corpus, key="map")
+    refusal = st.session_state.get("map.refusal")
+    action = show_script(
+        "map/full.js", _scene(theme_map), key="map", saved_as=theme_map.collection.title, refusal=refusal
+    )
+    if not action:
+        return
+    if action.get("action") == "open" and action.get("document") in range(len(theme_map.homes)):
+        current.set_document(theme_map.collection.documents[action["document"]], part_of=stored.corpus)
+        show_one_document()
+        st.switch_page(script_of("Poincaré disk"))
+    try:
+        keep_edits(stored.corpus, _edited(theme_map, action).edits)
+    except KpeError as error:
+        st.session_state["map.refusal"] = {"id": action.get("id"), "message": str(error)}
+    st.rerun()
 
 
-def current_map(result: StoredResult) -> "ThemeMap":
-    """The map with the edits that are stored. A tab keeps its last one."""
-    edits = edits_of(CorpusChoice.of(result.workspace, result.arguments["corpus"]))
-    count = state.recall(f"map.themes.{result.id}", 0) or None
-    request = MapRequest(method=result.arguments["method"], edits=replace(edits, theme_count=count))
-    last_id, last = st.session_state.get("map.shown", ("", None))
-    with st.spinner("Drawing the map", show_time=True):
-        theme_map: ThemeMap = (
-            last if last_id == result.id and last.request.themes == count else open_map(result, request)
-        )
-        if theme_map.edits.steps != edits.steps:
+def map_with_options(stored: StoredMap, bar: DeltaGenerator) -> "ThemeMap":
+    """The map under the options in `bar`, with the edits that the workspace has. A tab keeps its last one."""
+    request = _request(stored, bar)
+    show_changed(_FORM)
+    edits = edits_of(stored.corpus)
+    wanted = stored.id, stored.title, request, edits.clustered_unmerged
+    last, theme_map = st.session_state.get("map.shown", (None, None))
+    with st.container(gap=None), st.spinner("Drawing the map", show_time=True):
+        if last != wanted:
+            # The options on screen decide, and not those under which the edits were made.
+            steps = SavedEdits(edits.steps, clustered_unmerged=edits.clustered_unmerged)
+            theme_map = stored.opened(replace(request, edits=steps))
+        elif theme_map.edits.steps != edits.steps:
             theme_map = theme_map.with_edits(edits.steps)
-    st.session_state["map.shown"] = result.id, theme_map
-    return theme_map
+    st.session_state["map.shown"] = wanted, theme_map
+    return theme_map  # type: ignore[no-any-return]
+
+
+def _request(stored: StoredMap, bar: DeltaGenerator) -> MapRequest:
+    """The options belong to one map, and do not carry over to the next."""
+    records = stored.records()
+    counts = [0, *(count for count in _OFFERED_COUNTS if count <= len(records))]
+    count = field(
+        bar.selectbox,
+        "Themes",
+        counts,
+        format_func=lambda count: str(count or "Automatic"),
+        width=130,
+        key=f"map.themes.{stored.id}",
+        default=0,
+        url="themes",
+        form=_FORM,
+    )
+    with bar.popover("Options", icon=":material/tune:"), st.container(width=300):
+        keep_duplicates = stored.corpus.uploaded and field(
+            st.checkbox,
+            "Keep duplicates",
+            help="Count every record, also the copies of one work.",
+            key=library.key_for(stored.id, "keep_duplicates"),
+            default=False,
+            url="keep_duplicates",
+            form=_FORM,
+        )
+        columns = field(
+            st.multiselect,
+            "Columns in saved HTML",
+            column_names(records),
+            help=COLUMNS_HELP,
+            key=library.key_for(stored.id, "columns"),
+            default=[],
+            url="columns",
+            form=_FORM,
+        )
+        reset_button(_FORM, "Reset the options")
+    return MapRequest(
+        method=stored.method,
+        themes=count or None,
+        columns=columns,
+        keep_duplicates=keep_duplicates,
+        decisions=decisions_of(stored.corpus),
+    )
+
+
+def _show_skipped_edits(theme_map: "ThemeMap", stored: StoredMap) -> None:
+    if not theme_map.skipped:
+        return
+    with st.expander(f"Edits that do not apply to these themes: {len(theme_map.skipped)}", icon=":material/warning:"):
+        show_notices(theme_map.edit_notices)
+        if st.button("Discard these edits"):
+            steps = [step for number, step in enumerate(theme_map.edits.steps) if number not in theme_map.skipped]
+            with showing_errors():
+                keep_edits(stored.corpus, replace(theme_map.edits, steps=tuple(steps)))
+            st.rerun()
 
 
 def _scene(theme_map: "ThemeMap") -> str:
@@ -91,27 +141,10 @@ def _scene(theme_map: "ThemeMap") -> str:
     return _scenes[theme_map]
 
 
-def _edited(theme_map: "ThemeMap", request: Mapping[str, Any]) -> "ThemeMap":
-    if request.get("edits") != len(theme_map.edits.steps):
+def _edited(theme_map: "ThemeMap", action: Mapping[str, Any]) -> "ThemeMap":
+    if action.get("edits") != len(theme_map.edits.steps):
         raise KpeError("The map had changed meanwhile, so that edit was not made. Make it again.")
-    if request.get("action") == "undo":
+    if action.get("action") == "undo":
         return theme_map.with_edits(theme_map.edits.steps[:-1])
-    themes, phrases = (list(map(str, request.get(name, ()))) for name in ("themes", "phrases"))
-    return theme_map.edited(str(request.get("action")), themes, phrases, str(request.get("name", "")))
-
-
-def _offer_exports(theme_map: "ThemeMap", corpus: CorpusChoice, method: str) -> None:
-    with st.popover("Export", icon=":material/download:"):
-        st.caption("All have your edits. The buttons over the picture save the view as it stands.")
-        for label, format, view, name in _EXPORTS:
-            download(label, partial(map_file, theme_map, format, view), name)
-        st.caption("The same map from a terminal:")
-        words = ["kpe", "map", corpus.data, *corpus.flags]
-        if method != methods.DEFAULT:
-            words += ["--method", method]
-        if theme_map.request.themes:
-            words += ["--themes", str(theme_map.request.themes)]
-        if theme_map.edits.steps:
-            words += ["--edits", "edits.json"]
-            download("Edits", json.dumps(theme_map.edits.to_json(), indent=1), "edits.json")
-        show_command([*words, "--output", "map.html"], corpus)
+    themes, phrases = (list(map(str, action.get(name, ()))) for name in ("themes", "phrases"))
+    return theme_map.edited(str(action.get("action")), themes, phrases, str(action.get("name", "")))

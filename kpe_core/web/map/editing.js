@@ -1,6 +1,6 @@
-// The controls that change a map. `send` takes an edit to the engine, which answers with a new map.
+// The controls that change a map. `send` takes an edit to the engine, which answers with a new map or a refusal.
 
-import { button, element, field } from "../dom.js";
+import { button, element, field, fill } from "../dom.js";
 
 const MOST_OFFERED = 2000;
 
@@ -16,12 +16,16 @@ function actions(list) {
 }
 
 function asking(control, verb, onsubmit) {
-  const form = element("form.row", control, Object.assign(element("button", verb), { type: "submit" }));
-  form.onsubmit = (event) => (event.preventDefault(), form.replaceWith(onsubmit()));
-  return form;
+  const [form, status] = [element("form.row", control, Object.assign(element("button", verb), { type: "submit" })), element("div")];
+  form.onsubmit = (event) => (event.preventDefault(), fill(status, saving(onsubmit())));
+  return element("div", form, status); // The form stays, so that a refusal loses nothing that was typed.
 }
 
-const working = () => Object.assign(element("p.note", "Redrawing…"), { role: "status" });
+export function saving(failure) {
+  const note = Object.assign(element("p.note", "Saving…"), { role: "status" });
+  failure.then((reason) => fill(note, element("b", reason)));
+  return note;
+}
 
 export function themeActions(view, number, send) {
   const { themes } = view.scene;
@@ -30,14 +34,14 @@ export function themeActions(view, number, send) {
   const siblingsFirst = apart.sort((a, b) => (themes[b].parent === themes[number].parent) - (themes[a].parent === themes[number].parent));
   const rename = () => {
     const input = Object.assign(field("text", "Name", name), { maxLength: 120 });
-    return asking(input, "Save", () => (send({ action: "rename", themes: [id], name: input.value }), working()));
+    return asking(input, "Save", () => send({ action: "rename", themes: [id], name: input.value }));
   };
   const merge = () => {
     const list = element("select", siblingsFirst.map((other) => element("option", `${themes[other].id} ${themes[other].name}`)));
     list.ariaLabel = "The theme that joins this one";
-    return asking(list, "Take it in", () => (send({ action: "merge", themes: [id, themes[siblingsFirst[list.selectedIndex]].id] }), working()));
+    return asking(list, "Take it in", () => send({ action: "merge", themes: [id, themes[siblingsFirst[list.selectedIndex]].id] }));
   };
-  const split = () => (send({ action: "split", themes: [id] }), working());
+  const split = () => saving(send({ action: "split", themes: [id] }));
   return actions([["Rename", rename], apart.length && ["Merge", merge], themes[number].members.length > 1 && ["Split", split]].filter(Boolean));
 }
 
@@ -48,7 +52,7 @@ export function phraseActions(view, number, send) {
     const input = Object.assign(field("text", "The phrase to keep"), { required: true });
     const offered = element("datalist", phrases.slice(0, MOST_OFFERED).filter((_, other) => other !== number).map(([own]) => element("option", own)));
     input.setAttribute("list", (offered.id = "kpe-phrases"));
-    return asking([input, offered], "Merge", () => (send({ action: "merge phrases", phrases: [input.value, text] }), working()));
+    return asking([input, offered], "Merge", () => send({ action: "merge phrases", phrases: [input.value, text] }));
   };
-  return actions([["Merge into…", merge], ["Drop", () => (send({ action: "drop phrase", phrases: [text] }), working())]]);
+  return actions([["Merge into…", merge], ["Drop", () => saving(send({ action: "drop phrase", phrases: [text] }))]]);
 }

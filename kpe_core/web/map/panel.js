@@ -87,8 +87,15 @@ function overview(parts) {
     view.view === "themes" ? section("Themes", "documents", tops, themeRow, 15) : section("Commonest keyphrases", "documents", [...phrases.keys()], phraseRow, 15),
     stray > 0 && Object.assign(link({ kind: "strays", number: 0 }, `○ ${counted(stray, "document fits its", "documents fit their")} theme badly`), { className: "more" }),
     changes && (changes.length ? changes : element("p.note", `Since ${trends.since}, nothing has risen or fallen by more than chance explains.`)),
+    yearsNote(view.years, documents.length),
     groups.length > 0 && [element("h4", "What sets a group apart"), groupChooser(parts)],
   ];
+}
+
+function yearsNote(years, count) {
+  if (!years.length) return element("p.note", "No trends: no document has a year. Add a column of years, or choose it under Columns when you make the map.");
+  if (years[0] === years.at(-1)) return element("p.note", `No trends: every dated document is from ${years[0]}.`);
+  return years.length < count && element("p.note", `Trends leave out ${counted(count - years.length, "document")} without a year.`);
 }
 
 function groupChooser({ view, groups }) {
@@ -121,7 +128,7 @@ function theme(parts, number) {
     view.matches && section("Its matches", "", members.filter((member) => view.matches.has(member)), documentRow),
     phrases.length > 0 && [element("h4", "Distinctive keyphrases"), chips(phrases)],
     section("Sub-themes", "documents", bySize(childrenOf(number)), themeRow),
-    overTime(view, members, testOf("themes", number), colour),
+    overTime(view, members, testOf("themes", number), colour, "themes"),
     section("Most typical documents", "", members, documentRow, 5),
     section("Fit badly", "", members.filter((member) => documents[member].stray).reverse(), documentRow, 3),
   ];
@@ -139,7 +146,7 @@ function phrase(parts, number) {
     send && phraseActions(view, number, send),
     above?.kind === "phrase" && section("Broader", "confidence", [above.number], (other) => phraseRow(other, percent(confidences[number]))),
     section("Narrower", "documents", node?.children.map((child) => child.number) ?? [], phraseRow),
-    overTime(view, own, testOf("phrases", number), node?.colour ?? themes[0].colour),
+    overTime(view, own, testOf("phrases", number), node?.colour ?? themes[0].colour, "phrases"),
     spread(parts, own),
     section("Documents", "", own, documentRow),
   ];
@@ -147,7 +154,8 @@ function phrase(parts, number) {
 
 function group(parts, number) {
   const { groups, documents, themeRow, phraseRow, documentRow } = parts;
-  const { column, value, members, themes, phrases } = groups[number];
+  const { column, value, members, others, themes, phrases } = groups[number];
+  const blank = documents.length - members.length - others;
   const compared = (row) => (test) => {
     const made = row(test.number, `${percent(test.inside)} / ${percent(test.outside)}`);
     made.append(element("p.interval", interval(test)));
@@ -156,10 +164,11 @@ function group(parts, number) {
   return [
     element("h3", `${column}: ${value}`),
     element("p.soft", `${counted(members.length, "document")}, ${percent(members.length / documents.length)} of all.`),
+    element("p.note", `The rest are the ${counted(others, "other document")} with a value in this column.`, blank > 0 && ` ${counted(blank, "document has", "documents have")} none, and ${blank === 1 ? "is" : "are"} on neither side.`),
     groupChooser(parts),
     section("Themes it has more of", "here / the rest", themes, compared(themeRow), 4),
     section("Keyphrases it has more of", "here / the rest", phrases, compared(phraseRow)),
-    element("p.note", themes.length + phrases.length ? "Only what chance does not explain is listed, with the 95% interval of the difference." : "Nothing sets it apart by more than chance explains."),
+    element("p.note", themes.length + phrases.length ? "Only what chance does not explain is listed, after a correction for the number of things tested, with the 95% interval of the difference." : "Nothing sets it apart by more than chance explains."),
     spread(parts, members),
     section("Documents", "", members, documentRow),
   ];

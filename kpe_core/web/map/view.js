@@ -53,22 +53,29 @@ export class MapView {
 
   // All that brings this view back. An edit renumbers themes and phrases, so they go by a document and by their text.
   get kept() {
-    const { kind, number } = this.selected;
-    const theme = kind === "theme" && this.scene.themes[number];
-    const selected = theme ? { document: theme.members[0], depth: this.pathTo(number).length } : { number, text: kind === "phrase" && this.scene.phrases[number][0] };
-    return { view: this.view, query: this.query, byYear: this.byYear, camera: this.stage.camera.place, edits: this.scene.edits, selected: { kind, ...selected } };
+    const trail = this.trail.map(({ selected }) => this.#described(selected));
+    return { view: this.view, query: this.query, byYear: this.byYear, camera: this.stage.camera.place, edits: this.scene.edits, selected: this.#described(this.selected), trail };
   }
 
-  #restore({ view = "themes", query = "", byYear = false, camera, edits, selected = {} }) {
+  #described({ kind, number }) {
+    const theme = kind === "theme" && this.scene.themes[number];
+    return theme ? { kind, document: theme.members[0], depth: this.pathTo(number).length } : { kind, number, text: kind === "phrase" && this.scene.phrases[number][0] };
+  }
+
+  #choiceOf(described) {
     const { documents, phrases, groups } = this.scene;
-    const path = selected.kind === "theme" ? this.pathTo(documents[selected.document]?.theme ?? 0) : [];
     const number = {
-      theme: () => path.slice(0, selected.depth).at(-1),
-      phrase: () => phrases.findIndex((spellings) => spellings.includes(selected.text)),
-      group: () => groups[selected.number] && selected.number,
-    }[selected.kind]?.() ?? (["document", "strays"].includes(selected.kind) ? selected.number : -1);
+      theme: () => this.pathTo(documents[described.document]?.theme ?? 0).slice(0, described.depth).at(-1),
+      phrase: () => phrases.findIndex((spellings) => spellings.includes(described.text)),
+      group: () => groups[described.number] && described.number,
+    }[described.kind]?.() ?? (["document", "strays"].includes(described.kind) ? described.number : -1);
+    return number >= 0 ? { kind: described.kind, number } : HOME;
+  }
+
+  #restore({ view = "themes", query = "", byYear = false, camera, edits, selected = {}, trail = [] }) {
     Object.assign(this.stage.camera, camera);
-    this.change({ view, query, byYear, selected: number >= 0 ? { kind: selected.kind, number } : HOME });
+    this.trail = trail.map((described) => ({ selected: this.#choiceOf(described), scroll: 0 }));
+    this.change({ view, query, byYear, selected: this.#choiceOf(selected) });
     if (camera && edits !== this.scene.edits && this.selected.kind === "theme") this.centre(this.selected);
   }
 

@@ -1,5 +1,6 @@
 // The whole viewer, for the Disk page and for an exported HTML file.
 
+import { detailsCue } from "../details_cue.js";
 import { button, element, field, fill, fullScreenButton, segmented, select, slider } from "../dom.js";
 import { HINT } from "../gestures.js";
 import { columnNames } from "./colouring.js";
@@ -20,6 +21,11 @@ export function build(root, { unshared, ...shared }, open) {
   const [panel, note, verdict] = [Object.assign(element("aside.panel"), { ariaLabel: "Details", tabIndex: 0 }), element("p.note"), element("div", honesty(scene))];
   const caption = () =>
     [scene.model && `Keyphrases by ${scene.model}.`, stage.camera.projection.note, "Exact:", scene.exact, "Not exact:", scene.inexact, scene.fidelity && recallSentence(scene)].join(" ");
+  const reset = () => {
+    const search = screen.querySelector("input[type=search]");
+    if (search) Object.assign(search, { value: "" }).oninput();
+    view.reset();
+  };
   const screen = element(
     "div.screen",
     element(
@@ -27,16 +33,18 @@ export function build(root, { unshared, ...shared }, open) {
       segmented("Model of the disk", projections.map(({ name }) => name), (index) => view.project(projections[index]), projections.indexOf(stage.camera.projection)),
       scene.centred ? documentControls(view, () => fill(verdict, honesty(scene))) : corpusControls(view),
       element("span.spacer"),
-      element("div.segmented", button("−", () => view.zoom(1 / 1.5), "Zoom out"), button("+", () => view.zoom(1.5), "Zoom in"), button("Reset", () => view.reset())),
+      element("div.segmented", button("−", () => view.zoom(1 / 1.5), "Zoom out"), button("+", () => view.zoom(1.5), "Zoom in"), button("Reset", reset)),
       saveButtons(stage, { name: "disk", caption, page: root.page, scene: () => ({ ...shared, kept: view.kept }) }),
     ),
     element("div.split", stage.element, panel),
     element("div.footer", note, fullScreenButton(() => screen)),
   );
+  const showCue = detailsCue(stage, panel);
   view.onChange = () => {
     const keyboard = panel.matches(":focus-within");
     fill(panel, details(view, open), scene.model && element("p.note.model", `Keyphrases by ${scene.model}`)).scrollTop = 0;
     if (keyboard) panel.querySelector("button")?.focus({ preventScroll: true });
+    showCue(Boolean(view.selected) || (!scene.centred && view.selected === 0));
     fill(note, `${stage.camera.projection.note} ${HINT}`);
   };
   view.onChange();
