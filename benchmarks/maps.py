@@ -40,7 +40,10 @@ def themes(arguments: argparse.Namespace, size: int | None) -> None:
     topics = np.array([document.columns["topic"] for document in documents])
     shuffled = random.Random(0).sample(documents, len(documents))
     for count in (arguments.themes, None):
-        found, again = (collection_map(own, themes=count, method=arguments.method) for own in (documents, shuffled))
+        found, again = (
+            collection_map(own, themes=count, method=arguments.method, keep_duplicates=True)
+            for own in (documents, shuffled)
+        )
         labels = np.array([own["theme"] for own in found.documents])
         near = nearest(disk_distances(np.array([[own["x"], own["y"]] for own in found.documents]), c=1))
         same = found.themes == again.themes and all(own in again.documents for own in found.documents)
