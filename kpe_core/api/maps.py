@@ -20,6 +20,7 @@ from kpe_core.documents.document import Document, is_missing
 from kpe_core.documents.reading import ReadOptions
 from kpe_core.documents.sources import is_frame
 from kpe_core.errors import KpeError
+from kpe_core.extraction.workbook import InputCell
 from kpe_core.plotting.map_file import FORMAT_OF_EXTENSION, map_file
 from kpe_core.rankers.methods import DEFAULT
 
@@ -61,7 +62,7 @@ class CollectionMap:
         import pandas as pd
 
         header, *rows = records.table_rows(self._map)
-        return pd.DataFrame(rows, columns=header)
+        return pd.DataFrame([list(map(_value_of, row)) for row in rows], columns=list(map(str, header)))
 
     def save(self, path: str | os.PathLike[str], *, view: str = "themes") -> None:
         """Write the format that the name's extension stands for. A picture or a page can show the ``vocabulary``."""
@@ -124,6 +125,12 @@ def collection_map(
         references = (document.reference for document in theme_map.collection.selection.records)
         paths = list({reference.source_file for reference in references if reference and reference.source_file})
     return CollectionMap(theme_map, [Path(path).absolute() for path in paths])
+
+
+def _value_of(cell: object) -> object:
+    if isinstance(cell, InputCell):
+        return cell.typed.value if cell.typed else str(cell)
+    return cell
 
 
 def _documents_of(given: Iterable[object]) -> Iterator[Document]:

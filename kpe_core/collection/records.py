@@ -15,18 +15,7 @@ from kpe_core.extraction.sheets import unused, wide_rows
 from kpe_core.output.tables import printable, text_table
 
 DIRECTIONS = {1: "rising", 0: "no clear change", -1: "falling"}
-_ADDED_COLUMNS = (
-    "theme",
-    "theme name",
-    "subtheme",
-    "subtheme name",
-    "fit",
-    "fits badly",
-    "x",
-    "y",
-    "duplicate_of",
-    "left out",
-)
+_ADDED_COLUMNS = ("theme", "theme name", "subtheme", "subtheme name", "fit", "fits badly", "x", "y", "left out")
 
 
 def theme_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
@@ -173,7 +162,10 @@ def table_rows(theme_map: ThemeMap) -> Iterator[list[object]]:
     def extraction(id: str) -> ExtractionRecord:
         texts = mapped[work_of[id]]["phrases"] if work_of[id] in mapped else []
         phrases = [PhraseRecord(text=text, score=0, spans=[]) for text in texts]
-        return ExtractionRecord(id=id, keyphrases=phrases, warnings=[])
+        record = ExtractionRecord(id=id, keyphrases=phrases, warnings=[])
+        if work_of[id] != id:
+            record["duplicate_of"] = work_of[id]
+        return record
 
     def place(work: str) -> list[object]:
         if not (document := mapped.get(work)):
@@ -188,7 +180,7 @@ def table_rows(theme_map: ThemeMap) -> Iterator[list[object]]:
     yield [*header, *(unused(name, taken, "map") for name in _ADDED_COLUMNS)]
     for row, record in zip(rows, selection.records, strict=True):
         work = work_of[record.id]
-        yield [*row, *place(work), "" if work == record.id else work, selection.left_out.get(work, "")]
+        yield [*row, *place(work), selection.left_out.get(work, "")]
 
 
 def _with_row(document: Document) -> Document:

@@ -21,7 +21,7 @@ VIEWS = ("themes", "vocabulary")
 def map_file(theme_map: "ThemeMap", format: str, view: str = "themes") -> bytes:
     """The content of a file in one of `FORMATS`. A picture or a page shows one of the `VIEWS`."""
     from kpe_core.collection import graphs, records
-    from kpe_core.extraction.sheets import workbook
+    from kpe_core.extraction.workbook import workbook
     from kpe_core.plotting.map_picture import map_picture
     from kpe_core.plotting.map_scene import scene_of
 
