@@ -36,8 +36,9 @@ def map_collection(
             collection = replace(collection, sampled_as={record.id: record for record in earlier_documents})
         clustered = carried_over(grown(earlier, request.themes), earlier, collection)
     theme_map = ThemeMap(collection, request, notices=notices, clustered=clustered)
-    for notice in theme_map.edit_notices:
-        tell(notice)
+    with collecting():  # The map carries these too.
+        for notice in theme_map.edit_notices:
+            tell(notice)
     return theme_map
 
 

@@ -8,6 +8,7 @@ from string import Template
 from typing import Any
 
 _WEB = Path(__file__).resolve().parent
+_FOLDERS = (".", "lessons", "map", "viewer")
 
 
 def _inline_json(value: object) -> str:
@@ -15,8 +16,8 @@ def _inline_json(value: object) -> str:
 
 
 def _sources(suffix: str) -> dict[str, str]:
-    """By their names in the folder. The app's frame is no part of a viewer."""
-    paths = sorted(path for path in _WEB.rglob(f"*{suffix}") if path.stem != "frame")
+    """The viewers' files, by their names in the folder. The app's frame and its other components have their own."""
+    paths = sorted(path for folder in _FOLDERS for path in (_WEB / folder).glob(f"*{suffix}") if path.stem != "frame")
     return {path.relative_to(_WEB).as_posix(): path.read_text("utf-8") for path in paths}
 
 

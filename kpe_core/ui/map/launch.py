@@ -48,6 +48,8 @@ def choose_map(*, url: str | None = "result") -> tuple[StoredMap, DeltaGenerator
         if maps:
             label, icon = ("Close the form", "close") if unfolded else ("New map", "add")
             st.button(label, icon=f":material/{icon}:", on_click=state.remember, args=(_UNFOLDED, not unfolded))
+        else:
+            st.subheader("Example: urban heat", anchor=False)
     return StoredMap.of(result) if result else StoredMap.example(session.workspace()), bar
 
 
