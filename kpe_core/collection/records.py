@@ -184,9 +184,9 @@ def table_rows(theme_map: ThemeMap) -> Iterator[list[object]]:
 
 
 def _with_row(document: Document) -> Document:
-    """A document that did not keep its whole row still has its title and its short columns."""
-    cells = {"title": document.title, **document.columns}
-    return document if document.origin else replace(document, origin=Origin(cells))
+    """A document that did not keep its whole row still has its id, its title and its short columns."""
+    cells = {"id": document.id, "title": document.title, **document.columns}
+    return document if document.origin else replace(document, origin=Origin(cells, "id"))
 
 
 def summary(theme_map: ThemeMap) -> str:

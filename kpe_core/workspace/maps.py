@@ -119,8 +119,16 @@ def edits_of(corpus: CorpusChoice) -> SavedEdits:
 
 def keep_edits(corpus: CorpusChoice, edits: SavedEdits) -> None:
     """Keep these in place of the earlier ones."""
-    about = {"kind": _EDITS, "title": corpus.name, "arguments": {"corpus": corpus.reference}, "finished": True}
-    results.keep(corpus.workspace, _edits_id(corpus), edits.to_json(), **about)
+    arguments = {"corpus": corpus.reference}
+    results.keep(
+        corpus.workspace,
+        _edits_id(corpus),
+        edits.to_json(),
+        kind=_EDITS,
+        title=corpus.name,
+        arguments=arguments,
+        finished=True,
+    )
 
 
 def _edits_id(corpus: CorpusChoice) -> str:
