@@ -3,9 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from typing import Any
 
+from kpe_core.documents.readers.exports.latex import converted
 from kpe_core.text.cleaning.edits import GAP, PARAGRAPH, TextEdit
 
 _GROUP = r"\{(?:[^{}]|\{[^{}]{0,300}+\}){0,1000}+\}"
@@ -94,19 +93,5 @@ def _meaning(piece: re.Match[str], text: str) -> str | None:
     return {"gap": GAP, "block": PARAGRAPH}.get(kind or "")
 
 
-@lru_cache(maxsize=10_000)
 def _converted(source: str) -> str:
-    try:
-        return unicodedata.normalize("NFKC", _converter().latex_to_text(source)).strip()
-    except Exception:  # It fails in many ways on a command that lacks its arguments.
-        return ""
-
-
-@cache
-def _converter() -> Any:
-    import logging
-
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    logging.getLogger("pylatexenc").setLevel(logging.ERROR)
-    return LatexNodes2Text()
+    return unicodedata.normalize("NFKC", converted(source)).strip()
