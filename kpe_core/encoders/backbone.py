@@ -117,7 +117,7 @@ class Backbone(nn.Module):
         """[pieces] -> the states, [pieces, layers + 1, width], and every head's map, [layers, heads, from, to]."""
         output = self.model(input_ids=ids[None], output_hidden_states=True, output_attentions=True)
         maps = getattr(output, "attentions", None) or ()
-        if len(maps) != self.notes["layers"] or any(own.shape[2:] != (len(ids), len(ids)) for own in maps):
+        if len(maps) != self.notes["layers"] or any(layer.shape[2:] != (len(ids), len(ids)) for layer in maps):
             raise KpeError(f"This model gives no map of attention for each layer. Choose one such as {hub.BERT}.")
         return torch.stack(output.hidden_states, 2)[0], torch.cat(maps)
 

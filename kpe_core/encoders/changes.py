@@ -23,7 +23,7 @@ def as_steps(layer: str, difference: Tensor) -> dict[str, Tensor]:
 
 def applied(stored: Mapping[str, Tensor | NDArray[Any]], base: Callable[[str], Tensor]) -> dict[str, Tensor]:
     """The parameters that the `stored` changes replace, given the base model's by name."""
-    changes = {name: torch.as_tensor(own) for name, own in stored.items()}
+    changes = {name: torch.as_tensor(array) for name, array in stored.items()}
     weights = {name: tensor.float() for name, tensor in changes.items() if not name.endswith(_STORED_FORMS)}
     for layer, _, form in (name.rpartition(".") for name in changes):
         if form == "steps":

@@ -19,7 +19,9 @@ def pick_device(name: str | None = None) -> str:
         return "cpu"
     import torch
 
-    usable = ["cpu", *["mps", "mps:0"] * torch.backends.mps.is_available()]
+    usable = ["cpu"]
+    if torch.backends.mps.is_available():
+        usable += ["mps", "mps:0"]
     if torch.cuda.is_available():
         usable += ["cuda", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
     if name not in usable:

@@ -155,8 +155,8 @@ class Encoder:
 
     def pooled(self, window: Window, states: "Tensor", pooling: Pooling = "mean") -> LayerStates:
         """From a window's pieces to its words, and to what `document_vector` names."""
-        own = states[window.bounds[0] : window.bounds[-1]]
-        return LayerStates(window.pool(states, pooling), states[:1].clone() if self.has_cls else own.mean(0, True))
+        text = states[window.bounds[0] : window.bounds[-1]]
+        return LayerStates(window.pool(states, pooling), states[:1].clone() if self.has_cls else text.mean(0, True))
 
     @property
     def document_vector(self) -> str:
@@ -177,7 +177,10 @@ class Encoder:
 
         nothing = LayerStates(*torch.empty(2, 0, self.layers + 1, self.width))
         parts = ([nothing, *self.stream(self.windows(words), pooling=pooling)] for words in documents)
-        return [LayerStates(torch.cat([p.words for p in own]), torch.cat([p.document for p in own])) for own in parts]
+        return [
+            LayerStates(torch.cat([p.words for p in document]), torch.cat([p.document for p in document]))
+            for document in parts
+        ]
 
 
 _shared: "weakref.WeakValueDictionary[object, Encoder]" = weakref.WeakValueDictionary()

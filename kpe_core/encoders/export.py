@@ -29,7 +29,9 @@ def export(
             torch.onnx.utils.register_custom_op_symbolic(f"aten::{name.lower()}", lambda g, x, op=name: g.op(op, x), 9)
         torch.onnx.export(module, tuple(traced), path, input_names=names, dynamic_axes=axes, dynamo=False)
         expected = module(*checked)
-    found = OnnxGraph(path)(*(tensor.numpy() for tensor in checked))
-    for own, reference in zip(found, expected if isinstance(expected, tuple) else [expected], strict=True):
-        if own.shape != reference.shape or not np.allclose(own, reference.numpy(), atol=tolerance, rtol=tolerance):
+    outputs = OnnxGraph(path)(*(tensor.numpy() for tensor in checked))
+    for output, reference in zip(outputs, expected if isinstance(expected, tuple) else [expected], strict=True):
+        if output.shape != reference.shape or not np.allclose(
+            output, reference.numpy(), atol=tolerance, rtol=tolerance
+        ):
             raise ValueError("its graph gives other values than PyTorch")

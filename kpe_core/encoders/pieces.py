@@ -48,8 +48,8 @@ class Window:
     def summed(self, values: "Tensor") -> "Tensor":
         """[..., pieces] -> [..., words]: the sum over each word's pieces."""
         owners = values.new_tensor(np.arange(self.end - self.start).repeat(self.sizes)).long()
-        own = values[..., self.bounds[0] : self.bounds[-1]]
-        return values.new_zeros(*values.shape[:-1], self.end - self.start).index_add_(-1, owners, own)
+        of_words = values[..., self.bounds[0] : self.bounds[-1]]
+        return values.new_zeros(*values.shape[:-1], self.end - self.start).index_add_(-1, owners, of_words)
 
 
 class PieceSplitter:
@@ -146,4 +146,4 @@ def _adding_no_space(step: Any) -> Any:
         return list(map(_adding_no_space, step))
     if not isinstance(step, dict):
         return step
-    return {name: _NO_SPACE[name] if name in _NO_SPACE else _adding_no_space(own) for name, own in step.items()}
+    return {name: _NO_SPACE[name] if name in _NO_SPACE else _adding_no_space(part) for name, part in step.items()}

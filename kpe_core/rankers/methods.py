@@ -10,13 +10,12 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from kpe_core.documents.document import Document
-from kpe_core.encoders import hub, int8
+from kpe_core.encoders import hub
 from kpe_core.encoders.devices import pick_device, pick_precision
 from kpe_core.errors import KpeError
-from kpe_core.rankers.hypermatch.pipelines import PIPELINES, TextPipeline
 from kpe_core.rankers.model_entries import ModelEntry, entries, models_dir
 from kpe_core.rankers.ranking import Ranker
 from kpe_core.storage.digests import digest
@@ -24,6 +23,9 @@ from kpe_core.storage.files import SHIPPED
 from kpe_core.text.detection import language_of
 from kpe_core.text.language import ENGLISH, Language
 from kpe_core.text.version import PIPELINE_VERSION
+
+if TYPE_CHECKING:
+    from kpe_core.rankers.hypermatch.pipelines import TextPipeline
 
 DEFAULT, ENGLISH_MODEL, MULTILINGUAL_MODEL = "auto", "hypermatch", "hypermatch-multilingual"
 _VARIANTS_AT_ONCE = 4
@@ -206,7 +208,9 @@ def _running_precision(method: str, encoder: str, precision: str | None, device:
         return "float16"
     if device.startswith("mps") or _pipeline(method).float32:
         return "float32"
-    return int8.usual_precision(encoder)
+    from kpe_core.encoders.int8 import usual_precision
+
+    return usual_precision(encoder)
 
 
 def styles_of(method: str) -> list[str]:
@@ -220,7 +224,9 @@ def has_confidence(method: str) -> bool:
     return method == DEFAULT or bool(_config(method).get("calibration"))
 
 
-def _pipeline(method: str) -> TextPipeline:
+def _pipeline(method: str) -> "TextPipeline":
+    from kpe_core.rankers.hypermatch.pipelines import PIPELINES
+
     return PIPELINES.get(_config(method).get("architecture", {}).get("pipeline"), PIPELINES[1])
 
 
