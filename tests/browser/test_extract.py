@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 from urllib.parse import quote
 
 import pytest
@@ -7,7 +8,8 @@ from playwright.sync_api import expect
 
 from benchmarks import live_app
 from benchmarks.live_app import choose, downloaded, go_to, listed, paste, settle
-from kpe_core import Extractor
+from kpe_core import Extractor, read
+from kpe_core.rankers.methods import models_dir
 from kpe_core.ui.examples import example_text
 
 ABSTRACT = (
@@ -71,7 +73,7 @@ def test_paste_a_document_and_read_the_result(visit, axe):
     page.get_by_role("button", name="Document and model").click()
     box = page.get_by_role("textbox", name="Document")
     expect(box).to_have_value(ABSTRACT)
-    expect(page.get_by_role("combobox", name="Model")).to_have_value("HyperMatch small")
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("HyperMatch, any language")  # Its own.
     page.get_by_text("Abstract", exact=True).click()
     expect(box).to_have_value(example_text("Abstract"))
     go_to(page, "Extract")
@@ -112,7 +114,7 @@ def test_corrections_by_mouse_and_keyboard_reach_the_downloads_and_the_train_pag
     page.get_by_role("link", name="Train on your 1 corrected document").click()
     expect(page.get_by_role("combobox", name="Labelled documents")).to_have_value("Your corrections (1)")
     expect(page.get_by_text("Label at least 20")).to_be_visible()
-    assert json.loads(downloaded(page, "JSON Lines"))["keyphrases"] == [phrases[1], "deserve priority"]
+    assert json.loads(downloaded(page, "JSON Lines"))["keyphrases"] == [*phrases[1:], "deserve priority"]
 
 
 def test_a_user_s_text_stays_text(visit):
@@ -171,6 +173,8 @@ def test_columns_are_asked_about_shown_and_chosen_and_the_table_comes_back(visit
     page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 53})  # The first row's tick box.
     expect(page.locator(".left-out")).to_have_text("Brandvold et al. 2020")
     page.get_by_role("radio", name="Paste").click()
+    expect(page.get_by_role("textbox", name="Document")).to_have_value(example_text("Abstract"))
+    paste(page, "The dog (Brandvold et al. 2020).")
     page.get_by_role("button", name="Refine").click()
     page.get_by_text("Keep all the text").click()
     expect(page.locator("mark", has_text="Brandvold")).to_be_visible()
@@ -184,6 +188,44 @@ def test_arabic_is_ranked_by_its_own_model_and_runs_right_to_left(visit):
     (start, _), (end, _) = text.evaluate(ENDS, "مياه البحر")
     box = text.bounding_box()
     assert box["x"] + box["width"] / 2 < end < start
+
+
+def test_selecting_in_chinese_takes_words_and_an_absent_phrase_is_called_so(visit):
+    page = visit(QUICK)
+    paste(page, "我们研究城市交通的问题，并且提出新的方法。")
+    start, end = page.get_by_role("region", name="Highlighted text").evaluate(ENDS, "城市交通")
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=3)
+    page.mouse.up()
+    box = page.get_by_role("textbox", name="Phrase to add")
+    expect(box).to_have_value("城市交通")
+    box.fill("足球")
+    box.press("Enter")
+    expect(page.get_by_role("row", name="足球")).to_contain_text("not in the text")
+
+
+def test_the_style_switch_and_learning_from_five_corrected_documents(visit):
+    page = visit()
+    paste(page, ABSTRACT)
+    page.get_by_role("radio", name="Specific terms").click()
+    settle(page)
+    assert listed(page) == [phrase.text for phrase in Extractor().extract(ABSTRACT, style="terms")]
+    assert "style=terms" in page.url
+    page.get_by_role("button", name="Style: Specific terms").click()
+    for document in read("demo", limit=5):
+        expect(page.get_by_role("button", name="Use my corrections")).to_have_count(0)
+        paste(page, f"{document.full_text} Coral bleaching is a study of coral bleaching.")
+        box = page.get_by_role("checkbox", name="Reject coral bleaching", exact=True)
+        box.click()
+        expect(box).to_be_checked()
+    paste(page, ABSTRACT)
+    assert listed(page)[0] == "coral bleaching"
+    page.get_by_role("button", name="Use my corrections").click()
+    expect(page.get_by_text("Scored on each of your 5 documents")).to_be_visible()
+    settle(page)
+    assert "coral bleaching" not in listed(page)[:3]
+    shutil.rmtree(models_dir())
 
 
 def test_a_list_can_be_copied_and_a_chart_saved(visit):
