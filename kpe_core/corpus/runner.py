@@ -49,13 +49,14 @@ class CorpusTask(Generic[Value]):
 
     `load` returns the function to apply. It runs only if the store lacks a value, and on Ray once in each worker.
     `on_threads` gives each core a document, which pays if most of the work is outside Python's lock.
+    On Ray, each worker reserves a GPU if `device` names CUDA.
     `key`, `encode` and `decode` say how a value is stored.
     """
 
     load: Callable[[], Callable[[Document], Value]]
     stage: str = ""
     on_threads: bool = False
-    on_gpus: bool = False
+    device: str | None = None
     key: Callable[[Document], str] = document_key
     encode: Callable[[Value], bytes] = _as_json
     decode: Callable[[bytes], Value] = json.loads
@@ -111,7 +112,7 @@ def _outcomes(
             from kpe_core.corpus.on_ray import ray_map
 
             sent = enumerate(document and replace(document, origin=None) for document in remaining)
-            outcomes = ray_map(ray, lambda: partial(_attempt, task.load()), sent, gpus=task.on_gpus)
+            outcomes = ray_map(ray, lambda: partial(_attempt, task.load()), sent, device=task.device)
             yield from (outcome for _, outcome in outcomes)
         elif task.on_threads:
             yield from on_workers(partial(_attempt, task.load()), remaining, alone=_is_long)

@@ -53,11 +53,6 @@ class ExtractionRequest:
         """HyperMatch's work on the CPU is mostly outside Python's lock, so there each core gets a document."""
         return methods.is_hypermatch(self.method) and pick_device(self.device) == "cpu"
 
-    @property
-    def on_gpus(self) -> bool:
-        """Whether it asks for CUDA, which the machine that asks need not have."""
-        return (self.device or os.environ.get("KPE_DEVICE", "")).startswith("cuda")
-
     def ranker(self) -> Ranker:
         """The one loaded copy of the method."""
         return methods.load_ranker(
