@@ -1,7 +1,6 @@
 """Groups of unit vectors: agglomerative clustering, after each vector has been drawn towards its neighbours."""
 
 import numpy as np
-from scipy import sparse
 from scipy.cluster.hierarchy import ClusterNode, linkage, to_tree
 
 from kpe_core.arrays import Floats, Indices
@@ -25,11 +24,6 @@ def nearest_others(vectors: Floats, count: int) -> Indices:
         some = np.argpartition(gaps, count, axis=1)[:, :count]
         blocks.append(np.take_along_axis(some, np.take_along_axis(gaps, some, 1).argsort(axis=1, kind="stable"), 1))
     return np.concatenate(blocks)
-
-
-def centres_of(vectors: Floats, labels: Indices) -> Floats:
-    """The mean direction of each label's vectors."""
-    return unit(sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ vectors)
 
 
 def clusters(vectors: Floats, count: int | None = None, *, even: bool = False) -> Indices:

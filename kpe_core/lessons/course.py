@@ -16,8 +16,8 @@ class Lesson:
     answer: str
 
 
-LESSONS = [
-    Lesson(**lesson) for lesson in tomllib.loads((files(__package__) / "course.toml").read_text("utf-8"))["lesson"]
-]
+_COURSE = tomllib.loads((files(__package__) / "course.toml").read_text("utf-8"))
+LESSONS = [Lesson(**lesson) for lesson in _COURSE["lesson"]]
+INSTRUMENTS: dict[str, list[str]] = _COURSE["instruments"]
 EXAMPLE_TERMS = (files(__package__) / "terms.txt").read_text("utf-8").strip()
 EXAMPLE_PAIRS = "apple, fruit\npear, fruit\nplum, fruit\nleek, vegetable\nkale, vegetable\nfruit, food\nvegetable, food"

@@ -6,30 +6,12 @@ from dataclasses import dataclass
 
 from kpe_core.documents.corpora.downloads import MAMMALS, fetch
 from kpe_core.errors import KpeError
+from kpe_core.lessons.course import INSTRUMENTS
 from kpe_core.lessons.pairs import Pairs, read_pairs
 
 MOST_NODES = 1_500
 _COMMON_ROOT = "(all)"
 _NAMED = 5
-_INSTRUMENTS = {
-    "instruments": "strings, winds, percussion, electronic",
-    "strings": "bowed, plucked, struck",
-    "bowed": "violin, viola, cello, double bass, erhu",
-    "plucked": "guitar, harp, lute, banjo, sitar, harpsichord",
-    "struck": "piano, cimbalom, clavichord",
-    "winds": "brass, flutes, reeds",
-    "brass": "trumpet, horn, trombone, tuba",
-    "flutes": "piccolo, recorder, panpipes, shakuhachi",
-    "reeds": "single reed, double reed, free reed",
-    "single reed": "clarinet, saxophone",
-    "double reed": "oboe, bassoon, duduk",
-    "free reed": "accordion, harmonica, sheng",
-    "percussion": "drums, bars, shaken",
-    "drums": "timpani, snare, tabla, djembe, taiko",
-    "bars": "xylophone, marimba, glockenspiel",
-    "shaken": "maracas, sistrum, sleigh bells",
-    "electronic": "theremin, synthesizer, sampler",
-}
 
 
 @dataclass(frozen=True)
@@ -67,7 +49,7 @@ def described(hierarchy: LessonTree, given: Pairs) -> str:
     """How a person's pairs were read, so that a tree that is upside down or in pieces is noticed."""
     root, tops = hierarchy.names[0], [hierarchy.names[child] for child, parent in hierarchy.edges if not parent]
     if root == _COMMON_ROOT:
-        some = ", ".join(tops[:_NAMED]) + ", …" * (len(tops) > _NAMED)
+        some = ", ".join([*tops[:_NAMED], "…"] if len(tops) > _NAMED else tops)
         words = f"{len(tops):,} names have no parent ({some}), so they hang from {_COMMON_ROOT}."
     else:
         words = f"The root is “{root}”."
@@ -85,7 +67,7 @@ def mammals() -> LessonTree:
 
 
 def _instruments() -> LessonTree:
-    return hierarchy_of([(child, parent) for parent, names in _INSTRUMENTS.items() for child in names.split(", ")])
+    return hierarchy_of([(child, parent) for parent, names in INSTRUMENTS.items() for child in names])
 
 
 def _balanced(branching: int, depth: int) -> LessonTree:

@@ -17,9 +17,10 @@ from kpe_core.corpus.runner import text_key
 from kpe_core.disk.many_documents import restored
 from kpe_core.documents.document import Document
 from kpe_core.plotting.disk_file import as_html
+from kpe_core.progress import silent
 from kpe_core.workspace import library, results
 from kpe_core.workspace.collections import CorpusChoice
-from kpe_core.workspace.maps import StoredMap, edits_of, keep_edits
+from kpe_core.workspace.maps import StoredMap, edits_of, encode_for_map, keep_edits
 from kpe_core.workspace.store import Workspace
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -122,3 +123,17 @@ def test_a_released_disk_opens_whole_and_shares_no_column():
     documents = [mark for mark in picture.marks if mark.kind == "document"]
     assert len(documents) == 29 and documents[0].whole.endswith("cross to the planted side.")
     assert documents[0].columns["contact"] == "reader0@example.org" and b"example.org" not in as_html(picture)
+
+
+def test_the_command_the_library_and_the_page_s_job_give_one_map_and_the_same_notices(kpe, tmp_path, monkeypatch):
+    monkeypatch.chdir(FORMATS / "map-1")
+    from_command = json.loads(kpe("map", "search.csv", "--method", "tfidf", "--format", "json")[1])
+    from_library = collection_map("search.csv", method="tfidf")
+    workspace = Workspace(tmp_path)
+    item = library.add_collection(workspace, [("search.csv", Path("search.csv").read_bytes())])
+    corpus = CorpusChoice.of_item(workspace, item, labelled=False)
+    about = {"title": "", "arguments": {"corpus": corpus.reference, "method": "tfidf"}, "finished": True}
+    results.keep(workspace, "map", encode_for_map(corpus, "tfidf", silent), kind="map", **about)
+    on_page = StoredMap.of(results.of_kind(workspace, "map")[0]).opened(MapRequest(method="tfidf"))
+    assert from_command["documents"] == from_library.documents == document_records(on_page)
+    assert from_command["warnings"] == from_library.warnings != [] and from_library.notices == on_page.notices
