@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from playwright.sync_api import Browser, FilePayload, Locator, Page, sync_playwright
 
@@ -38,8 +39,17 @@ class Server:
         self.url = f"http://{_LOOPBACK}:{self._port}"
         command = [sys.executable, "-m", "kpe_core", "app", "--no-browser", "--port", str(self._port), *flags]
         environment = {**os.environ, **environment}
-        self._launch = partial(subprocess.Popen, command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
-        self._process = self._launch()
+        self._output = Path(folder, "output.txt")
+        self._popen = partial(subprocess.Popen, command, cwd=folder, env=environment)
+        self._launch()
+
+    def _launch(self) -> None:
+        with self._output.open("wb") as output:
+            self._process = self._popen(stdout=output)
+
+    def output(self) -> str:
+        """What it has printed since it was started."""
+        return self._output.read_text(encoding="utf-8")
 
     @property
     def pid(self) -> int:
@@ -48,11 +58,7 @@ class Server:
 
     def wait(self) -> None:
         """Return once it listens."""
-        deadline = time.monotonic() + _START_SECONDS
-        while not _listening(self._port):
-            if self._process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError("kpe app did not start.")
-            time.sleep(0.2)
+        wait_for_port(self._port, self._process)
 
     def kill(self) -> None:
         """End it with no chance to save anything."""
@@ -60,9 +66,9 @@ class Server:
         self._process.wait()
 
     def restart(self) -> None:
-        """Kill it, and start it again at the same address."""
+        """Kill it if it runs, and start it again at the same address."""
         self.kill()
-        self._process = self._launch()
+        self._launch()
         self.wait()
 
 
@@ -74,10 +80,12 @@ def free_port() -> int:
 
 
 @contextmanager
-def serving(*, classroom: bool = False, environment: Mapping[str, str] | None = None) -> Iterator[Server]:
-    """Run ``kpe app``, from a folder outside the checkout, until the block ends."""
+def serving(
+    *, classroom: bool = False, flags: Sequence[str] = ("--no-join-code",), environment: Mapping[str, str] | None = None
+) -> Iterator[Server]:
+    """Run ``kpe app``, from a folder outside the checkout, until the block ends. `flags` are for a `classroom`."""
     with tempfile.TemporaryDirectory() as folder:
-        server = Server(folder, ["--classroom", "--address", _LOOPBACK] if classroom else [], environment or {})
+        server = Server(folder, ["--classroom", "--address", _LOOPBACK, *flags] if classroom else [], environment or {})
         try:
             server.wait()
             yield server
@@ -85,17 +93,23 @@ def serving(*, classroom: bool = False, environment: Mapping[str, str] | None = 
             server.kill()
 
 
-def _listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((_LOOPBACK, port)) == 0
+def wait_for_port(port: int, process: "subprocess.Popen[bytes]") -> None:
+    """Return once `process` listens on a loopback `port`."""
+    deadline = time.monotonic() + _START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex((_LOOPBACK, port)) == 0:
+                return
+        time.sleep(0.2)
+    raise RuntimeError(f"{process.args!r} did not start.")
 
 
 @contextmanager
 def chromium(*flags: str) -> Iterator[Browser]:
     """The Chromium on PATH, or else Playwright's own, unable to look up any name."""
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    executable = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=found, args=[*_OFFLINE, *flags])
+        browser = playwright.chromium.launch(executable_path=executable, args=[*_OFFLINE, *flags])
         try:
             yield browser
         finally:

@@ -120,7 +120,7 @@ def expire(seconds: float) -> None:
     """Remove what a classroom made from its visitors' documents, and has not used for so long."""
     for kind in OF_DOCUMENTS:
         for used, _, path in _files(cache_dir() / kind / _OF_VISITORS):
-            if time.time() - used / 1e9 > seconds:
+            if time.time() - used / 1e9 >= seconds:
                 path.unlink(missing_ok=True)
 
 

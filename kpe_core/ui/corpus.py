@@ -36,8 +36,8 @@ def corpus_picker(
     If it is to `follow`, it turns to a collection that the user opens on this page from the sidebar.
     """
     workspace = session.workspace()
-    own = {item.id: item for item in library.recent(workspace, "collection")}
-    labels = {_NEW: "Your own files…"} | {id: f"{item.name} · yours" for id, item in own.items()}
+    uploads = {item.id: item for item in library.recent(workspace, "collection")}
+    labels = {_NEW: "Your own files…"} | {id: f"{item.name} · yours" for id, item in uploads.items()}
     if labelled and (corrected := corrections.count(workspace)):
         labels[library.CORRECTIONS] = f"Your corrections ({corrected:,})"
     labels |= {name: named.label if (named := find_named(name)) else name for name in corpus_names()}
@@ -47,8 +47,8 @@ def corpus_picker(
     name = field(
         st.selectbox, label, labels, format_func=labels.__getitem__, key=key, default=default, url=url, form=form
     )
-    if name in own:
-        return _own_corpus(own[name], key, labelled)
+    if name in uploads:
+        return _uploaded_corpus(uploads[name], key, labelled)
     if name == library.CORRECTIONS and name in labels:
         return _corrected(key)
     if name == _NEW:
@@ -92,7 +92,7 @@ def _corrected(key: str) -> CorpusChoice | None:
     return None
 
 
-def _own_corpus(item: library.Item, key: str, labelled: bool) -> CorpusChoice | None:
+def _uploaded_corpus(item: library.Item, key: str, labelled: bool) -> CorpusChoice | None:
     if not (corpus := read_upload(item, key=key, labelled=labelled)):
         return None
     documents = corpus.reading().documents

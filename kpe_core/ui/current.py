@@ -69,12 +69,18 @@ def set_text(text: str) -> None:
         return open_document(example)
     if not text:
         return open_document(_EMPTY)
-    edited = None
+    workspace, item, before = session.workspace(), document_item(), None
     with suppress(KpeError):
-        if (item := document_item()) and not item.part_of and library.is_small_edit(document().full_text, text):
-            edited = item
-            labels.move(session.workspace(), document(), typed, document_id())
-    return _open(library.add_document(session.workspace(), typed, edit_of=edited).id)
+        if document().full_text and library.is_small_edit(document().full_text, text):
+            before = document()
+    edited = item if before and item and not item.part_of else None  # An example or an upload's row stays as it is.
+    with workspace.transaction():
+        _open(library.add_document(workspace, typed, edit_of=edited).id)
+        if before:
+            labels.follow_edit(workspace, before, typed)
+    if before and edited and all(before.full_text != example_text(name) for name in example_names()):
+        labels.release(workspace, before)
+    return None
 
 
 def open_collection(id: str, *, page: str | None = None) -> None:

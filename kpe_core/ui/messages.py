@@ -35,7 +35,7 @@ def show_warning(message: str) -> None:
 
 def show_notices(notices: Iterable[Notice]) -> None:
     """The notices of a result: warnings in boxes, and the rest in small print. A page shows each once."""
-    shown = getattr(_page_run, "shown", set())
+    shown: set[Notice] = getattr(_page_run, "shown", set())
     for notice in notices:
         if notice in shown:
             continue

@@ -6,7 +6,7 @@ from importlib.resources import files
 import streamlit as st
 
 from kpe_core.storage.files import app_folder
-from kpe_core.ui import fields, jobs, session, sidebar, state
+from kpe_core.ui import deleting, fields, jobs, manage, session, sidebar, state
 from kpe_core.ui.messages import show_engine_warnings, show_warning, showing_errors
 
 # Each page's script and icon.
@@ -48,14 +48,19 @@ def set_up(title: str, tagline: str = "") -> None:
                 if (app_folder() / script).is_file() and not (name == _HOST_ONLY and session.classroom()):
                     st.page_link(script, label=name, icon=f":material/{icon}:", width="stretch")
         sidebar.show_other_jobs(_link_to)
-        sidebar.show_recent(_go_to)
+        sidebar.show_recent()
+        with st.container(gap="xsmall", key="manage"):
+            manage.show_button()
+    if (destination := sidebar.take_destination()) != title:
+        st.switch_page(script_of(destination))
     with st.container(gap=None, key="heading"):
         st.title(title, anchor=False)
         if tagline:
             st.caption(tagline)
         for trouble in session.workspace().troubles.copy().values():
             show_warning(trouble)
-    sidebar.show_dialog()
+        deleting.show_undo()
+    manage.show_dialog(sidebar.open_item)
     if title == _HOST_ONLY and session.classroom():
         st.info("Training is off in a classroom. To train a model, run `kpe app` on your own computer.")
         st.stop()
@@ -78,8 +83,3 @@ def _watch_connection() -> None:
 
 def _link_to(title: str, label: str) -> None:
     st.page_link(script_of(title), label=label, icon=":material/check_circle:")
-
-
-def _go_to(title: str) -> None:
-    if title != state.current_page():
-        st.switch_page(script_of(title))

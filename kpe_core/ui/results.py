@@ -6,9 +6,10 @@ from datetime import UTC, datetime, timedelta
 import streamlit as st
 
 from kpe_core.ui import session, state
+from kpe_core.ui.deleting import confirm_button
 from kpe_core.ui.fields import field
-from kpe_core.ui.messages import show_notices
-from kpe_core.workspace import results
+from kpe_core.ui.messages import show_notices, show_warning
+from kpe_core.workspace import deletion, results
 from kpe_core.workspace.results import StoredResult
 
 __all__ = ["StoredResult", "open_result", "result_picker", "stored_results", "when"]
@@ -48,8 +49,10 @@ def result_picker(
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         id = field(st.selectbox, label, labels, format_func=labels.__getitem__, key=key, default=newest.id, url=url)
         with st.popover("Delete", icon=":material/delete:", key=f"{key}.menu.{id}"):
-            st.button("Delete this result for good", key=f"{key}.delete", on_click=_delete, args=(id,))
+            confirm_button(deletion.of_result(by_id[id]), key=f"{key}.delete.{id}")
     with st.container():
+        if url and state.not_found(url):
+            show_warning("The result in this address has been deleted, or is not in this workspace. Here is another.")
         show_notices(by_id[id].notices if notices else ())
     return by_id[id]
 
@@ -62,7 +65,3 @@ def _label(result: StoredResult) -> str:
 def when(seconds: float) -> str:
     """A time by the visitor's clock."""
     return f"{datetime.fromtimestamp(seconds, UTC) - timedelta(minutes=st.context.timezone_offset or 0):%d %b %H:%M}"
-
-
-def _delete(id: str) -> None:
-    session.workspace().results.remove(id)

@@ -11,7 +11,7 @@ from kpe_core.rankers import methods
 from kpe_core.storage.cache import CLASSROOM_VARIABLE
 from kpe_core.storage.digests import digest
 from kpe_core.storage.files import data_dir
-from kpe_core.workspace import visitors
+from kpe_core.workspace import deletion, visitors
 from kpe_core.workspace.store import Workspace
 
 _COOKIE = "kpe_visitor"
@@ -46,6 +46,8 @@ def arrive() -> None:
     if classroom() and st.context.cookies.get(_COOKIE) != _secret():
         cookie = f"{_COOKIE}={_secret()}; max-age={_COOKIE_SECONDS}; path=/; samesite=strict"
         st.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
+    if "session.workspace" not in st.session_state:
+        deletion.remove_expired(workspace())
     if st.session_state.setdefault("session.workspace", workspace().token) != workspace().token:
         for key in set(st.session_state) - {_SECRET, TAB}:
             del st.session_state[key]

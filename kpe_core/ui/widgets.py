@@ -11,10 +11,10 @@ from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
-from kpe_core.ui import current, session
+from kpe_core.ui import current, session, state
 from kpe_core.ui.examples import example_names
 from kpe_core.ui.fields import field, widget_key
-from kpe_core.ui.messages import show_error, showing_errors
+from kpe_core.ui.messages import show_error, show_warning, showing_errors
 
 PROTOCOLS_HELP = """
 - **standard**: repeated predictions are removed, and all the gold counts.
@@ -97,6 +97,9 @@ def document_editor(
     id, document = current.document_id(), Document(text="")
     with st.container(gap=None), showing_errors(stop=False):
         document = current.document()
+    with st.container(gap=None):
+        if state.not_found("document"):
+            show_warning("The text in this address has been deleted, or is not in this workspace. Here is another.")
     refused_over, refused_text, refusal = st.session_state.get(refusal_key, (None, "", ""))
     refused = refused_over == id
     marked = id if id in example_names() and not refused else None

@@ -16,6 +16,13 @@
   })
   window.addEventListener("keydown", ({ target, key }) => key === "Escape" && isTextArea(target) && send(target), true)
 
+  // On a phone the sidebar covers the page, and Streamlit closes it when something outside it is pressed.
+  document.addEventListener("click", ({ target }) => {
+    if (target.closest?.(":is(.st-key-navigation, .st-key-jobs) a, :is(.st-key-recent, .st-key-manage) button")) {
+      document.body.dispatchEvent(new MouseEvent("mousedown", { bubbles: true }))
+    }
+  })
+
   // The server says what the address is. A user's choice is a step in the history, and all else replaces the entry.
   let written = {}
   window.kpeWriteAddress = () => {

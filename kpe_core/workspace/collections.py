@@ -3,12 +3,12 @@
 import io
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.documents.document import Document
-from kpe_core.documents.reading import ReadOptions
+from kpe_core.documents.reading import HeaderInDoubt, ReadOptions
 from kpe_core.documents.sources import Gathered, as_argument
 from kpe_core.storage.digests import digest
 from kpe_core.workspace import library
@@ -29,11 +29,14 @@ class CorpusChoice:
     item: str | None = None
     options: Mapping[str, str] = field(default_factory=dict)
     labelled: bool = True
+    was_read: bool = field(default=False, compare=False)
 
     @classmethod
     def of(cls, workspace: Workspace, reference: Mapping[str, Any]) -> "CorpusChoice":
-        """The corpus that gave this `reference`."""
-        return cls(workspace=workspace, **reference)
+        """The corpus that gave this `reference`, under the name that it has now."""
+        item = library.find(workspace, reference.get("item") or "")
+        renamed = {"name": item.name} if item else {}
+        return cls(workspace=workspace, was_read=True, **{**reference, **renamed})
 
     @classmethod
     def of_item(cls, workspace: Workspace, item: library.Item, *, labelled: bool) -> "CorpusChoice":
@@ -63,7 +66,13 @@ class CorpusChoice:
     def reading(self, *, every_row: bool = False) -> Gathered:
         """An upload's documents, with what was left out and noted. With `every_row`, an empty row keeps its place."""
         options = ReadOptions(labelled=self.labelled, whole_rows=not self.labelled, every_row=every_row, **self.options)  # type: ignore[arg-type]
-        return library.read(self.workspace, str(self.item), options)
+        try:
+            return library.read(self.workspace, str(self.item), options)
+        except HeaderInDoubt as doubt:
+            if not self.was_read:
+                raise
+            # A stored result that holds no answer was made when the first row was always taken for the header.
+            return library.read(self.workspace, str(self.item), replace(options, text_column=doubt.header))
 
     @property
     def data(self) -> str:

@@ -151,7 +151,7 @@ class Job:
         about = {"kind": self.kind, "title": title or self.title, "arguments": self.arguments, "finished": finished}
         with self.workspace.transaction():
             if self.workspace.jobs.get(self.id):  # Otherwise it was deleted while it ran.
-                results.keep(self.workspace, self.id, value, notices=self.notices, **about)
+                results.keep(self.workspace, self.id, value, self.notices, **about)
 
     def kept(self) -> Any:
         """What it kept before it was stopped; None if nothing."""

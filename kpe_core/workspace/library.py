@@ -1,4 +1,4 @@
-"""The documents and collections of a workspace: add, open, rename and delete them."""
+"""The documents and collections of a workspace: add, open and rename them."""
 
 import itertools
 import json
@@ -49,8 +49,9 @@ def find(workspace: Workspace, id: str, kind: Kind | None = None) -> Item | None
 
 
 def _item(id: str, record: Mapping[str, Any]) -> Item:
-    known = {part.name: record[part.name] for part in fields(Item) if part.name in record}
-    return Item(**known | {"id": id})
+    known: dict[str, Any] = {part.name: record[part.name] for part in fields(Item) if part.name in record}
+    known["id"] = id
+    return Item(**known)
 
 
 def recent(workspace: Workspace, kind: Kind | None = None) -> list[Item]:
@@ -75,7 +76,7 @@ def add_document(workspace: Workspace, document: Document, *, edit_of: Item | No
     """Keep `document`, once however often it is brought. As an `edit_of` another, it takes that one's place."""
     with workspace.transaction():
         file = workspace.add_file(document_bytes(document))
-        name = _free_name(workspace, title_of(document) or "Blank", edit_of)
+        name = free_name(workspace, title_of(document) or "Blank", edit_of)
         if edit_of:
             return save(workspace, edit_of, files=[file], name=edit_of.name if edit_of.renamed else name)
         same = next((item for item in recent(workspace, "document") if file in item.files), None)
@@ -100,7 +101,7 @@ def add_collection(workspace: Workspace, files: Sequence[tuple[str, bytes]]) -> 
             workspace.drop_files(stored)
             raise
         names = [name for name, _ in files]
-        name = _free_name(workspace, f"{len(names)} files" if names[1:] else names[0])
+        name = free_name(workspace, _name_of_files(names))
         id = digest([names, stored])[:12]
         new = Item(id=id, kind="collection", name=name, used=0, files=stored, file_names=names)
         return save(workspace, find(workspace, id) or new)
@@ -112,23 +113,9 @@ def rename(workspace: Workspace, item: Item, name: str) -> None:
     if not 0 < len(name) <= LONGEST_NAME:
         raise KpeError(f"Give a name of 1 to {LONGEST_NAME} characters.")
     with workspace.transaction():
-        if name != _free_name(workspace, name, item):
+        if name != free_name(workspace, name, item):
             raise KpeError(f"Something is already called {name}. Choose another name.")
         workspace.items.put(item.id, workspace.items.get(item.id) | {"name": name, "renamed": True})
-
-
-def delete(workspace: Workspace, item: Item) -> None:
-    """Remove `item`, with its corrections and with the results and stopped jobs whose arguments name it."""
-    with workspace.transaction():
-        for shelf, key in made_from(workspace, item):
-            shelf.remove(key)
-        corrected = [key for key, record in workspace.labels.all().items() if record["item"] == item.id]
-        for key in corrected:
-            workspace.labels.remove(key)
-        for part in (*parts_of(workspace, item.id), *(parts_of(workspace, CORRECTIONS) if corrected else ())):
-            delete(workspace, part)
-        workspace.items.remove(item.id)
-    forget_readings()
 
 
 def key_for(owner: str, name: str) -> str:
@@ -136,10 +123,11 @@ def key_for(owner: str, name: str) -> str:
     return f"{owner}/{name}"
 
 
-def made_from(workspace: Workspace, item: Item) -> list[tuple[Shelf, str]]:
-    """Where the results and jobs are whose arguments name `item`."""
-    records = ((shelf, *pair) for shelf in (workspace.results, workspace.jobs) for pair in shelf.all().items())
-    return [(shelf, key) for shelf, key, record in records if item.id in json.dumps(record["arguments"])]
+def made_from(shelf: Shelf, ids: Sequence[str]) -> dict[str, Any]:
+    """The records of the results or the jobs whose arguments name one of these items."""
+    return {
+        key: record for key, record in shelf.all().items() if any(id in json.dumps(record["arguments"]) for id in ids)
+    }
 
 
 def parts_of(workspace: Workspace, whole: str) -> list[Item]:
@@ -203,8 +191,15 @@ def is_small_edit(before: str, after: str) -> bool:
     return 10 * (start + end) >= 9 * len(before)
 
 
-def _free_name(workspace: Workspace, name: str, renaming: Item | None = None) -> str:
-    """Menus tell their entries apart by name."""
+def _name_of_files(names: Sequence[str]) -> str:
+    name = ", ".join(names[:2])
+    if len(names) > 2:
+        name = f"{name} and {len(names) - 2:,} more"
+    return name[:LONGEST_NAME]
+
+
+def free_name(workspace: Workspace, name: str, renaming: Item | None = None) -> str:
+    """`name`, with a number if it is taken. Menus tell their entries apart by name."""
     taken = {record["name"] for id, record in workspace.items.all().items() if not renaming or id != renaming.id}
     names = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
     return next(free for free in names if free not in taken)

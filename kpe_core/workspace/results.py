@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
@@ -32,7 +33,7 @@ class StoredResult:
         return _value(self.workspace, self.files[0])
 
 
-def keep(workspace: Workspace, id: str, value: Any, *, notices: Iterable[Notice] = (), **about: Any) -> None:
+def keep(workspace: Workspace, id: str, value: Any, notices: Iterable[Notice] = (), /, **about: Any) -> None:
     """Store `value` as the result `id`, in place of any earlier one. `about` has its other fields."""
     content = gzip.compress(json.dumps(value).encode(), 1, mtime=0)
     with workspace.transaction():
@@ -55,14 +56,26 @@ def find(workspace: Workspace, id: str) -> StoredResult | None:
 
 def of_kind(workspace: Workspace, kind: str) -> list[StoredResult]:
     """The results of a kind, newest first."""
-    results = (_result(workspace, id, record) for id, record in workspace.results.all().items())
-    return sorted((result for result in results if result.kind == kind), key=lambda result: -result.made)
+    results = (
+        _result(workspace, id, record) for id, record in workspace.results.all().items() if record["kind"] == kind
+    )
+    return sorted(results, key=lambda result: -result.made)
 
 
 def _result(workspace: Workspace, id: str, record: Mapping[str, Any]) -> StoredResult:
     fields = {name: record[name] for name in ("kind", "title", "made", "arguments", "finished", "files")}
+    fields["title"] = _with_present_names(workspace, record["title"], record["arguments"])
     notices = tuple(Notice(**notice) for notice in record.get("notices", ()))
     return StoredResult(workspace=workspace, id=id, notices=notices, **fields)
+
+
+def _with_present_names(workspace: Workspace, title: str, arguments: Mapping[str, Any]) -> str:
+    """`title`, after any renaming of the collections that it was made from."""
+    for corpus in arguments.get("corpora") or [arguments.get("corpus")]:
+        if isinstance(corpus, dict) and (item := workspace.items.get(corpus.get("item") or "")):
+            old_name = re.compile(rf"(?<!\w){re.escape(corpus['name'])}(?!\w)")
+            title = item["name"].join(old_name.split(title, maxsplit=1))
+    return title
 
 
 @lru_cache(maxsize=16)

@@ -53,6 +53,7 @@ class Workspace:
         self.results = Shelf(
             self, "results", kind=str, title=str, made=float, arguments=dict, finished=bool, files=list
         )
+        self.deleted = Shelf(self, "deleted", name=str, time=float, records=list)
         migrate(self)
 
     @contextmanager

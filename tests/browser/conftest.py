@@ -1,5 +1,6 @@
 """One server and one Chromium for all browser tests, and a classroom server for those that ask."""
 
+import os
 import shutil
 
 import pytest
@@ -9,7 +10,8 @@ from playwright.sync_api import expect
 from benchmarks.live_app import STILL, chromium, go_to, serving, settle
 from kpe_core.storage.files import data_dir
 
-PATIENCE_MS = 180_000  # The first use of a model prepares it for this machine.
+# The first use of a model prepares it for this machine. Set a lower one to see a failure sooner.
+PATIENCE_MS = 1000 * int(os.environ.get("KPE_TEST_PATIENCE_SECONDS", "180"))
 expect.set_options(timeout=PATIENCE_MS)
 
 

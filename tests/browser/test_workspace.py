@@ -1,6 +1,7 @@
 """Nothing that was typed, uploaded or waited for is lost, until its owner deletes it."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -23,9 +24,11 @@ def test_work_outlives_other_work_and_is_renamed_deleted_and_forgotten(visit, su
     choose(page, "Method", "PositionRank")
     page.get_by_role("spinbutton", name="Phrases").fill("4")
     paste(page, TEXT)
+    page.wait_for_url(lambda url: "document=Abstract" not in url)
     phrases = listed(page)
     page.get_by_text("Law", exact=True).click()
     expect(box).to_have_value(example_text("Law"))
+    page.wait_for_url(lambda url: "document=Law" in url)
     page.go_back()
     expect(box).to_have_value(TEXT)
     page.get_by_role("radio", name="Upload").click()
@@ -60,8 +63,11 @@ def test_work_outlives_other_work_and_is_renamed_deleted_and_forgotten(visit, su
     expect(recent).to_contain_text("Recipe")
     choose(page, "Document or collection", "reefs.csv", exact=False)
     dialog.get_by_role("button", name="Delete").first.click()
-    page.get_by_role("button", name="Delete it for good").click()
+    expect(page.get_by_role("listitem").filter(has_text=re.compile("Batch: .*Rank"))).to_have_count(2)
+    page.get_by_role("button", name="Delete it", exact=True).click()
     expect(recent).not_to_contain_text("reefs.csv")
+    dialog.get_by_role("button", name="Delete for good").click()
+    expect(dialog).not_to_contain_text("reefs.csv")
     assert (len(copies(b"Coral")), len(copies(b"plums"))) == (0, 1)
     settle(page)
     dialog.get_by_role("button", name="Forget everything").click()
@@ -70,3 +76,14 @@ def test_work_outlives_other_work_and_is_renamed_deleted_and_forgotten(visit, su
     expect(page.get_by_role("spinbutton", name="Phrases")).to_have_value("10")
     expect(dialog).to_be_hidden()
     assert (copies(b"plums"), Cache("predictions").get("plums")) == ([], None)
+
+
+def test_a_refused_upload_gets_advice_and_no_place_and_a_phone_s_sidebar_closes_after_a_choice(visit):
+    page = visit("?method=tfidf&source=Upload", viewport={"width": 390, "height": 800})
+    upload(page, ("old.xls", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600)))
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("xlsx", ignore_case=True)
+    page.get_by_test_id("stExpandSidebarButton").click()
+    assert page.locator(".st-key-recent button").count() == 0
+    page.locator(".st-key-navigation").get_by_role("link", name="Train").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Train")
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")

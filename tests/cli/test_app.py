@@ -1,3 +1,4 @@
+import json
 import os
 import tomllib
 
@@ -12,13 +13,12 @@ from kpe_core.workspace.visitors import HOURS_VARIABLE
 def launch(kpe, monkeypatch):
     """launch(flags) -> the settings and the environment that the server would start with."""
     calls = []
-    monkeypatch.setattr(os, "execve", lambda program, command, environment: calls.append((command, environment)))
+    monkeypatch.setattr(os, "execve", lambda program, command, environment: calls.append(environment))
 
     def run(*flags):
         assert kpe("app", *flags)[0] == 0
-        command, environment = calls[-1]
-        assert str(files.app_folder() / "app.py") in command
-        return dict(part[2:].split("=") for part in command if part.startswith("--")), environment
+        told = json.loads(calls[-1]["KPE_LAUNCH"])
+        return told["settings"] | told, calls[-1]
 
     return run
 
@@ -26,7 +26,7 @@ def launch(kpe, monkeypatch):
 def test_the_app_is_private_whatever_the_environment_says(launch, monkeypatch):
     monkeypatch.setenv("STREAMLIT_SERVER_ADDRESS", "0.0.0.0")
     settings, environment = launch()
-    assert (settings["server.address"], settings["browser.gatherUsageStats"]) == ("127.0.0.1", "false")
+    assert (settings["server.address"], settings["browser.gatherUsageStats"]) == ("127.0.0.1", False)
     assert not environment[CLASSROOM_VARIABLE]
 
 
@@ -42,7 +42,21 @@ def test_a_classroom_listens_for_others_and_hides_tracebacks(launch):
     assert environment[CLASSROOM_VARIABLE]
 
 
-@pytest.mark.parametrize(("flags", "remedy"), [(["--address", "127.0.0.1"], "--classroom"), (["--port", "0"], "65535")])
+def test_a_classroom_is_closed_by_default_with_a_code_that_outlives_a_restart(launch):
+    first, second = (launch("--classroom")[0]["join_code"] for _ in range(2))
+    assert (len(first), first) == (10, second)
+    assert not launch("--classroom", "--no-join-code")[0]["join_code"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "remedy"),
+    [
+        (["--address", "127.0.0.1"], "--classroom"),
+        (["--port", "0"], "65535"),
+        (["--classroom", "--join-code", "1234"], "8 to 64"),
+        (["--classroom", "--public-url", "lab.example.org"], "https://"),
+    ],
+)
 def test_bad_flags_are_refused_with_the_remedy(kpe, launch, flags, remedy):
     status, _, message = kpe("app", *flags)
     assert status == 1

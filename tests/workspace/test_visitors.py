@@ -12,7 +12,6 @@ def visitor(monkeypatch, tmp_path):
     """visitor(name, hours) -> the folder of one whose last visit was so long ago, in a classroom that keeps 2 hours."""
     monkeypatch.setenv("KPE_HOME", str(tmp_path))
     monkeypatch.setenv(visitors.HOURS_VARIABLE, "2")
-    monkeypatch.setattr(visitors, "_start_watching", lambda: None)
 
     def make(name, hours):
         visitors.note_visit(home := visitors.visitors_dir() / name, expires=True)
@@ -50,3 +49,25 @@ def test_a_folder_with_no_last_visit_gets_the_whole_time_from_when_it_is_first_s
     for _ in range(2):
         visitors.erase_expired()
     assert sweeps.is_dir()
+
+
+def test_a_later_start_keeps_the_time_that_was_promised_unless_the_host_shortens_it(visitor, monkeypatch):
+    recent, expired = visitor("a", 1), visitor("b", 3)
+    monkeypatch.delenv(visitors.HOURS_VARIABLE)
+    visitors.erase_expired()
+    assert (recent.exists(), expired.exists()) == (True, False)
+    monkeypatch.setenv(visitors.HOURS_VARIABLE, "0.5")
+    visitors.erase_expired()
+    assert not recent.exists()
+
+
+def test_one_command_deletes_every_visitor_s_work_and_the_join_code_but_not_the_host_s(visitor, kpe, monkeypatch):
+    home, code, host = visitor("a", 0), visitors.kept_join_code(), Cache("predictions")
+    assert code == visitors.kept_join_code()
+    monkeypatch.setenv(CLASSROOM_VARIABLE, "1")
+    for cache in (host, shared := Cache("predictions")):
+        cache.put("key", b"phrases")
+    status, output, _ = kpe("app", "--delete-visitors")
+    assert (status, home.exists(), shared.get("key"), host.get("key")) == (0, False, None, b"phrases")
+    assert "deleted: 1." in output
+    assert code != visitors.kept_join_code()
