@@ -62,7 +62,10 @@ class CollectionMap:
         import pandas as pd
 
         header, *rows = records.table_rows(self._map)
-        return pd.DataFrame([list(map(_value_of, row)) for row in rows], columns=list(map(str, header)))
+        has_types = any(record.origin and record.origin.has_types for record in self._map.collection.selection.records)
+        return pd.DataFrame(
+            [[_value_of(cell, has_types) for cell in row] for row in rows], columns=list(map(str, header))
+        )
 
     def save(self, path: str | os.PathLike[str], *, view: str = "themes") -> None:
         """Write the format that the name's extension stands for. A picture or a page can show the ``vocabulary``."""
@@ -127,9 +130,10 @@ def collection_map(
     return CollectionMap(theme_map, [Path(path).absolute() for path in paths])
 
 
-def _value_of(cell: object) -> object:
+def _value_of(cell: object, has_types: bool) -> object:
+    """A cell of a workbook or a DataFrame keeps its type, and one of a text file stays text."""
     if isinstance(cell, InputCell):
-        return cell.typed.value if cell.typed else str(cell)
+        return cell.typed.value if cell.typed and has_types else str(cell)
     return cell
 
 
