@@ -45,7 +45,7 @@ def open_document(id: str) -> None:
 def return_to_own_text() -> None:
     """If the current document is part of an upload, turn back to the text that was open before it."""
     if (item := document_item()) and item.part_of:
-        state.remember("document.id", state.recall("document.before", None))
+        state.remember("document.id", state.recall("document.before", example_names()[0]), step=False)
 
 
 def set_document(new: Document, *, part_of: CorpusChoice | None = None) -> None:
@@ -56,10 +56,9 @@ def set_document(new: Document, *, part_of: CorpusChoice | None = None) -> None:
     if part_of and part_of.item:
         if not ((before := document_item()) and before.part_of):
             state.remember("document.before", document_id())
-        item = library.add_part(session.workspace(), new, part_of.item)
+        state.remember("document.id", library.add_part(session.workspace(), new, part_of.item).id, step=False)
     else:
-        item = library.add_document(session.workspace(), new)
-    _open(item.id)
+        _open(library.add_document(session.workspace(), new).id)
 
 
 def set_text(text: str) -> None:

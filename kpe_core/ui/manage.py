@@ -21,6 +21,7 @@ def show_button() -> None:
     """The button that opens the dialog, and how long the work is kept."""
     if st.button("Your workspace", icon=":material/inventory_2:", width="stretch"):
         st.session_state[_IS_OPEN] = True
+        st.session_state.pop(_CHOSEN, None)
     st.caption(f"Yours alone, for {_lifetime()}." if session.classroom() else "Kept on this computer.")
 
 
@@ -70,6 +71,7 @@ def _choose(items: dict[str, library.Item]) -> library.Item:
 
     names = {id: f"{item.name} · {item.kind} · {when(item.used)}" for id, item in items.items()}
     chosen = items.get(st.session_state.get(_CHOSEN, "")) or next(iter(items.values()))
+    st.session_state[_CHOSEN] = chosen.id
     key = widget_key("manage.item", chosen.id, label=names[chosen.id])
     index = list(names).index(chosen.id)
     st.selectbox("Document or collection", names, index, names.__getitem__, key=key, on_change=choose)

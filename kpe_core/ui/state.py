@@ -9,7 +9,7 @@ value when the tab closes, and it carries one page's parameters to the next.
 
 import json
 import secrets
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
@@ -32,12 +32,12 @@ class _Visit:
     id: str = field(default_factory=lambda: secrets.token_hex(4))
     arrived_with: dict[str, str] = field(default_factory=dict)
     names_read: set[str] = field(default_factory=set)
+    changed: set[str] = field(default_factory=set)
     name_of_key: dict[str, str] = field(default_factory=dict)
     address: dict[str, str] = field(default_factory=dict)
     address_sent: dict[str, str] | None = None
     steps: int = 0  # The changes that Back can undo.
     slot: DeltaGenerator | None = None
-    drawn: dict[str, object] = field(default_factory=dict)
 
 
 def begin(page: str) -> None:
@@ -85,14 +85,16 @@ def recall(
     return value
 
 
-def remember(key: str, value: Any) -> None:
-    """Keep a JSON `value`, which the field `key` then shows. If the address holds it, Back undoes this."""
+def remember(key: str, value: Any, *, step: bool = True) -> None:
+    """Keep a JSON `value`, which the field `key` then shows. If the address holds it, Back undoes such a `step`."""
     _values()[key] = value
     session.workspace().values.put(key, value)
     visit = _visit()
     if (name := visit.name_of_key.get(key)) and visit.address.get(name) != _text(value):
         visit.address[name] = _text(value)
-        visit.steps += 1
+        visit.changed.add(name)
+        if step:
+            visit.steps += 1
 
 
 def forget(key: str) -> None:
@@ -108,31 +110,7 @@ def not_found(url: str) -> str | None:
     """What the address named under `url`, if `recall` could not open it and the user has chosen nothing since."""
     visit = _visit()
     asked = visit.arrived_with.get(url)
-    return asked if not visit.steps and asked != visit.address.get(url) else None
-
-
-def kept(
-    key: str,
-    default: Any,
-    *,
-    among: Collection[Any] | None = None,
-    url: str | None = None,
-    on_change: Callable[[], object] | None = None,
-) -> dict[str, Any]:
-    """The arguments that make a widget remember. Use `fields.field`, which also gives the widget its default."""
-
-    def changed() -> None:
-        remember(key, st.session_state[key])
-        if on_change:
-            on_change()
-
-    options = None if among is None else list(among.items() if isinstance(among, Mapping) else among)
-    value = recall(key, default, among=among, url=url)
-    drawn = _visit().drawn
-    if drawn.get(key, _UNSET) != options or st.session_state.get(key, _UNSET) != value:
-        st.session_state[key] = value
-        drawn[key] = options
-    return {"key": key, "on_change": changed}
+    return None if url in visit.changed or visit.steps or asked == visit.address.get(url) else asked
 
 
 def _visit() -> _Visit:

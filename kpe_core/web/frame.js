@@ -19,7 +19,7 @@
   // On a phone the sidebar covers the page, and Streamlit closes it when something outside it is pressed.
   document.addEventListener("click", ({ target }) => {
     if (target.closest?.(":is(.st-key-navigation, .st-key-jobs) a, :is(.st-key-recent, .st-key-manage) button")) {
-      document.body.dispatchEvent(new MouseEvent("mousedown", { bubbles: true }))
+      document.querySelector(".st-key-heading")?.dispatchEvent(new MouseEvent("mousedown", { bubbles: true }))
     }
   })
 

@@ -30,7 +30,7 @@ def update(workspace: Workspace, document: Document, change: Callable[[Correctio
         keep(workspace, document, change(corrections_of(workspace, document)))
 
 
-def keep(workspace: Workspace, document: Document, corrections: Corrections, item: str | None = None) -> None:
+def keep(workspace: Workspace, document: Document, corrections: Corrections) -> None:
     """Keep a document with its corrections."""
     with workspace.transaction():
         if corrections.choices:
