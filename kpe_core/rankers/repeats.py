@@ -12,9 +12,13 @@ _stem = snowball("english") or str  # NLTK's stemmer takes seconds to import.
 
 
 class Repeats:
-    """The phrases of one list so far. An abbreviation that the text defines counts as its long form."""
+    """The phrases of one list so far. An abbreviation that the text defines counts as its long form.
 
-    def __init__(self, candidates: Candidates) -> None:
+    In a list of `specific` terms, one word more makes another term, as in "data protection officer".
+    """
+
+    def __init__(self, candidates: Candidates, *, specific: bool = False) -> None:
+        self._specific = specific
         self._keys = candidates.keys
         self._long = {self._keys[short]: self._keys[long] for short, long in definitions(candidates).items()}
         self._listed: set[str] = set()
@@ -24,7 +28,9 @@ class Repeats:
     def said(self, phrase: int) -> bool:
         """Whether it is a listed phrase in other letters, with a word more or less, or as a verb for its noun."""
         words = self._words(phrase)
-        if "".join(words) in self._listed or "".join(words) in self._shortened or self._listed & _less_a_word(words):
+        if "".join(words) in self._listed:
+            return True
+        if not self._specific and ("".join(words) in self._shortened or self._listed & _less_a_word(words)):
             return True
         others = self._actions.get(_stems(words), [])
         return any(_noun_and_verb(other, words[-1]) or _noun_and_verb(words[-1], other) for other in others)
@@ -37,8 +43,10 @@ class Repeats:
         self._actions.setdefault(_stems(words), []).append(words[-1])
 
     def _words(self, phrase: int) -> list[str]:
+        """One word keeps the capital that parts "Apple" from "apple". In "Big Data" it makes no other phrase."""
         key = self._keys[phrase]
-        return (self._long.get(key) or " ".join(self._long.get(word, word) for word in key.split())).split()
+        spelt_out = self._long.get(key) or " ".join(self._long.get(word, word) for word in key.split())
+        return spelt_out.lower().split() if " " in spelt_out else [spelt_out]
 
 
 def _less_a_word(words: list[str]) -> set[str]:

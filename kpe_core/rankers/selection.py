@@ -20,6 +20,7 @@ from kpe_core.text.spelling import Spelling
 WEAK = 0.1  # Below this confidence, a list has turned weak.
 NO_CONFIDENCE = "This method gives no confidence to cut at. Choose hypermatch, or list a number of phrases instead."
 _DIVERSITY_POOL = 60
+_MOST_DIVERSIFIED = 1_000  # Each phrase is compared with all others. In a longer list, the rest keep their order.
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,9 @@ def choose(ranking: Ranking, selection: Selection) -> Indices:
         eligible = _standing_alone(ranking, eligible)
     size = max(_DIVERSITY_POOL, selection.top) if selection.diversity else selection.top
     pool = np.array(list(islice(eligible, min(size, len(ranking.scores)))), dtype=np.int64)
-    return _diversify(ranking, pool, selection) if selection.diversity and len(pool) > 1 else pool
+    if not selection.diversity or len(pool) < 2:
+        return pool
+    return np.concatenate([_diversify(ranking, pool[:_MOST_DIVERSIFIED], selection), pool[_MOST_DIVERSIFIED:]])
 
 
 def keyphrases(ranking: Ranking, occurrences: Indices) -> tuple[Keyphrase, ...]:
@@ -128,7 +131,9 @@ def _allowed(ranking: Ranking, selection: Selection) -> Iterator[int]:
 def _standing_alone(ranking: Ranking, occurrences: Iterable[int]) -> Iterator[int]:
     """Leave out a phrase that only ever occurs inside, or straddling an edge of, the phrases above it; and repeats."""
     candidates = ranking.candidates
-    repeats = Repeats(candidates) if ranking.listing == "no repeats" else None
+    repeats = None
+    if ranking.listing != "no parts":
+        repeats = Repeats(candidates, specific=ranking.listing == "no variants")
     inner = np.zeros(len(candidates.words) + 1, dtype=bool)  # The gaps between the words of listed phrases.
     for best in occurrences:
         phrase = int(candidates.phrases[best])

@@ -24,7 +24,7 @@ from kpe_core.training.rescoring import POOL, PhrasePool, fit_weights
 
 FEWEST_DOCUMENTS = 5
 _FOLDS = 5
-_PULL = 0.5
+_PULL = 1.0
 _UNSEEN = 0.3  # A phrase that the user never saw may be right, so it is a weaker rival than a rejected one.
 _REJECTED, _CHOSEN = -3.0, 0.5  # What one correction adds to the phrase's logit in other documents.
 
@@ -41,14 +41,19 @@ class CorrectedDocument:
 
 @dataclass(frozen=True)
 class CorrectionReport:
-    """F1@10 in percent against the corrected lists, by cross-validation, and the 95% interval of the gain."""
+    """F1@10 in percent against the corrected lists, by cross-validation, and the 95% interval of the gain.
+
+    F1 counts a phrase that the user never saw as wrong, so it favours the lists that they saw. The counts do not:
+    `rejected` and `added` are each the number of such phrases, and how many the cross-validated top tens get right.
+    """
 
     documents: int
     before: float
     after: float
     low: float
     high: float
-    demoted: int
+    rejected: tuple[int, int]
+    added: tuple[int, int]
 
     @property
     def summary(self) -> str:
@@ -56,13 +61,14 @@ class CorrectionReport:
         if self.low > 0:
             verdict = "The corrections help."
         elif self.high < 0:
-            verdict = "The lists change, and the new phrases in them count as wrong until you have judged them."
+            verdict = "That is worse, although it counts newly listed phrases, which you have not judged, as wrong."
         else:
             verdict = "That is no clear change. More corrected documents may show one."
         return (
             f"Scored on each of your {self.documents} documents without its own corrections, F1@10 goes from "
             f"{self.before:.1f} to {self.after:.1f} (a change of {self.low:+.1f} to {self.high:+.1f}, with 95% "
-            f"confidence). {verdict} Rejected phrases that now rank lower in every document: {self.demoted}."
+            f"confidence). {verdict} Those lists drop {self.rejected[1]} of the {self.rejected[0]} phrases that you "
+            f"rejected, and find {self.added[1]} of the {self.added[0]} that you added."
         )
 
 
@@ -95,10 +101,13 @@ class _Judged:
         keys = self.rescorer.first.candidates.keys
         return list(phrase_hashes(tuple(keys[phrase] for phrase in phrases)).tolist())
 
-    def f1(self, stage: SecondStage, style: Style) -> float:
-        """F1@10 under `stage`, in percent."""
+    def top_ten(self, stage: SecondStage, style: Style) -> Indices:
+        """The phrases that `stage` lists."""
         ranking = self.rescorer.with_stage(stage)(style)
-        listed = ranking.candidates.phrases[choose(ranking, Selection(style=style))]
+        return ranking.candidates.phrases[choose(ranking, Selection(style=style))]
+
+    def f1(self, listed: Indices) -> float:
+        """The F1 of a list, in percent."""
         return 200 * int(np.isin(listed, self.right).sum()) / max(1, len(listed) + self.labels)
 
 
@@ -143,20 +152,34 @@ def refit(
             f"Learning takes {FEWEST_DOCUMENTS} corrected documents, and there are {len(judged)}. "
             "Reject or add phrases in a few more."
         )
-    uncorrected = judged[0].rescorer.stage
-    before = np.array([document.f1(uncorrected, style) for document in judged])
-    after = np.empty(len(judged))
-    for fold in range(_FOLDS):
-        stage = _fitted([document for index, document in enumerate(judged) if index % _FOLDS != fold], [style])
-        after[fold::_FOLDS] = [document.f1(stage, style) for document in judged[fold::_FOLDS]]
-    stage = _fitted(judged, uncorrected.styles)
-    steps = {
+    stage = _fitted(judged, judged[0].rescorer.stage.styles)
+    calibrated = {
         name: replace(step, calibration=_calibration(judged, stage, name)) for name, step in stage.corrections.items()
     }
-    figures = (round(float(figure), 1) for figure in (before.mean(), after.mean(), *interval(after - before)))
-    before_f1, after_f1, low, high = figures
-    demoted = sum(change < 0 for change in stage.remembered.values())
-    return replace(stage, corrections=steps), CorrectionReport(len(judged), before_f1, after_f1, low, high, demoted)
+    return replace(stage, corrections=calibrated), _cross_validated(judged, style)
+
+
+def _cross_validated(documents: Sequence[_Judged], style: Style) -> CorrectionReport:
+    before, after = [], []
+    dropped = recovered = 0
+    for fold in range(_FOLDS):
+        stage = _fitted([document for index, document in enumerate(documents) if index % _FOLDS != fold], [style])
+        for document in documents[fold::_FOLDS]:
+            listed = document.top_ten(stage, style)
+            before.append(document.f1(document.top_ten(document.rescorer.stage, style)))
+            after.append(document.f1(listed))
+            dropped += len(np.setdiff1d(document.rejected, listed))
+            recovered += len(np.intersect1d(document.added, listed))
+    low, high = interval(np.array(after) - np.array(before))
+    return CorrectionReport(
+        documents=len(documents),
+        before=round(float(np.mean(before)), 1),
+        after=round(float(np.mean(after)), 1),
+        low=round(float(low), 1),
+        high=round(float(high), 1),
+        rejected=(sum(len(document.rejected) for document in documents), dropped),
+        added=(sum(len(document.added) for document in documents), recovered),
+    )
 
 
 def _fitted(documents: Sequence[_Judged], styles: Sequence[Style]) -> SecondStage:

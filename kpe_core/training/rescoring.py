@@ -34,12 +34,12 @@ def fit_weights(
 ) -> dict[str, float]:
     """The weights of the cues `names` that give the right phrases the largest shares of their pools' softmax.
 
-    `pull` is the L2 penalty. Any multiple of the weights in `direction` costs only as much as one weight of that size.
+    `pull` is the L2 penalty. Any multiple of the weights in `direction` is penalized as one small weight.
     """
     pools = [pool for pool in pools if pool.right.any()]
     if not pools:
         return dict.fromkeys(names, 0.0)
-    basis = np.column_stack([np.eye(len(names)), [(direction or {}).get(name, 0.0) for name in names]])
+    basis = np.column_stack([np.eye(len(names)), [2 * (direction or {}).get(name, 0.0) for name in names]])
     tables = [np.column_stack([cue(name, pool.cues, pool.logits)[pool.phrases] for name in names]) for pool in pools]
     values = np.concatenate(tables) @ basis
     offsets = np.concatenate([pool.logits[pool.phrases] + np.log(pool.rivalry) for pool in pools])

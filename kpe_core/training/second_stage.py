@@ -17,7 +17,7 @@ from kpe_core.training.rescoring import POOL, PhrasePool, fit_weights
 
 WHOLE_DOCUMENT_CUES = (SHARE, "pooled score", "first position", "count in opening", "spread", "one word")
 SPECIFIC_TERMS_CUES = (
-    *(SHARE, LEAD, "count", "one word", "three words", "one-word name"),
+    *(SHARE, LEAD, "count", "count in a long text", "one word", "three words", "one-word name"),
     *("whole noun phrase", "cut start", "cut end", "free edges", "function word"),
 )
 _PULL = 0.003

@@ -73,6 +73,11 @@ class PhraseCues:
         return np.array(list(map(words.language.is_function_word, words.forms)), dtype=bool)
 
 
+def _count_in_long_text(cues: PhraseCues) -> Floats:
+    """An abstract names a term once, and a story repeats it. So this cue fades in from 200 to 500 words."""
+    return cues["count"] * float(np.interp(np.log(len(cues.candidates.words)), np.log([200, 500]), [0, 1]))
+
+
 def _first_position(cues: PhraseCues) -> Floats:
     first = np.full(len(cues.counts), len(cues.candidates.words))
     np.minimum.at(first, cues.candidates.phrases, cues.candidates.starts)
@@ -120,6 +125,7 @@ class PhraseCue(NamedTuple):
 
 CUES = {
     "count": PhraseCue(lambda cues: np.log(cues.counts), "it is frequent in the text", "it is rare in the text"),
+    "count in a long text": PhraseCue(_count_in_long_text, "it is frequent in the text", "it is rare in the text"),
     "pooled score": PhraseCue(
         lambda cues: np.log(cues.total(cues.odds)), "it scores well in many places", "it scores well in few places"
     ),

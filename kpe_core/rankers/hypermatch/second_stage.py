@@ -190,7 +190,11 @@ class Rescorer(Generic[Ranked]):
         changes = self.changes(style) if len(first.candidates) else {}
         terms = {name: change[first.candidates.phrases] / self.logit_scale for name, change in changes.items()}
         scores = sum(terms.values(), first.scores)
-        ranking = replace(first, scores=scores, terms={**first.terms, **terms}, style=style, restyle=self)
+        listing = first.listing
+        if listing == "no repeats" and changes.keys() & {SPECIFIC_TERMS, CORRECTIONS}:
+            listing = "no variants"  # Indexers list a term beside a narrower one, and a user may reject either.
+        ranking = replace(first, scores=scores, terms={**first.terms, **terms}, listing=listing)
+        ranking = replace(ranking, style=style, restyle=self)
         return calibrated(ranking, self._calibration(style), self.logit_scale)
 
     def _calibration(self, style: Style) -> Calibration | None:
