@@ -1,6 +1,7 @@
 """A long document's parts, by the headings that its file marks, or else by the clear ones in its plain text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,7 +13,16 @@ _FEWEST_CHARACTERS = 200  # Of the text under a numbered heading.
 _LONGEST_HEADING = 90
 _LINE = re.compile(r"^[ \t\f]*(\S[^\r\n]*)", re.MULTILINE)
 _HASHES = re.compile(r"(#{1,6})[ \t]+\S")
-_NUMBER = re.compile(r"(?:(?i:chapter|section|part) )?(\d{1,2}(?:\.\d{1,2}){0,3}|[IVX]{1,4}(?=[.:]))[.:]?[ \t]+(?=\w)")
+_NUMBER = re.compile(
+    r"(?:(?i:chapter|section|part) |(?!\w+:))(\d{1,2}(?:\.\d{1,2}){0,3}|[IVX]{1,4}(?=[.:]))[.:]?[ \t]+(?=\w)"
+)
+_SUBSECTION = re.compile(r"(?i:chapter |section |part )?\d+\.\d")
+_ROMAN = {
+    numeral: value
+    for value, numeral in enumerate(
+        ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII", "XIII"], 1
+    )
+}
 _BACK_MATTER = re.compile(
     r"references?|bibliography|(?:works|literature) cited|acknowledge?ments?|(?:table of )?contents|funding"
     r"|author contributions|(?:conflicts? of|competing) interests?",
@@ -77,61 +87,60 @@ def _without_number(title: str) -> str:
 
 
 def plain_headings(text: str) -> list[Heading]:
-    """Short lines that open with Markdown's hashes, continue a numbering, or are a standard name such as "Methods".
+    """Short lines that open with Markdown's hashes; or that continue a numbering, or are a name such as "Methods".
 
-    Failing those, short lines without a final stop that stand between blank lines, before a paragraph.
+    Failing those, short lines without a final stop that follow a blank line and open a paragraph.
     """
     lines = [line for line in _LINE.finditer(text) if len(line[1]) <= _LONGEST_HEADING]
-    marked = [Heading(len(hashes[1]), *line.span(1)) for line in lines if (hashes := _HASHES.match(line[1]))]
-    if len(marked) > 1:
+    hashed = [(len(hashes[1]), line) for line in lines if (hashes := _HASHES.match(line[1]))]
+    marked = [Heading(level, *line.span(1)) for level, line in hashed if _reads_as_title(line[1].strip("# \t"))]
+    if len(marked) > max(1, len(hashed) / 2):  # In a formula or in code, few lines with a hash read as titles.
         return marked
-    named = [Heading(1, *line.span(1)) for line in lines if _is_standard(line[1])]
-    numbered = list(_numbered(text, lines))
-    if len(numbered) > 1:
-        return sorted({*named, *numbered}, key=lambda heading: heading.start)
-    set_off = [Heading(1, *line.span(1)) for line in lines if _is_set_off(text, line)]
-    if len(named) > 2 and len(set_off) > 3 * len(named):  # In a paper, most such lines are captions and table cells.
-        return named
-    return sorted({*named, *set_off}, key=lambda heading: heading.start)
+    repeats = Counter(_without_number(line[1]) for line in lines)
+    lines = [line for line in lines if repeats[_without_number(line[1])] == 1]  # A page's header recurs.
+    headings = {Heading(1, *line.span(1)) for line in lines if _is_standard(line[1])}
+    if len(numbered := list(_numbered(text, lines))) > 1:
+        headings.update(numbered)
+    elif "\f" not in text:  # In a printed page's text, such lines are mostly captions and table cells.
+        headings.update(Heading(1, *line.span(1)) for line in lines if _is_set_off(text, line))
+    return sorted(headings, key=lambda heading: heading.start)
 
 
 def _is_standard(line: str) -> bool:
     name = _without_number(line.strip())
-    return (
-        name[:1].isupper()
-        and not line.rstrip().endswith(".")
-        and bool(_STANDARD.fullmatch(name) or _BACK_MATTER.fullmatch(name))
-    )
+    if _SUBSECTION.match(line) or line.rstrip().endswith(".") or not name[:1].isupper():
+        return False
+    return bool(_STANDARD.fullmatch(name) or _BACK_MATTER.fullmatch(name))
 
 
-def _reads_as_title(name: str) -> bool:
-    letters = sum(map(str.isalpha, name))
-    return (
-        letters > max(2, 0.7 * len(name)) and not name[0].islower() and name[-1] not in ".,;。" and name.count(" ") < 12
-    )
+def _reads_as_title(line: str) -> bool:
+    name = line[number.end() :] if (number := _NUMBER.match(line)) else line
+    if sum(map(str.isalpha, name)) <= max(1, 0.7 * len(name)):
+        return False
+    return not name[0].islower() and name[-1] not in ".,;。" and name.count(" ") < 12
 
 
 def _numbered(text: str, lines: list[re.Match[str]]) -> Iterator[Heading]:
-    """Titles whose numbers count up from 1, each with text of its own. The items of a list have none."""
-    numerals = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII", "XIII", "XIV", "XV")
+    """Titles whose numbers count up, each with text of its own. The items of a list have none."""
     titles = []
     for line in lines:
         number = _NUMBER.match(line[1])
-        if number and _reads_as_title(line[1][number.end() :].rstrip()):
-            titles.append((number[1], line))
+        if number and not _SUBSECTION.match(line[1]) and _reads_as_title(line[1].rstrip()):
+            titles.append((int(number[1]) if number[1].isdigit() else _ROMAN.get(number[1], 0), line))
+    ends = [line.start() for _, line in titles[1:]] + [len(text)]
     last = 0
-    for index, (label, line) in enumerate(titles):
-        value = numerals.index(label) + 1 if label in numerals else int(label) if label.isdigit() else 0
-        following = (other.start() for later, other in titles[index + 1 : index + 9] if "." not in later)
-        if last < value <= last + 2 and next(following, len(text)) - line.end() >= _FEWEST_CHARACTERS:
+    for (value, line), end in zip(titles, ends, strict=False):
+        if last < value <= last + 2 and end - line.end() >= _FEWEST_CHARACTERS:
             last = value
             yield Heading(1, *line.span(1))
 
 
 def _is_set_off(text: str, line: re.Match[str]) -> bool:
-    before, after = text[max(0, line.start() - 4) : line.start()], text[line.end() : line.end() + _FEWEST_CHARACTERS]
-    after_blank_line = not line.start() or before.replace("\r", "").endswith("\n\n")
-    paragraph = after.replace("\r", "").lstrip().partition("\n\n")[0]
-    underlined = paragraph.startswith(("===", "---"))
-    is_prose = len(paragraph) > _FEWEST_CHARACTERS // 2 and not paragraph[0].islower()
-    return after_blank_line and _reads_as_title(line[1].rstrip()) and (underlined or (is_prose and len(line[1]) < 60))
+    before = text[max(0, line.start() - 4) : line.start()].replace("\r", "")
+    if (line.start() and not before.endswith("\n\n")) or not _reads_as_title(line[1].rstrip()):
+        return False
+    after = text[line.end() : line.end() + _FEWEST_CHARACTERS].replace("\r", "")
+    paragraph = after.lstrip().partition("\n\n")[0]
+    if paragraph.startswith(("===", "---")):
+        return True
+    return len(line[1]) < 50 and len(paragraph) > _FEWEST_CHARACTERS // 2 and not paragraph[0].islower()

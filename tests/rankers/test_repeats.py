@@ -37,6 +37,10 @@ def listed(ranked, **options):
             ["NN model", "neural network model"],
         ),
         ("It is type 2 diabetes mellitus, or type 2 diabetes.", ["type 2 diabetes mellitus", "type 2 diabetes"]),
+        (
+            "We sell Data to banks, keep Data safe, hold data and use data. The Big Data fad made big data dear.",
+            ["Big Data", "big data"],
+        ),
         ("We saw irrigation, and farmers irrigating.", ["irrigation", "irrigating"]),
     ],
 )
@@ -53,7 +57,14 @@ def test_related_things_are_both_listed(pair):
 @pytest.mark.parametrize(
     ("text", "best", "shown"),
     [
-        ("FLOOD INSURANCE\n\nFlood insurance costs more.", "FLOOD INSURANCE", "Flood insurance"),
+        ("FLOOD INSURANCE\n\nFlood insurance costs more.", "FLOOD INSURANCE", "flood insurance"),
+        ("Hyperbolic embeddings capture hierarchies well.", "Hyperbolic embeddings", "hyperbolic embeddings"),
+        ("Deep Learning\n\nWe study deep nets and their learning.", "Deep Learning", "deep learning"),
+        ("Bayesian networks capture causes well.", "Bayesian networks", "Bayesian networks"),
+        ("Dutch ovens hold their heat well.", "Dutch ovens", "Dutch ovens"),
+        ("New York has opened a new bridge.", "New York", "New York"),
+        ("Turkey signed the treaty today.", "Turkey", "Turkey"),
+        ("Markov chains forget their past.", "Markov chains", "Markov chains"),
         ("COASTAL TOWNS OF NATO\n\nSmall towns joined NATO today.", "COASTAL TOWNS OF NATO", "coastal towns of NATO"),
         ("We chose Docker, run Docker and said that docker broke.", "docker", "Docker"),
         ("Tumour growth\n\nThe tumor grew, and a tumour or tumor shrank.", "Tumour", "tumor"),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from kpe_core import KpeError
+from kpe_core.rankers import selection
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.rankers.selection import Selection, choose, keyphrases
 from kpe_core.text.candidates import ngrams
@@ -25,7 +26,7 @@ def texts(**options):
 
 
 def test_fragments_of_a_better_phrase_go_but_a_part_that_also_stands_alone_stays():
-    assert texts(top=4) == ["deep neural network", "network", "Sensor networks", "data"]
+    assert texts(top=4) == ["deep neural network", "network", "sensor networks", "data"]
 
 
 def test_variants_merge_and_keep_all_their_spans():
@@ -33,7 +34,7 @@ def test_variants_merge_and_keep_all_their_spans():
 
 
 def test_length_is_applied_before_fragments_are_dropped():
-    assert texts(top=2, min_words=2, max_words=2) == ["neural network", "Sensor networks"]
+    assert texts(top=2, min_words=2, max_words=2) == ["neural network", "sensor networks"]
 
 
 def test_an_excluded_phrase_goes_in_any_form_and_with_all_that_contain_it():
@@ -44,7 +45,17 @@ def test_diversity_keeps_the_best_and_then_avoids_its_words():
     assert texts(top=3, diversity=0.7) == ["deep neural network", "data", "power"]
 
 
-@pytest.mark.parametrize("options", [{"top": 0}, {"min_words": 3, "max_words": 2}, {"diversity": float("nan")}])
+@pytest.mark.parametrize(
+    "options", [{"top": 0}, {"min_words": 3, "max_words": 2}, {"diversity": float("nan")}, {"style": "tags"}]
+)
 def test_impossible_options_are_refused(options):
     with pytest.raises(KpeError):
         Selection(**options)
+
+
+def test_diversity_lists_every_phrase_of_a_huge_list_and_compares_only_its_top(monkeypatch):
+    monkeypatch.setattr(selection, "_MOST_DIVERSIFIED", 4)
+    plain, diverse = texts(top=10**9), texts(top=10**9, diversity=0.7)
+    assert diverse[:4] != plain[:4]
+    assert sorted(diverse[:4]) == sorted(plain[:4])
+    assert diverse[4:] == plain[4:] != []
