@@ -13,8 +13,8 @@ from kpe_core.errors import KpeError
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.words import Words
 
-# Each rule adds to the one before it. A list has every phrase; or none that only occurs inside better ones; or none that
-# is a better one in other letters or abbreviated; or none that repeats a better one with a word more or less.
+# Each rule adds to the one before it. A list has every phrase; or none that only occurs inside better ones; or none
+# that is a better one in other letters or abbreviated; or none that repeats a better one with a word more or less.
 Listing = Literal["all", "no parts", "no variants", "no repeats"]
 # What an author would choose; or whole, specific terms, as an indexer or a reader lists them.
 Style = Literal["keywords", "terms"]

@@ -117,7 +117,7 @@ def _reads_as_title(line: str) -> bool:
     name = line[number.end() :] if (number := _NUMBER.match(line)) else line
     if sum(map(str.isalpha, name)) <= max(1, 0.7 * len(name)):
         return False
-    return not name[0].islower() and name[-1] not in ".,;。" and name.count(" ") < 12
+    return not name[0].islower() and name[-1] not in ".,;。" and name.count(" ") < 10
 
 
 def _numbered(text: str, lines: list[re.Match[str]]) -> Iterator[Heading]:

@@ -76,10 +76,10 @@ class _Judged:
     """A corrected document, with its phrases by their numbers. `labels` counts the absent right ones too."""
 
     def __init__(self, document: CorrectedDocument, checkpoint: Checkpoint) -> None:
-        ranking = document.ranking
-        first = ranking.restyle.first if isinstance(ranking.restyle, Rescorer) else ranking
         stage = (checkpoint.second_stage or SecondStage()).inherited()
-        self.rescorer = Rescorer(first, stage, checkpoint.architecture.logit_scale, checkpoint.calibration)
+        scale = checkpoint.architecture.logit_scale
+        self.rescorer = Rescorer.of(document.ranking, stage, scale, checkpoint.calibration)
+        first = self.rescorer.first
         self.kept, self.added, self.rejected = (
             first.candidates.phrases[among(first, tuple(phrases))[0]]
             for phrases in (document.kept, document.added, document.rejected)

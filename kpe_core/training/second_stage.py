@@ -1,21 +1,23 @@
 """Fit a checkpoint's second stage on labelled documents that its first stage has ranked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize_scalar
+from scipy.special import logit
 
 from kpe_core.arrays import Indices
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import Gold
-from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
+from kpe_core.rankers.hypermatch.calibration import Calibration, evidence, story_likeness
 from kpe_core.rankers.hypermatch.second_stage import LEAD, SHARE, Rescorer, RescoringStep, SecondStage
 from kpe_core.rankers.ranking import Ranking, Style
 from kpe_core.rankers.selection import Selection, choose
 from kpe_core.training.rescoring import POOL, PhrasePool, fit_weights
 
-WHOLE_DOCUMENT_CUES = (SHARE, "pooled score", "first position", "count in opening", "spread", "one word")
+WHOLE_DOCUMENT_CUES = (SHARE, "pooled score", "first position")
 SPECIFIC_TERMS_CUES = (
     *(SHARE, LEAD, "count", "count in a long text", "one word", "three words", "one-word name"),
     *("whole noun phrase", "cut start", "cut end", "free edges", "function word"),
@@ -41,7 +43,7 @@ Corpora = Sequence[Sequence[LabelledRanking]]
 
 
 def fit_step(corpora: Corpora, cue_names: Sequence[str]) -> RescoringStep:
-    """A step that starts from the first stage's scores. Each corpus counts the same, whatever its size."""
+    """A step that starts from the first stage's scores. Each corpus counts the same, and twice if given twice."""
     pools = []
     for corpus in corpora:
         for example in corpus:
@@ -59,12 +61,54 @@ def fit_step(corpora: Corpora, cue_names: Sequence[str]) -> RescoringStep:
     return RescoringStep(fit_weights(pools, cue_names, _PULL))
 
 
-def calibrated_step(step: RescoringStep, stage: SecondStage, style: Style, corpora: Corpora) -> RescoringStep:
-    """`step`, with the calibration that fits the lists which `stage` gives in `style`."""
+def with_whole_documents(stage: SecondStage, training: Corpora, papers: Corpora) -> SecondStage:
+    """`stage`, with a step for whole documents, which is calibrated on `papers`."""
+    step = fit_step(training, WHOLE_DOCUMENT_CUES)
+    calibration = _calibration(replace(stage, whole_document=step), "keywords", papers)
+    return replace(stage, whole_document=replace(step, paper_calibration=calibration))
+
+
+def with_specific_terms(stage: SecondStage, training: Corpora, texts: Corpora, papers: Corpora) -> SecondStage:
+    """`stage`, with a step for the style ``terms``, which is calibrated on `texts` and on `papers`."""
+    step = fit_step(training, SPECIFIC_TERMS_CUES)
+    stage = replace(stage, specific_terms=step)
+    short, paper = _calibration(stage, "terms", texts), _calibration(stage, "terms", papers)
+    return replace(stage, specific_terms=replace(step, calibration=short, paper_calibration=paper))
+
+
+def with_story_shift(stage: SecondStage, stories: Sequence[LabelledRanking]) -> SecondStage:
+    """`stage`, with the shift that makes the keywords' confidence fit news stories.
+
+    The stories' labels were made by a model, as were those that HyperMatch learned news from. It agrees with them
+    more than with a reader's, so only half of the fitted shift is kept.
+    """
+    rows = [
+        (logit(confidence), story_likeness(ranking.candidates.words), right)
+        for example, ranking, listed in _lists(replace(stage, story_shift=0), "keywords", [stories])
+        if ranking.confidence
+        for confidence, right in zip(ranking.confidence(listed), example.right(listed), strict=True)
+    ]
+    if not rows:
+        return stage
+    logits, likeness, right = np.array(rows).T
+
+    def log_loss(shift: float) -> float:
+        shifted = logits + shift * likeness
+        return float((np.logaddexp(0, shifted) - right * shifted).sum())
+
+    return replace(stage, story_shift=round(float(minimize_scalar(log_loss, bounds=(-3, 3)).x) / 2, 3))
+
+
+def _lists(stage: SecondStage, style: Style, corpora: Corpora) -> Iterator[tuple[LabelledRanking, Ranking, Indices]]:
+    for corpus in corpora:
+        for example in corpus:
+            ranking = example.rescorer.with_stage(stage)(style)
+            yield example, ranking, choose(ranking, Selection(top=_CALIBRATED, style=style))
+
+
+def _calibration(stage: SecondStage, style: Style, corpora: Corpora) -> Calibration:
     rows, right = [], []
-    for example in (example for corpus in corpora for example in corpus):
-        ranking = example.rescorer.with_stage(stage)(style)
-        listed = choose(ranking, Selection(top=_CALIBRATED, style=style))
+    for example, ranking, listed in _lists(stage, style, corpora):
         rows.append(evidence(ranking, listed, example.rescorer.logit_scale))
         right.append(example.right(listed))
-    return replace(step, calibration=Calibration.fit(np.concatenate(rows), np.concatenate(right)))
+    return Calibration.fit(np.concatenate(rows), np.concatenate(right))

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kpe_core.arrays import Floats, Indices
 from kpe_core.rankers.ranking import Ranked, Ranking
+from kpe_core.text.words import Words
 
 _RIVALS = 100
 _LENGTHS = (20, 1_200)  # Words. No labelled documents say what happens beyond these.
@@ -31,6 +32,12 @@ def evidence(ranking: Ranking, occurrences: Indices, logit_scale: float) -> Floa
     return np.stack([np.ones_like(share), share, np.full_like(share, length)], axis=1)
 
 
+def story_likeness(words: Words) -> float:
+    """From 0 to 1: how much reported speech a text has. It is 1 from one such verb in 200 words, and two in all."""
+    verbs = sum(map(words.forms.count, ("said", "says", "told")))
+    return min(1.0, verbs / max(2, len(words) / 200))
+
+
 @dataclass(frozen=True)
 class Calibration:
     """Platt scaling: the weights of a logistic regression on `evidence`. A better score never has less confidence."""
@@ -43,10 +50,10 @@ class Calibration:
         """The chance, from 0 to 1, for each row of `evidence`."""
         return np.exp(-np.logaddexp(0, -rows @ (self.intercept, self.share, self.length)))
 
-    def mixed_with(self, other: "Calibration | None", share: float) -> "Calibration":
-        """`share` of these weights, and the rest of `other`'s."""
-        pairs = zip(vars(self).values(), vars(other or self).values(), strict=True)
-        return Calibration(*(share * mine + (1 - share) * theirs for mine, theirs in pairs))
+    def mixed_with(self, other: "Calibration", share: float) -> "Calibration":
+        """`share` of `other`'s weights, and the rest of these."""
+        pairs = zip(astuple(self), astuple(other), strict=True)
+        return Calibration(*((1 - share) * mine + share * theirs for mine, theirs in pairs))
 
     @classmethod
     def fit(cls, rows: Floats, chosen: NDArray[np.bool_]) -> "Calibration":

@@ -1,5 +1,7 @@
 """Phrases that a list should give in another form: a part as its whole term, an abbreviation as its long form."""
 
+import re
+
 import numpy as np
 
 from kpe_core.arrays import Floats
@@ -10,9 +12,9 @@ from kpe_core.text.english.abbreviations import definitions
 
 _CONSIDERED = 300  # Of the model's best phrases.
 _NEARLY_ALWAYS = 0.75
-_LEAST_ODDS = 4.0  # A whole term has at least e⁻⁴ of its part's odds.
-_DEMOTION = 2.0
-_LONGEST_PART = 1
+_WIDEST_GAP = 2.5  # Logits by which the model may prefer a word to a whole term that occurs twice.
+_DEMOTION = 2.0  # Logits.
+_PRODUCT = re.compile(r"[A-Z][a-z]+ [A-Z][A-Z-]*\d{2}[\w-]*")  # A make and a model number.
 _EMPTY_HEADS = frozenset(
     {"use", "usage", "application", "role", "case", "kind", "type", "number", "variety", "concept", "notion"}
     | {"importance", "presence", "effect", "impact", "influence", "problem", "study"}
@@ -43,16 +45,21 @@ def _phrases_within(candidates: Candidates, occurrence: int) -> dict[tuple[int, 
 
 
 def _parts_of_terms(candidates: Candidates, cues: PhraseCues, best: list[int]) -> list[tuple[int, int]]:
-    """A phrase that nearly always stands in one longer term. Of several such terms, the model's favourite wins."""
+    """A word that nearly always stands in one longer term. Of several such terms, the model's favourite wins.
+
+    A part of several words is left alone: authors choose "neural network" where the text adds "model" to it.
+    """
     wholes: dict[int, int] = {}
     for occurrence in best:
         whole = int(candidates.phrases[occurrence])
-        if cues.counts[whole] < 2:
+        is_product = bool(_PRODUCT.fullmatch(candidates.text(occurrence)))
+        if (cues.counts[whole] < 2 and not is_product) or cues["function word"][whole]:
             continue
+        widest_gap = 2 * _WIDEST_GAP if is_product or cues.counts[whole] > 2 else _WIDEST_GAP
         for (start, end), part in _phrases_within(candidates, occurrence).items():
             inseparable = cues.counts[whole] >= _NEARLY_ALWAYS * cues.counts[part]
-            plausible = cues.best_logits[whole] > cues.best_logits[part] - _LEAST_ODDS
-            if inseparable and plausible and end - start <= _LONGEST_PART:
+            plausible = cues.best_logits[whole] > cues.best_logits[part] - widest_gap
+            if inseparable and plausible and end - start == 1:
                 wholes.setdefault(part, whole)
     return list(wholes.items())
 

@@ -14,7 +14,6 @@ from kpe_core.arrays import Floats, Indices
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.candidates import noun_phrase_ranges
 
-_OPENING = 400  # Words: about a title and an abstract.
 _PARTS = 10
 
 
@@ -23,11 +22,11 @@ class PhraseCues:
 
     def __init__(self, ranking: Ranking, logit_scale: float) -> None:
         self.candidates = ranking.candidates
-        self._logits = ranking.scores * logit_scale
+        self.logits = ranking.scores * logit_scale
         self._columns: dict[str, Floats] = {}
         self.counts = np.bincount(self.candidates.phrases)
         self.best_logits = np.empty(len(self.counts))
-        self.best_logits[self.candidates.phrases[ranking.best]] = self._logits[ranking.best]
+        self.best_logits[self.candidates.phrases[ranking.best]] = self.logits[ranking.best]
 
     def __getitem__(self, name: str) -> Floats:
         """[phrases]: the cue called `name`."""
@@ -42,11 +41,6 @@ class PhraseCues:
     def mean(self, values: NDArray[Any]) -> Floats:
         """[phrases]: the mean of `values` over each phrase's occurrences."""
         return self.total(values) / self.counts
-
-    @cached_property
-    def odds(self) -> Floats:
-        """[occurrences]: the model's odds for each, as a share of those for its phrase's best occurrence."""
-        return np.exp(self._logits - self.best_logits[self.candidates.phrases])
 
     @cached_property
     def sizes(self) -> Floats:
@@ -76,6 +70,12 @@ class PhraseCues:
 def _count_in_long_text(cues: PhraseCues) -> Floats:
     """An abstract names a term once, and a story repeats it. So this cue fades in from 200 to 500 words."""
     return cues["count"] * float(np.interp(np.log(len(cues.candidates.words)), np.log([200, 500]), [0, 1]))
+
+
+def _pooled_score(cues: PhraseCues) -> Floats:
+    """The log of the odds of all occurrences over those of the best one. An occurrence at word 200 counts half."""
+    odds = np.exp(cues.logits - cues.best_logits[cues.candidates.phrases])
+    return np.log(cues.total(odds / (1 + cues.candidates.starts / 200)))
 
 
 def _first_position(cues: PhraseCues) -> Floats:
@@ -126,15 +126,8 @@ class PhraseCue(NamedTuple):
 CUES = {
     "count": PhraseCue(lambda cues: np.log(cues.counts), "it is frequent in the text", "it is rare in the text"),
     "count in a long text": PhraseCue(_count_in_long_text, "it is frequent in the text", "it is rare in the text"),
-    "pooled score": PhraseCue(
-        lambda cues: np.log(cues.total(cues.odds)), "it scores well in many places", "it scores well in few places"
-    ),
+    "pooled score": PhraseCue(_pooled_score, "it scores well in several early places", "few early mentions score well"),
     "first position": PhraseCue(_first_position, "it first occurs late", "it first occurs early"),
-    "count in opening": PhraseCue(
-        lambda cues: np.log1p(cues.total(cues.candidates.starts < _OPENING)),
-        "the opening uses it",
-        "the opening hardly uses it",
-    ),
     "spread": PhraseCue(_spread, "it occurs throughout the text", "it occurs in few parts of the text"),
     "one word": PhraseCue(lambda cues: cues.sizes == 1, "it is a single word", "it has several words"),
     "three words": PhraseCue(lambda cues: cues.sizes >= 3, "it has three words or more", "it is short"),

@@ -9,7 +9,7 @@ One cue is the phrase's log share of the softmax before the step, so a step also
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic
 
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from kpe_core.arrays import Floats
 from kpe_core.errors import KpeError
-from kpe_core.rankers.hypermatch.calibration import Calibration, calibrated
+from kpe_core.rankers.hypermatch.calibration import Calibration, calibrated, story_likeness
 from kpe_core.rankers.hypermatch.full_forms import full_form_changes, full_forms
 from kpe_core.rankers.hypermatch.phrase_cues import CUES, PhraseCues
 from kpe_core.rankers.hypermatch.prior import Hashes, hashes_of
@@ -26,7 +26,7 @@ from kpe_core.rankers.ranking import NO_TERMS_STYLE, STYLES, Ranked, Ranking, St
 
 WHOLE_DOCUMENT, SPECIFIC_TERMS, CORRECTIONS, FULL_FORM = "whole document", "specific terms", "corrections", "full form"
 TERM_MEANINGS = {
-    WHOLE_DOCUMENT: "What the second stage adds in a long text, for how often, how early and how widely it occurs.",
+    WHOLE_DOCUMENT: "What the second stage adds in a long text, for how early it occurs and how often it scores well.",
     SPECIFIC_TERMS: "What the second stage adds for being a whole, specific term rather than a broad word or a part.",
     CORRECTIONS: "What the second stage adds because of the phrases that were kept, added and rejected.",
     FULL_FORM: "A whole term takes the place of its parts, and a long form takes the place of its abbreviation.",
@@ -39,10 +39,11 @@ _ABSTRACT, _PAPER = 700, 2_000  # Words and marks. Between them, the step for wh
 
 @dataclass(frozen=True)
 class RescoringStep:
-    """The weight of each cue, and the calibration of the scores that result."""
+    """The weight of each cue, and the calibration of the scores that result, in a short text and in a paper."""
 
     weights: Mapping[str, float]
     calibration: Calibration | None = None
+    paper_calibration: Calibration | None = None
 
     def change(self, cues: PhraseCues, logits: Floats) -> Floats:
         """[phrases]: what it adds to `logits`."""
@@ -54,10 +55,12 @@ class SecondStage:
     """The steps that a checkpoint has. `corrections` has one for each style that was refitted.
 
     `remembered` maps the hashes of corrected phrases to what is added to their logits. It holds no text.
+    `story_shift` is added to the logit of the keywords' confidence in a news story, which has more right phrases.
     """
 
     whole_document: RescoringStep | None = None
     specific_terms: RescoringStep | None = None
+    story_shift: float = 0.0
     corrections: Mapping[Style, RescoringStep] = field(default_factory=dict)
     remembered: Mapping[int, float] = field(default_factory=dict)
 
@@ -75,14 +78,15 @@ class SecondStage:
         steps = {WHOLE_DOCUMENT: self.whole_document, SPECIFIC_TERMS: self.specific_terms}
         steps |= {f"{CORRECTIONS} of {style}": step for style, step in self.corrections.items()}
         arrays: dict[str, NDArray[Any]] = {
+            "calibration/story": np.array([self.story_shift]),
             "remembered/hashes": np.array(list(self.remembered), np.uint32),
             "remembered/logits": np.array(list(self.remembered.values()), float),
         }
         for name, step in steps.items():
             if step:
                 arrays |= {f"{name}/{cue_name}": np.array([weight]) for cue_name, weight in step.weights.items()}
-            if step and step.calibration:
-                arrays[f"calibration/{name}"] = np.array(list(vars(step.calibration).values()))
+                calibrations = {"calibration": step.calibration, "paper calibration": step.paper_calibration}
+                arrays |= {f"{kind}/{name}": np.array(astuple(fit)) for kind, fit in calibrations.items() if fit}
         return arrays
 
     @classmethod
@@ -96,14 +100,15 @@ class SecondStage:
             }
             if weights.keys() - {SHARE, LEAD, *CUES}:
                 raise KpeError("The model's second stage reads other cues than this program's. Upgrade to open it.")
-            stored = arrays.get(f"calibration/{name}")
-            calibration = None if stored is None else Calibration(*stored.tolist())
-            return RescoringStep(weights, calibration) if weights else None
+            stored = arrays.get(f"calibration/{name}"), arrays.get(f"paper calibration/{name}")
+            short, paper = (None if array is None else Calibration(*array.tolist()) for array in stored)
+            return RescoringStep(weights, short, paper) if weights else None
 
         hashes, logits = arrays["remembered/hashes"].tolist(), arrays["remembered/logits"].tolist()
         return cls(
             whole_document=step(WHOLE_DOCUMENT),
             specific_terms=step(SPECIFIC_TERMS),
+            story_shift=float(arrays["calibration/story"][0]),
             corrections={style: refitted for style in STYLES if (refitted := step(f"{CORRECTIONS} of {style}"))},
             remembered=dict(zip(hashes, logits, strict=True)),
         )
@@ -145,6 +150,14 @@ class Rescorer(Generic[Ranked]):
     @cached_property
     def _full_forms(self) -> list[tuple[int, int]]:
         return full_forms(self.first, self.cues)
+
+    @classmethod
+    def of(
+        cls, ranking: Ranked, stage: SecondStage, logit_scale: float, calibration: Calibration | None
+    ) -> "Rescorer[Ranked]":
+        """The first stage of `ranking`, which may have been rescored already, under `stage`."""
+        first = ranking.restyle.first if isinstance(ranking.restyle, Rescorer) else ranking
+        return cls(first, stage, logit_scale, calibration)
 
     def with_stage(self, stage: SecondStage) -> "Rescorer[Ranked]":
         """The same document under another second stage."""
@@ -191,16 +204,24 @@ class Rescorer(Generic[Ranked]):
         terms = {name: change[first.candidates.phrases] / self.logit_scale for name, change in changes.items()}
         scores = sum(terms.values(), first.scores)
         listing = first.listing
-        if listing == "no repeats" and changes.keys() & {SPECIFIC_TERMS, CORRECTIONS}:
-            listing = "no variants"  # Indexers list a term beside a narrower one, and a user may reject either.
+        is_paper = WHOLE_DOCUMENT in changes and len(first.candidates.words) >= _PAPER
+        if listing == "no repeats" and (is_paper or changes.keys() & {SPECIFIC_TERMS, CORRECTIONS}):
+            listing = "no variants"  # Indexers, and the authors of whole papers, list a term beside a narrower one.
         ranking = replace(first, scores=scores, terms={**first.terms, **terms}, listing=listing)
         ranking = replace(ranking, style=style, restyle=self)
         return calibrated(ranking, self._calibration(style), self.logit_scale)
 
     def _calibration(self, style: Style) -> Calibration | None:
         calibration = self.calibration
-        for _, step, strength in self.steps(style):
-            calibration = step.calibration and step.calibration.mixed_with(calibration, strength)
+        steps = self.steps(style)
+        paper_share = whole_document_strength(len(self.first.candidates.words))
+        for _, step, _ in steps:
+            calibration = step.calibration or calibration
+            if calibration and step.paper_calibration:
+                calibration = calibration.mixed_with(step.paper_calibration, paper_share)
+        if calibration and all(name == WHOLE_DOCUMENT for name, _, _ in steps):
+            shift = self.stage.story_shift * story_likeness(self.first.candidates.words)
+            calibration = replace(calibration, intercept=calibration.intercept + shift)
         return calibration
 
 
