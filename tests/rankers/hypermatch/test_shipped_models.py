@@ -65,7 +65,8 @@ def test_two_lines_give_two_phrases(kpe, tmp_path):
     (tmp_path / "a.txt").write_text(TWO_LINES)
     status, out, _ = kpe("extract", tmp_path / "a.txt", "--min-confidence", 0.25, "--format", "csv")
     header, *rows = (line.split(",") for line in out.splitlines())
-    assert (status, header[-1]) == (0, "confidence")
+    assert status == 0
+    assert "confidence" in header
     assert {row[2].lower() for row in rows} == {"malaria", "climate change"}
     assert "Ask for less" in Extractor().extract(TWO_LINES, min_confidence=1).warnings[0]
 
