@@ -54,7 +54,7 @@ def download(name: str, revision: str | None, progress: Progress) -> Path:
         job = pool.submit(fetch_files)
         while not wait([job], timeout=0.25).done:
             sizes = [(int(counter.n) >> 20, int(counter.total or 0) >> 20) for counter in counters]
-            progress(*max(sizes, default=(0, 0)), f"Downloading {name}, needed only once (MB)")
+            progress(*max(sizes, default=(0, 0)), f"Downloading {Path(name).name} (MB)")
         return Path(job.result())
     finally:
         unwanted.set()  # If `progress` has stopped the work, the download ends at its next block.

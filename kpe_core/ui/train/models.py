@@ -48,7 +48,8 @@ def _show_no_gain(name: str) -> None:
     st.info(
         escape(
             f"{name} was not saved: after training, it scored just as its start does on the held-out documents. Label "
-            "more documents, or let the encoder learn too (in Settings)."
+            "more documents, or let the encoder learn too (in Settings). To learn from a few corrected documents, "
+            "press “Use my corrections” on the Extract page."
         ),
         icon=":material/info:",
     )
