@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from kpe_core.documents.checks import Checks
 from kpe_core.documents.corpora.named import corpus_names, find_named, load_named
 from kpe_core.documents.document import Document
-from kpe_core.documents.readers.files import KINDS, SAVE_AS, File, is_wanted, on_disk, read_files, read_folder
+from kpe_core.documents.readers.files import File, is_wanted, on_disk, read_files, read_folder
 from kpe_core.documents.readers.frames import frame_rows
 from kpe_core.documents.readers.frames import is_frame as is_frame
 from kpe_core.documents.readers.records import documents_of
@@ -28,7 +28,6 @@ from kpe_core.progress import Progress, silent
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-UPLOAD_TYPES = (*KINDS, "gz", *SAVE_AS)  # A kind that the box refused would get no advice.
 STANDARD_INPUT = "-"
 
 _DEFAULTS = ReadOptions()

@@ -43,7 +43,7 @@ KINDS = {
     "bibtex": "export", "nbib": "export", "medline": "export", "ciw": "export", "isi": "export", "enw": "export",
     "xml": "text", "nxml": "text", "tei": "text", "atom": "text", "net": "export", "parquet": "parquet",
 }  # fmt: skip
-SAVE_AS = {
+_SAVE_AS = {
     "doc": "DOCX", "rtf": "DOCX", "odt": "DOCX", "pages": "DOCX", "xls": "XLSX", "ods": "XLSX", "numbers": "XLSX",
     "ppt": "PDF", "pptx": "PDF", "epub": "PDF", "tar": "ZIP", "tgz": "ZIP", "enl": "RIS", "enlx": "RIS", "rdf": "RIS",
     "sav": "CSV", "dta": "CSV", "rds": "CSV", "feather": "CSV", "sqlite": "CSV", "yaml": "JSON", "yml": "JSON",
@@ -235,8 +235,8 @@ def _kind(file: File, stream: Peeked) -> str:
         return "pdf"
     if head.startswith(b"PAR1\x15"):
         return "parquet"
-    if file.extension in SAVE_AS:
-        remedy = f"Save it as {SAVE_AS[file.extension]}."
+    if file.extension in _SAVE_AS:
+        remedy = f"Save it as {_SAVE_AS[file.extension]}."
         if file.extension == "xls":
             remedy += " Excel and LibreOffice do so under Save As. From Web of Science, export a tab-delimited file."
         raise KpeError(f"Files of the kind .{file.extension} are not read. {remedy}")
