@@ -9,9 +9,7 @@ from kpe_core.documents.document import Document, Origin, TypedCell
 from kpe_core.documents.duplicates.column_union import ColumnUnion
 from kpe_core.documents.readers import columns
 from kpe_core.extraction.record import DocumentResult, ExtractionRecord, PhraseRecord
-from kpe_core.extraction.workbook import InputCell, workbook
-
-__all__ = ["certain_terms", "guessed_terms", "kept", "long_rows", "unused", "wide_rows", "workbook"]
+from kpe_core.extraction.workbook import InputCell
 
 _HEADER = ("id", "rank", "text", "score", "spans")
 _TERM_COLUMNS = {"term": "term", "term_match": "match", "term_confidence": "confidence", "term_id": "id"}

@@ -19,6 +19,8 @@ _DOUBTS_PER_RECORD = 2
 
 # A record's `work` is the number of the first record of its group.
 _SCHEMA = """
+PRAGMA cache_size = -8000; -- Kilobytes.
+PRAGMA journal_mode = OFF;
 CREATE TABLE records (
     number INTEGER PRIMARY KEY, work INTEGER, reason TEXT, status TEXT, has_text INTEGER, is_placeholder INTEGER,
     fingerprint TEXT
