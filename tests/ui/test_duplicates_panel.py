@@ -4,7 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from kpe_core.ui import session
-from kpe_core.workspace import library
+from kpe_core.workspace import deletion, library
 
 ABSTRACT = "Tidal marshes trap mud and store carbon. We measured sediment accretion along three estuaries."
 TITLE = "Cordgrass dieback in tidal marshes"
@@ -71,5 +71,5 @@ def test_decisions_are_deleted_with_their_collection(item):
     press(opened(), "Merge")
     workspace = session.workspace()
     assert [key for key in workspace.values.all() if key.startswith(item.id)]
-    library.delete(workspace, item)
+    deletion.carry_out(workspace, deletion.of_item(workspace, item))
     assert not [key for key in workspace.values.all() if key.startswith(item.id)]
