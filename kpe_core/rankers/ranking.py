@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from kpe_core.arrays import Floats, Indices
 from kpe_core.errors import KpeError
 from kpe_core.text.candidates import Candidates
+from kpe_core.text.language import ENGLISH
 from kpe_core.text.words import Words
 
 # Each rule adds to the one before it. A list has every phrase; or none that only occurs inside better ones; or none
@@ -51,6 +52,9 @@ class Ranking:
         """The same candidates, ranked in `style`. Nothing is encoded again."""
         if style == self.style:
             return self
+        language = self.candidates.words.language
+        if self.restyle is None and language is not ENGLISH:
+            raise KpeError(f'`style="terms"` is for English, and this text is in {language.name}. Leave the style out.')
         if self.restyle is None:
             raise KpeError(NO_TERMS_STYLE)
         if style not in self._other_styles:

@@ -67,6 +67,11 @@ class PhraseCues:
         return np.array(list(map(words.language.is_function_word, words.forms)), dtype=bool)
 
 
+def _count(cues: PhraseCues) -> Floats:
+    """Beyond ten mentions, more only favour the commonest words of a paper."""
+    return np.asarray(np.log(np.minimum(cues.counts, 10)))
+
+
 def _count_in_long_text(cues: PhraseCues) -> Floats:
     """An abstract names a term once, and a story repeats it. So this cue fades in from 200 to 500 words."""
     return cues["count"] * float(np.interp(np.log(len(cues.candidates.words)), np.log([200, 500]), [0, 1]))
@@ -124,13 +129,13 @@ class PhraseCue(NamedTuple):
 
 
 CUES = {
-    "count": PhraseCue(lambda cues: np.log(cues.counts), "it is frequent in the text", "it is rare in the text"),
+    "count": PhraseCue(_count, "it is frequent in the text", "it is rare in the text"),
     "count in a long text": PhraseCue(_count_in_long_text, "it is frequent in the text", "it is rare in the text"),
     "pooled score": PhraseCue(_pooled_score, "it scores well in several early places", "few early mentions score well"),
     "first position": PhraseCue(_first_position, "it first occurs late", "it first occurs early"),
     "spread": PhraseCue(_spread, "it occurs throughout the text", "it occurs in few parts of the text"),
     "one word": PhraseCue(lambda cues: cues.sizes == 1, "it is a single word", "it has several words"),
-    "three words": PhraseCue(lambda cues: cues.sizes >= 3, "it has three words or more", "it is short"),
+    "three words": PhraseCue(lambda cues: cues.sizes >= 3, "it has several words"),
     "one-word name": PhraseCue(_one_word_name, "it is a name"),
     "whole noun phrase": PhraseCue(_whole_noun_phrase, "it is a whole noun phrase", "it is seldom a whole noun phrase"),
     "cut start": PhraseCue(
