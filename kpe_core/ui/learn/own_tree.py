@@ -14,7 +14,7 @@ from kpe_core.ui.fields import field
 from kpe_core.ui.learn.lines import lines_box
 from kpe_core.ui.map.launch import choose_map
 from kpe_core.ui.map.viewer import map_with_options
-from kpe_core.ui.messages import showing_errors
+from kpe_core.ui.messages import show_notices, showing_errors
 from kpe_core.ui.ranking import fetch_encoder
 
 _Tree = tuple[list[str], list[int]]  # Names and parents.
@@ -69,7 +69,10 @@ def _collection() -> _Tree:
     """The Map page's own form and maps, so that a collection is read once for both."""
     from kpe_core.lessons.own_tree import tree_of
 
-    return tree_of(map_with_options(*choose_map(url=None)))
+    theme_map = map_with_options(*choose_map(url=None))
+    with st.container():
+        show_notices(notice for notice in theme_map.notices if notice.level == "warning")
+    return tree_of(theme_map)
 
 
 @st.cache_data(max_entries=32, show_spinner="Fitting the tree to the disk and to the plane")

@@ -38,13 +38,15 @@ def show_map(stored: StoredMap, bar: DeltaGenerator) -> None:
     with bar:
         offer_exports(theme_map, stored.corpus)
     with st.container(gap="xsmall"):
-        show_notices(theme_map.input_notices)
+        if warnings := sum(notice.level == "warning" for notice in theme_map.input_notices):
+            st.caption(f":material/warning: Warnings about the input, listed below the map: {warnings}.")
         _show_skipped_edits(theme_map, stored)
         duplicates_panel(stored.corpus, key="map")
     refusal = st.session_state.get("map.refusal")
     action = show_script(
         "map/full.js", _scene(theme_map), key="map", saved_as=theme_map.collection.title, refusal=refusal
     )
+    show_notices(theme_map.input_notices)
     if not action:
         return
     if action.get("action") == "open" and action.get("document") in range(len(theme_map.homes)):
