@@ -7,7 +7,6 @@ import streamlit as st
 from kpe_core.documents.duplicates.merging import merged_quietly
 from kpe_core.documents.duplicates.pair_table import pair_table
 from kpe_core.documents.duplicates.report import DuplicateReport, PrismaCounts, RecordPair
-from kpe_core.ui.fields import field
 from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.widgets import download
 from kpe_core.workspace.collections import CorpusChoice
@@ -29,7 +28,9 @@ def duplicates_panel(corpus: CorpusChoice, *, key: str) -> None:
     label = f"Duplicates: {counts.removed:,} of {counts.total:,} records"
     if report.doubtful:
         label += f" · {len(report.doubtful):,} to decide"
-    with field(st.expander, label, icon=":material/content_copy:", key=f"{key}.duplicates", default=False):
+    # A decision changes the label, which makes a new expander. That one must start open.
+    is_deciding = st.session_state.get(f"{key}.deciding") == corpus.key
+    with st.expander(label, is_deciding, icon=":material/content_copy:"):
         _show_counts(counts)
         _show_doubtful(corpus, report.doubtful, key)
         _offer_undo(corpus, report.automatic, key)
@@ -42,10 +43,10 @@ def _report(corpus: CorpusChoice) -> DuplicateReport:
     """The last report is kept, so that a click elsewhere on the page does not match the records again."""
     decisions = decisions_of(corpus)
     made_for, report = st.session_state.get("duplicates.report", (None, None))
-    if report is None or made_for != (corpus.key, decisions):
-        with st.spinner("Looking for duplicates…"):
+    with st.spinner("Looking for duplicates…"):  # On every run, or the expander below would move and close.
+        if report is None or made_for != (corpus.key, decisions):
             report = merged_quietly(corpus.load(), decisions).report
-        st.session_state["duplicates.report"] = ((corpus.key, decisions), report)
+            st.session_state["duplicates.report"] = ((corpus.key, decisions), report)
     return report  # type: ignore[no-any-return]
 
 
@@ -93,6 +94,7 @@ def _decision_button(label: str, corpus: CorpusChoice, pair: RecordPair, same: b
     if st.button(label, key=f"{key}.{label}.{pair.ids}"):
         with showing_errors(stop=False):
             decide(corpus, *pair.ids, same)
+            st.session_state[f"{key}.deciding"] = corpus.key
             st.rerun()
 
 

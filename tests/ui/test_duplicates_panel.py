@@ -61,6 +61,7 @@ def test_a_pair_is_decided_and_a_merge_is_undone(item):
     assert counts(app) == ["3", "1", "2"]
     assert r"Cordgrass \*dieback\* in tidal marshes" in [text.value for text in app.markdown]
     assert counts(press(app, "Merge")) == ["3", "2", "1"]
+    assert [panel.proto.expanded for panel in [*app.expander, *app.status]] == [True]
     assert counts(press(choose(app, "Merged records"), "Undo this merge")) == ["3", "1", "2"]
     app = opened()
     assert "Merge" not in [button.label for button in app.button]

@@ -100,22 +100,20 @@ def _by_identifier(first: RecordFingerprint, second: RecordFingerprint, evidence
     if conflicts == 0 and (first.is_notice or evidence.title is TitleMatch.MISSING):
         return same  # Each database words the title of a notice in its own way.
     is_chapter = "chapter" in (first.type, second.type)
-    is_variant = evidence.title in (TitleMatch.RESPELLED, TitleMatch.SHORTENED)
-    if is_variant:
-        is_in_a_book = is_chapter or is_generic(first.title) or is_generic(second.title)
-        if conflicts == 0 and (evidence.abstract or evidence.page or not is_in_a_book):
-            return same
-        if evidence.abstract and not is_in_a_book:
-            return same
-    if conflicts and not is_variant:
+    doubt = f"same {kind}, but different titles"
+    if evidence.title in (TitleMatch.RESPELLED, TitleMatch.SHORTENED):
+        if is_chapter or is_generic(first.title) or is_generic(second.title):
+            is_same = not conflicts and (evidence.abstract or evidence.page)
+        else:
+            is_same = not conflicts or evidence.abstract
+        return same if is_same else PairVerdict("doubtful", doubt, keeps_apart=is_chapter)
+    if conflicts:
         return _DISTINCT
-    is_other_work = evidence.title in (TitleMatch.OTHER_PART, TitleMatch.RESPONSE)
-    if not (is_other_work or is_chapter or is_variant):
-        is_reworded = evidence.title is TitleMatch.SIMILAR and (evidence.abstract or evidence.same_place)
-        is_translated = evidence.abstract and evidence.author
-        if is_reworded or is_translated or kind != "DOI":
-            return same
-    return PairVerdict("doubtful", f"same {kind}, but different titles", keeps_apart=is_other_work or is_chapter)
+    if is_chapter or evidence.title in (TitleMatch.OTHER_PART, TitleMatch.RESPONSE):
+        return PairVerdict("doubtful", doubt, keeps_apart=True)
+    is_reworded = evidence.title is TitleMatch.SIMILAR and (evidence.abstract or evidence.same_place)
+    is_translated = evidence.abstract and evidence.author
+    return same if is_reworded or is_translated or kind != "DOI" else PairVerdict("doubtful", doubt)
 
 
 def _by_text(first: RecordFingerprint, second: RecordFingerprint, evidence: _Evidence) -> PairVerdict:
