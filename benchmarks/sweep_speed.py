@@ -96,6 +96,19 @@ def attended(arguments: argparse.Namespace) -> dict[str, float]:
     return seconds | {"their peak memory (GB)": peak_gb()}
 
 
+def matched(arguments: argparse.Namespace) -> dict[str, float]:
+    """The scorer distance at its defaults, from cached states: two geometries, three dimensions and three seeds."""
+    from kpe_core.probing.runner import run_sweep
+    from kpe_core.probing.settings import SweepSettings
+
+    documents = load_corpus(arguments.data)[: arguments.documents]
+    settings = SweepSettings(data="speed", encoder=arguments.encoder)
+    run_sweep(documents, settings, transformed=False, device="cpu")
+    began = time.perf_counter()
+    run_sweep(documents, replace(settings, scorers=("distance",)), transformed=False, device="cpu")
+    return {"distance from the cache (s)": time.perf_counter() - began, "its peak memory (GB)": peak_gb()}
+
+
 def main() -> None:
     """Print the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -104,10 +117,10 @@ def main() -> None:
     parser.add_argument("--encoder", default=hub.BERT)
     arguments = parser.parse_args()
     figures: dict[str, float] = {}
-    for side in (bare, swept, attended):
+    for side in (bare, swept, attended, matched):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             figures |= process.submit(side, arguments).result()
-    for name in ("sweep", "all heads", "five scorers from the cache"):
+    for name in ("sweep", "all heads", "five scorers from the cache", "distance from the cache"):
         figures[f"{name} over bare pass"] = figures[f"{name} (s)"] / figures["bare forward pass (s)"]
     for name, value in figures.items():
         print(f"{name:<44}{round(value, 2):>8}")

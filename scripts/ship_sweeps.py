@@ -3,6 +3,7 @@
 import argparse
 
 from kpe_core.documents.corpora.named import load_named
+from kpe_core.documents.reading import ReadOptions
 from kpe_core.encoders import hub
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.runner import run_sweep
@@ -24,11 +25,16 @@ SWEEPS = {
     "7-bert-duc2001-beta": SweepSettings(data="duc2001", first_window=True, graph=PhraseGraph(beta=0.2)),
     "8-roberta-inspec": SweepSettings(data="inspec", encoder=hub.ROBERTA, scorers=SCORERS),
     "9-gpt2-inspec": SweepSettings(data="inspec", encoder=hub.GPT2, scorers=SCORERS),
+    "distance-bert-inspec": SweepSettings(
+        data="inspec", scorers=("distance", "jointgl", "probe"), reading=ReadOptions(limit=200)
+    ),
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SWEEPS, default=SWEEPS, help="regenerate these alone")
     for name in parser.parse_args().only:
-        print(SWEEPS[name].full_title, flush=True)
-        run_sweep(load_named(SWEEPS[name].data), SWEEPS[name], transformed=True).save(SHIPPED / f"{name}.npz")
+        settings = SWEEPS[name]
+        print(settings.full_title, flush=True)
+        documents = load_named(settings.data)[: settings.reading.limit]
+        run_sweep(documents, settings, transformed=True).save(SHIPPED / f"{name}.npz")

@@ -16,15 +16,16 @@ from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import PROTOCOLS
 from kpe_core.output import tables
 from kpe_core.plotting.study import study_destinations, study_files
-from kpe_core.plotting.sweep_file import KINDS, curves_file
+from kpe_core.plotting.sweep_file import KINDS, curves_file, distance_file
 from kpe_core.probing.curves import curves
+from kpe_core.probing.distance_report import DistanceReport, distance_tables, per_document
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.mixes import PRESETS, SELECT_ON
 from kpe_core.probing.pairing import Pairing
 from kpe_core.probing.report import MEASURE, label
 from kpe_core.probing.request import SweepRequest
 from kpe_core.probing.scorers import SCORERS
-from kpe_core.probing.settings import TRANSFORMS
+from kpe_core.probing.settings import TRANSFORMS, DistanceSettings
 from kpe_core.probing.sweep import SweepResult, sweep_layers
 from kpe_core.progress import progress_bar
 from kpe_core.rankers.jointgl.graph import PhraseGraph
@@ -33,6 +34,7 @@ from kpe_core.storage.files import data_dir
 _REQUEST_OPTIONS = (
     *("encoder", "scorer", "heads", "against", "protocol", "transform", "measure", "first_window"),
     *("alpha", "beta", "lam", "mixes", "selective", "training", "validation", "device", "ray", "keep_duplicates"),
+    *("geometry", "dimensions", "seeds"),
 )
 
 
@@ -48,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--transform", choices=TRANSFORMS, help=f"applied to each dimension (default {SweepRequest.transform})")
     add("--measure", metavar="M", help=f"what is tested and drawn, such as recall@5 (default {MEASURE})")
     add("--first-window", action="store_true", help="read only the first 510 pieces of a document, as the paper does")
-    add("--training", metavar="DATA", help="the corpus on which the probe is trained (default: cross-validation)")
+    add("--training", metavar="DATA", help="the corpus on which probe and distance learn (default: cross-validation)")
     add("--validation", metavar="DATA", help="the corpus on which --selective and --heads choose")
     add("--device", help="cpu (the default), cuda, cuda:N or mps")
     add("--ray", metavar="ADDRESS", help="encode on a Ray cluster; local starts one here")
@@ -58,6 +60,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--figure", type=Path, metavar="FILE", help="also draw the measure by layer into an .svg, .png or .pdf file")
     add("--export", type=Path, metavar="DIR", help="also write the figures, tables, data, methods and command there")
     add("--save-arrays", type=Path, metavar="FILE", help="also write the scores and phrase vectors to an .npz file")
+
+    add = parser.add_argument_group("the scorer distance").add_argument
+    usual_dimensions = ",".join(map(str, DistanceSettings.dimensions))
+    add("--geometry", metavar="G", help="ball, flat or ball,flat (the default)")
+    add("--dimensions", metavar="D,D", help=f"the sizes of the learned space (default {usual_dimensions})")
+    add("--seeds", type=int, metavar="N", help=f"the number of random starts (default {DistanceSettings.seeds})")
 
     add = parser.add_argument_group("JointGL and mixes of layers").add_argument
     add("--alpha", type=float, metavar="A", help=f"α, the boundary's tilt (default {PhraseGraph.alpha})")
@@ -87,8 +95,11 @@ def run(arguments: argparse.Namespace) -> None:
         result = sweep_layers(request, data_dir(), progress=progress)
     sys.stdout.write(_written(result, request.measure, arguments.format))
     if figure:
-        drawn = curves([result.report, *result.others], request.measure)
-        figure.write(curves_file(drawn, arguments.figure.suffix[1:].lower()))
+        kind, distances = arguments.figure.suffix[1:].lower(), DistanceReport.of(result.report)
+        if distances and distances.is_first:
+            figure.write(distance_file(distances, request.measure, kind))
+        else:
+            figure.write(curves_file(curves([result.report, *result.others], request.measure), kind))
     if study:
         for name, content in study_files(result.report, request.measure, result.others).items():
             study[name].write(content)
@@ -113,16 +124,19 @@ def _written(result: SweepResult, measure: str, format: str) -> str:
     report = result.report
     heads = None if report.run.heads is None else Heads(report)
     if format == "csv":
-        return tables.csv_text(*report.per_document())
+        return tables.csv_text(*per_document(report))
     if format == "json":
-        whole = report.to_json(measure) | (heads.to_json() if heads else {})
+        whole = (DistanceReport.of(report) or report).to_json(measure) | (heads.to_json() if heads else {})
         for number, other in enumerate(result.others, 1):
-            whole["against" if number == 1 else f"against_{number}"] = other.to_json(measure) | {
+            theirs = (DistanceReport.of(other) or other).to_json(measure)
+            whole["against" if number == 1 else f"against_{number}"] = theirs | {
+                "paired_scorer": report.scorer,
                 "by_layer": Pairing(report, other, measure).records,
                 "by_relative_depth": Pairing(report, other, measure, relative=True).records,
             }
         return json.dumps(whole, indent=2) + "\n"
-    parts = [each.latex(measure) if format == "latex" else each.text(measure) for each in report.each()]
+    parts = [table.written(format) for table in distance_tables([report, *result.others], measure)]
+    parts += [each.latex(measure) if format == "latex" else each.text(measure) for each in report.each()]
     parts += [table.written(format) for other in result.others for table in Pairing.tables(report, other, measure)]
     if heads and format == "table":
         means = heads.means(measure).tolist()

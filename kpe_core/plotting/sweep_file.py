@@ -1,6 +1,7 @@
 """A sweep's charts as files for a paper. Matplotlib draws them, since Plotly would need a browser."""
 
 import io
+import math
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,10 +10,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kpe_core.notices import warn
-from kpe_core.plotting.fonts import families_for
+from kpe_core.plotting.distance import colour_of
+from kpe_core.plotting.fonts import choose_fonts
 from kpe_core.plotting.style import BLUE, DRAWING, VERMILION, colour
 from kpe_core.probing.curves import Curves
+from kpe_core.probing.distance_report import DistanceReport
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.report import label
 from kpe_core.probing.scorers import ATTENTION
@@ -81,18 +83,36 @@ def heads_file(heads: Heads, measure: str, kind: str) -> bytes:
     return content.getvalue()
 
 
+def distance_file(distances: DistanceReport, measure: str, kind: str) -> bytes:
+    """Likewise the ball against flat space, by layer in each dimension and by dimension."""
+    panels = distances.panels(measure)
+    rows = math.ceil(len(panels) / 2)
+    with _figure(content := io.BytesIO(), kind) as figure:
+        figure.set_figheight(1 + 2.2 * rows)
+        for number, panel in enumerate(panels):
+            axes = figure.add_subplot(rows, 2, number + 1)
+            if number and not panel.controls:
+                axes.sharey(figure.axes[0])
+            places = range(len(panel.ticks))
+            for curve in panel.curves:
+                axes.fill_between(places, curve.low, curve.high, color=colour_of(curve.name), alpha=0.14, lw=0)
+                axes.plot(curve.mean, "o-", color=colour_of(curve.name), markersize=3, label=curve.name)
+            for curve, control in zip(panel.curves, panel.controls, strict=False):
+                axes.plot(control, "o:", color=colour_of(curve.name), markersize=3, label=f"{curve.name}, control")
+            axes.set(xlabel=panel.axis, ylabel=f"{label(measure)} (%)", xticks=places, xticklabels=panel.ticks)
+            axes.set_title(panel.title, fontsize=9)
+            axes.spines[["top", "right"]].set_visible(False)
+        figure.suptitle(textwrap.fill(f"{distances.caption}. {distances.intervals_note}", 95), fontsize=9)
+        figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False, fontsize=8)
+    return content.getvalue()
+
+
 @contextmanager
 def _figure(content: io.BytesIO, kind: str) -> Iterator["Figure"]:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
-    from matplotlib.text import Text
 
     with DRAWING, rc_context({"text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}):
         yield (figure := Figure((6.5, 4.5), layout="constrained"))
-        texts = figure.findobj(Text)
-        families, missing = families_for(text.get_text() for text in texts)
-        for text in texts:
-            text.set_fontfamily([*families, "sans-serif"])
-        if missing and kind != "svg":
-            warn(f"No font here has {missing[:10]}, so the figure shows boxes. Install Noto Sans, or save SVG.")
+        choose_fonts(figure, kind)
         figure.savefig(content, format=kind, dpi=300)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from kpe_core.documents.document import Document
 from kpe_core.errors import KpeError
 from kpe_core.probing import saved
+from kpe_core.probing.distance_report import DistanceReport
 from kpe_core.probing.drill import model_of
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.passes import EncodedCorpus
@@ -48,6 +49,7 @@ def arrays_of(
         "measures": np.array(COLUMNS),
         "scores": np.stack([scorer.scores for scorer in report.each()], axis=1),
         **({} if report.run.heads is None else {"head_scores": Heads(report).scores}),
+        **({"distance_scores": DistanceReport(report).scores} if report.run.distance else {}),
         "phrases": np.array([each.text(index) for each in candidates for index in range(len(each))], dtype=str),
         "phrase_documents": np.repeat(np.arange(len(candidates)), np.diff(bounds)),
         "phrase_gold": np.concatenate([judge.right[0] for judge in corpus.judges]),

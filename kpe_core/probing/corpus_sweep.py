@@ -18,7 +18,7 @@ from kpe_core.probing.moments import Moments
 from kpe_core.probing.passes import EncodedCorpus, Tally
 from kpe_core.probing.probe import Probes
 from kpe_core.probing.run import Counts, Header, Run, SweepRow
-from kpe_core.probing.scorers import ALWAYS, CONTROL, PROBE
+from kpe_core.probing.scorers import ALWAYS, CONTROL, DISTANCE, PROBE
 from kpe_core.probing.scoring import FUNCTIONS, Score
 from kpe_core.probing.settings import TRANSFORMS, Transform
 from kpe_core.rankers.jointgl.ranker import layer_weights
@@ -42,7 +42,7 @@ class CorpusSweep:
         self._more: dict[str, Score] = {
             name: partial(custom_scores, name, functions[name]) if name in functions else FUNCTIONS[name]
             for name in header.settings.scorers
-            if name not in (*ALWAYS, PROBE)
+            if name not in (*ALWAYS, PROBE, DISTANCE)
         }
         self._header = replace(header, rows=tuple(rows), scorers=(*ALWAYS, *self._more))
         self._corpus = corpus
@@ -54,7 +54,7 @@ class CorpusSweep:
         self._moments = Moments.of(torch.empty(0, last + 1, corpus.encoder.width))
 
     def score(self, offer: Offer | None, transformed: bool | None) -> Run:
-        """By all scorers but the probe: one pass, and a second for the transforms."""
+        """By all scorers that need no training: one pass, and a second for the transforms."""
         corpus, plain = self._corpus, self._tally(self._weights, TRANSFORMS[:1], diagnose=True)
         for index, states in corpus.states("Scoring cached states"):
             reading, judge = corpus.readings[index], corpus.judges[index]

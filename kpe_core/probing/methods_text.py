@@ -4,9 +4,9 @@ from kpe_core.documents.corpora.named import find_named
 from kpe_core.evaluation.protocols import Protocol
 from kpe_core.probing.heads import CHOSEN_BY, Heads
 from kpe_core.probing.report import SweepReport, label
-from kpe_core.probing.run import FOLDS
-from kpe_core.probing.scorers import JOINTGL, PROBE, described
-from kpe_core.probing.settings import OUTLIERS, SweepSettings, Transform, public_name
+from kpe_core.probing.run import EPOCHS, FOLDS, DistanceScores
+from kpe_core.probing.scorers import DISTANCE, JOINTGL, PROBE, described
+from kpe_core.probing.settings import OUTLIERS, DistanceSettings, SweepSettings, Transform, public_name
 from kpe_core.probing.uncertainty import TOO_FEW
 
 _PROTOCOLS: dict[Protocol, str] = {
@@ -32,7 +32,7 @@ def methods_text(report: SweepReport, measure: str) -> str:
     stemmers = header.versions.get("stemmers")
     documents = f"{len(report.ids):,} documents of {public_name(settings.data)}"
     if settings.reading.limit:
-        documents += f", of which only the first {settings.reading.limit:,} were read"
+        documents += f" (the corpus was cut to its first {settings.reading.limit:,})"
     sentences = [
         f"We probed layers 0 (the embeddings) to {report.run.last} of {public_name(settings.encoder)} (weights "
         f"{header.versions['encoder'][:12]}) on {documents}.",
@@ -48,11 +48,13 @@ def methods_text(report: SweepReport, measure: str) -> str:
     ]
     if any(name.startswith(JOINTGL) for name in report.scorers):
         sentences.append(f"JointGL had alpha = {graph.alpha:g}, beta = {graph.beta:g} and lambda = {graph.lam:g}.")
+    trained = f"by {FOLDS}-fold cross-validation over documents"
+    if settings.training:
+        trained = f"on {_part_of(settings.training, header.training_documents, settings)}"
     if PROBE in report.scorers:
-        trained = f"by {FOLDS}-fold cross-validation over documents"
-        if settings.training:
-            trained = f"on {_part_of(settings.training, header.training_documents, settings)}"
         sentences.append(f"Probes were trained {trained}; selectivity is a probe's score less its control's.")
+    if report.run.distance:
+        sentences += _distance_sentences(settings.distance, report.run.distance, trained)
     if report.run.heads is not None and Heads(report).chosen:
         sentences.append(f"The best head was chosen by {label(CHOSEN_BY)} in {Heads(report).chosen_on}.")
     uses_validation = report.run.head_validation is not None or any("on validation" in name for name in report.names)
@@ -66,6 +68,21 @@ def methods_text(report: SweepReport, measure: str) -> str:
         f"{header.versions['transformers']}.",
     ]
     return " ".join(filter(None, sentences)) + "\n"
+
+
+def _distance_sentences(settings: DistanceSettings, scores: DistanceScores, trained: str) -> list[str]:
+    rates = ", ".join(f"{rate:g}" for rate in scores.learning_rates)
+    return [
+        f"{described(DISTANCE).label} is {described(DISTANCE).how}.",
+        "Its document was the Einstein midpoint (in flat space, the mean) of the projected content words, and its "
+        "states were standardized over the corpus's words.",
+        f"It was trained {trained} (geometry: {', '.join(settings.geometries)}; dimensions: "
+        f"{', '.join(map(str, settings.dimensions))}; random starts: {settings.seeds}), with Adam for {EPOCHS} epochs "
+        "on a softmax cross-entropy over each document's candidates.",
+        f"For each fold, geometry and dimension, the learning rate was chosen from {rates} by F1@10 on a held-out "
+        "quarter of the training documents, at evenly spaced layers.",
+        "Its control learned shuffled labels, and its intervals resample both documents and random starts.",
+    ]
 
 
 def _transform_sentence(report: SweepReport) -> str:

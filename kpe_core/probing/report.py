@@ -17,7 +17,7 @@ from kpe_core.output.shell import command_line
 from kpe_core.probing.layer_paper import Figures, published
 from kpe_core.probing.mixes import PRESETS, Weights, fixed_mixes
 from kpe_core.probing.run import Run
-from kpe_core.probing.scorers import CONTROL, JOINTGL, PROBE, described
+from kpe_core.probing.scorers import CONTROL, DISTANCE, JOINTGL, PROBE, described
 from kpe_core.probing.settings import TRANSFORMS, Transform
 from kpe_core.probing.uncertainty import FEWEST_DOCUMENTS, TOO_FEW, interval, paired_differences, rounded, with_interval
 
@@ -66,11 +66,15 @@ class SweepReport:
 
     @property
     def scorers(self) -> list[str]:
-        """Those that were asked for and are done, and after the probe its control."""
+        """Those that were asked for and are done, and after the probe its control.
+
+        The scorer ``distance`` has a report of its own. If it was asked for alone, JointGL stands here for comparison.
+        """
         asked = list(self.run.header.settings.scorers)
         if PROBE in asked:
             asked.insert(asked.index(PROBE) + 1, CONTROL)
-        return [name for name in asked if name in self.run.header.scorers]
+        done = [name for name in asked if name in self.run.header.scorers]
+        return done or ([JOINTGL] if DISTANCE in asked else [])
 
     def each(self) -> list["SweepReport"]:
         """The same under each of `scorers`."""
@@ -79,7 +83,7 @@ class SweepReport:
     @property
     def title(self) -> str:
         """The run's title, after the scorer unless that is JointGL alone."""
-        alone = self.scorers == [JOINTGL] == [self.scorer]
+        alone = self.run.header.settings.scorers == (JOINTGL,) and self.scorer == JOINTGL
         return ("" if alone else f"{described(self.scorer).label}, ") + self.run.header.settings.title
 
     @cached_property

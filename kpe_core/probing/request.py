@@ -12,7 +12,7 @@ from kpe_core.probing.custom_scorer import CustomScorer
 from kpe_core.probing.mixes import Selective, Weights, parse_mix
 from kpe_core.probing.report import COLUMNS, MEASURE, check_choice
 from kpe_core.probing.scorers import CONTROL, SCORERS
-from kpe_core.probing.settings import TRANSFORMS, SweepSettings, Transform
+from kpe_core.probing.settings import TRANSFORMS, DistanceSettings, SweepSettings, Transform
 from kpe_core.rankers.jointgl.graph import PhraseGraph
 
 _MOST_MIXES = 100
@@ -57,7 +57,7 @@ class SweepRequest:
     ) -> "SweepRequest":
         """The request for options as a user gives them. One that is None keeps its default.
 
-        The other `options` are the fields of the request, its settings, their `PhraseGraph` and their `ReadOptions`.
+        The other `options` are the fields of the request, of its settings and of their parts.
         """
         options = {
             name: os.fspath(value) if isinstance(value, os.PathLike) else value
@@ -68,6 +68,11 @@ class SweepRequest:
         def take(kind: Any) -> dict[str, Any]:
             return {entry.name: options.pop(entry.name) for entry in fields(kind) if entry.name in options}
 
+        if "geometry" in options:
+            options["geometries"] = _separated(options.pop("geometry"))
+        if "dimensions" in options:
+            parts = _separated(options["dimensions"])
+            options["dimensions"] = [int(part) if part.isdecimal() else part for part in parts]
         scorers = _by_name(_listed(scorer))
         settings = SweepSettings(
             data=os.fspath(data),
@@ -75,6 +80,7 @@ class SweepRequest:
             mixes=tuple(parse_mix(mix) if isinstance(mix, str) else dict(mix) for mix in _listed(mixes)),
             selective=tuple(map(Selective.parse, _listed(selective))),
             graph=PhraseGraph(**take(PhraseGraph)),
+            distance=DistanceSettings(**take(DistanceSettings)),
             reading=replace(options.pop("reading", ReadOptions()), **take(ReadOptions)),
             **take(SweepSettings),
         )
@@ -87,6 +93,11 @@ def _listed(given: Any) -> list[Any]:
     """One value or several, as a list."""
     is_single = isinstance(given, str | Mapping) or not isinstance(given, Iterable)
     return [given] if is_single else list(given)
+
+
+def _separated(given: Any) -> list[str]:
+    """A list's members, or the parts of a text between its commas and spaces."""
+    return " ".join(map(str, _listed(given))).replace(",", " ").lower().split()
 
 
 def _by_name(scorers: Iterable[str | CustomScorer]) -> dict[str, str | CustomScorer]:

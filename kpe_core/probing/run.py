@@ -23,6 +23,7 @@ from kpe_core.storage.versions import check_version
 
 FORMAT = 3
 FOLDS = 5  # In cross-validation, document i is in fold i % FOLDS.
+EPOCHS = 5  # Of the scorer distance.
 Counts = NDArray[np.uint8]
 
 
@@ -52,6 +53,19 @@ class Diagnostics:
     typical: Floats
     anisotropy: Floats
     tracking: Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DistanceScores:
+    """What the scorer ``distance`` found. It has layers only, and no mixes.
+
+    `distance_counts` is [documents, geometries, dimensions, seeds + 1, layers, protocols, 2, cutoffs], where the
+    control follows the seeds. `validation_f1` is [folds, geometries, dimensions, `learning_rates`].
+    """
+
+    distance_counts: Counts
+    validation_f1: Floats
+    learning_rates: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +112,7 @@ class Run:
     probes: NDArray[np.float32] | None = None
     heads: Counts | None = None
     head_validation: Floats | None = None
+    distance: DistanceScores | None = None
     diagnostics: Diagnostics
 
     @property
@@ -121,6 +136,7 @@ class Run:
         """Write the run as compressed arrays with a JSON header."""
         header = asdict(self.header) | {"format": FORMAT, "settings": self.header.settings.to_json()}
         arrays: dict[str, Any] = {name: getattr(self, name) for name in _ARRAYS} | vars(self.diagnostics)
+        arrays |= vars(self.distance) if self.distance else {}
         arrays = {name: array for name, array in arrays.items() if array is not None}
         packed = io.BytesIO()
         np.savez_compressed(packed, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
@@ -129,13 +145,17 @@ class Run:
     @classmethod
     def load(cls, path: Path) -> "Run":
         """Read what `save` wrote."""
-        header, arrays = _read(path, [*_ARRAYS, *(entry.name for entry in fields(Diagnostics))])
+        header, arrays = _read(path, [*_ARRAYS, *_DISTANCE, *(entry.name for entry in fields(Diagnostics))])
         scores = {name: arrays.pop(name) for name in _ARRAYS}
+        distance = {name: arrays.pop(name) for name in _DISTANCE}
+        if distance["distance_counts"] is not None:
+            scores["distance"] = DistanceScores(**distance)
         return cls(header=header, diagnostics=Diagnostics(**arrays), **scores)
 
 
 _OPTIONAL = ("products", "probes", "heads", "head_validation")
 _ARRAYS = ("counts", "gold", "mean", "deviation", *_OPTIONAL)
+_DISTANCE = tuple(entry.name for entry in fields(DistanceScores))
 
 
 def read_header(path: Path) -> Header:
@@ -156,6 +176,7 @@ def _read(path: Path, names: list[str]) -> tuple[Header, dict[str, Any]]:
                 "rows": tuple(SweepRow(**row) for row in header["rows"]),
                 "transforms": tuple(name for name in TRANSFORMS if name in header["transforms"]),
             }
-            return Header(**header), {name: stored.get(name) if name in _OPTIONAL else stored[name] for name in names}
+            optional = (*_OPTIONAL, *_DISTANCE)
+            return Header(**header), {name: stored.get(name) if name in optional else stored[name] for name in names}
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise KpeError(f"The run {path.name} is missing or damaged. Delete it and run the sweep again.") from error

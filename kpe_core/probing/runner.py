@@ -21,14 +21,14 @@ from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.errors import KpeError
 from kpe_core.notices import Notice, collecting, warn
-from kpe_core.probing import saved, selective
+from kpe_core.probing import distance, saved, selective
 from kpe_core.probing.corpus_sweep import CorpusSweep, Offer, head_f1
 from kpe_core.probing.custom_scorer import CustomScorer
 from kpe_core.probing.mixes import fixed_mixes
 from kpe_core.probing.models import identity, open_model
 from kpe_core.probing.passes import EncodedCorpus
 from kpe_core.probing.run import FOLDS, Header, Run
-from kpe_core.probing.scorers import JOINTGL, PROBE
+from kpe_core.probing.scorers import DISTANCE, PROBE
 from kpe_core.probing.settings import SweepSettings
 from kpe_core.probing.states import Reading, StateCache, States, encode
 from kpe_core.progress import Progress, silent
@@ -100,11 +100,11 @@ def _scored(
     functions: Mapping[str, CustomScorer],
 ) -> Run:
     """Every check comes before the first document is encoded."""
-    if PROBE in settings.scorers and not settings.training and len(labelled) < FOLDS:
-        raise KpeError(
-            f"Cross-validating a probe needs {FOLDS} labelled documents. Add some, or name a training corpus."
-        )
-    training = _separate_corpus(settings.training, "train a probe for", settings, labelled)
+    training = _separate_corpus(settings.training, "train a scorer for", settings, labelled)
+    if settings.is_trained and not training and len(labelled) < FOLDS:
+        raise KpeError(f"Cross-validation needs {FOLDS} labelled documents. Add some, or name a training corpus.")
+    if DISTANCE in settings.scorers and 0 < len(training) < FOLDS:
+        raise KpeError(f"The scorer distance needs {FOLDS} training documents, to choose its learning rate. Add some.")
     device = device or os.environ.get("KPE_DEVICE") or "cpu"
     # With Ray, this process only cuts text into pieces and scores states, so it needs no GPU.
     encoder = open_model(settings.encoder, device="cpu" if ray else device, attention=settings.needs_attention)
@@ -122,7 +122,7 @@ def _scored(
     remote = None
     if ray:
         kind = device.partition(":")[0]  # Ray hands each worker one GPU, whatever its number.
-        remote = partial(ray_map, ray, partial(_encoding_function, settings, kind), gpus=kind == "cuda")
+        remote = partial(ray_map, ray, partial(_encoding_function, settings, kind), device=device)
 
     def encoded(documents: Sequence[Document], part: str = "") -> EncodedCorpus:
         def report(done: int, total: int, stage: str) -> None:
@@ -131,12 +131,18 @@ def _scored(
         every_word = bool(functions) and not part
         return EncodedCorpus(documents, encoder, settings.first_window, cache, report, remote, every_word=every_word)
 
-    sweep = CorpusSweep(header, encoded(labelled), mixes, functions)
+    corpus = encoded(labelled)
+    training_corpus = encoded(training, " (training)") if training else None
+    if DISTANCE in settings.scorers:
+        distance.check_size([corpus, training_corpus] if training_corpus else [corpus])
+    sweep = CorpusSweep(header, corpus, mixes, functions)
     run, validation_run = sweep.score(offer, transformed), None
     if PROBE in settings.scorers:
-        run = sweep.with_probes(run, encoded(training, " (training)") if training else None)
+        run = sweep.with_probes(run, training_corpus)
+    if DISTANCE in settings.scorers:
+        run = replace(run, distance=distance.distance_scores(run, corpus, training_corpus, progress))
     if validation:
-        plain = replace(header, settings=replace(settings, scorers=(JOINTGL,), training=None))
+        plain = replace(header, settings=SweepSettings(data=settings.data, graph=settings.graph, heads=settings.heads))
         validation_sweep = CorpusSweep(plain, encoded(validation, " (validation)"), {})
         validation_run = validation_sweep.score(None, len(run.header.transforms) > 1)
         run = replace(run, head_validation=head_f1(validation_run))

@@ -18,7 +18,7 @@ class Scorer:
 
 JOINTGL, GLOBAL, LOCAL = "jointgl", "jointgl-global", "jointgl-local"
 ALWAYS = (JOINTGL, GLOBAL, LOCAL)  # Every run has these, for its diagnostics and its selective mixes.
-PROBE, CONTROL, ATTENTION = "probe", "probe-control", "attention"
+PROBE, CONTROL, ATTENTION, DISTANCE = "probe", "probe-control", "attention", "distance"
 SCORERS = {
     JOINTGL: Scorer(
         "JointGL", "the product of global relevance, local salience and position (Liang et al. 2021)", True
@@ -39,6 +39,12 @@ SCORERS = {
     ATTENTION: Scorer(
         "Attention",
         "SAMRank's score (Kang and Shin 2023), averaged over a layer's heads, with uniform attention as layer 0",
+        takes_transform=False,
+    ),
+    DISTANCE: Scorer(
+        "Learned distance",
+        "the distance between learned projections of a phrase and of its document, in the Poincaré ball or in flat "
+        "space (Eq. 14-17 of Song et al. 2022, without the linear term)",
         takes_transform=False,
     ),
 }

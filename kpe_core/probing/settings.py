@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import asdict, astuple, dataclass, field, replace
+from numbers import Integral
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any, Literal, get_args
 
@@ -12,14 +13,44 @@ from kpe_core.documents.sources import as_argument
 from kpe_core.encoders import hub
 from kpe_core.errors import KpeError
 from kpe_core.probing.mixes import Selective, Weights, written
-from kpe_core.probing.scorers import ATTENTION, JOINTGL, PROBE, SCORERS, described
+from kpe_core.probing.scorers import ATTENTION, DISTANCE, JOINTGL, PROBE, SCORERS, described
 from kpe_core.rankers.jointgl.graph import PhraseGraph
 
 Transform = Literal["none", "centre", "standardize", "drop-outliers"]
 TRANSFORMS: tuple[Transform, ...] = get_args(Transform)
 OUTLIERS = 3  # How many dimensions ``drop-outliers`` sets to 0.
+GEOMETRIES = {"ball": "Poincaré ball", "flat": "Flat space"}
+_MOST_DIMENSIONS = 1_024
 DECISIONS_FILE = "duplicates.csv"  # The name under which a page offers the table of pairs.
 _ENCODERS = {hub.BERT: "BERT", hub.ROBERTA: "RoBERTa", hub.MINILM: "MiniLM", hub.GPT2: "GPT-2", hub.T5: "T5"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class DistanceSettings:
+    """The spaces in which the scorer ``distance`` is trained, and from how many random starts."""
+
+    geometries: tuple[str, ...] = tuple(GEOMETRIES)
+    dimensions: tuple[int, ...] = (2, 8, 32)
+    seeds: int = 3
+
+    def __post_init__(self) -> None:
+        if not self.geometries or not set(self.geometries) <= set(GEOMETRIES):
+            raise KpeError(f"The geometry is {','.join(self.geometries)!r}. Choose ball, flat or both: ball,flat.")
+        if not self.dimensions or not all(map(_is_count, self.dimensions)):
+            raise KpeError("The dimensions must be whole numbers from 1, such as 2,8,32.")
+        if not _is_count(self.seeds):
+            raise KpeError(f"The number of seeds must be a whole number from 1, not {self.seeds!r}.")
+        object.__setattr__(self, "geometries", tuple(name for name in GEOMETRIES if name in self.geometries))
+        object.__setattr__(self, "dimensions", tuple(sorted(set(map(int, self.dimensions)))))
+        if (size := sum(self.dimensions) * max(3, self.seeds)) > _MOST_DIMENSIONS:
+            raise KpeError(
+                f"The sum of the dimensions times the seeds (at least 3) is {size:,}, and the limit is "
+                f"{_MOST_DIMENSIONS:,}. Ask for fewer of either."
+            )
+
+
+def _is_count(value: object) -> bool:
+    return isinstance(value, Integral) and int(value) >= 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,14 +70,22 @@ class SweepSettings:
     training: str | None = None
     keep_duplicates: bool = False
     decisions: DuplicateDecisions = NO_DECISIONS
+    distance: DistanceSettings = field(default_factory=DistanceSettings)
 
     def __post_init__(self) -> None:
         scorers = list(self.scorers or [JOINTGL])
         if self.heads:
             scorers.append(ATTENTION)
         object.__setattr__(self, "scorers", tuple(dict.fromkeys(scorers)))
-        if self.training and PROBE not in self.scorers:
-            raise KpeError("Only the probe is trained. Add the scorer probe, or name no training corpus.")
+        if self.training and not self.is_trained:
+            raise KpeError("Only probe and distance are trained. Add one of these scorers, or name no training corpus.")
+        if self.distance != DistanceSettings() and DISTANCE not in self.scorers:
+            raise KpeError('The geometry, the dimensions and the seeds belong to one scorer. Add `scorer="distance"`.')
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether one of the scorers learns from labels."""
+        return PROBE in self.scorers or DISTANCE in self.scorers
 
     def asks_the_same_as(self, other: "SweepSettings") -> bool:
         """Whether they are equal, apart from how the encoder's folder is written and whether duplicates are merged."""
@@ -118,6 +157,10 @@ class SweepSettings:
         if self.scorers != (JOINTGL,):
             changes.append("scorers: " + ", ".join(described(name).label for name in self.scorers))
         changes += ["every head"] if self.heads else []
+        defaults = _distance_options(DistanceSettings())
+        changes += [
+            f"{name}: {text}" for name, text in _distance_options(self.distance).items() if text != defaults[name]
+        ]
         changes += ["first window"] if self.first_window else []
         changes += self._graph_changes()
         changes += [f"mix {written(mix)}" for mix in self.mixes]
@@ -139,6 +182,9 @@ class SweepSettings:
         words += ["--protocol", protocol, "--transform", transform]
         for scorer in self.scorers if self.scorers != (JOINTGL,) else ():
             words += ["--scorer", scorer] if scorer in SCORERS else []
+        if DISTANCE in self.scorers:
+            for name, text in _distance_options(self.distance).items():
+                words += [f"--{name}", text]
         words += ["--heads"] if self.heads else []
         words += ["--first-window"] if self.first_window else []
         words += ["--training", self.training] if self.training else []
@@ -176,7 +222,14 @@ class SweepSettings:
             training=stored.get("training"),
             keep_duplicates=stored.get("keep_duplicates", not find_named(stored["data"])),
             decisions=DuplicateDecisions.from_json(stored["decisions"]) if "decisions" in stored else NO_DECISIONS,
+            distance=DistanceSettings(**stored.get("distance", {})),
         )
+
+
+def _distance_options(settings: DistanceSettings) -> dict[str, str]:
+    """As the command takes them."""
+    dimensions = ",".join(map(str, settings.dimensions))
+    return {"geometry": ",".join(settings.geometries), "dimensions": dimensions, "seeds": str(settings.seeds)}
 
 
 def public_name(name: str) -> str:

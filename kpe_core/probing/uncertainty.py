@@ -10,6 +10,7 @@ from kpe_core.evaluation import statistics
 from kpe_core.evaluation.statistics import Difference
 
 FEWEST_DOCUMENTS = 5
+_RESAMPLES = 2_000
 TOO_FEW = f"With fewer than {FEWEST_DOCUMENTS} documents there is no interval or test."
 
 
@@ -18,6 +19,19 @@ def interval(values: Floats) -> tuple[Floats, Floats]:
     if len(values) < FEWEST_DOCUMENTS:
         return np.full(values.shape[1:], np.nan), np.full(values.shape[1:], np.nan)
     return statistics.interval(values)
+
+
+def interval_over_seeds(values: Floats) -> tuple[Floats, Floats]:
+    """Likewise for [documents, seeds, ...]. Each resample draws the documents and the seeds, independently."""
+    documents, seeds, *shape = values.shape
+    if documents < FEWEST_DOCUMENTS:
+        return np.full(shape, np.nan), np.full(shape, np.nan)
+    random = np.random.default_rng(0)
+    document_weights = random.multinomial(documents, np.full(documents, 1 / documents), _RESAMPLES) / documents
+    seed_weights = random.multinomial(seeds, np.full(seeds, 1 / seeds), _RESAMPLES) / seeds
+    by_seed = (document_weights @ values.reshape(documents, -1)).reshape(_RESAMPLES, seeds, -1)
+    low, high = np.percentile((seed_weights[..., None] * by_seed).sum(axis=1), [2.5, 97.5], axis=0)
+    return low.reshape(shape), high.reshape(shape)
 
 
 def paired_differences(pairs: Iterable[tuple[Floats, Floats]]) -> list[Difference]:

@@ -156,7 +156,7 @@ def test_an_upload_is_swept_resumed_drilled_into_and_repeated_by_its_command(
         assert "Selectivity" in study.read("table.tex").decode()
     (tmp_path / "documents.zip").write_bytes(downloaded(page, "as documents.zip").read_bytes())
     monkeypatch.chdir(tmp_path)
-    again = json.loads(kpe(*shlex.split(page.get_by_test_id("stCode").inner_text())[1:], "--format", "json")[1])
+    again = json.loads(kpe(*shlex.split(page.get_by_test_id("stCode").last.inner_text())[1:], "--format", "json")[1])
     drawn = next(values for name, values in curve(page).items() if name and name.startswith("Linear probe"))
     assert [layer["f1"]["10"] for layer in again["scorers"]["probe"]["layers"]] == pytest.approx(drawn, abs=0.006)
 

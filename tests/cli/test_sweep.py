@@ -121,7 +121,7 @@ def test_a_limit_cuts_only_the_scored_corpus_and_the_methods_name_no_path(kpe, c
     flags = ["--scorer", "probe", "--training", corpus, "--validation", corpus, "--selective", "2:0.9", "--limit", 2]
     assert kpe("sweep", scored, "--encoder", encoder.name, *flags, "--export", tmp_path / "study")[0] == 0
     methods = (tmp_path / "study" / "methods.txt").read_text()
-    assert "on 2 documents of scored.jsonl, of which only the first 2 were read" in methods
+    assert "on 2 documents of scored.jsonl (the corpus was cut to its first 2)" in methods
     assert "trained on 6 documents of my corpus.jsonl" in methods
     assert "validation data were 6 documents of my corpus.jsonl" in methods
     assert "/" not in methods

@@ -72,22 +72,21 @@ def test_a_sweep_that_an_earlier_release_left_unfinished_is_resumed_and_replaced
     assert list(saved.listed(tmp_path).values()) == [resumed.header]
 
 
-@pytest.mark.parametrize(("device", "gpus"), [("cuda:1", True), (None, False)])
+@pytest.mark.parametrize(("device", "kind"), [("cuda:1", "cuda"), ("cpu", "cpu")])
 def test_on_ray_a_gpu_is_reserved_for_the_workers_and_none_is_needed_here(
-    documents, settings, encoder, encoded, monkeypatch, device, gpus
+    documents, settings, encoder, encoded, monkeypatch, device, kind
 ):
     devices, reserved = [], []
 
-    def ray_map(address, make_worker, items, *, gpus):
-        reserved.append(gpus)
+    def ray_map(address, make_worker, items, *, device):
+        reserved.append(device)
         worker = make_worker()
         return ((key, worker(item)) for key, item in items)
 
     monkeypatch.setattr(runner, "ray_map", ray_map)
     monkeypatch.setattr(runner, "open_model", lambda name, device, attention: devices.append(device) or encoder)
     run = run_sweep(documents[:2], settings, device=device, ray="local", transformed=False)
-    kind = "cuda" if gpus else "cpu"
-    assert (reserved, devices, run.header.versions["device"]) == ([gpus], ["cpu", kind], kind)
+    assert (reserved, devices, run.header.versions["device"]) == ([device], ["cpu", kind], kind)
 
 
 def test_a_run_without_transforms_does_not_replace_the_same_run_with_them(documents, settings, tmp_path):

@@ -8,6 +8,7 @@ from kpe_core import KpeError
 from kpe_core.documents.document import Document
 from kpe_core.probing import run as run_format
 from kpe_core.probing import saved
+from kpe_core.probing.distance_report import DistanceReport
 from kpe_core.probing.heads import Heads
 from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
@@ -34,6 +35,15 @@ def test_format_2_opens_with_its_probes_heads_and_the_statistics_of_mixes():
     assert Heads(probed).means("f1@10")[5, 4].round(2) == 68.24
     assert run.products.shape == (28, 384)
     assert Run.load(FORMAT_1).products is None
+
+
+def test_format_3_opens_with_its_distances_and_its_notices():
+    path = FORMAT_1.with_name("sweep-3.npz")
+    run = Run.load(path)
+    distances = DistanceReport(SweepReport(run, "standard", "none"))
+    assert distances.values("f1@10")[:, 1, 0, 0, 6].round(2).tolist() == [35.29, 0.0, 11.76, 35.29, 11.76, 23.53]
+    assert "Read text from 'text'" in run.header.notices[0].message
+    assert saved.corpus_digest(saved.documents_of(path, run.header)) == run.header.corpus
 
 
 def test_a_newer_or_damaged_run_is_listed_with_the_reason(tmp_path, monkeypatch):

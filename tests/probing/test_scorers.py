@@ -32,6 +32,8 @@ from kpe_core.rankers.baselines.sifrank import SifRank
 from kpe_core.text.candidates import noun_phrases
 from kpe_core.text.words import words_of
 
+BY_LAYER = tuple(name for name in SCORERS if name != "distance")
+
 
 @pytest.fixture(scope="module")
 def attending(tiny_encoder):
@@ -48,7 +50,7 @@ def corpus(documents):
 @pytest.fixture(scope="module")
 def run(corpus, attending, tmp_path_factory):
     settings = SweepSettings(
-        data="some", encoder=attending.name, scorers=tuple(SCORERS), heads=True, selective=(Selective(k=2),)
+        data="some", encoder=attending.name, scorers=BY_LAYER, heads=True, selective=(Selective(k=2),)
     )
     run_sweep(corpus, settings, transformed=True).save(path := tmp_path_factory.mktemp("run") / "run.npz")
     return Run.load(path)
@@ -75,7 +77,7 @@ def test_position_alone_is_the_order_of_the_text(run):
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
-@pytest.mark.parametrize("scorer", SCORERS)
+@pytest.mark.parametrize("scorer", BY_LAYER)
 def test_the_hits_that_a_document_s_view_shows_give_the_table_s_score(run, corpus, scorer, protocol):
     report, encoder = SweepReport(run, protocol, "standardize", scorer), model_of(run)
     for document in corpus[:-1]:
@@ -131,7 +133,7 @@ def test_one_document_gets_no_interval_no_test_and_no_best_head(corpus, attendin
     json.dumps([report.to_json(), Heads(report).to_json(), Pairing(report, report).records], allow_nan=False)
 
 
-@pytest.mark.parametrize("scorer", SCORERS)
+@pytest.mark.parametrize("scorer", BY_LAYER)
 def test_a_scorer_is_described_as_transformed_only_if_its_scores_are(run, scorer):
     plain, report = (SweepReport(run, "jointgl", transform, scorer) for transform in ("none", "standardize"))
     changed = not np.array_equal(plain.scores[:, :4], report.scores[:, :4])

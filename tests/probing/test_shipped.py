@@ -2,16 +2,20 @@
 
 import csv
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from kpe_core import KpeError
 from kpe_core.evaluation.statistics import paired_difference
+from kpe_core.notices import collecting
+from kpe_core.plotting.fonts import families_for
 from kpe_core.plotting.sweep import curves_figure
 from kpe_core.plotting.sweep_file import curves_file
 from kpe_core.probing import saved
 from kpe_core.probing.curves import collapse, curves
+from kpe_core.probing.distance_report import DistanceReport
 from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
 from kpe_core.probing.runner import run_sweep
@@ -99,6 +103,21 @@ def test_a_chart_shows_the_means_and_keeps_a_users_name_as_text():
     assert len(overlaid.y) == 7
     assert "<b>" not in line.name
     assert curves_file(drawn, "png").startswith(b"\x89PNG")
+
+
+def test_the_findings_quote_the_shipped_distances():
+    findings = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8").replace("−", "-")
+    table = DistanceReport(shipped("distance-bert-inspec")).tables("f1@10")[0]
+    assert all(row[-1] in findings for row in table.rows[:3])
+
+
+def test_a_name_in_chinese_is_drawn_in_a_font_that_has_it_or_is_warned_of(recwarn):
+    run = shipped(SEMEVAL).run
+    run = replace(run, header=replace(run.header, settings=SweepSettings(data="论文.csv")))
+    with collecting() as notices:
+        curves_file(curves([SweepReport(run, "standard", "none")], "f1@10"), "png")
+    lacks_a_font = bool(families_for(["论文"])[1])
+    assert any("missing from font" in str(warning.message) for warning in recwarn) == bool(notices) == lacks_a_font
 
 
 def test_an_unknown_measure_is_refused():

@@ -57,6 +57,17 @@ def test_changed_options_show_beside_the_closed_form_and_reset_and_the_run_shows
     assert (labelled(app.number_input, "α").value, labelled(app.text_input, "Your own mixes").value) == (1.2, "")
 
 
+def test_the_learned_distance_has_its_own_view_and_its_options_only_when_it_is_chosen(visit):
+    app = visit(run="distance-bert-inspec", scorers="distance", seeds="5")
+    assert labelled(app.number_input, "Seeds").value == 5
+    assert "200 documents, 3 seeds, standard protocol" in text(app)
+    assert "--scorer distance" in app.code[-1].value
+    labelled(app.selectbox, "Shown scorer").select("probe").run()
+    assert "Linear probe, BERT on inspec: 200 documents" in text(app)
+    labelled(app.button, "Reset").click().run()
+    assert "Seeds" not in [widget.label for widget in app.number_input]
+
+
 def test_a_link_to_a_run_that_is_gone_says_so(visit):
     assert "has been deleted" in text(visit(run="0123456789abcdef"))
     assert "It is left out" in text(visit(run="2-bert-duc2001", overlay="0123456789abcdef"))

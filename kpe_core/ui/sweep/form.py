@@ -7,7 +7,8 @@ import streamlit as st
 from kpe_core.encoders import hub
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.request import SweepRequest
-from kpe_core.probing.scorers import JOINTGL, SCORERS
+from kpe_core.probing.scorers import DISTANCE, JOINTGL, SCORERS
+from kpe_core.probing.settings import GEOMETRIES, DistanceSettings
 from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.duplicates import duplicates_panel
@@ -104,7 +105,19 @@ def _scorer_options() -> dict[str, Any]:
         default=[JOINTGL],
     )
     heads = _option(st.checkbox, "Every attention head", name="with_heads", default=False)
-    return {"scorer": scorers, "heads": heads}
+    return {"scorer": scorers, "heads": heads} | (_distance_options() if DISTANCE in scorers else {})
+
+
+def _distance_options() -> dict[str, Any]:
+    geometries = list(GEOMETRIES)
+    geometry = _option(
+        st.multiselect, "Geometry", geometries, format_func=GEOMETRIES.get, name="geometry", default=geometries
+    )
+    with st.container(horizontal=True, wrap=False):
+        usual = ",".join(map(str, DistanceSettings.dimensions))
+        dimensions = _option(st.text_input, "Dimensions", name="dimensions", default=usual)
+        seeds = _option(st.number_input, "Seeds", 1, 20, name="seeds", default=DistanceSettings.seeds)
+    return {"geometry": geometry, "dimensions": dimensions, "seeds": seeds}
 
 
 def _mix_options() -> dict[str, Any]:

@@ -12,9 +12,10 @@ from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, MEASURES, PROTOCOLS, Protocol
 from kpe_core.notices import Notice
 from kpe_core.probing import saved
+from kpe_core.probing.distance_report import DistanceReport
 from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Header, Run
-from kpe_core.probing.scorers import described
+from kpe_core.probing.scorers import DISTANCE, described
 from kpe_core.probing.settings import OUTLIERS, TRANSFORMS, Transform
 from kpe_core.storage.files import write_atomically
 from kpe_core.ui import session
@@ -188,19 +189,19 @@ def pick_view(entry: Entry, overlaid: Sequence[Entry]) -> tuple[SweepReport, lis
     protocol, transform, measure = current_view()
     with showing_errors():
         report = entry.report(protocol, transform)
-    if len(scorers := {name: described(name).label for name in report.scorers}) > 1:
+    if len(scorers := _scorers_of(report)) > 1:
         scorer = field(
             slot.selectbox,
             "Shown scorer",
             list(scorers),
             format_func=scorers.get,
-            help="The chart has them all. The mixes, the table and the documents are this one's.",
+            help="The mixes, the table and the documents are this one's. The learned distance has charts of its own.",
             width=200,
             key=key_in_run(report, "scorer"),
-            default=report.scorer,
+            default=next(iter(scorers)),
             url="scorer",
         )
-        report = replace(report, scorer=scorer)
+        report = report if scorer == DISTANCE else replace(report, scorer=scorer)
     others = []
     for other in overlaid:
         try:
@@ -209,6 +210,21 @@ def pick_view(entry: Entry, overlaid: Sequence[Entry]) -> tuple[SweepReport, lis
         except KpeError as error:
             show_warning(f"{other.label} is not overlaid. {error}")
     return report, others, measure
+
+
+def _scorers_of(report: SweepReport) -> dict[str, str]:
+    """The labels of the scorers that can be shown, with the one to open on first."""
+    names = report.scorers
+    if distances := DistanceReport.of(report):
+        names = [DISTANCE, *names] if distances.is_first else [*names, DISTANCE]
+    return {name: described(name).label for name in names}
+
+
+def shown_distances(report: SweepReport) -> DistanceReport | None:
+    """The report of the learned distance, if that is the scorer on show."""
+    scorers = _scorers_of(report)
+    shown = recall(key_in_run(report, "scorer"), next(iter(scorers)), among=scorers)
+    return DistanceReport(report) if shown == DISTANCE else None
 
 
 def key_in_run(report: SweepReport, name: str) -> str:

@@ -1,6 +1,6 @@
 """The paper's Table 1 and Figure 1, and the exports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,9 +10,9 @@ import streamlit as st
 from kpe_core.output import tables
 from kpe_core.plotting.study import study_files, study_tables, zipped
 from kpe_core.plotting.sweep import measures_figure
-from kpe_core.plotting.sweep_file import KINDS, curves_file
+from kpe_core.plotting.sweep_file import KINDS
 from kpe_core.probing.commands import commands, files_note
-from kpe_core.probing.curves import Curves
+from kpe_core.probing.distance_report import per_document
 from kpe_core.probing.methods_text import methods_text
 from kpe_core.probing.pairing import Pairing
 from kpe_core.probing.report import SweepReport
@@ -57,14 +57,16 @@ def _summary(
     return _report.summary(measure)
 
 
-def show_export(entry: Entry, report: SweepReport, others: Sequence[SweepReport], drawn: Curves, measure: str) -> None:
-    """The files, the command that repeats the run, and its settings and versions."""
+def show_export(
+    entry: Entry, report: SweepReport, others: Sequence[SweepReport], figure: Callable[[str], bytes], measure: str
+) -> None:
+    """The files, the command that repeats the run, and its versions. `figure` draws the chart in a kind of file."""
     with st.container(horizontal=True):
         download("The whole study", lambda: zipped(study_files(report, measure, others)), "study.zip")
-        download("Per-document CSV", lambda: tables.csv_bytes(*report.per_document()), "layer-sweep.csv")
+        download("Per-document CSV", lambda: tables.csv_bytes(*per_document(report)), "layer-sweep.csv")
         download("LaTeX tables", partial(study_tables, report, measure, others), "layer-sweep.tex")
         for kind in KINDS:
-            download(f"{kind.upper()} figure", partial(curves_file, drawn, kind), f"layer-sweep.{kind}")
+            download(f"{kind.upper()} figure", partial(figure, kind), f"layer-sweep.{kind}")
     st.caption("The whole study has the figures, the tables, the data behind them, the methods and the command.")
     with st.expander("Methods, as a paragraph"):
         st.code(methods_text(report, measure), language=None, wrap_lines=True)
