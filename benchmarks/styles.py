@@ -40,7 +40,8 @@ def calibration_error(confidences: Floats, right: Floats) -> float:
 
 def row(documents: Iterable[Ranked], style: Style, protocol: Protocol, cutoff: int) -> str:
     """The documents, F1 before and after, the paired gain, the calibration error, and the stage's CPU time."""
-    f1, judged, seconds = [], [], 0.0
+    f1, seconds = [], 0.0
+    judged: list[tuple[float, bool]] = []
     for document, rescorer in documents:
         gold = Gold.of(document, protocol)
         if gold.keys:

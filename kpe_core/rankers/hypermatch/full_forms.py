@@ -13,6 +13,7 @@ from kpe_core.text.english.abbreviations import definitions
 _CONSIDERED = 300  # Of the model's best phrases.
 _NEARLY_ALWAYS = 0.75
 _WIDEST_GAP = 2.5  # Logits by which the model may prefer a word to a whole term that occurs twice.
+_CONSIDERED_ONCE, _WIDEST_GAP_ONCE = 40, 1.5  # The same limits for a term that occurs once.
 _DEMOTION = 2.0  # Logits.
 _PRODUCT = re.compile(r"[A-Z][a-z]+ [A-Z][A-Z-]*\d{2}[\w-]*")  # A make and a model number.
 _EMPTY_HEADS = frozenset(
@@ -28,7 +29,9 @@ def full_forms(ranking: Ranking, cues: PhraseCues) -> list[tuple[int, int]]:
     if ranking.fragments is not None:
         top = top[~ranking.fragments[candidates.phrases[top]]]
     top = top[candidates.lengths[top] > 1]
-    pairs = [*_parts_of_terms(candidates, cues, top.tolist()), *_padded_terms(candidates, cues, top.tolist())]
+    pairs = [
+        pair for find in (_parts_of_terms, _modifiers, _padded_terms) for pair in find(candidates, cues, top.tolist())
+    ]
     abbreviations = definitions(candidates).items()
     return pairs + [(a, b) for a, b in abbreviations if ranking.fragments is None or not ranking.fragments[b]]
 
@@ -62,6 +65,21 @@ def _parts_of_terms(candidates: Candidates, cues: PhraseCues, best: list[int]) -
             if inseparable and plausible and end - start == 1:
                 wholes.setdefault(part, whole)
     return list(wholes.items())
+
+
+def _modifiers(candidates: Candidates, cues: PhraseCues, best: list[int]) -> list[tuple[int, int]]:
+    """A word whose only mention qualifies a noun, as in "graphics driver", names nothing by itself."""
+    pairs = []
+    for occurrence in best[:_CONSIDERED_ONCE]:
+        whole, start = int(candidates.phrases[occurrence]), int(candidates.starts[occurrence])
+        if cues.counts[whole] > 1 or candidates.lengths[occurrence] != 2 or not cues["whole noun phrase"][whole]:
+            continue
+        word = _phrases_within(candidates, occurrence).get((start, start + 1))
+        if word is None or cues.counts[word] > 1 or not candidates.text(occurrence).islower():
+            continue
+        if cues.best_logits[whole] > cues.best_logits[word] - _WIDEST_GAP_ONCE:
+            pairs.append((word, whole))
+    return pairs
 
 
 def _padded_terms(candidates: Candidates, cues: PhraseCues, best: list[int]) -> list[tuple[int, int]]:

@@ -84,6 +84,7 @@ def test_a_style_has_its_own_order_and_confidence_and_leads_back():
             {"noise": 4, "noise cancelling": 1},
             "noise",
         ),
+        ("I reinstalled the graphics driver.", {"graphics": 4, "graphics driver": 3}, "graphics driver"),
         ("We train a support vector machine (SVM). The SVM won.", {"SVM": 4}, "support vector machine"),
         ("On the use of online classifiers.", {"use of online classifiers": 4}, "online classifiers"),
         ("On the use of force by police.", {"use of force": 4}, "use of force"),
