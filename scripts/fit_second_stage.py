@@ -19,7 +19,7 @@ from kpe_core.rankers.hypermatch.second_stage import Rescorer, SecondStage
 from kpe_core.rankers.methods import checkpoint_folder
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.words import words_of
-from kpe_core.training.second_stage import LabelledRanking, with_specific_terms, with_story_shift, with_whole_documents
+from kpe_core.training.second_stage import LabelledRanking, with_specific_terms, with_whole_documents
 
 
 def ranked(model: HyperMatch, news: Path, corpus: str, count: int) -> list[LabelledRanking]:
@@ -39,8 +39,7 @@ def fitted(ranked: Callable[[str, int], list[LabelledRanking]], papers: int) -> 
     inspec, stories = ranked("inspec.train", 500), ranked("news.validation", 108)
     computing, biology = ranked("whole-krapivin.train", papers), ranked("whole-citeulike.train", papers)
     stage = with_whole_documents(SecondStage(), [*[computing] * 3, *[biology] * 2], [computing, biology])
-    stage = with_specific_terms(stage, [*[inspec] * 3, ranked("news.train", 300)], [inspec, stories], [computing])
-    return with_story_shift(stage, stories)
+    return with_specific_terms(stage, [*[inspec] * 3, ranked("news.train", 300)], [inspec, stories], [computing])
 
 
 def main() -> None:

@@ -1,17 +1,16 @@
 """Fit a checkpoint's second stage on labelled documents that its first stage has ranked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize_scalar
-from scipy.special import logit
 
 from kpe_core.arrays import Indices
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import Gold
-from kpe_core.rankers.hypermatch.calibration import Calibration, evidence, story_likeness
+from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
 from kpe_core.rankers.hypermatch.second_stage import LEAD, SHARE, Rescorer, RescoringStep, SecondStage
 from kpe_core.rankers.ranking import Ranking, Style
 from kpe_core.rankers.selection import Selection, choose
@@ -76,39 +75,11 @@ def with_specific_terms(stage: SecondStage, training: Corpora, texts: Corpora, p
     return replace(stage, specific_terms=replace(step, calibration=short, paper_calibration=paper))
 
 
-def with_story_shift(stage: SecondStage, stories: Sequence[LabelledRanking]) -> SecondStage:
-    """`stage`, with the shift that makes the keywords' confidence fit news stories.
-
-    The stories' labels were made by a model, as were those that HyperMatch learned news from. It agrees with them
-    more than with a reader's, so only half of the fitted shift is kept.
-    """
-    rows = [
-        (logit(confidence), story_likeness(ranking.candidates.words), right)
-        for example, ranking, listed in _lists(replace(stage, story_shift=0), "keywords", [stories])
-        if ranking.confidence
-        for confidence, right in zip(ranking.confidence(listed), example.right(listed), strict=True)
-    ]
-    if not rows:
-        return stage
-    logits, likeness, right = np.array(rows).T
-
-    def log_loss(shift: float) -> float:
-        shifted = logits + shift * likeness
-        return float((np.logaddexp(0, shifted) - right * shifted).sum())
-
-    return replace(stage, story_shift=round(float(minimize_scalar(log_loss, bounds=(-3, 3)).x) / 2, 3))
-
-
-def _lists(stage: SecondStage, style: Style, corpora: Corpora) -> Iterator[tuple[LabelledRanking, Ranking, Indices]]:
-    for corpus in corpora:
-        for example in corpus:
-            ranking = example.rescorer.with_stage(stage)(style)
-            yield example, ranking, choose(ranking, Selection(top=_CALIBRATED, style=style))
-
-
 def _calibration(stage: SecondStage, style: Style, corpora: Corpora) -> Calibration:
     rows, right = [], []
-    for example, ranking, listed in _lists(stage, style, corpora):
+    for example in chain.from_iterable(corpora):
+        ranking = example.rescorer.with_stage(stage)(style)
+        listed = choose(ranking, Selection(top=_CALIBRATED, style=style))
         rows.append(evidence(ranking, listed, example.rescorer.logit_scale))
         right.append(example.right(listed))
     return Calibration.fit(np.concatenate(rows), np.concatenate(right))

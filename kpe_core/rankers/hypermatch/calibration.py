@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from kpe_core.arrays import Floats, Indices
 from kpe_core.rankers.ranking import Ranked, Ranking
-from kpe_core.text.words import Words
 
 _RIVALS = 100
 _LENGTHS = (20, 1_200)  # Words. No labelled documents say what happens beyond these.
@@ -30,12 +29,6 @@ def evidence(ranking: Ranking, occurrences: Indices, logit_scale: float) -> Floa
     share = log_shares(ranking, occurrences, logit_scale)
     length = math.log(np.clip(len(ranking.candidates.words), *_LENGTHS) / 200)
     return np.stack([np.ones_like(share), share, np.full_like(share, length)], axis=1)
-
-
-def story_likeness(words: Words) -> float:
-    """From 0 to 1: how much reported speech a text has. It is 1 from one such verb in 200 words, and two in all."""
-    verbs = sum(map(words.forms.count, ("said", "says", "told")))
-    return min(1.0, verbs / max(2, len(words) / 200))
 
 
 @dataclass(frozen=True)

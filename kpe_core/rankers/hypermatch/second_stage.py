@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from kpe_core.arrays import Floats
 from kpe_core.errors import KpeError
-from kpe_core.rankers.hypermatch.calibration import Calibration, calibrated, story_likeness
+from kpe_core.rankers.hypermatch.calibration import Calibration, calibrated
 from kpe_core.rankers.hypermatch.full_forms import full_form_changes, full_forms
 from kpe_core.rankers.hypermatch.phrase_cues import CUES, PhraseCues
 from kpe_core.rankers.hypermatch.prior import Hashes, hashes_of
@@ -55,12 +55,10 @@ class SecondStage:
     """The steps that a checkpoint has. `corrections` has one for each style that was refitted.
 
     `remembered` maps the hashes of corrected phrases to what is added to their logits. It holds no text.
-    `story_shift` is added to the logit of the keywords' confidence in a news story, which has more right phrases.
     """
 
     whole_document: RescoringStep | None = None
     specific_terms: RescoringStep | None = None
-    story_shift: float = 0.0
     corrections: Mapping[Style, RescoringStep] = field(default_factory=dict)
     remembered: Mapping[int, float] = field(default_factory=dict)
 
@@ -78,7 +76,6 @@ class SecondStage:
         steps = {WHOLE_DOCUMENT: self.whole_document, SPECIFIC_TERMS: self.specific_terms}
         steps |= {f"{CORRECTIONS} of {style}": step for style, step in self.corrections.items()}
         arrays: dict[str, NDArray[Any]] = {
-            "calibration/story": np.array([self.story_shift]),
             "remembered/hashes": np.array(list(self.remembered), np.uint32),
             "remembered/logits": np.array(list(self.remembered.values()), float),
         }
@@ -108,7 +105,6 @@ class SecondStage:
         return cls(
             whole_document=step(WHOLE_DOCUMENT),
             specific_terms=step(SPECIFIC_TERMS),
-            story_shift=float(arrays["calibration/story"][0]),
             corrections={style: refitted for style in STYLES if (refitted := step(f"{CORRECTIONS} of {style}"))},
             remembered=dict(zip(hashes, logits, strict=True)),
         )
@@ -213,15 +209,11 @@ class Rescorer(Generic[Ranked]):
 
     def _calibration(self, style: Style) -> Calibration | None:
         calibration = self.calibration
-        steps = self.steps(style)
         paper_share = whole_document_strength(len(self.first.candidates.words))
-        for _, step, _ in steps:
+        for _, step, _ in self.steps(style):
             calibration = step.calibration or calibration
             if calibration and step.paper_calibration:
                 calibration = calibration.mixed_with(step.paper_calibration, paper_share)
-        if calibration and all(name == WHOLE_DOCUMENT for name, _, _ in steps):
-            shift = self.stage.story_shift * story_likeness(self.first.candidates.words)
-            calibration = replace(calibration, intercept=calibration.intercept + shift)
         return calibration
 
 

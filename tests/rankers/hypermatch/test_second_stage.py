@@ -117,7 +117,7 @@ def test_a_stored_stage_gives_the_phrases_and_confidences_that_it_gave_when_it_w
 def test_a_stage_is_saved_whole_changes_the_fingerprint_and_is_refused_if_damaged(tmp_path):
     checkpoint = Checkpoint.load(FORMATS / "checkpoint-v2")
     fingerprints = set()
-    for stage in (None, replace(STAGE, story_shift=1.0), STAGE):
+    for stage in (None, replace(STAGE, remembered={1: -3.0}), STAGE):
         replace(checkpoint, second_stage=stage).save(tmp_path)
         fingerprints.add(methods.fingerprint(str(tmp_path)))
     assert len(fingerprints) == 3
