@@ -17,6 +17,7 @@ lint: .venv/installed-dev
 	.venv/bin/ruff format --check .
 	.venv/bin/lint-imports --no-logo
 	.venv/bin/mypy
+	npx --yes oxlint@1.100.0 kpe_core/web
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
