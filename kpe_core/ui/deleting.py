@@ -26,7 +26,7 @@ def show_undo() -> None:
     id = st.session_state.get(_LATEST, "")
     if record := session.workspace().deleted.get(id):
         with st.container(horizontal=True, vertical_alignment="center", border=True, key="undo"):
-            st.markdown(f"Deleted **{escape(record['name'])}**.", width="stretch")
+            st.markdown(f"Deleted: **{escape(record['name'])}**", width="stretch")
             st.button("Undo", key="deleting.undo", on_click=deletion.restore, args=(session.workspace(), id))
             st.button(
                 "Dismiss", key="deleting.dismiss", type="tertiary", on_click=st.session_state.pop, args=(_LATEST,)

@@ -32,7 +32,7 @@ class _Visit:
     id: str = field(default_factory=lambda: secrets.token_hex(4))
     arrived_with: dict[str, str] = field(default_factory=dict)
     names_read: set[str] = field(default_factory=set)
-    changed: set[str] = field(default_factory=set)
+    names_not_found: set[str] = field(default_factory=set)
     name_of_key: dict[str, str] = field(default_factory=dict)
     address: dict[str, str] = field(default_factory=dict)
     address_sent: dict[str, str] | None = None
@@ -69,6 +69,8 @@ def recall(
         if url in visit.arrived_with:
             if (asked := _parsed(visit.arrived_with[url], default, among)) is not _UNSET:
                 values[key] = asked
+            if asked is _UNSET or _text(asked) != visit.arrived_with[url]:
+                visit.names_not_found.add(url)
         elif optional and visit.arrived_with:
             values[key] = _UNSET
     if key not in values:
@@ -92,7 +94,7 @@ def remember(key: str, value: Any, *, step: bool = True) -> None:
     visit = _visit()
     if (name := visit.name_of_key.get(key)) and visit.address.get(name) != _text(value):
         visit.address[name] = _text(value)
-        visit.changed.add(name)
+        visit.names_not_found.discard(name)
         if step:
             visit.steps += 1
 
@@ -109,8 +111,7 @@ def forget(key: str) -> None:
 def not_found(url: str) -> str | None:
     """What the address named under `url`, if `recall` could not open it and the user has chosen nothing since."""
     visit = _visit()
-    asked = visit.arrived_with.get(url)
-    return None if url in visit.changed or visit.steps or asked == visit.address.get(url) else asked
+    return visit.arrived_with[url] if url in visit.names_not_found and not visit.steps else None
 
 
 def _visit() -> _Visit:

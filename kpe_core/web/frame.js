@@ -17,11 +17,12 @@
   window.addEventListener("keydown", ({ target, key }) => key === "Escape" && isTextArea(target) && send(target), true)
 
   // On a phone the sidebar covers the page, and Streamlit closes it when something outside it is pressed.
-  document.addEventListener("click", ({ target }) => {
+  const closeSidebar = ({ target }) => {
     if (target.closest?.(":is(.st-key-navigation, .st-key-jobs) a, :is(.st-key-recent, .st-key-manage) button")) {
       document.querySelector(".st-key-heading")?.dispatchEvent(new MouseEvent("mousedown", { bubbles: true }))
     }
-  })
+  }
+  document.addEventListener("click", closeSidebar, true) // Before a link's own handler clears the page.
 
   // The server says what the address is. A user's choice is a step in the history, and all else replaces the entry.
   let written = {}
@@ -70,6 +71,8 @@
     button.textContent = label
     button.onclick = () => action(dialog)
     dialog.oncancel = event => event.preventDefault()
+    // After a while Streamlit opens a dialog of its own beneath this one, and makes all other elements inert.
+    new MutationObserver(() => dialog.removeAttribute("inert")).observe(dialog, { attributeFilter: ["inert"] })
     dialog.showModal()
     return dialog
   }

@@ -18,7 +18,7 @@ def copies(words):
 
 
 def test_work_outlives_other_work_and_is_renamed_deleted_and_forgotten(visit, survives):
-    page = visit()
+    page = visit("?method=tfidf")
     box, recent = page.get_by_role("textbox", name="Document"), page.locator(".st-key-recent")
     extract = page.get_by_role("button", name="Extract", exact=True)
     choose(page, "Method", "PositionRank")
