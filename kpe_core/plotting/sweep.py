@@ -165,8 +165,8 @@ def ranks_figure(ranks: Ranks, measure: str) -> go.Figure:
     ]
     if ranks.gold_count:
         names += [f"<b>Hits in the top {top}, of {ranks.gold_count} gold</b>", f"<b>{label(measure)}</b>"]
-        cells.append([f"<b>{hits}</b>" for hits in ranks.hits(top)])
-        cells.append([f"<b>{score:.1f}</b>" for score in ranks.scores[:, COLUMNS.index(measure)]])
+        cells.append([str(hits) for hits in ranks.hits(top)])
+        cells.append([f"{score:.1f}" for score in ranks.scores[:, COLUMNS.index(measure)]])
         shades += [[0] * len(ranks.columns)] * 2
     labels = [escape_label(short_name(name).removeprefix("layer ")) for name in ranks.columns]
     columns = {"tickvals": list(range(len(labels))), "ticktext": labels}
@@ -174,6 +174,7 @@ def ranks_figure(ranks: Ranks, measure: str) -> go.Figure:
         z=shades,
         text=cells,
         texttemplate="%{text}",
+        textfont_size=11,
         hovertemplate="%{x}: %{text}<extra></extra>",
         colorscale=[[0, "#F1F3F6"], [0.5 / top, "#F1F3F6"], [0.5 / top, "#CFE5F4"], [1, BLUE]],
         zmin=0,

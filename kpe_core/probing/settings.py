@@ -139,6 +139,7 @@ class SweepSettings:
         names = [described(name).label for name in self.scorers if self.scorers != (JOINTGL,)]
         if len(names) > 2:
             names = [f"{len(names)} scorers"]
+            names += ["with the learned distance"] if DISTANCE in self.scorers else []
         if self.heads:
             names.append("heads")
         return f"{self.title} ({', '.join(names)})" if names else self.title

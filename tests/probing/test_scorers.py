@@ -90,7 +90,7 @@ def test_the_hits_that_a_document_s_view_shows_give_the_table_s_score(run, corpu
         hits = sum(np.array([0 < int(rank or 0) <= 10 for rank in cells]) for name, cells in rows if "★" in name)
         gold = len(Gold.of(document, protocol).keys)
         assert np.allclose(100 * hits / gold, expected[:, COLUMNS.index("recall@10")])
-        assert list(f1[1]) == [f"<b>{score:.1f}</b>" for score in expected[:, COLUMNS.index("f1@10")]]
+        assert list(f1[1]) == [f"{score:.1f}" for score in expected[:, COLUMNS.index("f1@10")]]
 
 
 def test_a_repeat_is_a_row_where_it_counts_and_phrases_with_the_same_stems_share_one(run, corpus):

@@ -52,8 +52,10 @@ def test_changed_options_show_beside_the_closed_form_and_reset_and_the_run_shows
     app = visit(run="7-bert-duc2001-beta", alpha="2.5", mixes="3-6")
     assert [labelled(app.number_input, symbol).value for symbol in "αβλ"] == [2.5, 0.1, 0.9]
     assert {"α: 2.5", "Your own mixes: 3-6"} < {button.label.replace("\\", "") for button in app.button}
-    assert "[first window] :gray-badge[β=0.2]" in text(app)
+    assert "settings:** first window · β=0.2" in text(app)
+    assert "For the next sweep" in text(app)
     labelled(app.button, "Reset").click().run()
+    assert "For the next sweep" not in text(app)
     assert (labelled(app.number_input, "α").value, labelled(app.text_input, "Your own mixes").value) == (1.2, "")
 
 

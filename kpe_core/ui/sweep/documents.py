@@ -87,7 +87,7 @@ def _show_ranks(report: SweepReport, document: Document, measure: str) -> None:
     if ranks.gold_count:
         notes.append("A star marks a gold phrase. The starred ranks within the top are the hits that the table counts.")
     if report.protocol == "jointgl" and described(report.scorer).lists_repeats:
-        notes.append("Under this protocol a phrase counts each time that it is listed, so a repeat has its own row.")
+        notes.append("Under this protocol every repeat counts and has its own row, so recall and F1 can pass 100.")
     elif report.protocol != "jointgl":
         notes.append("Phrases with the same stems count once, and share a row.")
     st.caption(" ".join([*notes, ranks.note]))

@@ -1,14 +1,16 @@
 """The form of a new sweep."""
 
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from kpe_core.encoders import hub
+from kpe_core.errors import KpeError
 from kpe_core.probing.mixes import Selective
 from kpe_core.probing.request import SweepRequest
 from kpe_core.probing.scorers import DISTANCE, JOINTGL, SCORERS
-from kpe_core.probing.settings import GEOMETRIES, DistanceSettings
+from kpe_core.probing.settings import GEOMETRIES, DistanceSettings, SweepSettings
 from kpe_core.rankers.jointgl.graph import PhraseGraph
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker
 from kpe_core.ui.duplicates import duplicates_panel
@@ -19,6 +21,7 @@ from kpe_core.ui.widgets import encoder_picker
 from kpe_core.workspace.duplicates import decisions_of
 
 _FORM = "sweep"
+_FIRST_CORPUS = "demo"
 _CUSTOM = "own"  # As the workspace stores it.
 _SELECTIVE = {
     "": "Only the corpus's published one",
@@ -40,7 +43,7 @@ def new_sweep() -> None:
     with field(st.expander, "New sweep", icon=":material/play_circle:", key="sweep.form", default=False):
         left, middle, right = st.columns([5, 4, 5], gap="medium")
         with left:
-            corpus = corpus_picker(key="sweep.corpus", form=_FORM)
+            corpus = corpus_picker(key="sweep.corpus", default=_FIRST_CORPUS, form=_FORM)
             options = _reading_options(corpus) if corpus and corpus.uploaded else {}
         with middle:
             options |= _encoder_options() | _graph_options()
@@ -53,7 +56,15 @@ def new_sweep() -> None:
         if clicked and corpus:
             with showing_errors(stop=False):
                 start_sweep(SweepRequest.of(corpus.data, **options), corpus)
+    if not (corpus and _is_default(corpus, options)):
+        st.caption("For the next sweep:")
     show_changed(_FORM)
+
+
+def _is_default(corpus: CorpusChoice, options: dict[str, Any]) -> bool:
+    with suppress(KpeError):
+        return SweepRequest.of(corpus.data, **options).settings == SweepSettings(data=_FIRST_CORPUS)
+    return False
 
 
 def _option(widget: Any, *arguments: Any, name: str, default: Any, **keywords: Any) -> Any:

@@ -236,7 +236,7 @@ def show_settings(report: SweepReport) -> None:
     """The run's settings that differ from their defaults, and its notices."""
     header = report.run.header
     if changes := header.settings.changes():
-        st.markdown(" ".join([":small[This run's settings:]", *(f":gray-badge[{escape(text)}]" for text in changes)]))
+        st.markdown(f":small[**This run's settings:** {escape(' · '.join(changes))}]")
     named = NAMED_CORPORA.get(header.settings.data)
     credit = [Notice(f"{named.label}: {named.credit}.", "info")] if named else []  # Older runs lack this notice.
     show_notices(dict.fromkeys([*header.notices, *credit]))
