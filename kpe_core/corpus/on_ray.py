@@ -44,7 +44,6 @@ def ray_map(
     make_worker: Callable[[], Callable[[Input], Output]],
     items: Iterable[tuple[Key, Input]],
     *,
-    gpus: bool = False,
     device: str | None = None,
 ) -> Iterator[tuple[Key, Output]]:
     """Yield ``(key, worker(item))`` for each item, once and in order, even if workers die.
@@ -65,7 +64,7 @@ def ray_map(
         blocks = [ray.put(block) for block in _blocks(chain([first], pending), keys)]
         done = 0
         try:
-            mapped = _mapped(ray, blocks, make_worker, gpus or device.startswith("cuda"))
+            mapped = _mapped(ray, blocks, make_worker, device.startswith("cuda"))
             for batch in mapped.iter_batches(batch_size=None, batch_format="pyarrow"):
                 for row in batch.to_pylist():
                     if row["error"]:

@@ -62,12 +62,12 @@ def _named(columns: tuple[str, ...], ranks: Iterable[str]) -> list[str]:
 
 @lru_cache(maxsize=64)
 def _meanings(columns: tuple[str, ...]) -> dict[str, str]:
-    """The usual name for each column that its database calls otherwise. Web of Science's ID, for one, is no id."""
-    meanings = {}
+    """Each column's plain name, or the usual one for what its database means by it. Web of Science's ID is no id."""
+    meanings = {column: plain(column[:_LONGEST_NAME]) for column in columns}
     for database in _databases_of(columns):
         for field in ("unread", "index_terms", "id", "title", "abstract", "year", "doi", "keywords"):
             for column in _named(columns, database.names(field))[:1]:
-                meanings[column] = field
+                meanings[column] = plain(field)
     return meanings
 
 
@@ -78,8 +78,8 @@ def matching(columns: Iterable[str], names: Names, chosen: str | None = None) ->
         return [chosen] if chosen in columns else [c for c in columns if chosen and plain(c[:200]) == plain(chosen)]
     meanings = _meanings(columns)
     for rank in names:
-        if matches := [column for column in columns if plain(meanings.get(column, column[:_LONGEST_NAME])) in rank]:
-            return matches
+        if not rank.isdisjoint(meanings.values()):
+            return [column for column in columns if meanings[column] in rank]
     return []
 
 

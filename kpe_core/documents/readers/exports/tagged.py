@@ -22,8 +22,10 @@ def tagged_rows(database: Database, text: TextIO) -> Iterator[Row]:
             record = record[: ending.start()]
         elif end and is_last:
             raise cut_short(line)
-        kept = tag.sub(r"\1  - ", record).rstrip() if database.name == "RIS" else ""
-        yield export_row(database, _values_by_tag(database, tag, record).__getitem__, f"line {line}", kept)
+        pieces = tag.split(record)
+        fields = list(zip(pieces[1::2], pieces[2::2], strict=True))
+        kept = "".join(f"{name}  - {value}" for name, value in fields).rstrip() if database.name == "RIS" else ""
+        yield export_row(database, _values_by_tag(database, fields).__getitem__, f"line {line}", kept)
 
 
 def _opens_like_the_first(tag: re.Pattern[str]) -> Callable[[str], bool]:
@@ -40,11 +42,10 @@ def _opens_like_the_first(tag: re.Pattern[str]) -> Callable[[str], bool]:
     return opens_record
 
 
-def _values_by_tag(database: Database, tag: re.Pattern[str], record: str) -> defaultdict[str, list[str]]:
+def _values_by_tag(database: Database, fields: list[tuple[str, str]]) -> defaultdict[str, list[str]]:
     values: defaultdict[str, list[str]] = defaultdict(list)
     by_line = database.names("by_line")
-    pieces = tag.split(record)
-    for name, value in zip(pieces[1::2], pieces[2::2], strict=True):
+    for name, value in fields:
         values[name] += value.split("\n") if name in by_line else [value]
     for name in database.names("abstract"):
         parts = [part for part in values[name] if not _TERMS_OF_USE.match(part)]
