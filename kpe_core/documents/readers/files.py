@@ -173,13 +173,14 @@ def _key_labels(keys: Sequence[File], options: ReadOptions) -> tuple[str, ...]:
 @contextmanager
 def opened(file: File, encoding: str | None = None) -> Iterator[Peeked]:
     """A file's bytes, unpacked if they are gzip. What goes wrong in reading them becomes a `KpeError`."""
+    peeked = partial(Peeked, encoding=encoding, is_table=KINDS.get(file.extension) in ("csv", "tsv"))
     try:
         with ExitStack() as stack:
-            stream = Peeked(stack.enter_context(file.open()), encoding)
+            stream = peeked(stack.enter_context(file.open()))
             if stream.head.startswith(_GZIP):
                 if file.allowance:
                     _spend_unpacked(file, file.allowance)
-                stream = Peeked(stack.enter_context(gzip.GzipFile(fileobj=io.BufferedReader(stream))), encoding)
+                stream = peeked(stack.enter_context(gzip.GzipFile(fileobj=io.BufferedReader(stream))))
             yield stream
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         raise KpeError("It is compressed, and damaged or cut short. Copy or pack it again.") from error

@@ -21,8 +21,10 @@ _SAMPLE_BYTES = 2**18
 _ENCODINGS = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp874", "cp932", "cp949",
     "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "big5hkscs", "euc-jp", "koi8-r",
-    "mac-roman", "cp850", "iso8859-1",
+    "mac-roman", "iso8859-1",
 )  # fmt: skip
+# Excel still offers "CSV (MS-DOS)". For a short text, that choice would turn Windows' "£5" into "ú5".
+_TABLE_ENCODINGS = (*_ENCODINGS, "cp850")
 
 
 @dataclass
@@ -41,8 +43,9 @@ class Allowance:
 class Peeked(io.RawIOBase):
     """A stream whose `head` can be looked at before it is read, even if it is a pipe."""
 
-    def __init__(self, stream: IO[bytes] | io.BufferedIOBase, encoding: str | None = None) -> None:
+    def __init__(self, stream: IO[bytes] | io.BufferedIOBase, encoding: str | None, *, is_table: bool) -> None:
         self._stream, self._chosen_encoding = stream, encoding
+        self._candidates = _TABLE_ENCODINGS if is_table else _ENCODINGS
         head = bytearray()
         with suppress(EOFError):  # A gzip file that was cut short raises it again, after the rows that it does hold.
             while len(head) < _HEAD_BYTES and (block := stream.read(_BLOCK_BYTES)):
@@ -76,7 +79,7 @@ class Peeked(io.RawIOBase):
             return "utf-8-sig" if is_utf8 else self._chosen_encoding
         import chardet
 
-        encoding = chardet.detect(self.head, max_bytes=2 * _HEAD_BYTES, include_encodings=_ENCODINGS)["encoding"]
+        encoding = chardet.detect(self.head, max_bytes=2 * _HEAD_BYTES, include_encodings=self._candidates)["encoding"]
         if encoding is None:
             raise KpeError("It is not a text file. Save it as text in UTF-8, or as PDF, DOCX or XLSX.")
         return "utf-8" if encoding == "ascii" else encoding  # UTF-8 includes ASCII.

@@ -70,7 +70,7 @@ def test_text_is_as_given_in_any_encoding(encoding):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *((text, "cp1252") for text in ("café", "naïve Bayes", "It’s good", "© 2019", "5 ± 2 mm")),
+        *((text, "cp1252") for text in ("café", "naïve Bayes", "It costs £5.", "It’s good", "© 2019", "5 ± 2 mm")),
         ("A ticket for the museum costs £5 on weekdays, and the water in its pool is kept at 25 °C.", "cp1252"),
         ("The office is on Тверская улица, near Красная площадь.", "cp1251"),
         ("サンゴ礁は海水温の上昇によって白化する。", "cp932"),
