@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kpe_core.documents.document import Document
-from kpe_core.documents.reading import Note
+from kpe_core.documents.reading import WHOLE_ARTICLE, Note
 
 _NAMED = 5
 _STATUSES = {
@@ -42,7 +42,7 @@ class Checks:
         # A dict would take four times the memory, and that of a long export would grow with it.
         self._seen = sqlite3.connect(":memory:", check_same_thread=False)
         self._seen.execute("CREATE TABLE seen (hash INTEGER PRIMARY KEY)")
-        self._renamed, self._untexted = _Count(), _Count()
+        self._renamed, self._untexted, self._unread_bodies = _Count(), _Count(), _Count()
         self._placeholders = 0
         self._by_status = {status: _Count() for status in _STATUSES}
 
@@ -68,6 +68,8 @@ class Checks:
             self._untexted.add(id)
         if reference := document.reference:
             self._placeholders += reference.placeholder_abstract
+            if reference.unread_body:
+                self._unread_bodies.add(id)
             if reference.status:
                 self._by_status[reference.status].add(id)
         lost = "\ufffd" in document.text or "\ufffd" in document.title
@@ -85,6 +87,9 @@ class Checks:
             if count == self.documents:
                 message += " If you can, export them again with abstracts. In PubMed, that is the format PubMed."
             yield Note(where, message)
+        if self._unread_bodies.total:
+            remedy = f'To rank the body too, give `text_column="{WHOLE_ARTICLE}"`.'
+            yield Note(where, f"Of a whole article, only the abstract was read: {self._unread_bodies}. {remedy}")
         for status, (singular, plural) in _STATUSES.items():
             if count := self._by_status[status].total:
                 records = f"1 record is {singular}" if count == 1 else f"{count:,} records are {plural}"

@@ -15,6 +15,7 @@ MAX_UPLOAD_ROWS = 200_000
 MAX_COLUMNS = 16_384  # Excel's
 # Room for the longest document with every character escaped, and for the other fields of its row.
 MAX_ROW_CHARACTERS = 16 * MAX_CHARACTERS
+WHOLE_ARTICLE = "whole article"  # The column that holds the abstract and the body of a JATS or TEI article.
 _CHOICES_NAMED = 20
 
 

@@ -33,6 +33,7 @@ class Reference:
     `identifiers` has the keys ``pmid``, ``pmcid``, ``arxiv``, ``wos``, ``scopus``, ``openalex``, ``embase``,
     ``dimensions``, ``lens`` and ``s2``, each of which names one work and is written alike whatever its source.
     `placeholder_abstract` says that the abstract was "NA" or the like, and was therefore read as none.
+    `unread_body` says that the file holds the whole article, of which only the abstract was read by default.
     """
 
     authors: tuple[Author, ...] = ()
@@ -48,6 +49,7 @@ class Reference:
     source_file: str = ""
     status: Status = ""
     placeholder_abstract: bool = False
+    unread_body: bool = False
 
     @property
     def is_notice(self) -> bool:

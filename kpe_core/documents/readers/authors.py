@@ -1,13 +1,17 @@
 """Authors' names, in each of the forms that the databases write them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from kpe_core.documents.reference import Author
 
 _PARTICLES = "van von der den de del della dela di da das dos do du la le ter ten te op het zu zur al el bin ibn"
 _SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV|2nd|3rd)\.?")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.-?)+[^\W\d_]?|[^\W\d_](?:-?[^\W\d_]){0,2}\.?|[B-DF-HJ-NP-TV-XZ]{4}")
+# In capitals, these would pass for three initials.
+_SHORT_GIVEN_NAME = re.compile(
+    r"ADA|ALI|AMY|ANA|ANN|BEN|EVA|IAN|IDA|INA|JAN|JOE|JUN|KAI|KIM|LEA|LEI|LEO|LUZ|MAX|MEI|MIA|PIA|ROY|TIM|TOM|WEI|YAN|ZOE"
+)
 _ORGANIZATION = re.compile(
     r"\b(?:organi[sz]ation|group|consortium|committee|collaborat(?:ion|ive|ors)|investigators|association|society|"
     r"institutes?|university|college|council|commission|agency|administration|authority|department|ministry|office|"
@@ -24,19 +28,35 @@ _ORGANIZATION_KEYS = ("literal", "collectivename", "collab")
 _LONGEST_NAME = 300
 
 
-def authors_in(cell: str) -> list[Author]:
-    """The authors of a cell that names them all."""
+def puts_family_first(cells: Iterable[object]) -> bool:
+    """Whether the commas in a column of authors follow family names more often than they part two authors."""
+    balance = 0
+    for cell in cells:
+        if isinstance(cell, str) and "," in cell:
+            if re.search("[;；|]", cell) or len(cell.partition(",")[0].split()) == 1:
+                balance += 1
+            elif cell.partition(" and ")[0].count(",") > 1:
+                balance -= 1
+    return balance > 0
+
+
+def authors_in(cell: str, *, family_first: bool = False) -> list[Author]:
+    """The authors of a cell that names them all.
+
+    Only its column can show that "García Márquez, Gabriel José" has the `family_first`, unlike "Ana Ruiz, Bo Chen".
+    """
     cell = _NO_NAME.sub("", cell).strip()
     names = re.split(r"[;；|\n]", cell)
     if len(names) == 1 and not _ORGANIZATION.search(cell):
         names = re.split(r",? (?:and|&) ", cell)
-        names = [name for part in names for name in _split_at_commas(part, among_others=len(names) > 1)]
+        among_others = len(names) > 1
+        names = [name for part in names for name in _split_at_commas(part, among_others, family_first)]
     elif len(names) == 1 and "," in cell and not _ORGANIZATION.search(cell.partition(",")[0]):
-        names = _split_at_commas(cell.rstrip("."), among_others=False)  # People, and a study group among them.
+        names = _split_at_commas(cell.rstrip("."))  # People, and a study group among them.
     return [author for name in names if (author := author_named(name.strip(" ,")))]
 
 
-def _split_at_commas(text: str, *, among_others: bool) -> list[str]:
+def _split_at_commas(text: str, among_others: bool = False, family_first: bool = False) -> list[str]:
     """A comma parts two authors ("Ruiz A, Chen B"), or one author's family name from the rest ("Ruiz, Ana")."""
     names: list[str] = []
     for part in filter(None, map(str.strip, re.split("[,，、]", text))):
@@ -49,7 +69,8 @@ def _split_at_commas(text: str, *, among_others: bool) -> list[str]:
         first, second = names[0].split(), names[1].split()
         is_whole_name = any(map(_are_initials, first)) or _is_ideographic(names[0])
         is_given_name = len(second) == 1 or _are_initials(second[-1]) or first[0].lower() in _PARTICLES.split()
-        if is_given_name and not is_whole_name and not (among_others and len(second) > 1 and first[0].istitle()):
+        is_given_name = is_given_name and not (among_others and len(second) > 1 and first[0].istitle())
+        if (is_given_name or family_first) and not is_whole_name:
             return [", ".join(names)]
     return names
 
@@ -107,8 +128,14 @@ def _person(family: str, given: str, suffix: str) -> Author:
     # Where the whole name is in capitals, "ANN" is a name.
     is_in_capitals = family.isupper() and len(given) > 2 and any(vowel in given[:2] for vowel in "AEIOU")
     if not is_in_capitals:
-        words = [re.sub(r"(\w)\.?", r"\1.", word) if _are_initials(word) else word for word in words]
+        words = [_with_full_stops(word) for word in words]
     return Author(family=family, given=" ".join(words), suffix=suffix)
+
+
+def _with_full_stops(word: str) -> str:
+    if not _are_initials(word) or _SHORT_GIVEN_NAME.fullmatch(word):
+        return word
+    return "".join(letter if letter == "-" else f"{letter}." for letter in word.replace(".", ""))
 
 
 def _are_initials(word: str) -> bool:

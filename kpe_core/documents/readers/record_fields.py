@@ -135,7 +135,7 @@ def terms_of(lookup: Lookup, field: str, *, commas_separate: bool = False) -> tu
     return tuple(dict.fromkeys(filter(None, terms)))
 
 
-def reference_of(lookup: Lookup, *, usual_type: str = "") -> Reference:
+def reference_of(lookup: Lookup, *, usual_type: str = "", family_first: bool = False) -> Reference:
     """The fields that do not depend on which columns are read as the title, the text and the labels."""
     types = [[plain(part) for part in value.split(";")] for value in every_value(lookup, "type")]
     statuses = [STATUSES[part] for parts in types for part in parts if part in STATUSES]
@@ -146,7 +146,7 @@ def reference_of(lookup: Lookup, *, usual_type: str = "") -> Reference:
     journal = first_of(lookup, "journal")
     counts = (count for value in every_value(lookup, "citations") if (count := _CITATIONS.search(value)))
     return Reference(
-        authors=tuple(_authors(lookup)),
+        authors=tuple(_authors(lookup, family_first)),
         type=_exact_csl_type(lookup) or _csl_type(types, usual_type, has_journal=bool(journal)),
         journal=journal,
         volume=first_of(lookup, "volume"),
@@ -188,24 +188,28 @@ def _csl_type(types: list[list[str]], usual_type: str, *, has_journal: bool) -> 
     return usual_type
 
 
-def _authors(lookup: Lookup) -> list[Author]:
+def _authors(lookup: Lookup, family_first: bool) -> list[Author]:
     authors: list[Author] = []
     for field in ("authors", "author_list"):
         for values in lookup(field):
-            is_list = field == "author_list" and len(values) == 1
-            authors = authors or [author for value in values for author in _authors_in(value, is_list) if author]
+            if authors:
+                break
+            if field == "author_list" and len(values) == 1 and isinstance(values[0], str):
+                authors = authors_in(values[0], family_first=family_first)
+            else:
+                authors = [author for value in values for author in _authors_in(value) if author]
     names = (name.strip() for value in values_of(lookup, "organizations") for name in value.split(";"))
     return authors + [Author(organization=name) for name in names if name]
 
 
-def _authors_in(value: object, is_list: bool) -> Sequence[Author | None]:
+def _authors_in(value: object) -> Sequence[Author | None]:
     if isinstance(value, Author):
         return [value]
     if isinstance(value, dict):
         return [author_from(value)]
     if not isinstance(value, str):
         return []
-    return authors_in(value) if is_list else [author_named(name.strip()) for name in re.split("[;；]", value)]
+    return [author_named(name.strip()) for name in re.split("[;；]", value)]
 
 
 def _identifiers(lookup: Lookup) -> dict[str, str]:

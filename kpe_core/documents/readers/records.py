@@ -6,11 +6,22 @@ from itertools import chain
 
 from kpe_core.documents.document import Document, Heading, Origin
 from kpe_core.documents.readers import columns, record_fields
+from kpe_core.documents.readers.authors import puts_family_first
 from kpe_core.documents.readers.cells import text_of, typed_cell
 from kpe_core.documents.readers.exports.json_records import INVERTED_ABSTRACT, uninverted
 from kpe_core.documents.readers.labels import labels_of
 from kpe_core.documents.readers.layouts import Layout, is_pretagged, layout_of, roles_of, settled
-from kpe_core.documents.reading import ColumnsRead, InputChanged, Item, Note, Problem, ReadOptions, Row, Rows
+from kpe_core.documents.reading import (
+    WHOLE_ARTICLE,
+    ColumnsRead,
+    InputChanged,
+    Item,
+    Note,
+    Problem,
+    ReadOptions,
+    Row,
+    Rows,
+)
 from kpe_core.documents.reference import Reference
 from kpe_core.errors import KpeError
 
@@ -26,6 +37,7 @@ def documents_of(rows: Rows, name: str, options: ReadOptions, id_prefix: str) ->
     head = _sample(rows)
     sample = [row for row in head if isinstance(row, Row) and not row.is_blank]
     options = settled([row.fields for row in sample], name, options, among_others=bool(id_prefix))
+    family_first = puts_family_first(_author_cell(row) for row in sample)
     is_numbering_told = False
     if sample and not is_pretagged(sample[0].fields):
         names = tuple(dict.fromkeys(column for row in sample for column in row.fields))
@@ -49,7 +61,7 @@ def documents_of(rows: Rows, name: str, options: ReadOptions, id_prefix: str) ->
         given_id = _given_id(row, layout)
         id = given_id or f"{id_prefix}{number}"
         try:
-            yield _document(row, layout, options, id, name)
+            yield _document(row, layout, options, id, name, family_first)
         except KpeError as error:
             if options.every_row:
                 yield _empty_document(row, layout, id, str(error))
@@ -79,13 +91,19 @@ def _sample(rows: Rows) -> list[Row | Problem | Note]:
     return head
 
 
+def _author_cell(row: Row) -> object:
+    return next((row.fields[column] for column in columns.by_field(tuple(row.fields)).get("author_list", ())), None)
+
+
 def _given_id(row: Row, layout: Layout) -> str:
     """An "NA" among PMIDs or DOIs is no id. In the user's own column it may well be one."""
     id = id_of(row.fields.get(layout.id or ""))
     return "" if record_fields.is_nothing(id) and columns.matching([layout.id or ""], columns.PUBLIC_ID) else id
 
 
-def _document(row: Row, layout: Layout, options: ReadOptions, id: str, source_file: str) -> Document:
+def _document(
+    row: Row, layout: Layout, options: ReadOptions, id: str, source_file: str, family_first: bool
+) -> Document:
     fields = row.fields
     names = columns.by_field(tuple(fields))
 
@@ -114,7 +132,7 @@ def _document(row: Row, layout: Layout, options: ReadOptions, id: str, source_fi
     reference = row.reference or _NO_REFERENCE
     doi = record_fields.doi_in([cell(layout.doi)]) if layout.doi else ""
     if names.keys() - _FIELDS_OF_ANY_CORPUS:  # Most corpora have no others, and are read faster for this.
-        reference = row.reference or record_fields.reference_of(lookup)
+        reference = row.reference or record_fields.reference_of(lookup, family_first=family_first)
         doi = doi or record_fields.doi_in(chain(record_fields.every_value(lookup, "doi"), _links(lookup)))
     year = record_fields.year_in([cell(layout.year)])
     if year is None and options.year_column is None:
@@ -134,6 +152,7 @@ def _document(row: Row, layout: Layout, options: ReadOptions, id: str, source_fi
             source_file=source_file,
             status=record_fields.status_of(title, text, reference.status),
             placeholder_abstract=is_placeholder,
+            unread_body=options.text_column is None and fields.get(WHOLE_ARTICLE, text) != text and bool(row.format),
         ),
         headings=tuple(
             Heading(heading.level, heading.start + shift, heading.end + shift)

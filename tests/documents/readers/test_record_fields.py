@@ -53,6 +53,7 @@ def test_the_same_paper_from_any_database(name, renamed):
     assert (first.title, first.year) == ("Tidal marsh restoration and carbon burial", 2019)
     assert "We measured carbon burial in restored tidal marshes" in first.text
     assert "Copyright" not in first.text
+    assert "<" not in first.text
     first_author = "".join(map(str, first.reference.authors[:1]))
     assert (len(documents), first.doi, first_author, first.reference.journal) == EXPECTED[name]
 
@@ -75,6 +76,30 @@ def test_jats_keeps_symbols_and_only_the_authors_keywords():
     [article] = load_corpus(FOLDER / "jats-variants.xml")
     assert article.text.endswith("to β-diversity and to salt–marsh age.")
     assert (article.keyphrases, article.reference.authors) == (("tidal marsh",), (Author("Ruiz", "Ana"),))
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (
+            "<jats:title>Abstract</jats:title><jats:p>CO<jats:sub>2</jats:sub> rose.</jats:p><jats:p>So.</jats:p>",
+            "CO2 rose.\n\nSo.",
+        ),
+        ("<h4>Aims</h4>If a<b and c>d, p&lt;0.05.<h4>Results</h4>", "Aims\n\nIf a<b and c>d, p<0.05.\n\nResults"),
+        ("&lt;p&gt;R&amp;amp;D &notes, &amp; <i>E. coli</i>&lt;/p&gt;", "R&D &notes, & E. coli"),
+    ],
+)
+@pytest.mark.parametrize(("mark", "field"), [("is-referenced-by-count", "abstract"), ("authorString", "abstractText")])
+def test_a_databases_tags_are_no_part_of_the_text(written, expected, mark, field):
+    record = {mark: 1, "title": "Growth of <i>Spartina</i>", field: written}
+    [document] = read("a.json", json.dumps([record])).documents
+    assert (document.title, document.text) == ("Growth of Spartina", expected)
+
+
+@pytest.mark.parametrize(("column", "is_told"), [(None, True), ("abstract", False), ("whole article", False)])
+def test_a_body_that_was_not_read_is_reported(column, is_told):
+    notes = read("a.xml", (FOLDER / "grobid.tei.xml").read_text("utf-8"), text_column=column).notes
+    assert any("only the abstract was read" in note.message for note in notes) == is_told
 
 
 def test_a_whole_article_has_its_headings():
@@ -127,12 +152,30 @@ def test_an_export_without_abstracts_is_read_by_its_titles():
         ("van den Berg, Ana Maria", "van den Berg, Ana Maria"),
         ("Food and Agriculture Organization", "{Food and Agriculture Organization}"),
         ("Board J; Center, Ana", "Board, J. | Center, Ana"),
+        ("Ruiz, ANA; ANA Costa; Smith, JAB", "Ruiz, ANA | Costa, ANA | Smith, J.A.B."),
         ("[No author name available]", ""),
     ],
 )
 def test_authors(cell, expected):
     names = [f"{{{author}}}" if author.organization else str(author) for author in authors_in(cell)]
     assert " | ".join(names) == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "other_cell", "expected"),
+    [
+        ("García Márquez, Gabriel José", "Ruiz, Ana; Chen, Bo", ["García Márquez"]),
+        ("García Márquez, Gabriel José", "Ruiz, Ana", ["García Márquez"]),
+        ("García Márquez, Gabriel José and Chen, Bo", "Ruiz, Ana", ["García Márquez", "Chen"]),
+        ("Ruiz A, Chen B", "Ruiz, Ana; Chen, Bo", ["Ruiz", "Chen"]),
+        ("Ana Ruiz, Bo Chen", "Li Wei, Tom Park, Eva Berg", ["Ruiz", "Chen"]),
+    ],
+)
+def test_a_column_shows_whether_a_comma_parts_two_authors(cell, other_cell, expected):
+    documents = read(
+        "a.tsv", f"Authors\tTitle\tAbstract\n{cell}\tKelp\tIt grows.\n{other_cell}\tSeals\tThey dive.\n"
+    ).documents
+    assert [author.family for author in documents[0].reference.authors] == expected
 
 
 @pytest.mark.parametrize(

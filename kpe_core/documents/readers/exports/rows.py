@@ -9,6 +9,7 @@ from typing import TextIO
 from kpe_core.documents.document import MAX_CHARACTERS
 from kpe_core.documents.readers import record_fields as fields
 from kpe_core.documents.readers.databases import Database
+from kpe_core.documents.readers.exports.tags import without_tags
 from kpe_core.documents.reading import Row
 from kpe_core.errors import KpeError
 
@@ -23,7 +24,10 @@ def export_row(database: Database, values: Callable[[str], Sequence[object]], pl
     values = cache(values)
 
     def lookup(field: str) -> Iterator[Sequence[object]]:
-        return map(values, database.section.get(field, ()))
+        named = map(values, database.section.get(field, ()))
+        if field in database.section.get("has_tags", ()):
+            return ([without_tags(value) for value in some if isinstance(value, str)] for some in named)
+        return named
 
     reference = fields.reference_of(lookup, usual_type=database.section.get("usual_type", ""))
     keywords = fields.terms_of(lookup, "keywords", commas_separate=database.name in ("BibTeX", "CSL-JSON"))

@@ -11,11 +11,10 @@ from kpe_core.documents.readers.databases import Database
 from kpe_core.documents.readers.exports.rows import MAX_RECORD_CHARACTERS, export_row, record_too_long
 from kpe_core.documents.readers.outlines import Paragraph, outlined
 from kpe_core.documents.readers.record_fields import one_line
-from kpe_core.documents.reading import Row
+from kpe_core.documents.reading import WHOLE_ARTICLE, Row
 from kpe_core.errors import KpeError
 
 _CHUNK = 2**16
-_WHOLE_ARTICLE = "whole article"
 # What is no prose, in JATS and then in TEI. A short formula within a sentence is kept: it may be half of a word.
 _NO_PROSE = """.//disp-formula | .//table-wrap | .//fig | .//xref | .//object-id | .//annotation | .//tex-math
     | .//math[string-length(normalize-space()) > 40] | .//figure | .//formula | .//note | .//ref[@type='bibr']"""
@@ -114,8 +113,8 @@ def _article_row(database: Database, article: Any, place: str) -> Row:
     whole, headings = outlined([Paragraph(abstract), *body])
     return replace(
         row,
-        fields=row.fields | {"abstract": abstract or whole, _WHOLE_ARTICLE: whole},
-        headings={_WHOLE_ARTICLE: headings, "abstract": () if abstract else headings},
+        fields=row.fields | {"abstract": abstract or whole, WHOLE_ARTICLE: whole},
+        headings={WHOLE_ARTICLE: headings, "abstract": () if abstract else headings},
     )
 
 
