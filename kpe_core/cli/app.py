@@ -7,6 +7,7 @@ import re
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from kpe_core.errors import KpeError
@@ -28,6 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="serve those who have the printed link: each visitor's work is their own, Train is off, and nobody can "
         "name a path or a model",
+    )
+    group.add_argument(
+        "--collection",
+        type=Path,
+        metavar="F",
+        help="a file of documents, or a zip of several, that the Map and Learn pages offer to every visitor",
     )
     group.add_argument("--address", help="the address to listen on (default: every interface)")
     group.add_argument("--public-url", metavar="URL", help="the address that visitors open, such as a proxy's")
@@ -57,6 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
         **os.environ,
         CLASSROOM_VARIABLE: "1" if arguments.classroom else "",
         visitors.HOURS_VARIABLE: str(arguments.keep_hours or ""),
+        "KPE_CLASS_COLLECTION": str(arguments.collection.resolve()) if arguments.collection else "",
         "KPE_LAUNCH": json.dumps(_launch(arguments)),
     }
     # -P keeps the working directory off sys.path, where a file such as streamlit.py would be run.
@@ -74,6 +82,8 @@ def _check(arguments: argparse.Namespace) -> None:
             )
     if arguments.keep_hours is not None and not (arguments.classroom and arguments.keep_hours > 0):
         raise KpeError("--keep-hours takes a number above 0, and goes with --classroom.")
+    if arguments.collection and not arguments.collection.is_file():
+        raise KpeError(f"There is no file {arguments.collection}. Give --collection a file of documents, or a zip.")
     if arguments.port is not None and not 0 < arguments.port < 65536:
         raise KpeError(f"There is no port {arguments.port}. Choose one from 1 to 65535.")
     if arguments.join_code is not None and not re.fullmatch(r"[A-Za-z0-9-]{8,64}", arguments.join_code):

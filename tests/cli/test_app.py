@@ -73,3 +73,15 @@ def test_a_classroom_keeps_work_for_the_hours_that_its_host_gives(launch, kpe):
     assert launch("--classroom", "--keep-hours", "1.5")[1][HOURS_VARIABLE] == "1.5"
     for flags in (["--keep-hours", "2"], ["--classroom", "--keep-hours", "0"]):
         assert "--keep-hours takes a number above 0" in kpe("app", *flags)[2]
+
+
+def test_a_class_s_collection_must_be_a_file_and_reaches_the_server_by_its_full_path(
+    launch, kpe, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    assert "There is no file" in kpe("app", "--classroom", "--collection", "papers.csv")[2]
+    (tmp_path / "papers.csv").write_text("text\nHeat pumps.\n")
+    assert launch("--classroom", "--collection", "papers.csv")[1]["KPE_CLASS_COLLECTION"] == str(
+        tmp_path / "papers.csv"
+    )
+    assert launch("--classroom")[1]["KPE_CLASS_COLLECTION"] == ""
