@@ -20,9 +20,10 @@ KINDS = {
     "predictions": "what methods predicted in comparisons",
     "vocabularies": "controlled vocabularies, prepared for matching",
     "maps": "keyphrases and vectors of mapped documents",
+    "subjects": "keyphrases and vectors of documents that were given subjects",
     "sources": "downloaded corpora",
 }
-OF_DOCUMENTS = ("states", "training-states", "priors", "predictions", "maps")
+OF_DOCUMENTS = ("states", "training-states", "priors", "predictions", "maps", "subjects")
 CLASSROOM_VARIABLE = "KPE_CLASSROOM"  # Set by ``kpe app --classroom``.
 _OF_VISITORS = "classroom"
 _CHECKSUM_LENGTH = len(checksum())
