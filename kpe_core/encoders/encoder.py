@@ -48,6 +48,7 @@ class Encoder:
     half precision if `half` is set. `depth` keeps the first layers only; `tuned` is a checkpoint's fine-tuned tensors.
     With `attention` it can `attend`, which only PyTorch does. A decoder, or T5's encoder, also runs in PyTorch.
     `precision` is a graph's: ``float32``, ``int8``, or ``auto`` for `int8.usual_precision`. It becomes what runs.
+    A caller that has the `fingerprint` already spares hashing the weights again.
     """
 
     def __init__(
@@ -62,11 +63,12 @@ class Encoder:
         onnx: bool = True,
         attention: bool = False,
         precision: str = "float32",
+        fingerprint: str | None = None,
     ) -> None:
         self.folder = hub.fetch(name, revision)
         self.name, self.revision = hub.identity(name, revision)
         self.device = pick_device(device)
-        self.fingerprint = _fingerprint(self.folder, depth, tuned or {})
+        self.fingerprint = fingerprint or _fingerprint(self.folder, depth, tuned or {})
         self.attention = attention
         onnx = onnx and not attention and self.device == "cpu"
         self.precision = int8.usual_precision(self.name) if precision == "auto" else precision
@@ -199,8 +201,8 @@ def shared_encoder(
 ) -> Encoder:
     """The one copy of an encoder in this process, kept for as long as anything uses it."""
     place, options = pick_device(device), {"onnx": True, "attention": False, "precision": "float32", **options}
-    weights = _fingerprint(hub.fetch(name, revision), depth, tuned or {})
-    key = (weights, place, half and place.startswith("cuda"), *options.values())
+    options["fingerprint"] = _fingerprint(hub.fetch(name, revision), depth, tuned or {})
+    key = (place, half and place.startswith("cuda"), *options.values())
     with _loading.setdefault(key, threading.Lock()):
         encoder = _shared.get(key) or Encoder(
             name, revision=revision, depth=depth, tuned=tuned, device=device, half=half, **options
