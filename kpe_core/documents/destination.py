@@ -19,10 +19,12 @@ from kpe_core.errors import KpeError
 from kpe_core.output.shell import expanded
 from kpe_core.storage.files import replacing
 
-# How the files of `kpe extract`, `kpe disk` and `kpe map` begin.
+# How the files of `kpe extract`, `kpe subjects`, `kpe disk` and `kpe map` begin.
 _EARLIER_OUTPUT = re.compile(
     r'\Z|(?:\[\n)?\{"id": ".*", "keyphrases": \[.*\], "warnings": |id[,\t]rank[,\t]text[,\t]score[,\t]spans'
     r"|.*\n  +(?:1  \S.*  -?\d+\.\d*(?:e[+-]\d+)?(?:  +\d+%)?(?:  +→ .*)?|\(no keyphrases\))\n"
+    r'|(?:\[\n)?\{"id": ".*", "subjects": \[|id[,\t]rank[,\t]subject[,\t]confidence|.*\n  +\(no subjects\)\n'
+    r"|.*\n  +1  \S.*%  +(?:assigned|suggested)  "
     r'|\{"format_version": \d+, "(?:curvature|themes)"|kind,text,.*,ball_0|<!doctype html>(?s:.*)json" id="scene">'
 )
 

@@ -129,7 +129,7 @@ class Extractor:
         selection = _selection(top, min_words, max_words, diversity, exclude, min_confidence, candidates, seeds)
         request = self._asking(replace(selection, style=style), keep_all, language, by_section)
         total = len(texts) if isinstance(texts, Sized) else 0
-        items = (_document(text, number) for number, text in enumerate(texts, 1))
+        items = (as_document(text, number) for number, text in enumerate(texts, 1))
 
         def extractions() -> Iterator[Extraction]:
             with nullcontext(silent) if progress is False else progress_bar(always=bool(progress)) as show:
@@ -146,7 +146,8 @@ class Extractor:
         return replace(self._request, selection=selection, keep_all=keep_all, language=language, by_section=by_section)
 
 
-def _document(text: object, number: int) -> Item:
+def as_document(text: object, number: int) -> Item:
+    """The item `number` of the texts that a program gave."""
     if isinstance(text, Document):
         return text
     if not isinstance(text, str) and not is_missing(text):

@@ -1,6 +1,7 @@
 """Extraction from many documents, in the background."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +9,11 @@ import streamlit as st
 
 from kpe_core.documents.document import Document
 from kpe_core.documents.duplicates.decisions import DuplicateDecisions
-from kpe_core.documents.duplicates.merging import merged_quietly
+from kpe_core.documents.duplicates.finder import DuplicateFinder
 from kpe_core.extraction.record import DocumentResult
 from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.extraction.summary import commonest
+from kpe_core.notices import Notice, collecting
 from kpe_core.plotting.extraction import commonest_figure
 from kpe_core.rankers import methods
 from kpe_core.text.languages import names
@@ -21,7 +23,7 @@ from kpe_core.ui.duplicates import duplicates_panel
 from kpe_core.ui.extract.downloads import offer_downloads
 from kpe_core.ui.extract.result import show_result
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
-from kpe_core.ui.messages import cell, escape, showing_errors
+from kpe_core.ui.messages import cell, escape, show_notices, showing_errors
 from kpe_core.ui.ranking import ready_ranker
 from kpe_core.ui.results import StoredResult, open_result, result_picker, stored_results
 from kpe_core.ui.widgets import chart
@@ -80,23 +82,28 @@ def _extract(job: Job, **arguments: Any) -> None:
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _originals(corpus: str, decisions: DuplicateDecisions, _documents: Sequence[Document]) -> dict[str, str]:
-    """For each copy's id, that of the first record of its work."""
-    works = merged_quietly(_documents, decisions).records
-    return {copy.id: first for first, records in works.items() for copy in records[1:]}
+def _copies(
+    corpus: str, decisions: DuplicateDecisions, _documents: Sequence[Document]
+) -> tuple[dict[str, str | None], list[Notice]]:
+    """For each id, that of the earlier record which it copies, as ``kpe extract`` marks them."""
+    with collecting() as notices, closing(DuplicateFinder(decisions)) as duplicates:
+        originals = {document.id: duplicates.add(document) for document in _documents}
+        duplicates.tell_marked()
+    return originals, notices
 
 
 def _results(corpus: CorpusChoice, run: StoredResult, top: int) -> list[DocumentResult]:
-    """The stored results, with the user's corrections and with copies marked."""
+    """The stored results, with the user's corrections and with copies marked, which it says on the page."""
     documents = corpus.reading(every_row=True).documents
-    originals = _originals(corpus.key, decisions_of(corpus), documents)
+    originals, notices = _copies(corpus.key, decisions_of(corpus), documents)
+    show_notices(notices)
     has_corrections = bool(corpus.workspace.labels.all())
     results = []
     for document, record in batches.results_of(run.value, documents, top):
         if has_corrections:
             record = corrections_of(corpus.workspace, document).applied(record, document.full_text)
-        if document.id in originals:
-            record["duplicate_of"] = originals[document.id]
+        if original := originals.get(document.id):
+            record["duplicate_of"] = original
         results.append((document, record))
     return results
 
