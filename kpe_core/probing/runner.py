@@ -16,6 +16,7 @@ from kpe_core.corpus.on_ray import ray_map
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.document import Document
 from kpe_core.documents.duplicates.merging import merge_duplicates
+from kpe_core.documents.duplicates.normalization import letters
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import Encoder
@@ -195,7 +196,8 @@ def _separate_corpus(
     if not name:
         return []
     others = _labelled(load_corpus(name, replace(settings.reading, limit=None)), name)
-    if shared := len({document.full_text for document in others} & {document.full_text for document in test}):
+    test_texts = {letters(document.full_text) for document in test}  # Databases differ in case and punctuation.
+    if shared := sum(letters(document.full_text) in test_texts for document in others):
         raise KpeError(
             f"{name} has {shared} documents in common with {settings.data}, so it cannot {purpose} it. "
             "Name another corpus, or leave it to cross-validation."

@@ -1,3 +1,4 @@
+import json
 import logging
 from dataclasses import replace
 
@@ -155,6 +156,13 @@ def test_a_mistake_is_refused_before_any_encoding(documents, settings, encoded, 
     with pytest.raises(KpeError, match=message):
         run_sweep(documents, replace(settings, **change))
     assert not encoded
+
+
+def test_a_training_document_that_differs_only_in_case_and_punctuation_is_refused(documents, settings, tmp_path):
+    copy = {"text": documents[0].full_text.upper().replace(",", " "), "keyphrases": ["x"]}
+    (path := tmp_path / "training.jsonl").write_text(json.dumps(copy))
+    with pytest.raises(KpeError, match="in common"):
+        run_sweep(documents, replace(settings, scorers=("probe",), training=str(path)))
 
 
 def test_a_document_too_large_for_memory_is_named(documents, settings, monkeypatch):

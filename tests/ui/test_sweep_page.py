@@ -8,6 +8,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from kpe_core.probing import saved
+from kpe_core.probing.heads import Heads
+from kpe_core.probing.report import SweepReport
 from kpe_core.probing.run import Run
 from kpe_core.storage.files import data_dir
 from kpe_core.ui import jobs
@@ -107,3 +109,13 @@ def test_a_sweep_that_is_resumed_from_its_run_is_no_longer_announced_as_cancelle
         time.sleep(0.2)
     monkeypatch.setattr(jobs, "_queue", JobQueue())  # As after a restart.
     assert "cancelled" not in text(visit())
+
+
+def test_a_sweep_of_distances_and_heads_runs_from_the_form_and_opens_on_its_own_best_head(visit, tiny_encoder):
+    app = visit(encoder=str(tiny_encoder), scorers="distance", dimensions="2", seeds="1", with_heads="True")
+    labelled(app.button, "Run the sweep").click().run()
+    until(app, "40 documents, 1 seed, standard protocol")
+    [path] = saved.listed(saved.runs_folder(data_dir()))
+    best = Heads(SweepReport(Run.load(path), "standard", "none")).chosen[0]
+    app = visit(run=path.stem, scorer="attention", tab="Heads")
+    assert (labelled(app.selectbox, "Layer").value, labelled(app.selectbox, "Head").value) == best
