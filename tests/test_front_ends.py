@@ -73,9 +73,9 @@ def shown(app):
 
 
 def assert_all_say(notices, *texts):
-    """Each front end has its own word for an option, so a notice is compared up to the first that it names."""
+    """Each front end has its own word for an option, and a page names the file above its notes."""
     for notice in notices:
-        assert all(notice.message.partition("`")[0] in text for text in texts), notice
+        assert all(notice.message.removeprefix(f"{FILE}: ").partition("`")[0] in text for text in texts), notice
 
 
 def test_extraction(kpe, upload, monkeypatch):
@@ -141,6 +141,6 @@ def test_a_sweep(kpe, upload, tiny_encoder):
 
     layers = json.loads(out)["layers"]
     assert SweepReport(from_page, "standard", "none").to_json()["layers"] == layers
-    assert from_library.table()["F1@10"].round(2).tolist()[: len(layers)] == [layer["f1"]["10"] for layer in layers]
+    assert from_library.table()["f1@10"].round(2).tolist()[: len(layers)] == [layer["f1"]["10"] for layer in layers]
     assert any(NO_TAGGER in notice.message for notice in from_library.notices)
     assert_all_say(from_library.notices, err, shown(app))

@@ -9,8 +9,10 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from kpe_core.errors import KpeError, reworded
+from kpe_core.output.shell import command_line
 from kpe_core.version import __version__
 
 _COMMANDS = {
@@ -46,7 +48,7 @@ class _ForTerminal(logging.Handler):
 
 def _as_flag(name: str, value: str) -> str:
     flag = "--" + _FLAGS.get(name, name).replace("_", "-")
-    return flag if value in ("", "True") else f"{flag} {value}"
+    return flag if value in ("", "True") else command_line([flag, value])
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -94,10 +96,20 @@ def _parser(given: Sequence[str]) -> argparse.ArgumentParser:
             name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
         )
         if given[:1] == [name]:
-            module = import_module(f"{__name__}.{name}")
+            module = _imported(name)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser
+
+
+def _imported(command: str) -> ModuleType:
+    """Imports make many objects and no garbage, so searching them for some only slows the start."""
+    gc.disable()
+    try:
+        return import_module(f"{__name__}.{command}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _discard_output() -> None:

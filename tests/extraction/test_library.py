@@ -118,7 +118,7 @@ def test_the_vectorizer_takes_a_whole_topic_as_one_text_as_bertopic_gives_it():
     joined = " ".join([TEXTS[0]] * 200 + [TEXTS[1]] * 200)
     vectorizer = KeyphraseVectorizer("tfidf", top=2).fit([joined])
     assert vectorizer.transform([joined])[0, vectorizer.vocabulary_["coral reef"]] == 400
-    assert "Neural networks" in vectorizer.vocabulary_
+    assert "neural networks" in vectorizer.vocabulary_
 
 
 def test_the_vectorizer_refuses_as_scikit_learn_s_do():

@@ -66,9 +66,9 @@ def listed(app):
 
 def test_display_options_change_the_list_and_never_rank_again(ranker):
     app = pasted(TEXT)
-    assert listed(app) == ["Solar panels", "wind turbines", "Cheap batteries", "heat pumps", "grid"]
+    assert listed(app) == ["solar panels", "wind turbines", "cheap batteries", "heat pumps", "grid"]
     ranking._ranked_short.clear()  # As other tabs would.
-    assert listed(widget(app.number_input, "Phrases").set_value(2).run()) == ["Solar panels", "wind turbines"]
+    assert listed(widget(app.number_input, "Phrases").set_value(2).run()) == ["solar panels", "wind turbines"]
     assert listed(widget(app.text_input, "Exclude").set_value("solar, panel,").run())[0] == "wind turbines"
     assert listed(widget(app.select_slider, "Words in a phrase").set_range(1, 1).run()) == ["wind", "turbines"]
     assert len(listed(widget(app.slider, "Diversity").set_value(0.8).run())) == 2
@@ -81,7 +81,7 @@ def test_a_click_from_a_browser_that_is_behind_does_not_put_the_example_over_a_p
     behind = app._tree.get_widget_states()  # With the example still marked.
     for _ in range(2):
         app._run(behind)
-    assert (app.text_area[0].value, listed(app)[0]) == (TEXT, "Solar panels")
+    assert (app.text_area[0].value, listed(app)[0]) == (TEXT, "solar panels")
 
 
 def test_in_a_crowd_the_list_comes_alone_and_the_rest_when_it_is_asked_for(ranker, monkeypatch):
@@ -89,9 +89,9 @@ def test_in_a_crowd_the_list_comes_alone_and_the_rest_when_it_is_asked_for(ranke
     explained = []
     monkeypatch.setattr(result, "show_why", lambda *arguments, phrase, **options: explained.append(phrase))
     app = pasted(TEXT)
-    assert (listed(app)[0], explained) == ("Solar panels", [])
+    assert (listed(app)[0], explained) == ("solar panels", [])
     app.button(key="extract.explain").click().run()
-    assert explained == ["Solar panels"]
+    assert explained == ["solar panels"]
 
 
 def test_tabs_share_a_ranking_and_a_tab_keeps_only_its_last_few(ranker):
@@ -122,7 +122,7 @@ def test_a_language_stays_with_its_text_and_a_changed_option_can_be_removed_with
     assert {"Language: French", "Exclude: solar，wind، grid"} <= {
         button.label.replace("\\", "") for button in app.button
     }
-    assert not {"Solar panels", "wind turbines", "grid"} & set(listed(app))
+    assert not {"solar panels", "wind turbines", "grid"} & set(listed(app))
     app.text_area[0].set_value("Another text, on the solar wind and the weather of the sun.").run()
     assert widget(app.selectbox, "Language").value == ""
     app.button(key="unset.extract.exclude").click().run()
@@ -134,8 +134,8 @@ def test_sections_get_their_own_lists_and_are_ranked_once(ranker):
     widget(app.toggle, "By section").set_value(True).run()
     widget(app.number_input, "Phrases").set_value(2).run()
     assert [text.value for text in app.markdown if text.value.startswith("**P")] == [
-        "**Pumps**  \npumps; Heat pumps",
-        "**Panels**  \nPanels; Solar cells",
+        "**Pumps**  \npumps; heat pumps",
+        "**Panels**  \npanels; solar cells",
     ]
     assert len(ranker.texts) == len(set(ranker.texts))
 
