@@ -11,7 +11,7 @@ from typing import Any
 
 import streamlit as st
 
-from kpe_core.ui import state
+from kpe_core.ui import session, state
 from kpe_core.ui.messages import escape
 
 _LAYOUTS = {"tabs": "default", "expander": "expanded"}
@@ -90,7 +90,7 @@ def widget_key(name: str, value: Any, *, label: str = "") -> str:
     A browser that is behind sends the old value with its next click, which the old widget would take for a choice.
     It knows a menu's entry by its `label`, so a new label for the same value needs a new key too.
     """
-    drawn = st.session_state.setdefault("fields.drawn", {})
+    drawn = st.session_state.setdefault(session.DRAWN, {})
     number, last_value, last_label = drawn.get(name, (0, value, label))
     key = f"{name}~{number}" if number else name
     if st.session_state.get(key, last_value) != value or (value == last_value and label != last_label):

@@ -18,6 +18,7 @@ _COOKIE = "kpe_visitor"
 _COOKIE_SECONDS = 180 * 24 * 3600
 _SECRET = "session.secret"
 TAB = "session.tab"
+DRAWN = "session.drawn"  # What the browser's widgets hold, which erasing a workspace does not change.
 
 
 def classroom() -> bool:
@@ -49,7 +50,7 @@ def arrive() -> None:
     if "session.workspace" not in st.session_state:
         deletion.remove_expired(workspace())
     if st.session_state.setdefault("session.workspace", workspace().token) != workspace().token:
-        for key in set(st.session_state) - {_SECRET, TAB}:
+        for key in set(st.session_state) - {_SECRET, TAB, DRAWN}:
             del st.session_state[key]
         st.session_state["session.workspace"] = workspace().token
         st.query_params.clear()

@@ -5,15 +5,17 @@ from streamlit.testing.v1 import AppTest
 
 from kpe_core.encoders import hub
 from kpe_core.ui import session
+from kpe_core.workspace import visitors
 
 
 def form_page():
     import streamlit as st
 
-    from kpe_core.ui import fields, state
+    from kpe_core.ui import fields, session, state
     from kpe_core.ui.fields import field
     from kpe_core.ui.widgets import encoder_picker
 
+    session.arrive()
     state.begin("Form")
     fields.begin_run()
     st.session_state["chosen"] = [
@@ -73,6 +75,14 @@ def test_an_address_sets_its_tab_s_whole_form_and_changes_nothing_that_is_stored
     app = tab(alpha="3", words="2,4", scorers="b,c")
     assert app.session_state["chosen"] == [3.0, (2, 4), ["b"], False, None, hub.BERT]
     assert session.workspace().values.all() == {"f.heads": True}
+
+
+def test_after_the_workspace_is_erased_the_browser_gets_a_new_widget_in_place_of_the_one_with_the_old_value(tab):
+    app = tab()
+    old = app.number_input[0].set_value(2.5).run().number_input[0].id
+    visitors.erase(session.visitor_dir())
+    assert app.run().session_state["chosen"] == DEFAULTS
+    assert app.number_input[0].id != old
 
 
 @pytest.mark.parametrize("alpha", ["1e9", "nan", "many", ""])
