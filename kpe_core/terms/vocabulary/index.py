@@ -31,7 +31,17 @@ _QUALIFIER = re.compile(r" \([^()]+\)\Z")
 
 def variant_key(text: str) -> str:
     """One for "Estrogens, Non-Steroidal" and "nonsteroidal oestrogen"."""
-    return _SPACE_IN_A_NAME.sub("", term_key(" ".join(reversed(text.split(", ")))))
+    return joined_key(term_key(uninverted(text)))
+
+
+def joined_key(key: str) -> str:
+    """The `variant_key` of a text whose `term_key` is known."""
+    return _SPACE_IN_A_NAME.sub("", key)
+
+
+def uninverted(label: str) -> str:
+    """The label in reading order: "Estrogens, Non-Steroidal" becomes "Non-Steroidal Estrogens"."""
+    return " ".join(reversed(label.split(", ")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +115,20 @@ class LabelIndex:
     def qualified(self, phrase: str) -> list[int]:
         """The labels that are `phrase` and a qualifier, as "Rails (birds)" is for "rail"."""
         return self._without_qualifier.get(variant_key(phrase), [])
+
+    def keyed(self, key: str) -> list[int]:
+        """The labels that have this `variant_key`, or else those that have it before their qualifier."""
+        return self._by_variant.get(key) or self._without_qualifier.get(key, [])
+
+    def as_labels(self) -> list[Label]:
+        """The labels from which `of` makes this index again."""
+        names = [id or term for term, id in zip(self.terms, self.ids, strict=True)]
+        return [
+            Label(
+                text, self.terms[concept], self.ids[concept], language, tuple(names[p] for p in self.broader[concept])
+            )
+            for text, concept, language in zip(self.labels, self.concepts.tolist(), self.languages, strict=True)
+        ]
 
     def near(self, phrase: str, encoder: PhraseEncoder, count: int, language: str) -> Indices:
         """The `count` labels whose pieces are most like those of `phrase`, with at most two of any concept."""

@@ -3,8 +3,8 @@
 import io
 import os
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -16,9 +16,10 @@ from kpe_core.arrays import Floats, Indices
 from kpe_core.documents.document import Document
 from kpe_core.documents.readers.files import File, on_disk
 from kpe_core.documents.readers.term_tables import reading
-from kpe_core.documents.readers.vocabularies import read_vocabulary
+from kpe_core.documents.readers.vocabularies import Label, read_vocabulary
 from kpe_core.encoders import hub
 from kpe_core.encoders.phrases import PhraseEncoder, plain_encoder
+from kpe_core.errors import KpeError
 from kpe_core.notices import warn
 from kpe_core.progress import Progress, silent
 from kpe_core.storage.cache import Cache
@@ -33,6 +34,7 @@ from kpe_core.text.version import PIPELINE_VERSION
 from kpe_core.text.wrapping import lexicon
 
 LEAST_CONFIDENCE = 0.5
+MOST_LABELS = 1_000_000
 _SAYABLE_ACRONYM = re.compile(r"(?=.*[AEIOU][^AEIOU])[A-Z]{2,4}")
 _SHORTLIST = 12
 _TERMS_NAMED = 5
@@ -52,11 +54,24 @@ class Vocabulary:
         index = self.index
         language = (ENGLISH if document is None else language_of(document)).code
         for look_up in (index.spelt, index.varied, index.qualified):
-            if labels := [label for label in look_up(phrase) if self._may_be(phrase, label, language)]:
+            if labels := [label for label in look_up(phrase) if self.may_be(phrase, label, language)]:
                 label = self._chosen(phrase, labels, document)
                 kind: Literal["label", "variant"] = "label" if look_up == index.spelt else "variant"
                 return None if label is None else self._term_match(label, kind, 1.0)
         return self._by_meaning(phrase, language)
+
+    def concept_named(self, name: str) -> int | None:
+        """The concept that an indexer means by `name`, which is its id or one of its labels. Nothing is guessed."""
+        index = self.index
+        if name in self._by_id:
+            return self._by_id[name]
+        labels = index.spelt(name) or index.varied(name)
+        label = self._chosen(name, labels, None) if labels else None
+        return None if label is None else int(index.concepts[label])
+
+    @cached_property
+    def _by_id(self) -> dict[str, int]:
+        return {id: concept for concept, id in enumerate(self.index.ids) if id}
 
     def _chosen(self, phrase: str, labels: list[int], document: Document | None) -> int | None:
         """The one of `labels` that is meant, or None with a warning if they name several terms and nothing decides."""
@@ -86,7 +101,7 @@ class Vocabulary:
         """The labels that could mean what `phrase` does, and the cues by which each is judged."""
         index = self.index
         near = index.near(phrase, self._encoder, _SHORTLIST, language)
-        labels = [label for label in near if self._may_be(phrase, label, language)]
+        labels = [label for label in near if self.may_be(phrase, label, language)]
         new = [label for label in labels if label not in self._vectors]
         phrase_vector, *others = self._unit_vectors([phrase, *(index.labels[label] for label in new)])
         self._vectors.update(zip(new, others, strict=True))
@@ -99,7 +114,7 @@ class Vocabulary:
     def _unit_vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return functional.normalize(self._encoder.vectors(texts)).numpy()
 
-    def _may_be(self, phrase: str, label: int, language: str) -> bool:
+    def may_be(self, phrase: str, label: int, language: str) -> bool:
         """English "pain" is not the French label of bread. Nor is a "pet" the acronym "PET", though "dna" is "DNA"."""
         if self.index.languages[label] not in ("", language):
             return False
@@ -118,10 +133,26 @@ def load_vocabulary(source: File | str | os.PathLike[str], *, progress: Progress
     with reading(file) as stream:
         content = stream.whole().read()
     file = File(file.name, lambda: io.BytesIO(content), file.allowance)  # A pipe can be read only once.
+    return _prepared(digest(file.extension, content), lambda: read_vocabulary(file), progress)
+
+
+def vocabulary_of(labels: Sequence[Label], *, progress: Progress = silent) -> Vocabulary:
+    """The vocabulary of labels that come from no file, such as those of indexed documents."""
+    return _prepared(digest(labels), lambda: labels, progress)
+
+
+def _within_limit(labels: Sequence[Label]) -> Sequence[Label]:
+    if len(labels) > MOST_LABELS:
+        raise KpeError(
+            f"The vocabulary has {len(labels):,} labels, and the limit is {MOST_LABELS:,}. Keep the part that you need."
+        )
+    return labels
+
+
+def _prepared(key: str, read: Callable[[], Sequence[Label]], progress: Progress) -> Vocabulary:
     cache = Cache("vocabularies", VERSION, PIPELINE_VERSION, hub.digest_of(hub.MINILM), gigabytes=1)
-    key = digest(file.extension, content)
     if stored := cache.get(key):
         return Vocabulary(LabelIndex.restored(stored), plain_encoder())
-    index = LabelIndex.of(read_vocabulary(file), encoder := plain_encoder(), progress)
+    index = LabelIndex.of(_within_limit(read()), encoder := plain_encoder(), progress)
     cache.put(key, index.stored())
     return Vocabulary(index, encoder)
