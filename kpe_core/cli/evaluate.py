@@ -4,14 +4,18 @@ import argparse
 import json
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
+from kpe_core.cli.evaluate_subjects import GENERATION, asks_for_subjects, print_generation, subject_scores
+from kpe_core.cli.indexer_options import add_indexer_options, indexer_inputs
 from kpe_core.cli.method_options import add_method_options, given, method_request
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.corpora.named import find_named
+from kpe_core.documents.document import Document
 from kpe_core.documents.duplicates.merging import are_named_corpora
 from kpe_core.documents.readers.files import on_disk
 from kpe_core.documents.sources import load_corpus
@@ -33,7 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="a labelled file or folder, or a corpus's name")
     add_method_options(parser)
     parser.add_argument("--predictions", metavar="F", help="score this file of predictions in place of a method")
-    parser.add_argument("--protocol", choices=PROTOCOLS, default="standard", help="what counts as right")
+    parser.add_argument("--protocol", choices=(*PROTOCOLS, GENERATION), default="standard", help="what counts as right")
+    parser.add_argument("--subjects", action="store_true", help="score subjects; the flags for subjects imply it")
+    add_indexer_options(parser)
     parser.add_argument(
         "--stemmer",
         choices=("own", "porter"),
@@ -51,13 +57,24 @@ def run(arguments: argparse.Namespace) -> None:
     keep_duplicates = arguments.keep_duplicates or are_named_corpora([arguments.data])
     request = replace(_request(arguments), keep_duplicates=keep_duplicates, decisions=decisions_of(arguments))
     documents = load_corpus(arguments.data, replace(read_options(arguments), limit=None))
+    if arguments.protocol == GENERATION:
+        print_generation(arguments, request, documents)
+    elif asks_for_subjects(arguments):
+        _print(arguments, subject_scores(arguments, request, documents))
+    else:
+        _print(arguments, _keyphrase_scores(arguments, request, documents))
+
+
+def _keyphrase_scores(
+    arguments: argparse.Namespace, request: EvaluationRequest, documents: Sequence[Document]
+) -> dict[str, Any]:
     with progress_bar() as progress:
         predictions = evaluate_systems(request, arguments.data, documents, progress=progress)
     comparison = Comparison(predictions, arguments.protocol, ENGLISH if arguments.stemmer == "porter" else None)
     [scored] = comparison.systems.values()
     evaluation = scored.evaluation.at(CUTOFFS)
     named = None if Path(arguments.data).exists() else find_named(arguments.data)
-    result = {
+    return {
         "data": arguments.data,
         "credit": named and named.credit,
         **({"predictions": arguments.predictions} if arguments.predictions else _method(arguments, comparison)),
@@ -70,6 +87,9 @@ def run(arguments: argparse.Namespace) -> None:
         **evaluation.summary(),
         "f1_interval": evaluation.intervals()["f1"],
     }
+
+
+def _print(arguments: argparse.Namespace, result: dict[str, Any]) -> None:
     if arguments.format == "json":
         print(json.dumps(result))
         for note in _notes(result):
@@ -79,6 +99,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _request(arguments: argparse.Namespace) -> EvaluationRequest:
+    if indexer_inputs(arguments) or (arguments.subjects and arguments.protocol != GENERATION):
+        for flag in filter(lambda flag: getattr(arguments, flag), _METHOD_FLAGS):
+            raise KpeError(f"An indexer chooses its own models, so `{flag}=` has no use. Drop it.")
     if not arguments.predictions:
         methods = (method_request(arguments),)
         return EvaluationRequest(methods=methods, limit=arguments.limit, first_window=arguments.first_window)
@@ -105,11 +128,16 @@ def _table(result: dict[str, Any]) -> list[str]:
 
 
 def _notes(result: dict[str, Any]) -> list[str]:
-    notes = [] if list(result["languages"]) == [ENGLISH.code] else [f"Stemmer: {result['stemmer']}."]
-    if uncovered := result["without_predictions"]:
+    notes = []
+    if "usual_f1" in result:
+        notes.append(f"F1 of the usual list: {result['usual_f1']:.1f}.")
+        notes.append(f"Calibration error of the top ten: {result['calibration_error']:.3f}.")
+    elif list(result["languages"]) != [ENGLISH.code]:
+        notes.append(f"Stemmer: {result['stemmer']}.")
+    if uncovered := result.get("without_predictions"):
         covered = result["documents"] + result["without_gold"]
         notes.append(f"The predictions cover {covered:,} of {covered + uncovered:,} documents; only those are scored.")
     if skipped := result["without_gold"]:
         lacking = "a gold keyphrase that occurs in the text" if result["protocol"] == "present" else "gold keyphrases"
         notes.append(f"Documents left out for lack of {lacking}: {skipped:,}.")
-    return [*notes, f"Data: {result['credit']}."] if result["credit"] else notes
+    return [*notes, f"Data: {result['credit']}."] if result.get("credit") else notes

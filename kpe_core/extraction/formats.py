@@ -9,7 +9,8 @@ from textwrap import indent
 from kpe_core.documents.document import Document
 from kpe_core.extraction import sheets
 from kpe_core.extraction.bibtex import bibtex_entry
-from kpe_core.extraction.record import DocumentResult, ExtractionRecord, PhraseRecord
+from kpe_core.extraction.record import SUBJECT_MARKS, DocumentResult, ExtractionRecord, PhraseRecord
+from kpe_core.extraction.references import keywords_of
 from kpe_core.extraction.ris import ris_record
 from kpe_core.extraction.workbook import workbook
 from kpe_core.notices import inform
@@ -17,6 +18,10 @@ from kpe_core.output.tables import csv_lines, printable, text_table
 from kpe_core.text.languages import language
 
 FORMATS = ("table", "jsonl", "json", "csv", "tsv", "xlsx", "ris", "bibtex")
+FORMAT_OF_EXTENSION = {
+    "jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "tsv", "xlsx": "xlsx", "ris": "ris",
+    "bib": "bibtex",
+}  # fmt: skip
 _NONE = "(no keyphrases)\n"
 
 
@@ -26,6 +31,7 @@ class Output:
 
     `choice` adds the column of a user's corrections, `vocabulary` those of a vocabulary's terms, and `sections`
     the name of each phrase's section. Excel misreads a CSV file without the byte-order mark, `bom`.
+    A wide table of subjects alone has no column of `keyphrases`.
     """
 
     format: str = "table"
@@ -35,6 +41,7 @@ class Output:
     choice: bool = False
     vocabulary: bool = False
     sections: bool = False
+    keyphrases: bool = True
 
     @property
     def needs_rows(self) -> bool:
@@ -54,7 +61,7 @@ def formatted(results: Iterable[DocumentResult], output: Output) -> Iterator[byt
 
 def _rows(results: Iterable[DocumentResult], output: Output) -> Iterator[list[object]]:
     if output.wide:
-        return sheets.wide_rows(results, output.vocabulary)
+        return sheets.wide_rows(results, output.vocabulary, output.keyphrases)
     extra = ["confidence", "choice"] if output.choice else ["confidence"]
     return sheets.long_rows(results, output.keep, extra, output.vocabulary, output.sections)
 
@@ -66,14 +73,15 @@ def _pieces(results: Iterable[DocumentResult], output: Output) -> Iterator[str]:
     if output.format in ("ris", "bibtex"):
         return _references(results, output)
     if output.format == "json":
-        return _json_array(_line(document, record, output) for document, record in results)
+        return json_array(_line(document, record, output) for document, record in results)
     if output.format == "jsonl":
         return (f"{_line(document, record, output)}\n" for document, record in results)
     tables = (_table(document, record, output) for document, record in results)
     return (f"\n{table}" if index else table for index, table in enumerate(tables))
 
 
-def _json_array(lines: Iterable[str]) -> Iterator[str]:
+def json_array(lines: Iterable[str]) -> Iterator[str]:
+    """Lines of JSON as one array, a piece at a time."""
     is_empty = True
     for line in lines:
         yield f"[\n{line}" if is_empty else f",\n{line}"
@@ -88,7 +96,7 @@ def _references(results: Iterable[DocumentResult], output: Output) -> Iterator[s
     for document, record in results:
         is_export = bool(document.origin and document.origin.format)
         if document.full_text.strip() or document.doi or is_export:
-            yield write(document, _keywords(record), record.get("duplicate_of"))
+            yield write(document, [*_keywords(record), *_subjects(document, record)], record.get("duplicate_of"))
             guesses += len(sheets.guessed_terms(record))
     if guesses:
         inform(
@@ -101,6 +109,17 @@ def _keywords(record: ExtractionRecord) -> list[str]:
     """Where a keyphrase and a term differ only in case, the vocabulary's spelling stands."""
     texts = [*(phrase["text"] for phrase in record["keyphrases"]), *sheets.certain_terms(record)]
     return list({text.casefold(): text for text in texts}.values())
+
+
+def _subjects(document: Document, record: ExtractionRecord) -> list[str]:
+    """Each with its mark, unless the record has it as a keyword. Those that a user confirmed count as assigned."""
+    present = keywords_of(document, document.reference) if document.reference else ()
+    known = {keyword.casefold() for keyword in present}
+    return [
+        subject["term"] + SUBJECT_MARKS.get(subject["status"], SUBJECT_MARKS["assigned"])
+        for subject in record.get("subjects", [])
+        if subject["term"].casefold() not in known
+    ]
 
 
 def _columns(document: Document, output: Output) -> dict[str, str]:

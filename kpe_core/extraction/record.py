@@ -9,6 +9,9 @@ from kpe_core.documents.document import Document
 from kpe_core.extraction.result import Extraction
 from kpe_core.rankers.selection import Keyphrase
 
+# A keyword has no field to say who chose it, so in RIS and BibTeX a subject ends in one of these.
+SUBJECT_MARKS = {"assigned": " (assigned)", "suggested": " (suggested)"}
+
 
 class PhraseRecord(TypedDict):
     """A keyphrase, with the [start, end] of each occurrence.
@@ -23,6 +26,19 @@ class PhraseRecord(TypedDict):
     confidence: NotRequired[float | None]
     choice: NotRequired[str | None]
     vocabulary: NotRequired[dict[str, Any] | None]
+
+
+class SubjectRecord(TypedDict):
+    """A subject whose `status` is ``assigned``, ``suggested``, or by a user ``accepted`` or ``added``.
+
+    One that was added has no confidence and no evidence.
+    """
+
+    term: str
+    confidence: float | None
+    evidence: dict[str, Any] | None
+    id: str | None
+    status: str
 
 
 class SectionRecord(TypedDict):
@@ -47,6 +63,7 @@ class ExtractionRecord(TypedDict):
     left_out: NotRequired[list[dict[str, Any]]]
     duplicate_of: NotRequired[str]
     sections: NotRequired[list[SectionRecord]]
+    subjects: NotRequired[list[SubjectRecord]]
 
 
 DocumentResult = tuple[Document, ExtractionRecord]

@@ -81,7 +81,9 @@ def long_rows(
             yield [*row, *cells.values(), *last[: len(last_header)]]
 
 
-def wide_rows(results: Iterable[DocumentResult], vocabulary: bool = False) -> Iterator[list[object]]:
+def wide_rows(
+    results: Iterable[DocumentResult], vocabulary: bool = False, keyphrases: bool = True
+) -> Iterator[list[object]]:
     """A row a document: its own columns and then its results. Files that name a field differently share its column.
 
     An id comes first unless one of their columns is the id. `duplicate_of` comes last if any row is a copy.
@@ -104,6 +106,8 @@ def wide_rows(results: Iterable[DocumentResult], vocabulary: bool = False) -> It
         taken = {name.casefold() for name in names}
         id_place = ids.place_for_all(names, is_referred_to=_DUPLICATE_OF in added)
         id_header = [unused("id", taken, "given")] if id_place is None else []
+        if not keyphrases:
+            del added["keyphrases"]
         results_header = sorted(added, key=lambda name: name == _DUPLICATE_OF)
         yield [*id_header, *map(InputCell, names), *(unused(name, taken, "extracted") for name in results_header)]
         waiting.seek(0)
@@ -142,6 +146,12 @@ def _result_cells(record: ExtractionRecord, vocabulary: bool) -> dict[str, str]:
     if vocabulary:
         cells["terms"] = "; ".join(certain_terms(record))
         cells["guessed terms"] = "; ".join(guessed_terms(record))
+    if "subjects" in record:
+        suggested = [subject["term"] for subject in record["subjects"] if subject["status"] == "suggested"]
+        assigned = [subject["term"] for subject in record["subjects"] if subject["status"] != "suggested"]
+        cells["assigned subjects"] = "; ".join(assigned)
+        if suggested:
+            cells["suggested subjects"] = "; ".join(suggested)
     if "sections" in record:
         lines = (f"{section['heading']}: {_listed(section['keyphrases'])}" for section in record["sections"])
         cells[_BY_SECTION] = "\n".join(lines)

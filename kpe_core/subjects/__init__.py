@@ -1,0 +1,1 @@
+"""Assigning subjects: the terms that a document is about, whether or not it uses them."""
