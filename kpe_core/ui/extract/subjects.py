@@ -17,6 +17,7 @@ from kpe_core.extraction.formats import Output
 from kpe_core.extraction.record import DocumentResult, ExtractionRecord, SubjectRecord
 from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.rankers import methods
+from kpe_core.storage.cache import size_of
 from kpe_core.storage.digests import digest
 from kpe_core.subjects.assignment import Assigner, assign_subjects, assign_to_all
 from kpe_core.subjects.formats import evidence_sentence, formatted_subjects, subject_records
@@ -38,6 +39,7 @@ from kpe_core.workspace.job_queue import foreground
 from kpe_core.workspace.labels import key_of
 
 _KIND = "subjects"
+_SMALLEST_GRAPH = 1_000_000  # Bytes. The cache has a few notes before it has an encoder.
 _ASKED = "subjects.asked"
 _CHOICES = {"accepted": ":material/check: Accept", "rejected": ":material/close: Reject"}
 _SUGGESTED = "These are suggestions, and are not in the text. Confidence is the chance that an author would add one."
@@ -114,7 +116,7 @@ def _show_document(document: Document, indexer: StoredResult | None) -> None:
 
 
 def _may_start(document: Document, indexer: StoredResult | None) -> bool:
-    """Whether the models are here and nobody waits. If not, the user is asked first."""
+    """Whether the models are here and nobody waits. A user who has needed no model so far is asked first too."""
     language = language_of(document)
     if not indexer and language is not ENGLISH:
         return True  # It gets a notice, and needs no model.
@@ -134,8 +136,9 @@ def _may_start(document: Document, indexer: StoredResult | None) -> bool:
         return False
     for name, revision in missing.items():
         fetch_encoder(name, revision)
-    if foreground.crowded and key_of(document) not in asked:
-        hint = "Others are waiting for their lists, so these were left out."
+    is_first_model = not indexer and not missing and size_of("encoders") < _SMALLEST_GRAPH
+    if (foreground.crowded or is_first_model) and key_of(document) not in asked:
+        hint = "A model is prepared once, which can take a minute." if is_first_model else "Others are waiting."
         st.button("Find subjects", key="subjects.find", help=hint, on_click=asked.add, args=(key_of(document),))
         return False
     return True
