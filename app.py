@@ -8,6 +8,7 @@ from kpe_core.ui.extract.batch import show_batch, show_batch_jobs
 from kpe_core.ui.extract.options import FORM, list_options, refinements, rival_picker
 from kpe_core.ui.extract.result import show_result
 from kpe_core.ui.extract.source import source
+from kpe_core.ui.extract.subjects import subjects_panel
 from kpe_core.ui.fields import show_changed
 from kpe_core.ui.page import set_up
 from kpe_core.ui.widgets import method_picker
@@ -30,5 +31,6 @@ if given is None or isinstance(given, Document):
     show_batch_jobs(live=False)
     if given:
         show_result(given, request, rival)
+        subjects_panel(given, request)
 else:
     show_batch(given, request, start=clicked)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from kpe_core.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from kpe_core.api.indexer import Indexer
     from kpe_core.api.maps import CollectionMap, collection_map
     from kpe_core.api.reading import read
     from kpe_core.api.sweeps import Sweep, sweep
@@ -15,15 +16,19 @@ if TYPE_CHECKING:
     from kpe_core.extraction.result import Extraction
     from kpe_core.plotting.disk import disk_figure
     from kpe_core.rankers.selection import Keyphrase
+    from kpe_core.subjects.result import Assignment, Subject
     from kpe_core.terms.hierarchy import hierarchy
 
 __all__ = [
+    "Assignment",
     "CollectionMap",
     "Extraction",
     "Extractor",
+    "Indexer",
     "Keyphrase",
     "KeyphraseVectorizer",
     "KpeError",
+    "Subject",
     "Sweep",
     "collection_map",
     "disk_figure",
@@ -34,12 +39,15 @@ __all__ = [
 
 # Imported on first use, so that ``kpe --help`` and a page's first paint do not wait for the models' libraries.
 _MODULES = {
+    "Assignment": "subjects.result",
     "CollectionMap": "api.maps",
     "Extraction": "extraction.result",
     "Extractor": "extraction.extractor",
+    "Indexer": "api.indexer",
     "Keyphrase": "rankers.selection",
     "KeyphraseVectorizer": "api.vectorizer",
     "KpeError": "errors",
+    "Subject": "subjects.result",
     "Sweep": "api.sweeps",
     "collection_map": "api.maps",
     "disk_figure": "plotting.disk",

@@ -18,6 +18,7 @@ from kpe_core.version import __version__
 _COMMANDS = {
     "app": "open the app in a browser",
     "extract": "list the keyphrases of documents",
+    "subjects": "assign the terms that documents are about, whether or not they use them",
     "evaluate": "score a method, or a file of predictions, on a labelled corpus",
     "sweep": "score every layer of an encoder",
     "disk": "lay a document's phrases out on the Poincaré disk",

@@ -20,7 +20,7 @@ from kpe_core.documents.reading import Problem
 from kpe_core.documents.sources import read_paths
 from kpe_core.errors import KpeError
 from kpe_core.extraction.batch import extract_documents
-from kpe_core.extraction.formats import FORMATS, Output, formatted
+from kpe_core.extraction.formats import FORMAT_OF_EXTENSION, FORMATS, Output, formatted
 from kpe_core.extraction.record import DocumentResult, record_of
 from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.extraction.result import Extraction
@@ -30,11 +30,6 @@ from kpe_core.rankers.selection import Selection
 
 if TYPE_CHECKING:
     from kpe_core.terms.vocabulary.vocabulary import Vocabulary
-
-_FORMAT_OF_EXTENSION = {
-    "jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "tsv", "xlsx": "xlsx", "ris": "ris",
-    "bib": "bibtex",
-}  # fmt: skip
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -117,7 +112,7 @@ def _request(arguments: argparse.Namespace) -> ExtractionRequest:
 
 def _output(arguments: argparse.Namespace) -> Output:
     path: Path | None = arguments.output
-    format = format_of(path, arguments.format, _FORMAT_OF_EXTENSION, "csv" if arguments.wide else "table")
+    format = format_of(path, arguments.format, FORMAT_OF_EXTENSION, "csv" if arguments.wide else "table")
     if format == "xlsx" and path is None and sys.stdout.isatty():
         raise KpeError("A workbook cannot be shown in a terminal. Give --output keyphrases.xlsx.")
     keep = tuple(dict.fromkeys([*filter(None, [arguments.year_column]), *arguments.keep_column]))

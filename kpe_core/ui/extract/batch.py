@@ -22,6 +22,7 @@ from kpe_core.ui.corpus import CorpusChoice
 from kpe_core.ui.duplicates import duplicates_panel
 from kpe_core.ui.extract.downloads import offer_downloads
 from kpe_core.ui.extract.result import show_result
+from kpe_core.ui.extract.subjects import batch_subjects_panel
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.messages import cell, escape, show_notices, showing_errors
 from kpe_core.ui.ranking import ready_ranker
@@ -136,6 +137,7 @@ def _show_finished(corpus: CorpusChoice, run: StoredResult, top: int) -> None:
         chart(commonest_figure(shared), key="batch.commonest", file_name="commonest-phrases")
     else:
         st.caption("No phrase is listed for more than one document.")
+    batch_subjects_panel(corpus, results, run.arguments, results[chosen[0]] if chosen else None)
 
 
 def _rows(results: Sequence[DocumentResult], top: int | None = None) -> dict[str, list[str]]:
