@@ -147,7 +147,7 @@ def test_what_is_past_a_limit_is_refused_before_any_model_runs():
 
 def test_real_abstracts_fall_into_their_topics(kpe_data, mapped):
     documents = read(kpe_data / "corpora" / "journals-en.test.jsonl.gz", limit=200)
-    rows = zip(documents, [Listing({}, {})] * 200, encoded(documents), strict=True)
+    rows = list(zip(documents, [Listing({}, {})] * 200, encoded(documents), strict=True))
     records = document_records(mapped(rows, 10))
     topics = np.array([document.columns["topic"] for document in documents])
     near = nearest(disk_distances(np.array([[own["x"], own["y"]] for own in records]), c=1))
