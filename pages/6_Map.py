@@ -1,11 +1,25 @@
 """The map of a collection: its themes, its vocabulary and its trends."""
 
+from kpe_core.ui.fields import field
 from kpe_core.ui.map.launch import choose_map
 from kpe_core.ui.map.viewer import show_map
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.page import set_up
 
+VIEWS = {"themes": "Map of themes", "disk": "Documents and keyphrases"}
+
 set_up("Map", "See what a collection is about: its themes, its vocabulary, and what is rising.")
 stored, bar = choose_map()
+view = field(
+    bar.segmented_control,
+    "View",
+    VIEWS,
+    format_func=VIEWS.__getitem__,
+    required=True,
+    label_visibility="collapsed",
+    key="map.view",
+    default="themes",
+    url="view",
+)
 with showing_errors():
-    show_map(stored, bar)
+    show_map(stored, bar, as_disk=view == "disk")

@@ -19,11 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "path", metavar="PATH", help="a document (- is standard input), or a corpus's file, folder or name"
     )
     parser.add_argument(
-        "--layout", choices=("tsne", "umap"), default="tsne", help="of many documents; umap first compiles for minutes"
+        "--layout",
+        choices=("keyphrases", "tsne", "umap"),
+        default="keyphrases",
+        help="of many documents (default: each near its own keyphrases); umap first compiles for minutes",
     )
     parser.add_argument("--format", choices=_FORMATS, help="default: that of the output's name, or else json")
     parser.add_argument("--output", metavar="F", type=Path, help="write to this file, not to standard output")
-    add_collection_options(parser, "a HyperMatch method or a checkpoint's folder")
+    add_collection_options(parser, "a method or a checkpoint's folder; one document needs HyperMatch")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -14,12 +14,12 @@ from lxml import etree
 from scipy import sparse
 
 from kpe_core.arrays import Floats
+from kpe_core.collection.joint_layout import MOST_PHRASES, joint_layout, phrase_links
 from kpe_core.collection.phrases import Phrase, key_of
 from kpe_core.collection.records import document_records, theme_records
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.storage.digests import digest
 
-_MOST_ITEMS = 1_000
 _PUSHES = 30
 _DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -35,16 +35,28 @@ def _for_xml(text: str) -> str:
 def _shown(theme_map: ThemeMap) -> int:
     """How many of the commonest phrases make a network: those that recur, or in a small collection a hundred."""
     recurring = sum(len(phrase.documents) > 1 for phrase in theme_map.phrases.all)
-    return min(len(theme_map.phrases.all), max(100, min(recurring, _MOST_ITEMS)))
+    return min(len(theme_map.phrases.all), max(100, min(recurring, MOST_PHRASES)))
 
 
-def _phrase_places(theme_map: ThemeMap, count: int) -> Floats:
-    """Each of the commonest phrases amid its documents, then pushed off the others: VOSviewer lays nothing out."""
-    middles = [
-        theme_map.layout.documents[list(phrase.documents)].mean(axis=0) for phrase in theme_map.phrases.all[:count]
-    ]
-    gap = 0.5 / max(1, count) ** 0.5
-    points = np.reshape(middles, (-1, 2)) @ [1, 1j] + gap / 10 * np.exp(2.4j * np.arange(len(middles)))
+def _in_plane(theme_map: ThemeMap, count: int) -> Floats:
+    """The commonest phrases as they are fitted in the plane, within the unit circle. VOSviewer lays nothing out."""
+    if not count:
+        return np.zeros((0, 2))
+    points = joint_layout(theme_map.collection.vectors, phrase_links(theme_map.phrases), "flat").phrases[:count]
+    return _parted(points / np.linalg.norm(points, axis=1).max(initial=1e-9))
+
+
+def _among_themes(theme_map: ThemeMap, count: int) -> Floats:
+    """Each of the commonest phrases amid its documents, in the picture of the themes."""
+    phrases = theme_map.phrases.all[:count]
+    middles = [theme_map.layout.documents[list(phrase.documents)].mean(axis=0) for phrase in phrases]
+    return _parted(np.reshape(middles, (-1, 2)))
+
+
+def _parted(places: Floats) -> Floats:
+    """Phrases with the same documents have one place, so those that touch are pushed apart."""
+    gap = 0.5 / max(1, len(places)) ** 0.5
+    points = places @ [1, 1j] + gap / 10 * np.exp(2.4j * np.arange(len(places)))
     for _ in range(_PUSHES):
         between = points[:, None] - points
         distances = abs(between).clip(1e-12)
@@ -72,7 +84,7 @@ def _vosviewer_items(theme_map: ThemeMap, places: Floats, *, by_subtheme: bool) 
 
 def as_vosviewer(theme_map: ThemeMap) -> bytes:
     """A zip of the phrases clustered by theme, the same by sub-theme, and their links by shared documents."""
-    places = _phrase_places(theme_map, count := _shown(theme_map))
+    places = _in_plane(theme_map, count := _shown(theme_map))
     listed = theme_map.phrases.listed[:, :count]
     shared = sparse.triu(listed.T @ listed, 1).tocoo()
     links = sorted(np.stack([shared.row + 1, shared.col + 1, shared.data.astype(int)], axis=1).tolist())
@@ -107,7 +119,7 @@ def as_graphml(theme_map: ThemeMap) -> bytes:
         graph.add_edge(node, f"theme-{record['parent']}" if record["parent"] else root, kind="part of")
     vocabulary = theme_map.vocabulary
     count = max(_shown(theme_map), len(vocabulary.broader))
-    for number, (x, y) in enumerate(_phrase_places(theme_map, count).tolist()):
+    for number, (x, y) in enumerate(_among_themes(theme_map, count).tolist()):
         phrase = theme_map.phrases.all[number]
         theme = theme_map.themes[theme_map.tops[theme_map.phrase_homes[number]]].id
         add("phrase", number, phrase.text, theme=theme, x=x, y=y, documents=len(phrase.documents))

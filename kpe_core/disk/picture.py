@@ -51,13 +51,14 @@ class Tree:
 class DiskLayout:
     """Each mark's place in the unit disk, [n, 2], and how faithful that is to what it `keeps`.
 
-    That is the model's distances, or else meaning, in its angles or its branches. A layout that keeps meaning has its
-    own words for what is `exact` and `inexact`.
+    That is the model's distances; or meaning, in its angles or its branches; or the links from documents to their
+    keyphrases, whose mean average `precision` it then has. It may have its own words for what is `exact` and `inexact`.
     """
 
     disk: Floats
     fidelity: Fidelity | None
-    keeps: Literal["distances", "angles", "branches"] = "distances"
+    keeps: Literal["distances", "angles", "branches", "links"] = "distances"
+    precision: float | None = None
     exact: str | None = None
     inexact: str | None = None
     tree: Tree | None = None
@@ -69,6 +70,7 @@ class DiskLayout:
             "points": self.disk.tolist(),
             "fidelity": self.fidelity and self.fidelity.plain(),
             "keeps": self.keeps,
+            "precision": self.precision,
             "tree": self.tree and vars(self.tree) | {"joints": self.tree.joints.tolist()},
         }
 
@@ -78,7 +80,8 @@ class Picture:
     """Marks, their `layout` in the disk, and their `full` coordinates in the model's ball, [n, d_h].
 
     If it is `centred`, mark 0 is the one document, at the origin, and there are two more layouts: one with the same
-    radii, whose angles keep the model's distances, and a tree. `exact` and `inexact` say what may be trusted.
+    radii, whose angles keep the model's distances, and a tree. Many documents may also be fitted `in_plane`, scaled
+    to the unit circle. `exact` and `inexact` say what may be trusted.
     """
 
     title: str
@@ -86,6 +89,7 @@ class Picture:
     layout: DiskLayout
     by_distances: DiskLayout | None = None
     by_meaning: DiskLayout | None = None
+    in_plane: DiskLayout | None = None
     full: Floats
     curvature: float
     centred: bool
@@ -95,13 +99,14 @@ class Picture:
     shared_columns: tuple[str, ...] = ()
     model: str = ""
 
-    def scene(self, *, every_column: bool = False) -> dict[str, Any]:
+    def scene(self) -> dict[str, Any]:
         """The picture as plain data. It is fit for sharing, with only the `shared_columns`."""
         marks = [_given(mark) for mark in self.marks]
         for mark in marks:
-            if "columns" in mark and not every_column:
+            if "columns" in mark:
                 mark.pop("records", None)
                 mark["columns"] = {name: cell for name, cell in mark["columns"].items() if name in self.shared_columns}
+        layouts = self.layout, self.by_distances, self.by_meaning, self.in_plane
         return {
             "title": self.title,
             "model": self.model,
@@ -110,7 +115,7 @@ class Picture:
             "exact": self.exact,
             "inexact": self.inexact,
             "marks": marks,
-            "layouts": [layout.plain() for layout in (self.layout, self.by_distances, self.by_meaning) if layout],
+            "layouts": [layout.plain() for layout in layouts if layout],
         }
 
 

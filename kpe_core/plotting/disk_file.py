@@ -37,12 +37,18 @@ def as_json(picture: Picture) -> bytes:
         | ({"id": mark.records[0], "records": mark.records} if mark.records else {})
         for mark, (x, y) in zip(picture.marks, picture.layout.disk.tolist(), strict=True)
     ]
+    scores = {}
+    if picture.in_plane:
+        scores["mean_average_precision"] = {"disk": picture.layout.precision, "plane": picture.in_plane.precision}
+        for point, (x, y) in zip(points, picture.in_plane.disk.tolist(), strict=True):
+            point |= {"x_plane": x, "y_plane": y}
     result = {
         "format_version": FORMAT_VERSION,
         "curvature": picture.curvature,
         "points": points[1:] if picture.centred else points,
         "neighbour_recall": fidelity
         and {"neighbours": fidelity.neighbours, "recall": fidelity.recall, "chance": fidelity.chance},
+        **scores,
         "warnings": [notice.message for notice in picture.notices if notice.level == "warning"],
     }
     return f"{json.dumps(result)}\n".encode()
@@ -56,7 +62,8 @@ def as_csv(picture: Picture) -> bytes:
         else {f"column {name}": value for name, value in (mark.columns or {}).items()}
         for mark in picture.marks
     ]
-    for name, layout in (("by_distances", picture.by_distances), ("by_meaning", picture.by_meaning)):
+    others = {"by_distances": picture.by_distances, "by_meaning": picture.by_meaning, "plane": picture.in_plane}
+    for name, layout in others.items():
         for known, (x, y) in zip(facts, layout.disk.tolist(), strict=True) if layout else ():
             known |= {f"x_{name}": x, f"y_{name}": y}
     names = list(dict.fromkeys(name for known in facts for name in known))

@@ -10,6 +10,7 @@ const FARTHEST = 1e5; // About 24 units from the start. Beyond it rounding would
 
 export class Camera {
   projection = POINCARE;
+  flat = false; // A picture of the plane slides, and has no Möbius translation.
   width = 0;
   height = 0;
 
@@ -52,12 +53,16 @@ export class Camera {
   }
 
   moveTo(motion) {
-    if (norm(motion.b) < FARTHEST) this.motion = motion;
+    if (!this.flat && norm(motion.b) < FARTHEST) this.motion = motion;
   }
 
   // A function that takes the view a share of the way to having `point` in the middle.
   approach(point) {
     const { motion, shift } = this;
+    if (this.flat) {
+      const there = subtract(this.centre, this.at(point));
+      return (share) => (this.shift = add(times(1 - share, shift), times(share, there)));
+    }
     const way = logmap0(negative(move(motion, point)));
     return (share) => {
       this.moveTo(compose(translation(expmap0(times(share, way))), motion));

@@ -24,8 +24,9 @@ export function listen(stage) {
     return handles().filter((handle) => gap(handle) < HANDLE_PIXELS).sort((a, b) => gap(a) - gap(b))[0];
   }
 
-  function drag({ handle, from, motion }, pixels) {
+  function drag({ handle, from, motion, shift = camera.shift }, pixels) {
     if (handle) handle.moveTo(move(inverse(camera.motion), camera.under(pixels)));
+    else if (camera.flat) camera.shift = add(shift, subtract(pixels, from));
     else if (options.movable) camera.moveTo(compose(carrying(camera.under(from), camera.under(pixels)), motion));
     stage.redraw();
   }
@@ -59,7 +60,7 @@ export function listen(stage) {
       const over = options.onHover?.(pixels);
       canvas.style.cursor = over ? "pointer" : handleAt(pixels) || options.movable ? "grab" : "default";
     } else if (press.dragged || norm(subtract(pixels, press.from)) > CLICK_PIXELS) {
-      if (!press.dragged) Object.assign(press, { dragged: true, motion: camera.motion });
+      if (!press.dragged) Object.assign(press, { dragged: true, motion: camera.motion, shift: camera.shift });
       stage.stopGliding();
       canvas.style.cursor = "grabbing";
       drag(press, pixels);

@@ -29,5 +29,7 @@ export const radial = (reach) => ({
   rim: false,
 });
 
+export const PLANE = { name: "Plane", note: "The flat plane: distances are as they look.", to: (z) => z, from: (w) => w, rim: false };
+
 // Coordinates as they are, with `extent` at radius 1: for the flat plane, and for disks of another curvature.
 export const plain = (extent) => ({ to: (z) => times(1 / extent, z), from: (w) => times(extent, w), rim: false });

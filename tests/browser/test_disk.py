@@ -11,7 +11,7 @@ import torch
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.live_app import choose, drag, saved, settle, upload
+from benchmarks.live_app import choose, drag, go_to, saved, settle, upload
 from kpe_core.disk.one_document import document_picture
 from kpe_core.documents.document import Document
 from kpe_core.geometry import ball
@@ -197,14 +197,25 @@ def test_a_users_text_stays_text_in_the_html_file(browser):
         assert page.title() == title and not page.locator("img").count()
 
 
-def test_many_documents_are_searched_whole_and_stay_as_they_were_left(visit, axe):
+def test_many_documents_are_searched_whole_fitted_in_the_plane_too_and_stay_as_they_were_left(visit, axe):
     page = visit("Poincare_disk?view=many&method=hypermatch-small")
+    expect(page.locator(".panel")).to_contain_text("160 documents")
     page.evaluate(WATCH_PROGRESS)
-    page.get_by_role("button", name="Draw the corpus").click()
-    page.get_by_role("searchbox", name="Search").fill("sediment")
+    choose(page, "Collection", "Demonstration corpus")
+    page.get_by_role("button", name="Map it").click()
+    expect(page.locator(".panel")).to_contain_text("40 documents")
     said = page.evaluate("[...window.said]")
-    assert said and not [text for text in said if "left" in text and ("40 of 40" in text or "Laying out" in text)]
-    assert sum(mark["kind"] == "document" for mark in drawn(page)["marks"]) == 40
+    assert said and not [text for text in said if "left" in text and "40 of 40" in text]
+    expect(page.get_by_role("combobox", name="Colour")).to_have_value("map theme")
+
+    page.get_by_role("button", name="Plane · MAP").click()
+    expect(page.get_by_role("button", name="Klein")).to_have_count(0)
+    plane = drawn(page)
+    drag(canvas_of(page), plane["centre"], np.add(plane["centre"], [60, 0]))
+    assert drawn(page)["pixels"] == pytest.approx(np.add(plane["pixels"], [60, 0]), abs=1)
+    page.get_by_role("button", name="Disk · MAP").click()
+
+    page.get_by_role("searchbox", name="Search").fill("sediment")
     page.get_by_role("button", name="Water on ancient Mars").click()
     for name in ("Klein", "Zoom in"):
         page.get_by_role("button", name=name).click()
@@ -222,19 +233,17 @@ def test_many_documents_are_searched_whole_and_stay_as_they_were_left(visit, axe
     expect(page.locator(".panel h3")).to_have_text("Water on ancient Mars")
     page.get_by_role("radio", name="Many documents").click()
     as_it_was_left()
-
-    page.get_by_role("button", name="Corpus and model").click()
-    choose(page, "Corpus", "Your own files…")
-    upload(
-        page,
-        ("long.csv", ("text\n" + "".join(f"Reef {n} bleaches. {'It is hot. ' * 40}\n" for n in range(2_000))).encode()),
-    )
-    page.get_by_role("button", name="Draw the corpus").click()
-    cancel = page.get_by_role("button", name="Cancel")
-    cancel.wait_for()
-    page.keyboard.press("Escape")
-    cancel.click()
-    expect(page.get_by_role("button", name="Resume")).to_be_visible()
-    as_it_was_left()
     page.reload()
+    as_it_was_left()
+    go_to(page, "Map")
+    page.get_by_role("radio", name="Documents and keyphrases").click()
+    as_it_was_left()
+
+    page.get_by_role("button", name="New map").click()
+    choose(page, "Collection", "Your own files…")
+    rows = "".join(f"Reef {n} bleaches. {'It is hot. ' * 40}\n" for n in range(2_000))
+    upload(page, ("long.csv", f"text\n{rows}".encode()))
+    page.get_by_role("button", name="Map it").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
     as_it_was_left()

@@ -128,3 +128,24 @@ def test_a_collection_is_mapped_walked_edited_and_exported(visit, axe, survives,
     assert phrase not in [own["text"] for own in json.loads(saved(page, "JSON"))["phrases"]]
     expect(page.get_by_text("kpe map papers.csv --method positionrank --themes 5 --edits edits.json")).to_be_visible()
     assert not errors
+
+
+def test_back_returns_to_a_sub_theme_and_an_edit_without_a_connection_says_so(visit):
+    page = visit("Map", reduced_motion="reduce")
+    panel, heading = page.locator(".panel"), page.locator(".panel h3")
+    themes = page.locator(".map canvas").evaluate("canvas => canvas.stage.view.scene.themes")
+    sub_theme = next(theme for theme in themes if "." in theme["id"])
+    for theme in (themes[sub_theme["parent"]], sub_theme):
+        panel.get_by_role("button", name=theme["name"]).first.click()
+        expect(heading).to_have_text(theme["name"])
+    panel.locator(".choices button").first.click()
+    expect(heading).not_to_have_text(sub_theme["name"])
+    panel.get_by_role("button", name="←").click()
+    expect(heading).to_have_text(sub_theme["name"])
+
+    press(page, "Rename")
+    page.get_by_role("textbox", name="Name").fill("Unsaved")
+    page.evaluate("() => { WebSocket.prototype.send = function () { this.close() } }")  # The edit is lost on its way.
+    page.keyboard.press("Enter")
+    expect(panel.locator("[role=status]")).to_contain_text("The connection was lost, so this may not be saved")
+    expect(panel.locator("input")).to_have_value("Unsaved")

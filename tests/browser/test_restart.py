@@ -78,11 +78,10 @@ def collection_map(page):
 def disk(page):
     go_to(page, "Poincaré disk")
     page.get_by_role("radio", name="Many documents").click()
-    choose(page, "Corpus", "reefs.csv", exact=False)
-    page.get_by_role("button", name="Draw the corpus").click()
-    expect(page.locator(".panel h3")).to_have_text("reefs.csv")
+    page.get_by_role("searchbox", name="Search").fill("roof")
+    expect(page.locator(".panel")).to_contain_text("matches")
     yield
-    expect(page.locator(".panel")).to_contain_text("2 documents")
+    expect(page.get_by_role("searchbox", name="Search")).to_have_value("roof")
 
 
 def learn(page):

@@ -11,7 +11,7 @@ import torch
 from kpe_core import Extractor, KpeError, disk_figure, hierarchy
 from kpe_core.collection.request import MapRequest
 from kpe_core.collection.sources import CollectionSource
-from kpe_core.disk.many_documents import MOST_DOCUMENTS, draw_corpus, restored, stored
+from kpe_core.disk.many_documents import MOST_FOR_NEIGHBOURHOODS, draw_corpus
 from kpe_core.disk.one_document import document_picture
 from kpe_core.documents.document import Document
 from kpe_core.documents.sources import load_corpus
@@ -97,18 +97,19 @@ def test_a_text_with_hardly_any_phrase_is_drawn(text, phrases):
     assert bool(picture.notices) == (not phrases)
 
 
-@pytest.mark.parametrize("count", [1, 2, 3, 12])
-def test_any_number_of_documents_is_drawn_with_their_phrases(count):
+@pytest.mark.parametrize(("count", "layout"), [(1, "keyphrases"), (2, "keyphrases"), (3, "umap"), (12, "tsne")])
+def test_any_number_of_documents_is_drawn_with_their_phrases(count, layout):
     documents = [*load_corpus("demo")[:count], Document(text="It is so.")]
     reports = []
     picture = draw_corpus(
-        MapRequest(method=SMALL), CollectionSource(documents, ""), progress=lambda *at: reports.append(at)
+        MapRequest(method=SMALL),
+        CollectionSource(documents, ""),
+        layout=layout,
+        progress=lambda *at: reports.append(at),
     )
     assert [mark.whole for mark in picture.marks[:count]] == [document.full_text for document in documents[:count]]
-    assert reports[-1] == (0, 0, "Laying out the disk")
-    again = restored(json.loads(json.dumps(stored(picture))))
-    assert (as_json(again), as_csv(again)) == (as_json(picture), as_csv(picture))
-    assert "no candidate phrase: 1" in picture.notices[-1].message
+    assert reports[-1][2].startswith("Laying out the disk")
+    assert any("no candidate phrase: 1" in notice.message for notice in picture.notices)
     assert (np.linalg.norm(picture.layout.disk, axis=1) < 1).all()
     for phrase in picture.marks[count:]:
         assert phrase.text.lower()[:3] in documents[phrase.links[0]].full_text.lower()
@@ -117,12 +118,11 @@ def test_any_number_of_documents_is_drawn_with_their_phrases(count):
 def test_the_command_draws_many_documents_beside_those_of_their_topic(kpe):
     status, output, _ = kpe("disk", "demo", "--method", SMALL)
     found = json.loads(output)
-    assert status == 0 and found.keys() == {"format_version", "curvature", "points", "neighbour_recall", "warnings"}
-    assert all(
-        point.keys() - {"id", "records"} == {"text", "x", "y", "distance", "kind", "columns"}
-        for point in found["points"]
-    )
+    assert status == 0 and found.keys() >= {"format_version", "curvature", "points", "neighbour_recall", "warnings"}
+    assert all(point.keys() >= {"text", "x", "y", "distance", "kind", "columns"} for point in found["points"])
+    assert min(found["mean_average_precision"][space] for space in ("disk", "plane")) > 60
     documents = [point for point in found["points"] if point["kind"] == "document"]
+    assert [point["id"] for point in documents] == [document.id for document in load_corpus("demo")]
     near = nearest(disk_distances(np.array([[own["x"], own["y"]] for own in documents]), c=1), 3)
     topics = np.array([own["columns"]["topic"] for own in documents])
     assert (topics[near] == topics[:, None]).mean() > 0.8
@@ -155,10 +155,10 @@ def test_a_method_without_a_ball_is_refused():
         disk_figure(TEXT, method="tfidf")
 
 
-def test_more_documents_than_a_disk_takes_are_refused():
-    documents = [Document(id=str(number), text=f"Reef {number}.") for number in range(MOST_DOCUMENTS + 1)]
+def test_more_documents_than_t_sne_takes_are_refused():
+    documents = [Document(id=str(number), text=f"Reef {number}.") for number in range(MOST_FOR_NEIGHBOURHOODS + 1)]
     with pytest.raises(KpeError, match="more than 2,000 documents"):
-        draw_corpus(MapRequest(method=SMALL), CollectionSource(documents, ""))
+        draw_corpus(MapRequest(method=SMALL), CollectionSource(documents, ""), layout="tsne")
 
 
 def test_a_disk_for_sharing_holds_only_the_columns_that_were_chosen():

@@ -14,11 +14,11 @@ from kpe_core.collection.encoded import encode
 from kpe_core.collection.records import document_records, theme_records
 from kpe_core.collection.request import MapRequest
 from kpe_core.corpus.runner import text_key
-from kpe_core.disk.many_documents import restored
+from kpe_core.disk.stored import restored
 from kpe_core.documents.document import Document
 from kpe_core.plotting.disk_file import as_html
 from kpe_core.progress import silent
-from kpe_core.workspace import library, results
+from kpe_core.workspace import deletion, library, results
 from kpe_core.workspace.collections import CorpusChoice
 from kpe_core.workspace.maps import StoredMap, edits_of, encode_for_map, keep_edits
 from kpe_core.workspace.store import Workspace
@@ -69,13 +69,15 @@ def test_edits_that_cannot_be_read_for_a_while_are_not_deleted(tmp_path, monkeyp
     assert edits_of(corpus) == EDITS
 
 
-def test_edits_stay_with_their_collection_and_are_deleted_with_it(tmp_path):
+def test_edits_stay_with_their_collection_and_are_deleted_with_it(tmp_path, monkeypatch):
     workspace = Workspace(tmp_path)
     item = library.add_collection(workspace, [("two.csv", b"text\nReefs.\nPumps.\n")])
     keep_edits(CorpusChoice.of_item(workspace, item, labelled=False), EDITS)
     again = CorpusChoice.of_item(Workspace(tmp_path), item, labelled=False)
     assert edits_of(again) == EDITS and edits_of(CorpusChoice(workspace=workspace, name="demo")) == SavedEdits()
-    library.delete(again.workspace, item)
+    deletion.carry_out(again.workspace, deletion.of_item(again.workspace, item))
+    monkeypatch.setattr(deletion, "DAYS_KEPT", 0)
+    deletion.remove_expired(again.workspace)
     assert edits_of(again) == SavedEdits() and not list((tmp_path / "files").iterdir())
 
 

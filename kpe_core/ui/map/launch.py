@@ -1,22 +1,28 @@
 """Choose a collection and have it mapped."""
 
+import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from kpe_core.collection.request import check_size
+from kpe_core.errors import KpeError
+from kpe_core.rankers import methods
 from kpe_core.ui import session, state
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker, follow_opened
 from kpe_core.ui.fields import reset_button
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
-from kpe_core.ui.messages import showing_errors
+from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.results import StoredResult, open_result, result_picker, stored_results
 from kpe_core.ui.widgets import method_picker
+from kpe_core.workspace import library
 from kpe_core.workspace.maps import StoredMap, encode_for_map
 
 KIND = "map"
+CLASS_COLLECTION_VARIABLE = "KPE_CLASS_COLLECTION"
 _CHOICE, _UNFOLDED, _FORM = "map.corpus", "map.unfolded", "new map"
 _ABOUT_THE_EXAMPLE = (
     "**Below is an example**: a search on urban heat. Its abstracts are model-written for demonstration, and describe "
@@ -37,6 +43,7 @@ def choose_map(*, url: str | None = "result") -> tuple[StoredMap, DeltaGenerator
         if unfolded or not maps:
             left, right = st.columns([3, 2], gap="large")
             with left:
+                _class_collection()
                 _form()
             if not maps:
                 right.info(_ABOUT_THE_EXAMPLE, icon=":material/info:")
@@ -62,6 +69,20 @@ def _follow_sidebar(maps: Sequence[StoredResult]) -> None:
             open_result(earlier[0])
 
 
+def _class_collection() -> None:
+    """The collection that the host gives to every visitor. A visitor who takes it gets a copy of their own."""
+    if not (name := os.environ.get(CLASS_COLLECTION_VARIABLE)):
+        return
+    path = Path(name)
+    if st.button(f"Use the class's collection: {escape(path.name)}", type="primary", icon=":material/school:"):
+        with showing_errors():
+            if not path.is_file():
+                raise KpeError("The class's collection is no longer where it was. Tell your teacher.")
+            item = library.add_collection(session.workspace(), [(path.name, path.read_bytes())])
+            state.remember(_CHOICE, item.id)
+            _start(CorpusChoice.of_item(session.workspace(), item, labelled=False), methods.DEFAULT)
+
+
 def _form() -> None:
     if not (corpus := corpus_picker("Collection", key=_CHOICE, default="upload", labelled=False)):
         return
@@ -71,11 +92,15 @@ def _form() -> None:
         pressed = st.button("Map it", type="primary")
     if pressed:
         with showing_errors():
-            if corpus.uploaded:
-                check_size(corpus.load())
-            start_job(KIND, f"Mapping {corpus.name}", _map, {"corpus": corpus.reference, "method": method})
-        state.remember(_UNFOLDED, False)
-        st.rerun()
+            _start(corpus, method)
+
+
+def _start(corpus: CorpusChoice, method: str) -> None:
+    if corpus.uploaded:
+        check_size(corpus.load())
+    start_job(KIND, f"Mapping {corpus.name}", _map, {"corpus": corpus.reference, "method": method})
+    state.remember(_UNFOLDED, False)
+    st.rerun()
 
 
 def _map(job: Job, corpus: Mapping[str, Any], method: str) -> None:

@@ -12,14 +12,12 @@ from streamlit.delta_generator import DeltaGenerator
 from kpe_core.collection.edit_files import SavedEdits
 from kpe_core.collection.request import MapRequest, column_names
 from kpe_core.errors import KpeError
-from kpe_core.ui import current
 from kpe_core.ui.disk.component import show_script
-from kpe_core.ui.disk.views import COLUMNS_HELP, show_one_document
 from kpe_core.ui.duplicates import duplicates_panel
 from kpe_core.ui.fields import field, reset_button, show_changed
+from kpe_core.ui.map.disk import COLUMNS_HELP, open_document, show_disk
 from kpe_core.ui.map.exports import offer_exports
 from kpe_core.ui.messages import show_notices, showing_errors
-from kpe_core.ui.page import script_of
 from kpe_core.workspace import library
 from kpe_core.workspace.duplicates import decisions_of
 from kpe_core.workspace.maps import StoredMap, edits_of, keep_edits
@@ -32,8 +30,8 @@ _OFFERED_COUNTS = (*range(1, 31), 35, 40, 50, 75, 100)
 _scenes: "WeakKeyDictionary[ThemeMap, str]" = WeakKeyDictionary()
 
 
-def show_map(stored: StoredMap, bar: DeltaGenerator) -> None:
-    """Show the map. Its controls go in `bar`."""
+def show_map(stored: StoredMap, bar: DeltaGenerator, *, as_disk: bool) -> None:
+    """Show the map's themes, or the disk of its documents and keyphrases. Its controls go in `bar`."""
     theme_map = map_with_options(stored, bar)
     with bar:
         offer_exports(theme_map, stored.corpus)
@@ -42,6 +40,10 @@ def show_map(stored: StoredMap, bar: DeltaGenerator) -> None:
             st.caption(f":material/warning: Warnings about the input, listed below the map: {warnings}.")
         _show_skipped_edits(theme_map, stored)
         duplicates_panel(stored.corpus, key="map")
+    if as_disk:
+        show_disk(theme_map, stored.corpus, bar)
+        show_notices(theme_map.input_notices)
+        return
     refusal = st.session_state.get("map.refusal")
     action = show_script(
         "map/full.js", _scene(theme_map), key="map", saved_as=theme_map.collection.title, refusal=refusal
@@ -50,9 +52,7 @@ def show_map(stored: StoredMap, bar: DeltaGenerator) -> None:
     if not action:
         return
     if action.get("action") == "open" and action.get("document") in range(len(theme_map.homes)):
-        current.set_document(theme_map.collection.documents[action["document"]], part_of=stored.corpus)
-        show_one_document()
-        st.switch_page(script_of("Poincaré disk"))
+        open_document(theme_map.collection.documents[action["document"]], stored.corpus)
     try:
         keep_edits(stored.corpus, _edited(theme_map, action).edits)
     except KpeError as error:

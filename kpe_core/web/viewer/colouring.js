@@ -4,6 +4,7 @@ import { clipped, fixed } from "../dom.js";
 
 const SHADES = 32;
 const MOST_CATEGORIES = 8;
+const MOST_NAMED = 10;
 
 function ramp(title, values, low, high, ends) {
   const share = (value) => (high > low ? Math.round((SHADES * Math.max(value - low, 0)) / (high - low)) / SHADES : 1);
@@ -38,10 +39,16 @@ export function groupingColumn(marks) {
   });
 }
 
-export function byColumn(marks, name) {
+// `palettes` gives the values of some columns their own colours.
+export function byColumn(marks, name, palettes = {}) {
   if (name === undefined) return { colour: (index, theme) => (marks[index].kind === "document" ? theme.blue : theme.faint) };
   const values = valuesOf(marks, name);
   const distinct = commonestFirst(values);
+  if (Object.hasOwn(palettes, name)) {
+    const names = distinct.slice(0, MOST_NAMED);
+    const colours = names.map((value) => palettes[name][value]);
+    return { title: name, colour: (index, theme) => palettes[name][values[index]] ?? theme.faint, names, colours };
+  }
   const numbers = distinct.map(Number);
   if (distinct.length > MOST_CATEGORIES && numbers.every(Number.isFinite)) {
     const [low, high] = [Math.min(...numbers), Math.max(...numbers)];
@@ -53,7 +60,7 @@ export function byColumn(marks, name) {
 }
 
 // Draws in the lower left corner. Returns the boxes that it takes.
-export function drawLegend(pen, { title, ends, names }) {
+export function drawLegend(pen, { title, ends, names, colours = pen.theme.categories }) {
   if (title === undefined) return [];
   const { painter, camera, theme, unit } = pen;
   const style = pen.type(12, { fill: theme.soft, halo: theme.paper, align: "left" });
@@ -73,7 +80,7 @@ export function drawLegend(pen, { title, ends, names }) {
   }
   names?.forEach((name, row) => {
     const y = top + (row + 1.5) * line;
-    painter.circles([[4 + 5 * unit, y, 4.5 * unit]], { fill: theme.categories[row] ?? theme.faint });
+    painter.circles([[4 + 5 * unit, y, 4.5 * unit]], { fill: colours[row] ?? theme.faint });
     painter.text(clipped(name, 22), [4 + 14 * unit, y], style);
     right = Math.max(right, 4 + 14 * unit + painter.measure(clipped(name, 22), style));
   });

@@ -19,15 +19,16 @@ export function drawCorpus(pen, view) {
   // As with everything in the disk, a dot is smaller near the rim. `room` is 1 in the middle and 0 there.
   const spots = points.map((point, index) => {
     const z = move(camera.motion, point);
-    const room = Math.max(1 - dot(z, z), 0);
+    const room = camera.projection.rim ? Math.max(1 - dot(z, z), 0) : 0.3;
     return { index, room, circle: [...camera.pixels(z), size * (0.5 + 0.6 * Math.sqrt(room))] };
   });
   const linked = selected === null ? [] : marks[selected].links.slice(0, MOST_ARCS);
   const near = selected === null ? [] : marks[selected].neighbours.map(([index]) => index);
 
-  pen.disk();
+  if (camera.flat) pen.plane(0.2);
+  else pen.disk();
   if (camera.projection.rim) pen.tiling(0.22);
-  pen.arcs(linked.map((index) => [points[selected], points[index]]), { stroke: theme.ink, alpha: 0.45, width: unit }, { steps: 24 });
+  pen.arcs(linked.map((index) => [points[selected], points[index]]), { stroke: theme.ink, alpha: 0.45, width: unit }, { steps: 24, c: camera.flat ? 0 : 1 });
   const groupOf = ({ index }) => [marks[index].kind, !matches || matches.has(index), colouring.colour(index, theme)].join();
   for (const group of [...Map.groupBy(spots, groupOf).values()].reverse()) {
     const { index } = group[0];

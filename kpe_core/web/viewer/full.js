@@ -1,11 +1,11 @@
 // The whole viewer, for the Disk page and for an exported HTML file.
 
 import { detailsCue } from "../details_cue.js";
-import { button, element, field, fill, fullScreenButton, segmented, select, slider } from "../dom.js";
+import { button, element, field, fill, fixed, fullScreenButton, segmented, select, slider } from "../dom.js";
 import { HINT } from "../gestures.js";
 import { columnNames } from "./colouring.js";
 import { details } from "./details.js";
-import { honesty, recallSentence } from "./honesty.js";
+import { honesty, precisionSentence, recallSentence } from "./honesty.js";
 import { saveButtons } from "./save.js";
 import { View } from "./view.js";
 
@@ -20,18 +20,23 @@ export function build(root, { unshared, ...shared }, open) {
   const { scene, stage, projections } = view;
   const [panel, note, verdict] = [Object.assign(element("aside.panel"), { ariaLabel: "Details", tabIndex: 0 }), element("p.note"), element("div", honesty(scene))];
   const caption = () =>
-    [scene.model && `Keyphrases by ${scene.model}.`, stage.camera.projection.note, "Exact:", scene.exact, "Not exact:", scene.inexact, scene.fidelity && recallSentence(scene)].join(" ");
+    [scene.model && `Keyphrases by ${scene.model}.`, stage.camera.projection.note, "Exact:", scene.exact, "Not exact:", scene.inexact, scene.fidelity && recallSentence(scene), scene.keeps === "links" ? precisionSentence(scene.layouts) : ""].join(" ");
   const reset = () => {
     const search = screen.querySelector("input[type=search]");
     if (search) Object.assign(search, { value: "" }).oninput();
     view.reset();
   };
+  const models = element("div");
+  const offerModels = () =>
+    fill(models, !stage.camera.flat && segmented("Model of the disk", projections.map(({ name }) => name), (index) => view.project(projections[index]), projections.indexOf(stage.camera.projection)));
+  const onLayout = () => (fill(verdict, honesty(scene)), offerModels());
   const screen = element(
     "div.screen",
     element(
       "div.toolbar",
-      segmented("Model of the disk", projections.map(({ name }) => name), (index) => view.project(projections[index]), projections.indexOf(stage.camera.projection)),
-      scene.centred ? documentControls(view, () => fill(verdict, honesty(scene))) : corpusControls(view),
+      scene.keeps === "links" && spaceSwitch(view, onLayout),
+      offerModels(),
+      scene.centred ? documentControls(view, onLayout) : corpusControls(view),
       element("span.spacer"),
       element("div.segmented", button("−", () => view.zoom(1 / 1.5), "Zoom out"), button("+", () => view.zoom(1.5), "Zoom in"), button("Reset", reset)),
       saveButtons(stage, { name: "disk", caption, page: root.page, scene: () => ({ ...shared, kept: view.kept }) }),
@@ -57,6 +62,11 @@ function documentControls(view, onLayout) {
     select("View", ["by rank", "by meaning", "by the model's distances"], (entry) => (view.layOut(LAYOUTS[entry]), onLayout()), LAYOUTS.indexOf(view.layout)),
     slider("Phrases", { min: 1, max, value: Math.min(view.top, max) }, (top) => view.change({ top })),
   ];
+}
+
+function spaceSwitch(view, onLayout) {
+  const labels = ["Disk", "Plane"].map((name, layout) => `${name} · MAP ${fixed(view.scene.layouts[layout].precision, 1)}`);
+  return segmented("Space", labels, (layout) => (view.layOut(layout), onLayout()), view.layout);
 }
 
 function corpusControls(view) {

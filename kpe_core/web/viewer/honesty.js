@@ -7,24 +7,29 @@ import { Stage } from "../stage.js";
 const AXES = {
   distances: ["distance in the model", "distance in the picture"],
   angles: ["distance in meaning", "angle in the picture, in radians"],
+  links: ["distance in meaning", "distance in the picture"],
   branches: ["distance in meaning", "distance in the picture"],
 };
 
 export function recallSentence({ fidelity: { neighbours, recall, chance }, keeps }) {
-  if (keeps !== "distances") {
+  if (keeps === "angles" || keeps === "branches") {
     return `Of the ${neighbours} phrases nearest to each in meaning, ${percent(recall)} are nearest ${keeps === "angles" ? "in angle" : "in the picture"} too; chance gives ${percent(chance)}.`;
   }
   return `Of each point's ${neighbours} true nearest neighbours, ${percent(recall)} are nearest in the picture too; chance gives ${percent(chance)}.`;
 }
 
-export function honesty({ exact, inexact, fidelity, keeps, centred }) {
+export const precisionSentence = ([disk, plane]) =>
+  `Mean average precision (MAP) is ${fixed(disk.precision, 1)} in the disk and ${fixed(plane.precision, 1)} in the plane. It would be 100 if each document were nearer to its own keyphrases than to any other phrase drawn. Both are fitted by the same method, in the same number of steps.`;
+
+export function honesty({ exact, inexact, fidelity, keeps, centred, layouts }) {
   const sameUnits = keeps === "distances";
   const words = element(
     "div",
+    keeps === "links" && element("p", element("b", "Disk against plane. "), precisionSentence(layouts)),
     element("p", element("b", "Exact. "), exact),
     element("p", element("b", "Not exact. "), inexact),
     element("p", element("b", "Neighbour recall. "), fidelity ? recallSentence({ fidelity, keeps }) : "There are too few points to measure it.", fidelity && sameUnits && centred && " Chance here is the same radii with shuffled angles."),
-    fidelity && element("p", element("b", "Shepard plot. "), `Each dot is a pair of points; a faithful picture would put them all on ${sameUnits ? "the diagonal" : "a rising line"}.`, fidelity.correlation !== null && ` Their rank correlation is ${fixed(fidelity.correlation)}.`),
+    fidelity && element("p", element("b", "Shepard plot. "), `In the small chart, each dot is a pair of points; a faithful picture would put them all on ${sameUnits ? "the diagonal" : "a rising line"}.`, fidelity.correlation !== null && ` Their rank correlation is ${fixed(fidelity.correlation)}, where 1 means that both distances put the pairs in the same order.`),
   );
   const plot = fidelity && new Stage({ name: "Shepard plot", draw: (pen) => drawShepard(pen, fidelity.shepard, AXES[keeps], sameUnits) });
   return element("section.honesty", words, plot?.element);

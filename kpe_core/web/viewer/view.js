@@ -2,7 +2,7 @@
 
 import { ORIGIN, distance, norm, subtract } from "../geometry.js";
 import { Labels, inBox } from "../labels.js";
-import { KLEIN, POINCARE, radial } from "../projections.js";
+import { KLEIN, PLANE, POINCARE, radial } from "../projections.js";
 import { searcher } from "../search.js";
 import { Stage } from "../stage.js";
 import { byColumn, byScore, columnNames, groupingColumn } from "./colouring.js";
@@ -28,8 +28,8 @@ export class View {
     const farthest = reachOf(scene.points);
     Object.assign(this, { scene, top, reach: farthest / Math.sqrt(scene.curvature) });
     this.projections = [POINCARE, KLEIN, radial(farthest)];
-    this.column = scene.centred ? undefined : groupingColumn(scene.marks);
-    this.colouring = scene.centred ? byScore(scene.marks) : byColumn(scene.marks, this.column);
+    this.column = scene.centred ? undefined : Object.keys(scene.palettes ?? {})[0] ?? groupingColumn(scene.marks);
+    this.colouring = scene.centred ? byScore(scene.marks) : byColumn(scene.marks, this.column, scene.palettes);
     this.find = searcher(() => scene.marks.map(({ text, whole = "", columns = {} }) => [text, whole, ...Object.values(columns)].join("\n")));
     this.stage = new Stage({
       name: `The Poincaré disk of ${scene.title}. The arrow keys move it, and the panel after it lists what it shows.`,
@@ -42,6 +42,7 @@ export class View {
       onDrawn,
     });
     this.stage.view = this;
+    if (scene.keeps === "links") this.stage.camera.projection = this.projections[2]; // In Poincaré's model, most points would be on the rim.
     if (picture.kept) this.#restore(picture.kept);
   }
 
@@ -55,12 +56,12 @@ export class View {
     this.layOut(layout);
     this.search(query);
     if (!this.scene.centred) this.colourBy(columnNames(this.scene.marks).includes(column) ? column : undefined);
-    Object.assign(this.stage.camera, camera, { projection: this.projections[projection] });
+    Object.assign(this.stage.camera, camera, { projection: this.projections[projection] ?? PLANE });
     Object.assign(this, { selected, top });
   }
 
   colourBy(column) {
-    this.change({ column, colouring: byColumn(this.scene.marks, column) });
+    this.change({ column, colouring: byColumn(this.scene.marks, column, this.scene.palettes) });
   }
 
   change(changes) {
@@ -78,9 +79,10 @@ export class View {
   layOut(number) {
     const { exact, inexact, layouts } = this.picture;
     Object.assign(this.scene, { exact, inexact }, layouts[(this.layout = number)]);
-    const model = this.projections.indexOf(this.stage.camera.projection);
+    const model = this.projections.indexOf(this.stage.camera.projection); // After the plane it is -1, the last.
     this.projections[2] = radial(reachOf(this.scene.points));
-    this.project(this.projections[model]);
+    this.stage.camera.flat = !this.scene.centred && number === 1;
+    this.project(this.stage.camera.flat ? PLANE : this.projections.at(model));
     this.reset();
   }
 
