@@ -13,11 +13,14 @@ from kpe_core.geometry import ball
 from kpe_core.geometry.angles import around
 from kpe_core.geometry.fidelity import measure
 from kpe_core.rankers.hypermatch.model import Head
+from kpe_core.rankers.hypermatch.ranker import DISTANCE_TERM, LINEAR_TERM
+from kpe_core.rankers.hypermatch.second_stage import TERM_MEANINGS, Rescorer
 from kpe_core.rankers.ranking import Ranking
-from kpe_core.rankers.selection import Selection, choose
+from kpe_core.rankers.selection import Selection, choose, keyphrases
 
 MOST_CHARACTERS = 1_200
 _PHRASES_IN_THE_BALL = 8
+_LISTED = 10
 
 
 def opening_of(document: Document) -> Document:
@@ -48,4 +51,21 @@ def steps_of(ranking: Ranking, head: Head) -> dict[str, Any]:
         "ball": DiskLayout(disk, fidelity).plain(),
         "architecture": vars(head.architecture),
         "scene": document_picture(ranking, all_views=False).scene(),
+        "lists": {each.style: _listed(each) for each in _in_every_style(ranking)},
+        "termMeanings": TERM_MEANINGS,
     }
+
+
+def _in_every_style(ranking: Ranking) -> list[Ranking]:
+    rescorer = ranking.restyle
+    return list(map(rescorer, rescorer.stage.styles)) if isinstance(rescorer, Rescorer) else [ranking]
+
+
+def _listed(ranking: Ranking) -> list[dict[str, Any]]:
+    """The best phrases, each with the score of the `first` stage and the terms that the second has `added`."""
+    rows = []
+    for phrase in keyphrases(ranking, choose(ranking, Selection(top=_LISTED, style=ranking.style))):
+        added = dict(phrase.terms)
+        first = added.pop(DISTANCE_TERM, 0) + added.pop(LINEAR_TERM, 0)
+        rows.append({"text": phrase.text, "first": first, "added": added})
+    return rows

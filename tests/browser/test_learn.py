@@ -1,11 +1,12 @@
 """Each lesson, by its own link."""
 
+import csv
 import math
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.live_app import choose, upload
+from benchmarks.live_app import choose, saved, settle, upload
 from kpe_core import Extractor
 from kpe_core.ui.examples import example_text
 
@@ -49,8 +50,14 @@ def test_a_triangle_s_sums_can_be_checked_by_hand_and_it_has_180_degrees_only_in
         )
     page.get_by_role("slider", name="Curvature c").fill("0")
     expect(total).to_have_text("180.0°")
-    page.get_by_text("Show the answer").click()
-    expect(page.get_by_text("Never as large as π")).to_be_visible()
+    expect(page.get_by_text("2 artanh 0.8")).to_have_count(0)
+    for typed, said in [("1.6", "“1.6” is not right"), ("2,2", "“2,2” is right. 2 artanh 0.8")]:
+        page.get_by_role("textbox", name="Exercise 1").fill(typed)
+        page.get_by_role("button", name="Check").first.click()
+        expect(page.get_by_text(said)).to_be_visible()
+    settle(page)
+    first, second, *_ = csv.DictReader(saved(page, "Your answers").decode("utf-8-sig").splitlines())
+    assert list(first.values())[3:] == ["2", "1.6", "no", "2,2", "yes"] and second["attempts"] == "0"
     page.get_by_role("button", name="Next: Addition").click()
     page.wait_for_url("**/Learn?lesson=2")
 
@@ -89,9 +96,15 @@ def test_the_steps_of_hypermatch_end_in_its_ranking(visit, axe):
         page.get_by_role("button", name=step).click()
         expect(page.locator(".numbers")).to_contain_text(shown)
     page.get_by_role("button", name="5 Rank").click()
-    expect(page.locator(".numbers table")).to_contain_text(
-        f"1. {Extractor().extract(example_text('Abstract'))[0].text}"
-    )
+    expect(page.locator(".numbers")).to_contain_text("Eq. 17")
+    page.get_by_role("button", name="6 Second").click()
+    for style in ("keywords", "terms"):
+        page.get_by_role("button", name=style, exact=True).click()
+        phrases = Extractor().extract(example_text("Abstract"), top=3, style=style)
+        for row, phrase in zip(page.locator(".picture tr").all()[1:], phrases, strict=False):
+            name, *parts, score = (cell.replace("−", "-") for cell in row.locator("td").all_inner_texts())
+            assert name.endswith(phrase.text) and float(score) == pytest.approx(phrase.score, abs=0.003)
+            assert sum(map(float, parts)) == pytest.approx(float(score))
     assert not axe(page)
 
 

@@ -1,1 +1,1 @@
-"""The Learn page: seven lessons on the disk and on HyperMatch."""
+"""The Learn page: nine lessons on the disk, HyperMatch and probing."""

@@ -146,6 +146,6 @@ export function build(root) {
     labels.forget();
     stage.redraw();
   });
-  const note = "Drag the points with a halo. Every heptagon has the same size and shape. Everything here is exact, with c = 1.";
+  const note = "Drag the points with a halo. Every tile has the same size and shape. Everything here is exact, with c = 1.";
   const write = lessonFrame(root, { toolbar, picture: stage.element, note });
 }

@@ -20,7 +20,7 @@ export function build(root) {
     stage.camera.projection = models[index];
     stage.redraw();
   });
-  const note = "Drag the points; the area of each halo is its weight γ. In Klein's model the geodesics are straight, and the midpoint is a plain centre of mass. Everything here is exact.";
+  const note = "Drag the points; the area of each halo is its weight γ. In Klein's model the geodesics are straight, and the midpoint is a plain weighted mean. Everything here is exact.";
   const write = lessonFrame(root, { toolbar, picture: stage.element, note });
 }
 

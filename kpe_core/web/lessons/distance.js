@@ -73,7 +73,7 @@ function numbers(corners, c) {
     element("h4", "The angles"),
     formula([number(angles[0], digits), "° + ", number(angles[1], digits), "° + ", number(angles[2], digits), "° = ", tinted("blue", `${fixed(sum, digits)}°`)]),
     c
-      ? formula(["area = ", fraction("π − sum", "c"), " = ", fraction(number(lack, digits + 2), number(c)), " = ", number(lack / c)])
+      ? formula(["area = ", fraction("π − sum in radians", "c"), " = ", fraction(number(lack, digits + 2), number(c)), " = ", number(lack / c)])
       : element("p", "The plane is flat: the rim has gone to infinity, and the angles add up to 180°."),
   ];
 }

@@ -4,9 +4,9 @@ import { clipped, element, fill, segmented, slider } from "../dom.js";
 import { honesty } from "../viewer/honesty.js";
 import { lessonFrame } from "./formula.js";
 import { intoBall, midpoint, ranking } from "./steps_ball.js";
-import { mixing, ngrams } from "./steps_text.js";
+import { mixing, ngrams, secondStage } from "./steps_text.js";
 
-const STEPS = { "1 Mix the layers": mixing, "2 Cut n-grams": ngrams, "3 Into the ball": intoBall, "4 The midpoint": midpoint, "5 Rank": ranking };
+const STEPS = { "1 Mix the layers": mixing, "2 Cut candidates": ngrams, "3 Into the ball": intoBall, "4 The midpoint": midpoint, "5 Rank": ranking, "6 Second stage": secondStage };
 
 export function build(root, data) {
   const [frame, picture] = [element("div"), element("div.picture")];

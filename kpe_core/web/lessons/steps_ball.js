@@ -59,7 +59,7 @@ export function intoBall(data, state) {
       const length = printed((stretch * norm(logmap0(ball.points[state.word]))) / root, 3);
       const others = ball.points.slice(0, -1);
       return [
-        element("p", "Words and phrases are still flat vectors. The exponential map keeps each one's direction, and bends its length into the ball (Eq. 14–15)."),
+        element("p", "Words and phrases are still flat vectors. The exponential map keeps each one's direction, and bends its length into the ball (Eq. 14–15).", architecture.scaled && ` The model first multiplies them by 2 / √${architecture.rank}, to keep them off the rim.`),
         formula(
           ["x = exp", sub("0"), "(v) = tanh(√c ‖v‖) ", fraction("v", "√c ‖v‖")],
           ["√c ‖", tinted("orange", words[state.word]), "‖ = tanh(", number(root, 3), " × ", number(length, 3), ") = ", number(Math.tanh(root * length), 3)],
@@ -92,6 +92,7 @@ export function midpoint(data, state) {
         ["share of ", tinted("orange", words[state.word]), " = ", fraction(number(weights[state.word]), number(total, 1)), " = ", number((100 * printed(weights[state.word])) / printed(total, 1)), "%"],
       ),
       table(heaviest.map((word) => [words[word], fixed(weights[word])]), ["heaviest words", "γ"]),
+      element("p.soft", "Punctuation marks count as words, and a full stop may be the heaviest. Heavy does not mean important: training only asks that the midpoint lands near the keyphrases, and the model may use any word to put it there."),
     ],
   };
 }
@@ -110,6 +111,7 @@ export function ranking({ scene, architecture }, state) {
     listed.sort((a, b) => b.score - a.score).forEach((mark, place) => (mark.rank = place + 1));
     view.change({ colouring: byScore(marks) });
   }
+  reweigh(trained); // The marks come with the second stage in their scores.
   view.onChange = () => state.refresh();
   return {
     honesty: view.scene,
@@ -122,9 +124,9 @@ export function ranking({ scene, architecture }, state) {
       const mark = marks[index];
       const [distance, root, own] = printed([mark.distance, scale, linear[index]], 4);
       return [
-        element("p", "A phrase scores for being near its document, and for what a linear layer f thinks of it alone (Eq. 17)."),
+        element("p", `A phrase's score S has two parts (Eq. 17): its distance d to the document, and a learned number f that depends on its own point alone. λ sets their balance, and is not the scale of lesson 2. The ball has D = ${architecture.rank} dimensions.`),
         formula(
-          ["S = −λ ", fraction("d²", ["√d", sub("h")]), " + (1 − λ) f"],
+          ["S = −λ ", fraction("d²", "√D"), " + (1 − λ) f"],
           [tinted("orange", mark.text), ":"],
           ["−", number(weight), " ", fraction([number(distance, 4), "²"], number(root, 4)), " + ", number(1 - weight), " × ", number(own, 4), " = ", number((-weight * distance ** 2) / root + (1 - weight) * own, 3)],
         ),

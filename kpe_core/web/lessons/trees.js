@@ -49,7 +49,7 @@ export function build(root, hierarchy) {
     train();
   });
   const again = button("Train from another start", () => (settings.seed++, train()));
-  const note = "Both are the embeddings themselves, not projections. Drag the disk, or double-click a branch. Lower distortion is better; mean average precision is 1 when each node's nearest nodes are its parents and children.";
+  const note = "Both pictures show the embeddings exactly. Drag the disk, or double-click a branch. Lower distortion is better; mean average precision is 1 when each node's nearest nodes are its parents and children.";
   fill(root, element("div.toolbar", edge, again, status), element("div.twins", sides.map((own) => own.element)), sums, element("p.note", note));
   train();
 }

@@ -70,7 +70,7 @@ export function build(root, data) {
     select("Document", names, (document) => (sides.forEach(({ labels }) => labels.forget()), show({ document }))),
     segmented("Model of the disk", [POINCARE.name, radial(1).name], (even) => (sides[0].stage.reset(), show({ even }))),
   );
-  const note = `Orange phrases are the document's keyphrases, and grey ones the other candidates. At each whole epoch both pictures are exact: they are the models, moved so that the document is at the centre. F1@5 is by the present protocol, on ${data.training} training and ${data.heldOut} held-out documents of the built-in, model-labelled corpus.`;
+  const note = `Orange phrases are the document's keyphrases, and grey ones the other candidates. At each whole epoch both pictures are exact: they are the models, moved so that the document is at the centre. F1@5 counts only keyphrases that occur in the text, and is the mean over ${data.training} training and ${data.heldOut} held-out documents that come with the app, whose keyphrases a model chose.`;
   fill(root, toolbar, element("div.twins", sides.map((side) => side.element)), sums, element("p.note", note));
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) show({ time: last });
   else start();
@@ -111,6 +111,6 @@ function hardestPair({ phrases, gold }, arrows, margin) {
       " = ", hinge(number(margin), " + ", number(far), "² − ", number(near), "²"),
       " = ", number(Math.max(0, (margin + far ** 2 - near ** 2) / Math.SQRT2)),
     ]),
-    element("p.soft", "for the disk's hardest pair: ", tinted("orange", phrases[positive]), " and ", element("b", phrases[negative])),
+    element("p.soft", "for the disk's farthest keyphrase and its nearest other candidate: ", tinted("orange", phrases[positive]), " and ", element("b", phrases[negative])),
   ];
 }
