@@ -25,6 +25,7 @@ _FEWEST_PHRASES = 100
 _NEIGHBOURS = 10
 _DOCUMENTS_A_NEIGHBOUR = 8  # A small collection has fewer neighbours that are really alike.
 _NEIGHBOUR_WEIGHT = 0.2
+_ENOUGH_FOR_PHRASES = 150  # Documents. Fewer share few phrases, so their neighbours count for more.
 _START_SPREAD = 0.1
 _START_NOISE = 0.01
 
@@ -63,7 +64,8 @@ def joint_layout(
         near = nearest_others(vectors, near_count)
         pairs = np.repeat(np.arange(count), near_count), near.ravel()
         neighbours = sparse.csr_array((np.ones(near.size), pairs), shape=(count, count))
-        links.append(Links(neighbours, first_target=0, weight=_NEIGHBOUR_WEIGHT))
+        weight = _NEIGHBOUR_WEIGHT * max(1, _ENOUGH_FOR_PHRASES / count) ** 0.5
+        links.append(Links(neighbours, first_target=0, weight=weight))
     points = torch.from_numpy(fit_links(_start(vectors, listed, dimension, seed), links, settings, seed))
     c = settings.curvature
     centred = ball.mobius_add(-ball.einstein_midpoint(points[count + listed.indices], c=c), points, c=c).numpy()
