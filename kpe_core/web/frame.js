@@ -118,6 +118,7 @@
       lostDialog = undefined
       sessionStorage.removeItem(DRAFT)
       setConnection("open")
+      if (lastTyped?.isConnected && isTextArea(lastTyped)) send(lastTyped) // It may have been unsent.
     }
   }
 
@@ -125,7 +126,9 @@
   function restoreDraft(draft, triesLeft) {
     const boxes = [...document.querySelectorAll("textarea, input[type=text]")]
     const box = boxes.find(box => draft.label && box.getAttribute("aria-label") === draft.label && !box.disabled)
-    if (!box && triesLeft) return setTimeout(restoreDraft, 250, draft, triesLeft - 1)
+    // A server that has just started can take long over its first page, and that time does not count.
+    const isDrawing = document.querySelector("[data-test-script-state=running]")
+    if (!box && triesLeft) return setTimeout(restoreDraft, 250, draft, isDrawing ? triesLeft : triesLeft - 1)
     sessionStorage.removeItem(DRAFT)
     if (!box) {
       showDialog("You typed this before the connection was lost.", draft, "Close", dialog => dialog.remove())
