@@ -24,6 +24,11 @@ FORMS = {
     "disk": ("Poincare_disk", "Many documents", {}, {}),
 }
 VIEWS = {"sweep.form", "benchmarks.page", "disk.view"}  # What the opening click itself stores.
+POPOVERS = {"extract", "train", "map"}  # A click on anything else closes them.
+
+
+def numbers_in(page, labels):
+    return {label: float(page.get_by_role("spinbutton", name=label, exact=True).input_value()) for label in labels}
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -37,17 +42,19 @@ def test_an_early_click_changes_no_value(visit, server, form):
     tools.send("Network.enable")
     tools.send("Network.emulateNetworkConditions", SLOW_NETWORK)
     tools.send("Emulation.setCPUThrottlingRate", {"rate": 2})
+    button = page.get_by_test_id("stMain").get_by_text(opener, exact=True).first
     for _ in range(ROUNDS):
         tools.send("Network.clearBrowserCache")
         page.goto(f"{server.url}/{path}", wait_until="commit")
-        page.get_by_test_id("stMain").get_by_text(opener, exact=True).first.click()
+        button.click()
         settle(page)
+        assert numbers_in(page, shown) == shown
         page.locator(".st-key-connection button").dispatch_event("click")  # The browser sends every widget's value.
         settle(page)
-        for label, number in shown.items():
-            box = page.get_by_role("spinbutton", name=label, exact=True)
-            expect(box).to_be_visible()
-            assert float(box.input_value()) == number
+        if form in POPOVERS:
+            expect(page.get_by_test_id("stPopoverBody")).to_be_hidden()
+            button.click()
+        assert numbers_in(page, shown) == shown
         assert {key: value for key, value in workspace.values.all().items() if key not in VIEWS} == chosen
         for key in VIEWS:
             workspace.values.remove(key)
