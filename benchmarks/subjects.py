@@ -10,7 +10,6 @@ DATA is the folder of the public data sets.
 """
 
 import argparse
-import csv
 import json
 import resource
 import subprocess
@@ -107,16 +106,14 @@ def absent(data: Path, name: str) -> None:
 
 
 def ordinary(data: Path) -> None:
-    """The 30 texts of ``ordinary_texts.tsv``, five news stories and five questions from a forum."""
-    with (HERE / "ordinary_texts.tsv").open(encoding="utf-8", newline="") as lines:
-        rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-        documents = [Document(title=row["title"], text=row["text"]) for row in rows]
-    documents += corpus(data, "duc2001.test")[::62] + corpus(data, "stackexchange-everyday.test")[::80]
+    """News stories, questions from a forum and abstracts. The rules for showing a suggestion were set on others."""
+    documents = corpus(data, "duc2001.test")[7::20][:15] + corpus(data, "stackexchange-everyday.test")[7::26][:15]
+    documents += corpus(data, "papyrus-en.test")[7::50]
     suggester = prepare_assigner()
     for document in documents:
         subjects = assign_subjects(suggester, SubjectRequest(), document)
         listed = "; ".join(f"{subject.term} {subject.confidence:.0%}" for subject in subjects)
-        print(f"{' '.join(document.full_text.split())[:90]} => {listed}")
+        print(f"{' '.join(document.full_text.split())[:150]} => {listed}")
 
 
 def mesh(data: Path) -> None:

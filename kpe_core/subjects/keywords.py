@@ -23,6 +23,8 @@ from kpe_core.subjects.ranks import best, log_ranks
 FILE = SHIPPED / "subjects" / "keywords.safetensors"
 _WORD = re.compile(r"[^\W_]+")
 _SHORTLIST = 100
+# Three columns of the features. The last is the cosine with the mean of the ten keywords nearest to the text.
+COSINE, COSINE_GAP, AGREEMENT = 0, 1, 8
 
 
 def stems_of(text: str) -> list[str]:
@@ -76,7 +78,7 @@ class CommonKeywords:
         return [stems_of(term) for term in self.terms]
 
     def candidates(self, text: str, embedding: DocumentEmbedding, least: int = 0) -> tuple[Indices, Vectors]:
-        """The keywords that could suit `text` and do not occur in it, and their features. The cosine comes first."""
+        """The keywords that could suit `text` and do not occur in it, and their features."""
         stems = stems_of(text)
         cosines = self.vectors @ embedding.vector
         overlaps = self._centroid_cosines(stems)

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.notices import inform
 from kpe_core.subjects.embedding import Vectors
-from kpe_core.subjects.keywords import shipped_keywords
+from kpe_core.subjects.keywords import AGREEMENT, COSINE, COSINE_GAP, shipped_keywords
 from kpe_core.subjects.ranks import best
 from kpe_core.subjects.reading import DocumentReader, passage_evidence
 from kpe_core.subjects.request import MOST_ASSIGNED, MOST_SUGGESTED, SubjectRequest
@@ -14,8 +17,12 @@ from kpe_core.subjects.result import Subject
 from kpe_core.text.language import ENGLISH
 from kpe_core.text.words import Words, words_of
 
+# What a suggestion needs to be shown unasked. They were set by reading the suggestions for ordinary texts.
 _LEAST_CONFIDENCE = 0.015
 _LEAST_FIT = 0.015  # The confidence times the cosine with the document. The likeliest keyword needs half as much.
+_LARGEST_GAP = 0.14  # From its cosine to that of the nearest keyword.
+_LEAST_AGREEMENT = 0.46  # Below it lie other senses of a word, as "molecular docking" for a docking station.
+_FEWEST_USES = 6
 _FEWEST_WORDS = 12
 _SAME_MEANING = 0.8  # The cosine above which a suggestion only repeats a better one.
 
@@ -33,40 +40,33 @@ class Suggester:
         if words.language is not ENGLISH:
             inform("The common keywords are English, so other texts get no suggestions. Give a vocabulary for those.")
             return []
+        if request.is_usual and sum(words.in_phrase) < _FEWEST_WORDS:
+            return []
         keywords, network = shipped_keywords()
         embedding = self._reader.embedding(document, words, hub.MINILM)
         terms, features = keywords.candidates(words.text, embedding, request.top or 0)
         confidences = network.confidences(features)
+        places = best(confidences, request.top or MOST_ASSIGNED)
+        if request.is_usual:
+            places = places[_are_to_the_point(confidences[places], features[places], keywords.uses[terms[places]])]
+            vectors = keywords.vectors[terms[places]]
+            repeats = np.tril(vectors @ vectors.T > _SAME_MEANING, -1).any(axis=1)
+            places = places[~repeats][:MOST_SUGGESTED]
         subjects = []
-        for place in best(confidences, request.top or MOST_ASSIGNED):
+        for place in places:
             passage = int((embedding.passages @ keywords.vectors[terms[place]]).argmax())
             evidence = passage_evidence(words, embedding, passage)
             subjects.append(Subject(keywords.terms[terms[place]], round(float(confidences[place]), 4), evidence))
-        if request.is_usual:
-            return _worth_showing(subjects, words, embedding.vector)
         return [subject for subject in subjects if subject.confidence >= (request.min_confidence or 0)]
 
     def usual_list(self, document: Document, ranked: Sequence[Subject]) -> list[Subject]:
         """Those of a document's `ranked` suggestions that are shown when no number is asked for."""
-        if not ranked:
-            return []
-        words = words_of(document)
-        return _worth_showing(ranked, words, self._reader.embedding(document, words, hub.MINILM).vector)
+        return self.subjects(document, words_of(document), SubjectRequest()) if ranked else []
 
 
-def _worth_showing(ranked: Sequence[Subject], words: Words, document_vector: Vectors) -> list[Subject]:
-    """A keyword that authors often add may be likely and still beside the point, so its meaning must fit too."""
-    if sum(words.in_phrase) < _FEWEST_WORDS:
-        return []
-    keywords, _ = shipped_keywords()
-    shown: list[Subject] = []
-    shown_vectors: list[Vectors] = []
-    for rank, subject in enumerate(ranked):
-        if subject.confidence < _LEAST_CONFIDENCE or len(shown) == MOST_SUGGESTED:
-            break
-        vector = keywords.vectors[keywords.terms.index(subject.term)]
-        fits = subject.confidence * (vector @ document_vector) >= (_LEAST_FIT if rank else _LEAST_FIT / 2)
-        if fits and not any(vector @ other > _SAME_MEANING for other in shown_vectors):
-            shown.append(subject)
-            shown_vectors.append(vector)
-    return shown
+def _are_to_the_point(confidences: Vectors, features: Vectors, uses: Vectors) -> NDArray[np.bool_]:
+    """For keywords in order of confidence. One that authors often add may be likely and still beside the point."""
+    least_fit = np.where(np.arange(len(confidences)) == 0, _LEAST_FIT / 2, _LEAST_FIT)
+    is_likely = (confidences >= _LEAST_CONFIDENCE) & (confidences * features[:, COSINE] >= least_fit)
+    is_near = (features[:, COSINE_GAP] >= -_LARGEST_GAP) & (features[:, AGREEMENT] >= _LEAST_AGREEMENT)
+    return np.asarray(is_likely & is_near & (uses >= _FEWEST_USES))

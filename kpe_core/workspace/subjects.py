@@ -55,7 +55,7 @@ def keep_learned(
     labelled = with_subject_labels(examples, vocabulary) if examples else []
     documents = [*(example for example in labelled if key_of(example) not in corrected), *corrected.values()]
     if not documents:
-        raise KpeError("The texts whose subjects you corrected are no longer in the workspace. Correct some others.")
+        raise KpeError("No corrected text in the workspace has a subject left. Accept or add one, and try again.")
     model = learn(without_index_terms(documents), vocabulary, job.report)
     _keep(job, model, name, family=family_of(base) if base else job.id, has_vocabulary=keeps_terms)
 
