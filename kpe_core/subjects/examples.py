@@ -123,7 +123,8 @@ class Examples:
         neighbours = np.zeros(len(self), np.float32)
         neighbours[nearest] = similarity[nearest] ** 3
         neighbours /= max(neighbours.sum(), 1e-9)
-        return ExampleVotes(similarity, ridge / len(self._inverses), neighbours, left_out)
+        ridge /= len(self._inverses)
+        return ExampleVotes(similarity, ridge, neighbours, left_out)
 
     def nearest_similarity(self, votes: ExampleVotes, terms: Indices) -> Vectors:
         """For each of `terms`, the similarity of the nearest example that has it, or 0."""
