@@ -96,7 +96,7 @@ class SubjectModel:
         return hub.MINILM if language is ENGLISH and self._is_english else hub.MULTILINGUAL
 
     def space(self, encoder: str, progress: Progress = silent) -> TermSpace:
-        """The terms' vectors. The first call for a vocabulary of 30,000 terms takes half a minute."""
+        """The terms' vectors. The first call for a vocabulary of 30,000 terms takes about a minute."""
         with self._lock:
             if encoder not in self._spaces:
                 self._spaces[encoder] = TermSpace(self.vocabulary, encoder, progress)
