@@ -15,7 +15,7 @@ from kpe_core.geometry.link_fits import FitSettings, Links, fit_links, mean_aver
 
 Space = Literal["ball", "flat"]
 
-# For two dimensions. Each is the best of one grid, on training topics: ``python -m benchmarks.joint_layout tune``.
+# For two dimensions. Both were chosen from one grid, on training topics, by ``benchmarks.joint_layout``.
 SETTINGS: dict[Space, FitSettings] = {
     "ball": FitSettings(curvature=1.0, rate=0.75, temperature=0.4),
     "flat": FitSettings(curvature=0.0, rate=0.75, temperature=0.4),
