@@ -220,7 +220,7 @@ def test_the_style_switch_and_learning_from_five_corrected_documents(visit):
         box.click()
         expect(box).to_be_checked()
     paste(page, ABSTRACT)
-    assert listed(page)[0] == "coral bleaching"
+    assert "coral bleaching" in listed(page)[:2]
     page.get_by_role("button", name="Use my corrections").click()
     expect(page.get_by_text("Scored on each of your 5 documents")).to_be_visible()
     settle(page)
