@@ -103,7 +103,7 @@ def rewritten(entry: Entry, rng: random.Random) -> Entry:
     def chance(probability: float) -> bool:
         return rng.random() < probability
 
-    title = rng.choice([str, str.upper, str.lower, str.title])(entry.title)
+    title = rng.choice([entry.title, entry.title.upper(), entry.title.lower(), entry.title.title()])
     words = title.split()
     if chance(0.3):
         place = rng.randrange(len(words))
