@@ -16,7 +16,7 @@ from kpe_core.arrays import Floats
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.protocols import CUTOFFS, PROTOCOLS, measures
 from kpe_core.probing.judge import Judge
-from kpe_core.probing.matching import Batch, Example, Matcher, Trial
+from kpe_core.probing.matching import Batch, Matcher, MatchingExample, Trial
 from kpe_core.probing.passes import EncodedCorpus
 from kpe_core.probing.run import EPOCHS, FOLDS, Counts, DistanceScores, Run
 from kpe_core.probing.settings import DistanceSettings
@@ -54,9 +54,11 @@ def distance_scores(
     counts = np.empty((len(examples), len(spaces), settings.seeds + 1, run.last + 1, *_COUNTS), dtype=np.uint8)
     validation = np.empty((folds, len(spaces), len(LEARNING_RATES)))
     spaced = slice(0, None, max(1, run.last // 3))
-    search_examples = [Example(each.phrases[spaced], each.words[spaced], each.labels) for each in source_examples]
+    search_examples = [
+        MatchingExample(each.phrases[spaced], each.words[spaced], each.labels) for each in source_examples
+    ]
 
-    def trained(trials: Sequence[Sequence[Trial]], documents: Sequence[Example], stage: str) -> list[Matcher]:
+    def trained(trials: Sequence[Sequence[Trial]], documents: Sequence[MatchingExample], stage: str) -> list[Matcher]:
         layers, _, width = documents[0].words.shape
         matchers = [
             Matcher(*space, each, layers=layers, width=width) for space, each in zip(spaces, trials, strict=True)
@@ -94,7 +96,7 @@ def _final_trials(settings: DistanceSettings, rate: float) -> list[Trial]:
     return [*(Trial(seed, rate) for seed in range(settings.seeds)), Trial(0, rate, control=True)]
 
 
-def _examples(corpus: EncodedCorpus, run: Run) -> list[Example]:
+def _examples(corpus: EncodedCorpus, run: Run) -> list[MatchingExample]:
     """A document's words are those of its candidates, and its other nouns and adjectives."""
     standardized = rescaling("standardize", torch.tensor(run.mean), torch.tensor(run.deviation))
     examples = {}
@@ -105,13 +107,15 @@ def _examples(corpus: EncodedCorpus, run: Run) -> list[Example]:
         if len(reading.candidates):
             phrases = Mixed(reading, states, torch.eye(run.last + 1)).phrases
         labels = torch.from_numpy(np.stack([judge.right[0], judge.shuffled().right[0]], axis=1)).float()
-        examples[index] = Example(
+        examples[index] = MatchingExample(
             standardized(phrases).half(), standardized(states.words[:, is_content]).half(), labels
         )
     return [examples[index] for index in sorted(examples)]
 
 
-def _train(matchers: Sequence[Matcher], examples: Sequence[Example], report: Callable[[int, int], None]) -> None:
+def _train(
+    matchers: Sequence[Matcher], examples: Sequence[MatchingExample], report: Callable[[int, int], None]
+) -> None:
     """All matchers see the same batches in the same order. The learning rates fall to 0 in a straight line."""
     examples = [example for example in examples if example.labels.any()]
     parameters = [parameter for matcher in matchers for parameter in matcher.parameters()]
@@ -130,7 +134,7 @@ def _train(matchers: Sequence[Matcher], examples: Sequence[Example], report: Cal
         optimizer.step()
 
 
-def _scores(matchers: Sequence[Matcher], example: Example) -> Floats:
+def _scores(matchers: Sequence[Matcher], example: MatchingExample) -> Floats:
     """[matchers, trials, layers, occurrences]"""
     if not len(example.labels):
         return np.empty((len(matchers), matchers[0].trials, len(example.phrases), 0))
@@ -139,7 +143,7 @@ def _scores(matchers: Sequence[Matcher], example: Example) -> Floats:
         return torch.stack([matcher(batch).permute(2, 0, 1) for matcher in matchers]).double().numpy()
 
 
-def _f1(matchers: Sequence[Matcher], example: Example, judge: Judge) -> Floats:
+def _f1(matchers: Sequence[Matcher], example: MatchingExample, judge: Judge) -> Floats:
     """[matchers, trials, layers]: one document's F1@10 under the standard protocol."""
     standard = PROTOCOLS.index("standard")
     counts: Counts = judge.count(_scores(matchers, example), lists_repeats=False)[..., standard, :, :]

@@ -20,7 +20,7 @@ _LARGEST_NORM = 6.0  # Beyond it, float32 cannot tell a point from the rim.
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class MatchingExample:
     """One document's standardized `phrases` and `words`, [layers, n, width] each, and its [phrases, 2] `labels`.
 
     The second column of labels is the control's.
@@ -34,7 +34,7 @@ class Example:
 class Batch:
     """Some examples end to end. A membership is [documents, n], and says which rows belong to which document."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Sequence[MatchingExample]) -> None:
         self.phrases = torch.cat([example.phrases for example in examples], dim=1).float()
         self.words = torch.cat([example.words for example in examples], dim=1).float()
         self.labels = torch.cat([example.labels for example in examples])

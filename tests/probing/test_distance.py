@@ -17,7 +17,7 @@ from kpe_core.documents.document import Document
 from kpe_core.geometry import ball
 from kpe_core.probing import distance
 from kpe_core.probing.distance_report import DistanceReport
-from kpe_core.probing.matching import CURVATURES, Batch, Example, Matcher, Trial
+from kpe_core.probing.matching import CURVATURES, Batch, Matcher, MatchingExample, Trial
 from kpe_core.probing.report import SweepReport
 from kpe_core.probing.request import SweepRequest
 from kpe_core.probing.runner import run_sweep
@@ -27,7 +27,7 @@ from kpe_core.probing.uncertainty import interval, interval_over_seeds
 def example(phrases, words, seed):
     generator = torch.Generator().manual_seed(seed)
     vectors = (torch.randn(2, count, 16, generator=generator) for count in (phrases, words))
-    return Example(*vectors, torch.eye(phrases)[:, :2])
+    return MatchingExample(*vectors, torch.eye(phrases)[:, :2])
 
 
 @pytest.mark.parametrize("geometry", CURVATURES)
