@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from kpe_core.errors import KpeError
 from kpe_core.notices import Notice, collecting
 from kpe_core.workspace import results
+from kpe_core.workspace.migration import migrated_job
 from kpe_core.workspace.store import Workspace
 
 _log = logging.getLogger(__name__)
@@ -169,6 +170,7 @@ class Job:
     @classmethod
     def recorded(cls, workspace: Workspace, id: str, record: Mapping[str, Any]) -> "Job":
         """A job of an earlier process. It has its `work` only if that is a function of a page's module."""
+        record = migrated_job(record)
         parts = {part: record[part] for part in _RECORDED if part in record}
         job = cls(workspace=workspace, id=id, work=_work_called(record["work"]), **parts)
         job.state = "interrupted" if job.active else job.state

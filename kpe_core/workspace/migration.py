@@ -1,8 +1,9 @@
 """Format 1 of the workspace kept each record in a JSON file. Its records move into the database as they are."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from kpe_core.workspace.store import Workspace
@@ -30,3 +31,11 @@ def migrate(workspace: "Workspace") -> None:
             with suppress(OSError):
                 path.unlink()
                 path.parent.rmdir()
+
+
+def migrated_job(record: Mapping[str, Any]) -> Mapping[str, Any]:
+    """An unfinished job that draws a corpus's disk resumes as its map, of which the disk is a view."""
+    if record["work"] != "kpe_core.ui.disk.views:_draw":
+        return record
+    arguments = {name: record["arguments"][name] for name in ("corpus", "method")}
+    return {**record, "work": "kpe_core.ui.map.launch:_map", "kind": "map", "page": "Map", "arguments": arguments}
