@@ -3,8 +3,10 @@ import io
 import json
 import re
 import shlex
+import shutil
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -155,6 +157,9 @@ def test_an_upload_is_swept_resumed_drilled_into_and_repeated_by_its_command(
         assert "Linear probe, " in study.read("figure.csv").decode().splitlines()[1]
         assert "Selectivity" in study.read("table.tex").decode()
     (tmp_path / "documents.zip").write_bytes(downloaded(page, "as documents.zip").read_bytes())
+    model = Path(tiny_decoder).name
+    expect(page.get_by_text(f"First copy documents.zip and {model} into the folder")).to_be_visible()
+    shutil.copytree(tiny_decoder, tmp_path / model)
     monkeypatch.chdir(tmp_path)
     again = json.loads(kpe(*shlex.split(page.get_by_test_id("stCode").last.inner_text())[1:], "--format", "json")[1])
     drawn = next(values for name, values in curve(page).items() if name and name.startswith("Linear probe"))
