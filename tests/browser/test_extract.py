@@ -53,7 +53,7 @@ def test_paste_a_document_and_read_the_result(visit, axe):
     page.get_by_role("button", name=expected[2].text, exact=True).click()
     expect(page.get_by_role("heading", name=f"Why “{expected[2].text}” is number 3")).to_be_visible()
     values = [float(value) for value in page.get_by_test_id("stMetricValue").all_inner_texts()]
-    assert values == pytest.approx(list(expected[2].terms.values()), rel=0.01)
+    assert values == pytest.approx([value for value in expected[2].terms.values() if value], rel=0.01)
     assert "".join(page.locator("mark.picked").all_inner_texts()) == "".join(
         ABSTRACT[a:b] for a, b in expected[2].spans
     )

@@ -23,7 +23,8 @@ def show_why(ranking: Ranking, occurrence: int, *, phrase: str, place: int | Non
     """The terms of the score at `occurrence`, the best of the phrase listed at `place`, and its layer weights."""
     st.subheader(escape(f"Why “{phrase}” " + (f"is number {place}" if place else "was listed")), anchor=False)
     candidates = len(ranking.candidates.keys)
-    terms = terms_of(ranking, occurrence)
+    # A step of the second stage that did not touch this phrase explains nothing.
+    terms = [term for term in terms_of(ranking, occurrence) if term.value or term.name not in TERM_MEANINGS]
     with st.container(horizontal=True):
         for term in terms:
             st.metric(
