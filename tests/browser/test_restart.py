@@ -72,7 +72,8 @@ def collection_map(page):
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Undo (1)")).to_be_visible()
     yield
-    expect(page.locator(".choices button").first).to_contain_text("My own name")
+    expect(page.locator(".panel h3")).to_have_text("My own name")
+    expect(page.get_by_role("button", name="Undo (1)")).to_be_visible()
 
 
 def disk(page):
