@@ -122,25 +122,33 @@
     }
   }
 
-  // After that reload, what was typed goes back into its box. If the box does not appear, it is shown to be copied.
+  // After that reload, what was typed goes back into its box. A box that has just appeared can reset itself, so the
+  // draft is kept until a later look finds it there. If none does, it is shown to be copied.
   function restoreDraft(draft, triesLeft) {
     const boxes = [...document.querySelectorAll("textarea, input[type=text]")]
     const box = boxes.find(box => draft.label && box.getAttribute("aria-label") === draft.label && !box.disabled)
-    // A server that has just started can take long over its first page, and that time does not count.
-    const isDrawing = document.querySelector("[data-test-script-state=running]")
-    if (!box && triesLeft) return setTimeout(restoreDraft, 250, draft, isDrawing ? triesLeft : triesLeft - 1)
-    sessionStorage.removeItem(DRAFT)
-    if (!box) {
+    if (box?.value === draft.text) {
+      if (!box.closest("[data-testid=stForm]")) send(box) // In a form, this would press its button.
+      sessionStorage.removeItem(DRAFT)
+    } else if (triesLeft) {
+      if (box) typeInto(box, draft.text)
+      // A server that has just started can take long over its first page, and that time does not count.
+      const isDrawing = document.querySelector("[data-test-script-state=running]")
+      setTimeout(restoreDraft, 250, draft, isDrawing ? triesLeft : triesLeft - 1)
+    } else {
       showDialog("You typed this before the connection was lost.", draft, "Close", dialog => dialog.remove())
-    } else if (box.value !== draft.text) {
-      // React notices a new value only if it goes through the browser's own setter.
-      Object.getOwnPropertyDescriptor(Object.getPrototypeOf(box), "value").set.call(box, draft.text)
-      box.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertFromPaste" }))
-      setTimeout(send, 100, box)
+      sessionStorage.removeItem(DRAFT)
     }
+  }
+
+  // React notices a new value only if it goes through the browser's own setter.
+  function typeInto(box, text) {
+    Object.getOwnPropertyDescriptor(Object.getPrototypeOf(box), "value").set.call(box, text)
+    box.dispatchEvent(new InputEvent("input", { bubbles: true }))
   }
 
   setConnection("open")
   new MutationObserver(watchConnection).observe(document.body, { subtree: true, attributeFilter: ["disabled"] })
-  if (sessionStorage.getItem(DRAFT)) restoreDraft(JSON.parse(sessionStorage.getItem(DRAFT)), 60)
+  // Not at once: React runs this script while it mounts the page, and loses what is typed meanwhile.
+  if (sessionStorage.getItem(DRAFT)) setTimeout(restoreDraft, 250, JSON.parse(sessionStorage.getItem(DRAFT)), 60)
 })()
