@@ -10,7 +10,7 @@ os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # Tests import Ray before
 
 if "PYTEST_XDIST_WORKER" in os.environ:  # Threads that outnumber the cores spend their time waiting for each other.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-SERVERS = 2
+SERVERS = 3
 
 
 def pytest_addoption(parser):
