@@ -1,7 +1,9 @@
 """Fixtures that all tests share. Most tests run on a tiny encoder with random weights, which is never a model."""
 
+import asyncio
 import os
 import string
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -99,6 +101,13 @@ def kpe(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def run_coroutine():
+    """Like ``asyncio.run``, which refuses a thread where the browser tests have left an event loop running."""
+    with ThreadPoolExecutor(1) as thread:
+        yield lambda coroutine: thread.submit(asyncio.run, coroutine).result()
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pkgutil import resolve_name
@@ -177,9 +177,12 @@ class Job:
         return job
 
 
-def _running_lock(workspace: Workspace, id: str) -> FileLock:
-    """The process that runs a job holds this lock, so that another does not take the job for interrupted."""
-    return FileLock(workspace.folder / "running" / f"{id}.lock", blocking=False)
+def _running_lock(workspace: Workspace, id: str) -> AbstractContextManager[object]:
+    """Take the lock that a job's process holds, so that another does not take the job for interrupted."""
+    with workspace.transaction():  # Taking it makes its folder, which must not happen after the workspace is erased.
+        if workspace.gone:
+            return nullcontext()
+        return FileLock(workspace.folder / "running" / f"{id}.lock", blocking=False).acquire()
 
 
 def _runs_elsewhere(workspace: Workspace, id: str) -> bool:
@@ -304,8 +307,7 @@ def _do(job: Job) -> Any:
     """Run the work. Its notices, after those from before it was resumed, are stored with its result."""
     with ExitStack() as stack:
         with suppress(OSError):  # The work goes on even where nothing can be written.
-            if not job.workspace.gone:
-                stack.enter_context(_running_lock(job.workspace, job.id))
+            stack.enter_context(_running_lock(job.workspace, job.id))
         job.notices = stack.enter_context(collecting())
         if earlier := results.find(job.workspace, job.id):
             job.notices.extend(earlier.notices)

@@ -1,6 +1,5 @@
 """kpe extract on a real local Ray."""
 
-import asyncio
 import json
 import os
 import socket
@@ -114,7 +113,7 @@ def test_an_address_where_no_ray_answers_is_refused():
             list(on_ray.ray_map(f"127.0.0.1:{silent.getsockname()[1]}", lambda: str, [(1, 1)]))
 
 
-def test_a_local_ray_has_no_cause_to_ask_where_it_runs(monkeypatch, tmp_path):
+def test_a_local_ray_has_no_cause_to_ask_where_it_runs(run_coroutine, monkeypatch, tmp_path):
     from ray._common.usage import usage_lib
     from ray.dashboard.modules.usage_stats.usage_stats_head import UsageStatsHead
 
@@ -126,9 +125,9 @@ def test_a_local_ray_has_no_cause_to_ask_where_it_runs(monkeypatch, tmp_path):
 
     head = SimpleNamespace(usage_stats_enabled=False, _report_disabled_usage_async=nothing)
     with on_ray._options("local", str(tmp_path)) as options:
-        asyncio.run(UsageStatsHead.run(head))
+        run_coroutine(UsageStatsHead.run(head))
     assert (asked, Path.home(), options["runtime_env"]["env_vars"]) == ([], home, {"HOME": str(home)})
-    asyncio.run(UsageStatsHead.run(head))
+    run_coroutine(UsageStatsHead.run(head))
     assert asked == [home]
 
 

@@ -1,6 +1,6 @@
 """The gate before Streamlit, with a stand-in behind it."""
 
-import asyncio
+from functools import partial
 
 import pytest
 
@@ -9,7 +9,7 @@ from kpe_core.ui.server import Gate
 REACHED = "reached"
 
 
-def ask(kind, query="", *, join_code="plum-jam-42", **headers):
+def first_message(run_coroutine, kind, query="", *, join_code="plum-jam-42", **headers):
     """The first message that the gate sends, or REACHED if it lets the request through."""
     sent = []
 
@@ -21,17 +21,22 @@ def ask(kind, query="", *, join_code="plum-jam-42", **headers):
 
     headers = [(name.encode(), value.encode()) for name, value in ({"host": "127.0.0.1:8501"} | headers).items()]
     scope = {"type": kind, "path": "/", "query_string": query.encode(), "headers": headers}
-    asyncio.run(Gate(app, join_code=join_code, public_name="lab.test")(scope, None, send))
+    run_coroutine(Gate(app, join_code=join_code, public_name="lab.test")(scope, None, send))
     return sent[0]
 
 
+@pytest.fixture
+def ask(run_coroutine):
+    return partial(first_message, run_coroutine)
+
+
 @pytest.mark.parametrize("query", ["", "join=", "join=plum", "join=%C3%A9"])
-def test_without_the_code_nothing_gets_through(query):
+def test_without_the_code_nothing_gets_through(ask, query):
     assert ask("http", query)["status"] == 403
     assert ask("websocket", query)["type"] == "websocket.close"
 
 
-def test_the_code_as_people_type_it_sets_a_cookie_and_leaves_the_address():
+def test_the_code_as_people_type_it_sets_a_cookie_and_leaves_the_address(ask):
     headers = dict(ask("http", "join=+Plum-Jam-42&method=tfidf")["headers"])
     cookie = headers[b"set-cookie"].decode().partition(";")[0]
     assert headers[b"location"] == b"?method=tfidf"
@@ -43,5 +48,5 @@ def test_the_code_as_people_type_it_sets_a_cookie_and_leaves_the_address():
     ("origin", "ours"),
     [("http://127.0.0.1:8501", True), ("https://lab.test", True), ("https://other.test", False), ("null", False)],
 )
-def test_streamlit_never_sees_an_origin_that_would_make_it_look_up_the_public_address(origin, ours):
+def test_streamlit_never_sees_an_origin_that_would_make_it_look_up_the_public_address(ask, origin, ours):
     assert (ask("websocket", join_code="", origin=origin) == REACHED) == ours

@@ -115,6 +115,21 @@ def test_a_job_ends_and_writes_nothing_once_its_workspace_is_erased(gate, job):
     assert not running.workspace.folder.exists()
 
 
+def test_a_workspace_that_is_erased_just_as_its_job_starts_stays_erased(job, monkeypatch):
+    starting = job("a", lambda job: None)
+    eraser = threading.Thread(target=starting.workspace.erase)
+
+    def lock_while_erasing(*arguments, real=job_queue.FileLock, **options):
+        eraser.start()
+        eraser.join(0.2)  # It ends at once unless the job keeps it waiting.
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(job_queue, "FileLock", lock_while_erasing)
+    finished(JobQueue().submit(starting))
+    eraser.join()
+    assert not starting.workspace.folder.exists()
+
+
 @pytest.mark.parametrize(("module", "resumable"), [("kpe_core.ui.messages", True), ("html", False)])
 def test_the_next_process_finds_an_unfinished_job_and_takes_only_a_page_s_function_for_its_work(job, module, resumable):
     escape = import_module(module).escape
