@@ -12,6 +12,7 @@ from kpe_core.corpus.runner import CorpusTask, run_corpus
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
 from kpe_core.encoders import hub
+from kpe_core.encoders.devices import pick_precision
 from kpe_core.encoders.encoder import Encoder, shared_encoder
 from kpe_core.errors import KpeError
 from kpe_core.progress import Progress, silent
@@ -50,15 +51,16 @@ def encoded(
 ) -> Floats:
     """[n, width]: the encoder's mean state over each document's opening, and over a long one's later passages."""
     hub.fetch(name, progress=progress)
-
+    precision = pick_precision()
     task = CorpusTask(
-        load=lambda: partial(_mean_state, shared_encoder(name, device=device)),
+        load=lambda: partial(_mean_state, shared_encoder(name, device=device, precision=precision)),
         stage="Reading for meaning",
         on_threads=True,
         encode=bytes,
         decode=bytes,
     )
-    cache = Cache("maps", hub.digest_of(name), _PIECES, _MOST_PASSAGES, PIPELINE_VERSION, gigabytes=CACHE_GIGABYTES)
+    recipe = [hub.digest_of(name), precision, _PIECES, _MOST_PASSAGES, PIPELINE_VERSION]
+    cache = Cache("maps", *recipe, gigabytes=CACHE_GIGABYTES)
     rows = []
     for _, row in run_corpus(task, documents, store=cache, progress=progress):
         if isinstance(row, Problem):

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from kpe_core.inference.onnx_graph import OnnxGraph
 
+_OPSET = 20  # The nodes that ``int8`` adds are written for it.
 exporting = threading.RLock()  # The exporter keeps global state. A model whose graphs are cached never waits.
 
 
@@ -27,7 +28,9 @@ def export(
         warnings.simplefilter("ignore")  # The tracer warns of every Python branch; the check below covers them.
         for name in ("Asinh", "Atanh"):  # ONNX has both, but the exporter does not know it.
             torch.onnx.utils.register_custom_op_symbolic(f"aten::{name.lower()}", lambda g, x, op=name: g.op(op, x), 9)
-        torch.onnx.export(module, tuple(traced), path, input_names=names, dynamic_axes=axes, dynamo=False)
+        torch.onnx.export(
+            module, tuple(traced), path, input_names=names, dynamic_axes=axes, opset_version=_OPSET, dynamo=False
+        )
         expected = module(*checked)
     outputs = OnnxGraph(path)(*(tensor.numpy() for tensor in checked))
     for output, reference in zip(outputs, expected if isinstance(expected, tuple) else [expected], strict=True):

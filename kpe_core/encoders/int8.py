@@ -1,6 +1,7 @@
 """An encoder's graph with its matrix products in 8-bit integers, and where that is the default."""
 
 import logging
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,13 +10,16 @@ from kpe_core.encoders.graph_cache import Notes
 from kpe_core.inference.onnx_graph import OnnxGraph
 from kpe_core.storage.digests import digest
 
+if TYPE_CHECKING:
+    from onnx import GraphProto
+
 _INSTRUCTIONS = ("avx512_vnni", "avx_vnni", "amx_int8", "dot")  # The last is ARM's.
 _MEASURED = (hub.E5, hub.MINILM, hub.MULTILINGUAL)  # Other encoders can have outliers that rounding would distort.
 
 
 def graph_key(fingerprint: str) -> str:
     """Where the graph is cached. It suits one kind of processor, and machines with others may share the cache."""
-    return digest([fingerprint, "int8, widening", np.show_config("dicts")["SIMD Extensions"]])
+    return digest([fingerprint, "int8, scaled by piece", np.show_config("dicts")["SIMD Extensions"]])
 
 
 def usual_precision(encoder: str) -> str:
@@ -40,24 +44,46 @@ def has_instructions() -> bool:
 
 def quantized(exact: OnnxGraph, key: str, notes: Notes) -> OnnxGraph:
     """Cache the graph with weights in int8, a scale for each channel. Activations get theirs from each window alone."""
+    import onnx
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
+    model = onnx.load(exact.path)
+    _scale_by_piece(model.graph)
     weights = QuantType.QInt8 if has_instructions() else QuantType.QUInt8  # Elsewhere, sums of signed ones overflow.
     with graph_cache.caching(key, notes) as path:
         root = logging.getLogger()
         root.addHandler(quiet := logging.NullHandler())  # With no handler, its advice would configure all logging.
         try:
-            kinds, spared = ["MatMul", "Gather"], _narrowing(exact)
-            quantize_dynamic(exact.path, path, kinds, per_channel=True, weight_type=weights, nodes_to_exclude=spared)
+            quantize_dynamic(model, path, ["MatMul", "Gather"], per_channel=True, weight_type=weights)
         finally:
             root.removeHandler(quiet)
     return OnnxGraph(graph_cache.path_of(key))
 
 
-def _narrowing(exact: OnnxGraph) -> list[str]:
-    """The second product of each feed-forward block. It stays in float32: rounding its input changes the lists."""
-    import onnx
+def _scale_by_piece(graph: "GraphProto") -> None:
+    """Rewrite the second product of each feed-forward block, x·W, as (x / s)·W × s, with s each piece's largest value.
 
-    graph = onnx.load(exact.path).graph
+    A few pieces have huge values there. With one scale for a window, rounding would erase those of the others.
+    """
+    from onnx import numpy_helper
+    from onnx.helper import make_node
+
     narrow = {matrix.name for matrix in graph.initializer if len(matrix.dims) == 2 and matrix.dims[0] > matrix.dims[1]}
-    return [node.name for node in graph.node if node.op_type == "MatMul" and node.input[1] in narrow]
+    graph.initializer.append(numpy_helper.from_array(np.array([-1], np.int64), "last axis"))
+    graph.initializer.append(numpy_helper.from_array(np.ones((), np.float32), "least scale"))
+    nodes = []
+    for node in graph.node:
+        if node.op_type != "MatMul" or node.input[1] not in narrow:
+            nodes.append(node)
+            continue
+        (values, matrix), (product,) = node.input, node.output
+        nodes += [
+            make_node("ReduceMax", [values, "last axis"], [f"{product} largest"]),
+            make_node("Max", [f"{product} largest", "least scale"], [f"{product} scale"]),
+            make_node("Reciprocal", [f"{product} scale"], [f"{product} inverse"]),
+            make_node("Mul", [values, f"{product} inverse"], [f"{product} input"]),
+            make_node("MatMul", [f"{product} input", matrix], [f"{product} scaled"], name=node.name),
+            make_node("Mul", [f"{product} scaled", f"{product} scale"], [product]),
+        ]
+    del graph.node[:]
+    graph.node.extend(nodes)
