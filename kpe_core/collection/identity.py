@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from kpe_core.documents.document import Document
@@ -40,12 +40,16 @@ def identities(collection: "EncodedCollection") -> list[str]:
 
 
 def matches_by_identity(collection: "EncodedCollection", saved: Iterable[str]) -> dict[str, list[int]]:
-    """For each `saved` identity that is found, the numbers of its documents. Only copies of one text are several.
+    """For each `saved` identity that is found, the numbers of its documents."""
+    return matches_among(identities(collection), saved)
+
+
+def matches_among(present: Sequence[str], saved: Iterable[str]) -> dict[str, list[int]]:
+    """For each `saved` identity that is found, its places among those `present`. Only copies of one text are several.
 
     The text decides first, then the DOI, then the title. A DOI or a title counts only if one document has it, and
     no other identity has that document's text. A title never joins two different DOIs.
     """
-    present = identities(collection)
     numbers_of = defaultdict(list)
     for number, identity in enumerate(present):
         for part in identity.split():
