@@ -94,6 +94,18 @@ def test_a_phrase_is_listed_in_its_full_form(text, scores, first, style):
     assert listed(rescored(text, scores), 1, style) == [first]
 
 
+@pytest.mark.parametrize(
+    ("text", "word", "whole"),
+    [
+        ("On the validation process. The validation process failed.", "validation", "validation process"),
+        ("On ATP binding. We measured ATP binding.", "ATP", "ATP binding"),
+        ("On coronavirus disease 2019 (COVID-19). COVID-19 spread.", "COVID-19", "coronavirus disease 2019"),
+    ],
+)
+def test_a_word_that_names_its_subject_by_itself_keeps_its_place(text, word, whole):
+    assert listed(rescored(text, {word: 4, whole: 3.5}), 1) == [word]
+
+
 def test_a_text_without_candidates_has_an_empty_list_in_both_styles():
     assert listed(rescored(FILLER, {}), 5) == listed(rescored(FILLER, {}), 5, "terms") == []
 
