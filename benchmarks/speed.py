@@ -1,10 +1,10 @@
-"""Our models beside KeyBERT and YAKE: F1, throughput with start-up, and peak memory; or one abstract from a cold start.
+"""Our models beside their peers: F1, throughput with start-up, and peak memory; or one abstract from a cold start.
 
-    KPE_DATA=... python -m benchmarks.speed
+    KPE_DATA=... python -m benchmarks.speed [--plot speed.png]
     KPE_DATA=... python -m benchmarks.speed --cold
 
-Each system runs in a process of its own, on the same documents, which it gets all at once. KeyBERT and YAKE must be
-installed by hand. Nothing else should run meanwhile.
+Each system runs in a process of its own, on the same documents, which it gets all at once. The peers (keybert, yake,
+yake-rust and rakun2) must be installed by hand. Nothing else should run meanwhile.
 """
 
 import argparse
@@ -24,7 +24,8 @@ from kpe_core.encoders import hub
 
 TOP = 10
 _COLD_RUNS = 5
-_USUAL = ("keybert", "keybert-noun-phrases", "hypermatch-small", "hypermatch")
+_PEERS = ("yake", "yake-rust", "rakun2", "keybert", "keybert-noun-phrases")
+_MODELS = ("hypermatch-fast", "hypermatch-small", "hypermatch", "hypermatch-multilingual")
 Lists = list[list[str]]
 costs: dict[str, float] = {}
 
@@ -81,24 +82,42 @@ def yake(texts: list[str]) -> Lists:
     return [[phrase for phrase, _ in extractor.extract_keywords(text)] for text in texts]
 
 
+def yake_rust(texts: list[str]) -> Lists:
+    """YAKE written in Rust, with its default settings."""
+    from yake_rust import Yake
+
+    extractor = Yake(language="en")
+    return [[phrase for phrase, _ in extractor.get_n_best(text, n=TOP)] for text in texts]
+
+
+def rakun2(texts: list[str]) -> Lists:
+    """With its default settings."""
+    from rakun2 import RakunKeyphraseDetector
+
+    detector = RakunKeyphraseDetector({"num_keywords": TOP})
+    return [[phrase for phrase, _ in detector.find_keywords(text, input_type="string")] for text in texts]
+
+
 SYSTEMS: dict[str, Callable[[list[str]], Lists]] = {
     "keybert": keybert,
     "keybert-noun-phrases": partial(keybert, noun_phrases=True),
     "yake": yake,
+    "yake-rust": yake_rust,
+    "rakun2": rakun2,
 }
-for _model in ("hypermatch-small", "hypermatch", "hypermatch-multilingual", "hypermatch-roberta"):
+for _model in (*_MODELS, "hypermatch-roberta"):
     SYSTEMS[_model] = partial(ours, _model)
     SYSTEMS[f"{_model}-float32"] = partial(ours, _model, precision="float32")
     SYSTEMS[f"{_model}-threads"] = partial(ours, _model, workers=False)
 
 
-def timed_process(command: Sequence[str], given: str) -> tuple[str, float, float]:
+def timed_process(command: Sequence[str], given: str = "", **options: Any) -> tuple[str, float, float]:
     """A command's output, its seconds, and its peak memory in MB."""
     with tempfile.TemporaryFile("w+") as source, tempfile.TemporaryFile("w+") as output:
         source.write(given)
         source.seek(0)
         began = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stdin=source, stdout=output).pid, 0)
+        _, status, usage = os.wait4(subprocess.Popen(command, stdin=source, stdout=output, **options).pid, 0)
         seconds = time.perf_counter() - began
         if status:
             sys.exit(f"This failed: {' '.join(command)}")
@@ -112,7 +131,7 @@ def _served(system: str, texts: list[str]) -> tuple[dict[str, Any], float, float
     return json.loads(output.splitlines()[-1]), seconds, peak
 
 
-def compare(systems: Sequence[str], data: str, count: int) -> None:
+def compare(systems: Sequence[str], data: str, count: int, plot: Path | None) -> None:
     """Print a Markdown table, a row a system. The first is the yardstick."""
     from kpe_core import read
 
@@ -126,16 +145,41 @@ def compare(systems: Sequence[str], data: str, count: int) -> None:
 
     print(f"| System | F1@5 | F1@10 | Documents a second | Over {systems[0]} | Outside the encoder | Peak MB ", end="")
     print("| Top ten as in float32 |\n" + "|---" * 8 + "|")
+    points = {}
     for system, (result, seconds, peak) in runs.items():
         scores = evaluate(documents, dict(zip(documents, result["lists"], strict=True)).__getitem__, "present", (5, 10))
-        cells = [f"{f1:.2f}" for f1 in scores.summary()["f1"].values()]
-        cells += [f"{len(texts) / seconds:.1f}", f"{runs[systems[0]][1] / seconds:.1f}×"]
+        at_5, at_10 = scores.summary()["f1"].values()
+        points[system] = len(texts) / seconds, at_5
+        cells = [f"{at_5:.2f}", f"{at_10:.2f}"]
+        cells += [f"{len(texts) / seconds:.1f}", f"{runs[systems[0]][1] / seconds:.2f}×"]
         cells += [f"{result['outside']:.0%}" if result.get("outside", 0) > 0 else "", f"{peak:,.0f}", ""]
         if exact := runs.get(f"{system}-float32"):
             common = sum(len({*one} & {*other}) for one, other in zip(result["lists"], exact[0]["lists"], strict=True))
             cells[-1] = f"{common / sum(map(len, exact[0]['lists'])):.1%}"
         print(f"| {system} | {' | '.join(cells)} |")
     print(f"\n{len(documents)} documents of {data}; F1 under `present`, on {len(scores.ids)} of them.")
+    if plot:
+        draw({system: points[system] for system in (*_PEERS, *_MODELS) if system in points}, plot)
+
+
+def draw(points: dict[str, tuple[float, float]], path: Path) -> None:
+    """Each system's documents a second against its F1@5."""
+    from matplotlib.figure import Figure
+
+    from kpe_core.plotting.style import BLUE, GREY
+
+    figure = Figure(figsize=(6.4, 4), layout="constrained")
+    axes = figure.add_subplot(xscale="log", xlabel="Documents a second, with start-up", ylabel="F1@5")
+    for system, point in points.items():
+        axes.plot(*point, "o", color=BLUE if system in _MODELS else GREY)
+        on_the_left = system in ("hypermatch", "hypermatch-multilingual")  # Others are close on their right.
+        side = {"xytext": (-7, 0), "ha": "right"} if on_the_left else {"xytext": (7, 0), "ha": "left"}
+        axes.annotate(system, point, textcoords="offset points", va="center", fontsize=9, **side)
+    axes.margins(x=0.22, y=0.1)
+    axes.set_ylim(bottom=0)
+    axes.xaxis.set_major_formatter("{x:,g}")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=130)
 
 
 def cold_start(systems: Sequence[str]) -> None:
@@ -152,9 +196,10 @@ def cold_start(systems: Sequence[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=_USUAL)
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=(*_PEERS, *_MODELS))
     parser.add_argument("--data", default="kp20k-1k.test")
     parser.add_argument("--documents", type=int, default=1_000)
+    parser.add_argument("--plot", type=Path, help="draw F1 against throughput there")
     parser.add_argument("--cold", action="store_true", help="the median of five starts, for one abstract")
     parser.add_argument("--serve", choices=SYSTEMS, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -163,7 +208,7 @@ def main() -> None:
     elif arguments.cold:
         cold_start(arguments.systems)
     else:
-        compare(arguments.systems, arguments.data, arguments.documents)
+        compare(arguments.systems, arguments.data, arguments.documents, arguments.plot)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ _FEWEST_WORDS = 4
 _BENEFIT_OF_THE_DOUBT = 12  # Another language must be so many times as likely as the expected one.
 _NEIGHBOURS = 100
 _SHORT_TEXT_WORDS = 30
+_ENGLISH_SHARE = 0.6  # In abstracts of eight other languages, at most a third of the words were also English.
 _LATIN = "la"
 _LAST_GREEK_LETTER = "ω"
 
@@ -79,9 +80,7 @@ def _chances(sample: str) -> Chances:
     words = _WORD.findall(sample.lower())
     if len(words) < _FEWEST_WORDS and max("".join(words), default="") <= "\u024f":
         return {}
-    # The detector takes a second to load, which plain English need not wait for.
-    function_words = sum(map(FUNCTION_WORDS.__contains__, words))
-    if words.count("the") > 0.015 * len(words) and function_words > 0.22 * len(words) + 0.7:
+    if _is_plain_english(words):
         return {ENGLISH.code: 1.0}
     ranked: list[tuple[str, float]] = _detector().rank(sample)
     chances = {code: chance for code, chance in ranked if chance * _BENEFIT_OF_THE_DOUBT >= ranked[0][1]}
@@ -92,6 +91,17 @@ def _chances(sample: str) -> Chances:
     if _may_be_english(sample, ranked[0][0]):
         chances[ENGLISH.code] = 0.0
     return chances
+
+
+def _is_plain_english(words: list[str]) -> bool:
+    """A cheap test that spares English prose the detector, which takes a second to load."""
+    function_words = sum(map(FUNCTION_WORDS.__contains__, words))
+    if words.count("the") > 0.015 * len(words) and function_words > 0.22 * len(words) + 0.7:
+        return True
+    if len(words) < _SHORT_TEXT_WORDS or function_words < 0.15 * len(words):
+        return False
+    english_words = sum(word in FUNCTION_WORDS or (len(word) > 3 and word in lexicon()) for word in words)
+    return english_words > _ENGLISH_SHARE * len(words)
 
 
 def _may_be_english(sample: str, detected: str) -> bool:

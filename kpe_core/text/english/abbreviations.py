@@ -1,16 +1,25 @@
 """The abbreviations that a text defines, as in "brain-computer interface (BCI)"."""
 
+from collections.abc import Mapping
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from kpe_core.text.candidates import Candidates
 
 _LONGEST = 10
+_known: WeakKeyDictionary[Candidates, Mapping[int, int]] = WeakKeyDictionary()  # The cues and the list both ask.
 
 
-def definitions(candidates: Candidates) -> dict[int, int]:
+def definitions(candidates: Candidates) -> Mapping[int, int]:
     """The phrase that each abbreviation stands for, both by their numbers. Either may be the one in brackets."""
-    words, starts, ends, phrases = candidates.words, candidates.starts, candidates.ends, candidates.phrases
-    forms = words.forms
+    if candidates not in _known:
+        _known[candidates] = _definitions(candidates)
+    return _known[candidates]
+
+
+def _definitions(candidates: Candidates) -> dict[int, int]:
+    forms, starts, ends, phrases = candidates.words.forms, candidates.starts, candidates.ends, candidates.phrases
     meanings: dict[int, int] = {}
     ending = np.argsort(ends, kind="stable")
     sorted_ends = ends[ending]
