@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol, Self, TypeVar, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from kpe_core.arrays import Floats, Indices
+from kpe_core.arrays import Floats, Indices, first_places
 from kpe_core.errors import KpeError
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.language import ENGLISH
@@ -73,8 +73,7 @@ class Ranking:
     @cached_property
     def best(self) -> Indices:
         """Each phrase's best occurrence, best first."""
-        _, first = np.unique(self.candidates.phrases[self.order], return_index=True)
-        return self.order[np.sort(first)]
+        return self.order[np.sort(first_places(self.candidates.phrases[self.order]))]
 
 
 Ranked = TypeVar("Ranked", bound=Ranking)

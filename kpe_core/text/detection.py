@@ -24,6 +24,7 @@ _FEWEST_WORDS = 4
 _BENEFIT_OF_THE_DOUBT = 12  # Another language must be so many times as likely as the expected one.
 _NEIGHBOURS = 100
 _SHORT_TEXT_WORDS = 30
+_FEWEST_FOR_SHARE = 15  # Words.
 _ENGLISH_SHARE = 0.6  # In abstracts of eight other languages, at most a third of the words were also English.
 _LATIN = "la"
 _LAST_GREEK_LETTER = "ω"
@@ -98,7 +99,7 @@ def _is_plain_english(words: list[str]) -> bool:
     function_words = sum(map(FUNCTION_WORDS.__contains__, words))
     if words.count("the") > 0.015 * len(words) and function_words > 0.22 * len(words) + 0.7:
         return True
-    if len(words) < _SHORT_TEXT_WORDS or function_words < 0.15 * len(words):
+    if len(words) < _FEWEST_FOR_SHARE or function_words < 0.1 * len(words):
         return False
     english_words = sum(word in FUNCTION_WORDS or (len(word) > 3 and word in lexicon()) for word in words)
     return english_words > _ENGLISH_SHARE * len(words)

@@ -6,6 +6,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from kpe_core.arrays import first_places
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.english.function_words import is_function_word
 from kpe_core.text.english.variants import telling_capitals, word_keys
@@ -54,7 +55,7 @@ def spans(words: Words, longest: int) -> Candidates:
     numbers: dict[str, int] = {}
     ranges = list(zip(starts.tolist(), ends.tolist(), strict=True))
     phrases = np.array([numbers.setdefault("".join(closed[a:b]), len(numbers)) for a, b in ranges], dtype=np.int64)
-    first = (ranges[occurrence] for occurrence in np.unique(phrases, return_index=True)[1].tolist())
+    first = (ranges[occurrence] for occurrence in first_places(phrases).tolist())
     return Candidates(words, starts, ends, phrases, tuple(" ".join(filter(None, keys[a:b])) for a, b in first))
 
 

@@ -74,6 +74,8 @@ _STOPS = frozenset(".!?。")
 _OTHER_STOPS = _STOPS | set("؟۔।॥։።។။")
 _NAMES_LIKE_PRONOUNS = frozenset({"WHO", "IT", "US", "AI"})
 _LONGEST_TERM = 80
+_PLAIN_WORD = rf"[A-Za-z]{{1,{_LONGEST_TERM}}}+(?=[ ,])"
+_PLAIN_RUN = rf"(?P<first>{_PLAIN_WORD})[ ](?P<following>{_PLAIN_WORD}(?:[ ]{_PLAIN_WORD}){{0,100}}+)"
 
 
 @dataclass(frozen=True)
@@ -238,6 +240,15 @@ def split_words(text: str, language: Language = ENGLISH) -> Words:
     english = language is ENGLISH
     stops, closers = (_STOPS, _CLOSERS) if english else (_OTHER_STOPS, _OTHER_CLOSERS)
     for kind, (start, end), token in _tokens(dehyphenate.unflattened(), language):
+        if kind == "following":  # Plain words that follow a plain word, so that none of the rules below applies.
+            run = token.split(" ")
+            edges = list(accumulate((len(word) + 1 for word in run), initial=start))
+            forms += run
+            surfaces += run
+            spans += [(first, after - 1) for first, after in pairwise(edges)]
+            in_phrase += [True] * len(run)
+            continues += [True] * len(run)
+            continue
         if kind == "picture":  # An emoji or a control character: the models never see it, but it ends a phrase.
             after_picture = True
             continue
@@ -268,9 +279,12 @@ def split_words(text: str, language: Language = ENGLISH) -> Words:
 def _tokens(text: str, language: Language) -> Iterator[tuple[str | None, Span, str]]:
     """Each token's kind, span and characters."""
     divides = language is not ENGLISH and has_unspaced(text)
-    for match in _pattern(language.word).finditer(text):
+    for match in _pattern(language).finditer(text, concurrent=False):  # Else each token gives up the GIL.
         token = match[0]
-        if divides and match.lastgroup == "word" and has_unspaced(token):
+        if match.lastgroup == "following":
+            yield "word", match.span("first"), match["first"]
+            yield "following", match.span("following"), match["following"]
+        elif divides and match.lastgroup == "word" and has_unspaced(token):
             first = match.start()
             yield from (("word", (first + start, first + end), token[start:end]) for start, end in divided(token))
         else:
@@ -278,8 +292,14 @@ def _tokens(text: str, language: Language) -> Iterator[tuple[str | None, Span, s
 
 
 @cache
-def _pattern(word: str) -> regex.Pattern[str]:
-    return regex.compile(f"(?P<word>{word}) | {_TOKEN}" if word else _TOKEN, regex.VERBOSE)
+def _compiled(pattern: str) -> regex.Pattern[str]:
+    return regex.compile(pattern, regex.VERBOSE)
+
+
+def _pattern(language: Language) -> regex.Pattern[str]:
+    if language is ENGLISH:
+        return _compiled(f"{_PLAIN_RUN} | {_TOKEN}")
+    return _compiled(f"(?P<word>{language.word}) | {_TOKEN}" if language.word else _TOKEN)
 
 
 def _spell(token: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from kpe_core.arrays import Indices
+from kpe_core.arrays import Indices, first_places
 from kpe_core.rankers.hypermatch.pipelines import PIPELINES, prior_entries
 from kpe_core.rankers.hypermatch.prior import Prior, closing, within
 from kpe_core.text.candidates import Candidates, noun_phrase_ranges
@@ -91,8 +91,8 @@ def _opening(candidates: Candidates) -> int:
 def _recurrence(candidates: Candidates, horizon: int) -> dict[str, Column]:
     phrases, starts, ends, size = candidates.phrases, candidates.starts, candidates.ends, len(candidates.words)
     counts = np.bincount(phrases)[phrases]
-    first = starts[np.unique(phrases, return_index=True)[1]][phrases]
-    last = starts[::-1][np.unique(phrases[::-1], return_index=True)[1]][phrases]
+    first = starts[first_places(phrases)][phrases]
+    last = starts[::-1][first_places(phrases[::-1])][phrases]
     columns = {
         "count": _log_count(counts, candidates, horizon),
         "repeated": counts > 1,
@@ -103,7 +103,7 @@ def _recurrence(candidates: Candidates, horizon: int) -> dict[str, Column]:
         "is first": starts == first,
         "first in opening": first < _opening(candidates),
         "in opening": starts < _opening(candidates),
-        "document length": np.full(len(starts), np.log(np.clip(size, 40, horizon)) - 5.3),
+        "document length": np.full(len(starts), np.log(min(max(size, 40), horizon)) - 5.3),
     }
     # The count of the commonest longer candidate that starts, or ends, where an occurrence does.
     for side, edge in (("right", starts), ("left", ends - 1)):
@@ -147,8 +147,10 @@ def _edges(candidates: Candidates, horizon: int) -> dict[str, Column]:
     counts, times_free = np.bincount(phrases), np.bincount(phrases, weights=~tied[starts] & ~tied[ends])
     meanings = definitions(candidates)
     together = counts.copy()
+    is_short, is_long = np.zeros((2, len(counts)), dtype=bool)
     for short, long in meanings.items():
         together[[short, long]] = counts[short] + counts[long]
+        is_short[short] = is_long[long] = True
     titled = len(words.sentences) > 1 and words.forms[_opening(candidates) - 1] not in (".", '"', ")")
     return {
         "free start": ~tied[starts],
@@ -159,8 +161,8 @@ def _edges(candidates: Candidates, horizon: int) -> dict[str, Column]:
         "two words": candidates.lengths == 2,
         "three words": candidates.lengths == 3,
         "has title": np.full(len(starts), titled),
-        "abbreviation": np.isin(phrases, list(meanings)),
-        "abbreviated": np.isin(phrases, list(meanings.values())),
+        "abbreviation": is_short[phrases],
+        "abbreviated": is_long[phrases],
         "count with abbreviation": _log_count(together, candidates, horizon)[phrases],
     }
 
@@ -199,7 +201,7 @@ def _shape(candidates: Candidates) -> dict[str, Column]:
 def _vocabulary(candidates: Candidates, prior: Prior, pipeline: int) -> dict[str, Column]:
     starts, ends = candidates.starts, candidates.ends
     phrase_entries, word_entries = prior_entries(candidates, pipeline)
-    numbers: dict[str, int] = {}
+    numbers: dict[str, int] = {}  # In the order of their first use.
     word = np.array([numbers.setdefault(entry, len(numbers)) for entry in word_entries])
     repeats = _log_count(np.bincount(word), candidates, PIPELINES[pipeline].training_words)[word]
     phrase_counts = prior.look_up(phrase_entries)[candidates.phrases]
@@ -219,7 +221,7 @@ def _vocabulary(candidates: Candidates, prior: Prior, pipeline: int) -> dict[str
         "words' count": _mean(repeats, starts, ends),
         "first word's count": repeats[starts],
         "last word's count": repeats[ends - 1],
-        "words in opening": _mean(np.isin(word, word[: _opening(candidates)]), starts, ends),
+        "words in opening": _mean(word <= word[: _opening(candidates)].max(), starts, ends),
     }
 
 
@@ -230,7 +232,8 @@ def _log_odds(counts: NDArray[np.float32]) -> Column:
 
 
 def _mean(values: Column, starts: Indices, ends: Indices) -> Column:
-    sums = np.concatenate([[0], np.cumsum(values, dtype=np.float64)])
+    sums = np.zeros(len(values) + 1)
+    sums[1:] = values.cumsum(dtype=np.float64)
     means: Column = (sums[ends] - sums[starts]) / (ends - starts)
     return means
 

@@ -40,6 +40,8 @@ class Prior:
         hashes = hashes_of(entries)
         if not len(self.hashes):
             return np.zeros((len(hashes), 2), dtype=np.float32)
-        rows = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
+        rows = np.empty(len(hashes), dtype=np.int64)
+        ascending = hashes.argsort()  # In this order, each search finds the start of its path in the processor's cache.
+        rows[ascending] = np.minimum(np.searchsorted(self.hashes, hashes[ascending]), len(self.hashes) - 1)
         counts: NDArray[np.float32] = self.counts[rows].astype(np.float32) * (self.hashes[rows] == hashes)[:, None]
         return counts

@@ -6,9 +6,9 @@ It tags a whole document in a few array operations, about twenty times as fast a
 import json
 import re
 import zlib
+from array import array
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -19,16 +19,20 @@ SHIPPED = Path(__file__).with_name("tagger.onnx")
 BUCKETS = {"word": 12_000, "affix": 3_000}
 DEPTH = 3
 _SENTENCE_GAP = ""
-_REPEATS = re.compile(r"(.)\1{2,}")
+_REPEATS = re.compile(r"(.)(?=\1\1)")
 
 
 @lru_cache(maxsize=100_000)
+def _feature_bytes(form: str) -> bytes:
+    return array("q", features(form)).tobytes()
+
+
 def features(form: str) -> tuple[int, ...]:
     """A word's rows in the embedding table: itself (hashed twice), its last part, its affixes and its shape."""
     lower = form.lower()
     shape = "".join("X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in form[:30])
     whole = (lower, lower[::-1] + "~", lower.rpartition("-")[2] + "$")
-    affixes = (lower[-2:] + "2", lower[-3:] + "3", lower[-4:] + "4", "^" + lower[:2], _REPEATS.sub(r"\1\1", shape))
+    affixes = (lower[-2:] + "2", lower[-3:] + "3", lower[-4:] + "4", "^" + lower[:2], _REPEATS.sub("", shape))
     return (
         *(zlib.crc32(text.encode()) % BUCKETS["word"] for text in whole),
         *(BUCKETS["word"] + zlib.crc32(text.encode()) % BUCKETS["affix"] for text in affixes),
@@ -53,10 +57,9 @@ class Tagger:
         best: list[int] = []
         for start in range(0, len(stream), chunk):
             lead = min(start, DEPTH)
-            rows = np.fromiter(
-                chain.from_iterable(map(features, stream[start - lead : start + chunk + DEPTH])), np.int64
-            )
-            best += self._graph(rows.reshape(-1, len(features("a"))))[0].argmax(axis=1)[lead : lead + chunk].tolist()
+            forms = stream[start - lead : start + chunk + DEPTH]
+            rows = np.frombuffer(b"".join(map(_feature_bytes, forms)), np.int64).reshape(len(forms), -1)
+            best += self._graph(rows)[0].argmax(axis=1)[lead : lead + chunk].tolist()
         return tuple(self._tagset[tag] for tag, form in zip(best, stream, strict=True) if form != _SENTENCE_GAP)
 
 

@@ -28,6 +28,7 @@ _SPELLINGS = [
         ("sulph", "sulf"),
     )
 ]
+_SIGN_OF_A_VARIANT = re.compile(r"[iy]s|our|[tb]re|erd|[ao]e|ogue|[ae]ll|ence|gramme|sulph")  # Each of those needs one.
 _AMERICAN = {
     "grey": "gray", "aluminium": "aluminum", "ageing": "aging", "tyre": "tire", "mould": "mold", "plough": "plow",
     "judgement": "judgment", "artefact": "artifact", "enrolment": "enrollment", "fulfilment": "fulfillment",
@@ -61,7 +62,7 @@ def spelling_key(form: str) -> str:
     if _ACRONYM_PLURAL.fullmatch(form):
         form = form[:-1]
     key = " ".join(_AMERICAN.get(part, part) for part in variant_key(form).split(" "))
-    for pattern, replacement in _SPELLINGS if len(key) > 4 else ():
+    for pattern, replacement in _SPELLINGS if len(key) > 4 and _SIGN_OF_A_VARIANT.search(key) else ():
         key = pattern.sub(replacement, key)
     return {"&": "and", "/": "", "'": "", "'s": ""}.get(form.lower(), key)
 
