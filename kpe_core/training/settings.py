@@ -97,7 +97,13 @@ ADAPTATION = TrainingSettings(tuned_layers=2, epochs=4, learning_rate=4e-4)
 PRESETS = {
     "tuned": replace(_TUNED, encoder=hub.E5, tuned_layers=9),
     "tuned-small": _TUNED,
-    "fast": replace(_TUNED, depth=2, encoder_learning_rate=2e-4, teacher_alone=True),
+    "fast": replace(
+        _TUNED,
+        depth=1,
+        architecture=replace(_TUNED.architecture, rank=128),
+        encoder_learning_rate=3e-4,
+        teacher_alone=True,
+    ),
     "multilingual": replace(
         _TUNED,
         encoder=hub.MULTILINGUAL,
