@@ -12,6 +12,7 @@ from typing import Generic, Protocol, TypeVar, cast
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
 from kpe_core.errors import KpeError, Unavailable
+from kpe_core.inference.processes import on_processes
 from kpe_core.inference.workers import on_workers
 from kpe_core.progress import Progress, silent
 from kpe_core.storage.digests import digest
@@ -49,6 +50,7 @@ class CorpusTask(Generic[Value]):
 
     `load` returns the function to apply. It runs only if the store lacks a value, and on Ray once in each worker.
     `on_threads` gives each core a document, which pays if most of the work is outside Python's lock.
+    Otherwise `on_processes` does, and `load` must then be a function that can be sent to another process.
     On Ray, each worker reserves a GPU if `device` names CUDA.
     `key`, `encode` and `decode` say how a value is stored.
     """
@@ -56,6 +58,7 @@ class CorpusTask(Generic[Value]):
     load: Callable[[], Callable[[Document], Value]]
     stage: str = ""
     on_threads: bool = False
+    on_processes: bool = False
     device: str | None = None
     key: Callable[[Document], str] = document_key
     encode: Callable[[Value], bytes] = _as_json
@@ -108,16 +111,24 @@ def _outcomes(
             yield None
             continue
         remaining = chain([first], documents)
+        load = partial(_load_attempt, task.load)
+        to_send = (document and replace(document, origin=None) for document in remaining)
         if ray is not None:
             from kpe_core.corpus.on_ray import ray_map
 
-            sent = enumerate(document and replace(document, origin=None) for document in remaining)
-            outcomes = ray_map(ray, lambda: partial(_attempt, task.load()), sent, device=task.device)
-            yield from (outcome for _, outcome in outcomes)
+            yield from (outcome for _, outcome in ray_map(ray, load, enumerate(to_send), device=task.device))
+        elif task.on_processes:
+            yield from on_processes(load, to_send, alone=_is_long)
         elif task.on_threads:
-            yield from on_workers(partial(_attempt, task.load()), remaining, alone=_is_long)
+            yield from on_workers(load(), remaining, alone=_is_long)
         else:
-            yield from map(partial(_attempt, task.load()), remaining)
+            yield from map(load(), remaining)
+
+
+def _load_attempt(
+    load: Callable[[], Callable[[Document], Value]],
+) -> Callable[[Document | None], Value | Problem | None]:
+    return partial(_attempt, load())
 
 
 def _attempt(work: Callable[[Document], Value], document: Document | None) -> Value | Problem | None:

@@ -64,6 +64,7 @@ def extract_documents(
     task: CorpusTask[Extraction] = CorpusTask(
         load=partial(_loaded, request),
         on_threads=request.on_threads,
+        on_processes=request.on_processes,
         device=request.device,
         encode=lambda extraction: json.dumps(extraction.to_json()).encode(),
         decode=lambda content: Extraction.from_json(json.loads(content)),

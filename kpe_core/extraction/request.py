@@ -53,6 +53,11 @@ class ExtractionRequest:
         """HyperMatch's work on the CPU is mostly outside Python's lock, so there each core gets a document."""
         return methods.is_hypermatch(self.method) and pick_device(self.device) == "cpu"
 
+    @property
+    def on_processes(self) -> bool:
+        """With a shallow encoder, half of the work holds that lock, so each core gets a process."""
+        return self.on_threads and methods.is_shallow(self.method)
+
     def ranker(self) -> Ranker:
         """The one loaded copy of the method."""
         return methods.load_ranker(

@@ -58,31 +58,49 @@ def on_workers(
     An item that is to be `alone` gets all the cores, in the caller's thread; so do items too few to share out.
     """
     workers = min(cores(), _MOST_WORKERS)
-    source, failure = _until_failure(items)
+    source, failure = until_failure(items)
     first = list(islice(source, 2 * workers if workers > 1 else 0))
     if workers == 1 or len(first) < 2 * workers:
         yield from map(work, chain(first, source))
     else:
-        pool = ThreadPoolExecutor(workers, "worker", setattr, (_worker, "threads", cores() - workers + 1))
-        waiting: deque[Future[Result]] = deque()
+        pool = ThreadPoolExecutor(workers, "worker", become_worker, (cores() - workers + 1,))
         try:
-            for item in chain(first, source):
-                apart = alone(item)
-                while waiting and (apart or waiting[0].done() or len(waiting) >= _WAITING_A_WORKER * workers):
-                    yield waiting.popleft().result()
-                if apart:
-                    yield work(item)
-                else:
-                    waiting.append(pool.submit(copy_context().run, work, item))
-            while waiting:
-                yield waiting.popleft().result()
+            yield from in_order(
+                lambda item: pool.submit(copy_context().run, work, item), work, chain(first, source), alone, workers
+            )
         finally:
             pool.shutdown(cancel_futures=True)
     if failure:
         raise failure[0]
 
 
-def _until_failure(items: Iterable[Item]) -> tuple[Iterator[Item], list[Exception]]:
+def become_worker(threads: int) -> None:
+    """Make this thread a worker, whose calls of a model use so many `threads`."""
+    _worker.threads = threads
+
+
+def in_order(
+    submit: Callable[[Item], Future[Result]],
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    alone: Callable[[Item], bool],
+    workers: int,
+) -> Iterator[Result]:
+    """`submit` the items to the `workers`, a few ahead. For one that is to be `alone`, wait and do the `work` here."""
+    waiting: deque[Future[Result]] = deque()
+    for item in items:
+        apart = alone(item)
+        while waiting and (apart or waiting[0].done() or len(waiting) >= _WAITING_A_WORKER * workers):
+            yield waiting.popleft().result()
+        if apart:
+            yield work(item)
+        else:
+            waiting.append(submit(item))
+    while waiting:
+        yield waiting.popleft().result()
+
+
+def until_failure(items: Iterable[Item]) -> tuple[Iterator[Item], list[Exception]]:
     """Input that breaks off must not lose the results of what came before."""
     failure: list[Exception] = []
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 DEFAULT, ENGLISH_MODEL, MULTILINGUAL_MODEL = "auto", "hypermatch", "hypermatch-multilingual"
 _VARIANTS_AT_ONCE = 4
+_MOST_SHALLOW_LAYERS = 2
 _loading: dict[str, threading.Lock] = {}
 
 
@@ -211,6 +212,12 @@ def _running_precision(method: str, encoder: str, precision: str | None, device:
     from kpe_core.encoders.int8 import usual_precision
 
     return usual_precision(encoder)
+
+
+def is_shallow(method: str) -> bool:
+    """Whether it is a HyperMatch model whose encoder has only a few layers. Imports no model code."""
+    layers: int | None = _config(method).get("base_model", {}).get("layers")
+    return layers is not None and layers <= _MOST_SHALLOW_LAYERS
 
 
 def styles_of(method: str) -> list[str]:

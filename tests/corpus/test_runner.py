@@ -6,6 +6,7 @@ from kpe_core.corpus.runner import CorpusTask, run_corpus
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
 from kpe_core.errors import KpeError, Unavailable
+from kpe_core.inference import processes
 from kpe_core.notices import Notice, collecting, warn
 from kpe_core.storage.cache import Cache
 
@@ -29,8 +30,8 @@ def test_only_new_texts_are_worked_on_and_nothing_is_loaded_for_none(tmp_path):
     assert seen == ["load", "a", "b", "load", "c", "d"]
 
 
-@pytest.mark.parametrize("cores", ["1", "2"])
-def test_order_problems_progress_and_notices_are_the_same_on_workers(cores, monkeypatch):
+@pytest.mark.parametrize(("cores", "on_processes"), [("1", False), ("2", False), ("2", True)])
+def test_order_problems_progress_and_notices_are_the_same_on_workers(cores, on_processes, monkeypatch):
     def work(document):
         if document.text == "x":
             raise KpeError("Not this one.")
@@ -38,10 +39,11 @@ def test_order_problems_progress_and_notices_are_the_same_on_workers(cores, monk
         return document.text.upper()
 
     monkeypatch.setenv("OMP_NUM_THREADS", cores)
+    monkeypatch.setattr(processes, "FEWEST_ITEMS", 4)
     unread = Problem("row 0", "It is empty.")
     items, steps = [unread, *documents("abxcdefg"), unread], []
     with collecting() as notices:
-        task = CorpusTask(load=lambda: work, on_threads=True, stage="Working")
+        task = CorpusTask(load=lambda: work, on_threads=True, on_processes=on_processes, stage="Working")
         outcomes = list(run_corpus(task, items, progress=lambda *step: steps.append(step)))
     assert [item for item, _ in outcomes] == items
     assert [value for _, value in outcomes] == [unread, *"AB", Problem("document 2", "Not this one."), *"CDEFG", unread]
