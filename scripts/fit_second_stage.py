@@ -34,12 +34,26 @@ def ranked(model: HyperMatch, news: Path, corpus: str, count: int) -> list[Label
     return examples
 
 
+def with_longer_labels(corpus: list[LabelledRanking]) -> list[LabelledRanking]:
+    """The documents that have labels of several words, with only those labels."""
+    examples = []
+    for example in corpus:
+        if labels := tuple(label for label in example.document.keyphrases if " " in label):
+            examples.append(LabelledRanking(replace(example.document, keyphrases=labels), example.rescorer))
+    return examples
+
+
 def fitted(ranked: Callable[[str, int], list[LabelledRanking]], papers: int) -> SecondStage:
-    """The shipped recipe. The corpora's weights were chosen on their validation splits."""
-    inspec, stories = ranked("inspec.train", 500), ranked("news.validation", 108)
+    """The shipped recipe. The corpora's weights were chosen on their validation splits.
+
+    The confidence in a paper is fitted on CiteULike alone. Its labels are those of several readers, while an author's
+    five keywords leave most good phrases out. Many of the news labels are single names, which are no whole terms.
+    """
+    inspec, stories = ranked("inspec.train", 500), ranked("news.train", 300)
+    unseen_stories = with_longer_labels(ranked("news.validation", 108))
     computing, biology = ranked("whole-krapivin.train", papers), ranked("whole-citeulike.train", papers)
-    stage = with_whole_documents(SecondStage(), [*[computing] * 3, *[biology] * 2], [computing, biology])
-    return with_specific_terms(stage, [*[inspec] * 3, ranked("news.train", 300)], [inspec, stories], [computing])
+    stage = with_whole_documents(SecondStage(), [*[computing] * 3, *[biology] * 2], [biology])
+    return with_specific_terms(stage, [*[inspec] * 4, stories, with_longer_labels(stories)], [inspec], [unseen_stories])
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from kpe_core.arrays import Indices
+from kpe_core.arrays import Floats, Indices
 from kpe_core.documents.document import Document
 from kpe_core.evaluation.protocols import Gold
 from kpe_core.rankers.hypermatch.calibration import Calibration, evidence
@@ -63,23 +63,29 @@ def fit_step(corpora: Corpora, cue_names: Sequence[str]) -> RescoringStep:
 def with_whole_documents(stage: SecondStage, training: Corpora, papers: Corpora) -> SecondStage:
     """`stage`, with a step for whole documents, which is calibrated on `papers`."""
     step = fit_step(training, WHOLE_DOCUMENT_CUES)
-    calibration = _calibration(replace(stage, whole_document=step), "keywords", papers)
-    return replace(stage, whole_document=replace(step, paper_calibration=calibration))
+    calibration = Calibration.fit(*_listed(replace(stage, whole_document=step), "keywords", papers))
+    return replace(stage, whole_document=replace(step, long_calibration=calibration))
 
 
-def with_specific_terms(stage: SecondStage, training: Corpora, texts: Corpora, papers: Corpora) -> SecondStage:
-    """`stage`, with a step for the style ``terms``, which is calibrated on `texts` and on `papers`."""
+def with_specific_terms(stage: SecondStage, training: Corpora, abstracts: Corpora, stories: Corpora) -> SecondStage:
+    """`stage`, with a step for the style ``terms``, which is calibrated on `abstracts`.
+
+    Longer `stories` set only the level of a long text's confidences. The first stage has learned from whoever
+    labelled them, so they would overstate how much a better score says.
+    """
     step = fit_step(training, SPECIFIC_TERMS_CUES)
     stage = replace(stage, specific_terms=step)
-    short, paper = _calibration(stage, "terms", texts), _calibration(stage, "terms", papers)
-    return replace(stage, specific_terms=replace(step, calibration=short, paper_calibration=paper))
+    short = Calibration.fit(*_listed(stage, "terms", abstracts))
+    long = short.shifted_to(*_listed(stage, "terms", stories))
+    return replace(stage, specific_terms=replace(step, calibration=short, long_calibration=long))
 
 
-def _calibration(stage: SecondStage, style: Style, corpora: Corpora) -> Calibration:
+def _listed(stage: SecondStage, style: Style, corpora: Corpora) -> tuple[Floats, NDArray[np.bool_]]:
+    """The evidence for each phrase that `stage` lists, and which of them are labels."""
     rows, right = [], []
     for example in chain.from_iterable(corpora):
         ranking = example.rescorer.with_stage(stage)(style)
         listed = choose(ranking, Selection(top=_CALIBRATED, style=style))
         rows.append(evidence(ranking, listed, example.rescorer.logit_scale))
         right.append(example.right(listed))
-    return Calibration.fit(np.concatenate(rows), np.concatenate(right))
+    return np.concatenate(rows), np.concatenate(right)

@@ -48,6 +48,16 @@ class Calibration:
         pairs = zip(astuple(self), astuple(other), strict=True)
         return Calibration(*((1 - share) * mine + share * theirs for mine, theirs in pairs))
 
+    def shifted_to(self, rows: Floats, chosen: NDArray[np.bool_]) -> "Calibration":
+        """The same slopes, with the intercept that makes the mean confidence of `rows` the share that was `chosen`."""
+        from scipy.optimize import minimize_scalar
+
+        def gap(intercept: float) -> float:
+            return abs(float(replace(self, intercept=intercept).confidence(rows).mean() - chosen.mean()))
+
+        bounds = (self.intercept - 5, self.intercept + 5)
+        return replace(self, intercept=round(float(minimize_scalar(gap, bounds=bounds).x), 4))
+
     @classmethod
     def fit(cls, rows: Floats, chosen: NDArray[np.bool_]) -> "Calibration":
         """The weights under which it is likeliest that just the `chosen` ones of `rows` were."""

@@ -35,15 +35,16 @@ SHARE, LEAD = "share", "lead"  # The cues that depend on the steps before.
 _RIVALS = 100
 _LEADING = -4.0  # The log share above which a phrase has a lead: about 2% of the softmax.
 _ABSTRACT, _PAPER = 700, 2_000  # Words and marks. Between them, the step for whole documents fades in.
+_STORY = 300  # From here to `_ABSTRACT`, the confidence of terms changes from an abstract's to a long text's.
 
 
 @dataclass(frozen=True)
 class RescoringStep:
-    """The weight of each cue, and the calibration of the scores that result, in a short text and in a paper."""
+    """The weight of each cue, and the calibration of the scores that result, in a short text and in a long one."""
 
     weights: Mapping[str, float]
     calibration: Calibration | None = None
-    paper_calibration: Calibration | None = None
+    long_calibration: Calibration | None = None
 
     def change(self, cues: PhraseCues, logits: Floats) -> Floats:
         """[phrases]: what it adds to `logits`."""
@@ -82,7 +83,7 @@ class SecondStage:
         for name, step in steps.items():
             if step:
                 arrays |= {f"{name}/{cue_name}": np.array([weight]) for cue_name, weight in step.weights.items()}
-                calibrations = {"calibration": step.calibration, "paper calibration": step.paper_calibration}
+                calibrations = {"calibration": step.calibration, "paper calibration": step.long_calibration}
                 arrays |= {f"{kind}/{name}": np.array(astuple(fit)) for kind, fit in calibrations.items() if fit}
         return arrays
 
@@ -98,8 +99,8 @@ class SecondStage:
             if weights.keys() - {SHARE, LEAD, *CUES}:
                 raise KpeError("The model's second stage reads other cues than this program's. Upgrade to open it.")
             stored = arrays.get(f"calibration/{name}"), arrays.get(f"paper calibration/{name}")
-            short, paper = (None if array is None else Calibration(*array.tolist()) for array in stored)
-            return RescoringStep(weights, short, paper) if weights else None
+            short, long = (None if array is None else Calibration(*array.tolist()) for array in stored)
+            return RescoringStep(weights, short, long) if weights else None
 
         hashes, logits = arrays["remembered/hashes"].tolist(), arrays["remembered/logits"].tolist()
         return cls(
@@ -112,7 +113,11 @@ class SecondStage:
 
 def whole_document_strength(words: int) -> float:
     """0 for a text of an abstract's length, rising smoothly to 1 for a paper."""
-    return min(1.0, math.log(max(words, _ABSTRACT) / _ABSTRACT) / math.log(_PAPER / _ABSTRACT))
+    return _faded_in(words, _ABSTRACT, _PAPER)
+
+
+def _faded_in(words: int, start: int, end: int) -> float:
+    return min(1.0, math.log(max(words, start) / start) / math.log(end / start))
 
 
 def cue(name: str, cues: PhraseCues, logits: Floats) -> Floats:
@@ -208,12 +213,12 @@ class Rescorer(Generic[Ranked]):
         return calibrated(ranking, self._calibration(style), self.logit_scale)
 
     def _calibration(self, style: Style) -> Calibration | None:
-        calibration = self.calibration
-        paper_share = whole_document_strength(len(self.first.candidates.words))
-        for _, step, _ in self.steps(style):
+        calibration, words = self.calibration, len(self.first.candidates.words)
+        for name, step, strength in self.steps(style):
             calibration = step.calibration or calibration
-            if calibration and step.paper_calibration:
-                calibration = calibration.mixed_with(step.paper_calibration, paper_share)
+            if calibration and step.long_calibration:
+                share = strength if name == WHOLE_DOCUMENT else _faded_in(words, _STORY, _ABSTRACT)
+                calibration = calibration.mixed_with(step.long_calibration, share)
         return calibration
 
 

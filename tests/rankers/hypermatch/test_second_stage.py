@@ -22,7 +22,7 @@ from kpe_core.ui.examples import example_text
 
 FORMATS = Path(__file__).parents[2] / "formats"
 STAGE = SecondStage(
-    whole_document=RescoringStep({"first position": -1.0}, paper_calibration=Calibration(intercept=-1)),
+    whole_document=RescoringStep({"first position": -1.0}, long_calibration=Calibration(intercept=-1)),
     specific_terms=RescoringStep({"one word": -2.0}, Calibration(intercept=2)),
 )
 FILLER = "It is so, and so it is. "  # Nine words and marks, and no candidate.
