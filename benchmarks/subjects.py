@@ -138,15 +138,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("what", choices=("curve", "annif", "absent", "ordinary", "mesh"))
     parser.add_argument("data", type=Path)
+    parser.add_argument("--catalogue", nargs="+", choices=CATALOGUES, default=CATALOGUES)
     parser.add_argument("--split", default="test")
     parser.add_argument("--python", help="the Python of Annif's environment")
     arguments = parser.parse_args()
     match arguments.what:
         case "curve":
-            for name in CATALOGUES:
+            for name in arguments.catalogue:
                 curve(arguments.data, name, arguments.split)
         case "annif":
-            for name in CATALOGUES:
+            for name in arguments.catalogue:
                 annif(arguments.data, name, arguments.python)
         case "absent":
             for name in ("kp20k-1k.test", "journals-en.test"):
