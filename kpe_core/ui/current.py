@@ -10,7 +10,7 @@ from kpe_core.errors import KpeError
 from kpe_core.rankers import methods
 from kpe_core.ui import session, state
 from kpe_core.ui.examples import example_names, example_text
-from kpe_core.workspace import labels, library
+from kpe_core.workspace import labels, library, subject_choices
 from kpe_core.workspace.collections import CorpusChoice
 
 _EMPTY = "none"
@@ -77,8 +77,10 @@ def set_text(text: str) -> None:
         _open(library.add_document(workspace, typed, edit_of=edited).id)
         if before:
             labels.follow_edit(workspace, before, typed)
+            subject_choices.follow_edit(workspace, before, typed)
     if before and edited and all(before.full_text != example_text(name) for name in example_names()):
         labels.release(workspace, before)
+        subject_choices.release(workspace, before)
     return None
 
 

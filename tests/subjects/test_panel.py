@@ -22,6 +22,7 @@ def page(text):
     from kpe_core.ui.page import set_up
 
     set_up("Extract", "")
+    text = st.session_state.get("text", text)
     current.set_text(text)
     if content := st.session_state.pop("vocabulary", None):
         arguments = {"file": session.workspace().add_file(content), "name": "thesaurus.ttl"}
@@ -53,7 +54,7 @@ def test_it_downloads_nothing_unasked(app, monkeypatch):
     assert app.button(key="subjects.download").label.startswith("Download 87 MB")
 
 
-def test_choices_are_kept_and_teach_the_indexer(app, thesaurus):
+def test_choices_outlast_an_edit_and_teach_the_indexer(app, thesaurus):
     app.session_state["vocabulary"] = thesaurus.read_bytes()
     assert "**Football**" in finished(app.run())
     app.segmented_control[0].set_value("rejected").run()
@@ -62,5 +63,8 @@ def test_choices_are_kept_and_teach_the_indexer(app, thesaurus):
     app.text_input(key="subjects.add").set_value("shelf zk").run()
     shown = finished(app)
     assert "~~Football~~" in shown and "**Shelf ZK** · added by you" in shown
+    app.session_state["text"] = MATCH.replace("twice", "two goals")
+    assert "~~Football~~" in finished(app.run())
+    assert app.button(key="subjects.relearn").label == "Learn from my corrections (1)"
     app.button(key="subjects.relearn").click().run()
     assert "Examples: 1, with 1 of the 13 terms" in finished(app).replace("\\", "")

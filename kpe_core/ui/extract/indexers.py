@@ -17,7 +17,7 @@ from kpe_core.ui.messages import escape, show_notices, showing_errors
 from kpe_core.ui.results import StoredResult, stored_results, when
 from kpe_core.ui.upload import read_upload, upload_box
 from kpe_core.ui.widgets import download
-from kpe_core.workspace import deletion, library, subjects
+from kpe_core.workspace import deletion, library, subject_choices, subjects
 
 _KIND = "indexer"
 _CHOSEN = "subjects.indexer"
@@ -92,8 +92,8 @@ def offer_learning_from_choices(indexer: StoredResult | None) -> None:
     """A button, if there are new corrections. An uploaded indexer gets none, since its examples are not here."""
     if indexer is None or (indexer.value["has_examples"] and "corpus" not in indexer.arguments):
         return
-    count = len(subjects.choices_of(indexer.workspace, indexer))
-    if count and indexer.arguments.get("corrections") != subjects.corrections_digest(indexer.workspace, indexer):
+    count = len(subject_choices.choices_of(indexer.workspace, indexer))
+    if count and indexer.arguments.get("corrections") != subject_choices.corrections_digest(indexer.workspace, indexer):
         explanation = "A corrected document's subjects are those that you kept or added."
         if st.button(f"Learn from my corrections ({count:,})", key="subjects.relearn", help=explanation):
             with showing_errors(stop=False):
@@ -102,7 +102,7 @@ def offer_learning_from_choices(indexer: StoredResult | None) -> None:
 
 
 def _start_learning(name: str, base: StoredResult | None, corpus: dict[str, Any] | None) -> None:
-    corrections = subjects.corrections_digest(session.workspace(), base)
+    corrections = subject_choices.corrections_digest(session.workspace(), base)
     arguments = {"name": name, "base": base and base.id, "corpus": corpus, "corrections": corrections}
     start_job(_KIND, "Learning an indexer", _learn, arguments)
     st.rerun()
@@ -117,5 +117,5 @@ def _learn(job: Job, name: str, base: str | None, corpus: dict[str, Any] | None,
     if corpus and "keyphrase_column" in corpus["options"]:
         examples = without_index_terms(examples)
     built_in = (Document(text=example_text(example)) for example in example_names())
-    texts = chain(built_in, subjects.texts_in(job.workspace))
+    texts = chain(built_in, subject_choices.texts_in(job.workspace))
     subjects.keep_learned(job, name, subjects.indexer_called(job.workspace, base), examples, texts)

@@ -34,7 +34,7 @@ from kpe_core.ui.messages import cell, escape, show_notices, show_warning, showi
 from kpe_core.ui.ranking import fetch_encoder
 from kpe_core.ui.results import StoredResult, stored_results
 from kpe_core.ui.widgets import download
-from kpe_core.workspace import subjects
+from kpe_core.workspace import subject_choices, subjects
 from kpe_core.workspace.job_queue import foreground
 from kpe_core.workspace.labels import key_of
 
@@ -95,9 +95,11 @@ def _show_document(document: Document, indexer: StoredResult | None) -> None:
         assignment = _assignment(indexer.id if indexer else None, document_key(document), assigner, document)
     show_notices(assignment.notices)
     workspace, records = session.workspace(), subject_records(assignment)
-    corrections = subjects.choices_of(workspace, indexer).get(key_of(document), Corrections())
-    choose = partial(subjects.choose, workspace, indexer, document, shown=[subject.term for subject in assignment])
-    standing = subjects.with_choices(records, corrections)
+    corrections = subject_choices.choices_of(workspace, indexer).get(key_of(document), Corrections())
+    choose = partial(
+        subject_choices.choose, workspace, indexer, document, shown=[subject.term for subject in assignment]
+    )
+    standing = subject_choices.with_choices(records, corrections)
     place = f"{indexer and indexer.id}.{key_of(document)}"
     for subject in [*records, *(subject for subject in standing if subject["status"] == "added")]:
         _show_subject(subject, corrections.of(subject["term"]), choose, place)
@@ -156,18 +158,21 @@ def _show_subject(
     key = f"subjects.choice.{digest([place, term, choice])[:12]}"
     name = f"~~{escape(term)}~~" if choice == "rejected" else f"**{escape(term)}**"
     sureness = "added by you" if confidence is None else f"{confidence:.0%}"
-    evidence = f"  \n:small[:gray[{escape(evidence_sentence(subject))}]]" if subject["evidence"] else ""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"{name} · {sureness}{evidence}", width="stretch")
-        st.segmented_control(
-            f"Your choice for {escape(term)}",
-            _CHOICES,
-            default=choice,
-            format_func=_CHOICES.__getitem__,
-            key=key,
-            on_change=lambda: choose(term, st.session_state[key]),
-            label_visibility="collapsed",
-        )
+    with st.container(gap=None):
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            st.markdown(f"{name} · {sureness}", width="stretch")
+            st.segmented_control(
+                f"Your choice for {escape(term)}",
+                _CHOICES,
+                default=choice,
+                format_func=_CHOICES.__getitem__,
+                key=key,
+                on_change=lambda: choose(term, st.session_state[key]),
+                label_visibility="collapsed",
+                wrap=False,
+            )
+        if subject["evidence"]:
+            st.caption(escape(evidence_sentence(subject)))
 
 
 def _add(assigner: Any, indexer: StoredResult, choose: Callable[[str, Choice | None], None]) -> None:
@@ -201,12 +206,12 @@ def _show_batch(arguments: dict[str, Any], results: Sequence[DocumentResult], in
     if not run:
         return
     show_notices(run.notices)
-    choices = subjects.choices_of(run.workspace, indexer)
+    choices = subject_choices.choices_of(run.workspace, indexer)
     indexed: list[DocumentResult] = []
     for document, record in results:
         corrections = choices.get(key_of(document)) if choices else None
         indexed.append(
-            (document, record | {"subjects": subjects.with_choices(run.value.get(document.id, []), corrections)})
+            (document, record | {"subjects": subject_choices.with_choices(run.value.get(document.id, []), corrections)})
         )
     heading = "Assigned subjects" if indexer else "Suggested subjects"
     columns = {
