@@ -16,12 +16,25 @@ def in_turn(parents: Indices, vectors: Floats) -> list[int]:
     for term in np.lexsort(vectors[:, :2].T).tolist():  # So that the order in which they came makes no difference.
         children[int(parents[term])].append(term)
     order: list[int] = []
-    waiting = [-1]
+    waiting = [(-1, -1, -1)]  # A term, and those before and after its branch.
     while waiting:
-        order.append(term := waiting.pop())
-        siblings = children[term]
-        waiting += [siblings[place] for place in reversed(_alike(vectors[siblings]))]
+        term, before, after = waiting.pop()
+        order.append(term)
+        siblings = [children[term][place] for place in _alike(vectors[children[term]])]
+        if not siblings:
+            continue
+        if term < 0:
+            before, after = siblings[-1], siblings[0]  # The roots close a circle.
+        elif _fit_better_reversed(vectors[siblings], vectors[before], vectors[after]):
+            siblings.reverse()
+        row = [before, *siblings, after]
+        waiting += reversed(list(zip(siblings, row, row[2:], strict=False)))
     return order[1:]
+
+
+def _fit_better_reversed(siblings: Floats, before: Floats, after: Floats) -> bool:
+    """A row of alike siblings can run either way. Each of its ends should face the branch that it is more like."""
+    return bool((siblings[-1] - siblings[0]) @ (before - after) > 0)
 
 
 def _alike(vectors: Floats) -> list[int]:
