@@ -1,4 +1,4 @@
-"""The model of terms on the test taxonomies: edge F1 beside the head-word rule, and its trees in two dimensions.
+"""The model of terms on the test taxonomies: edge F1 with the look-up, without it, and by the head-word rule.
 
 A model is given every term of a taxonomy, and its root if it has just one. Run this to report, never to choose.
 """
@@ -34,14 +34,18 @@ def main() -> None:
         right = np.array([edge.parent in terms.gold.parents[edge.child] for edge in found.edges])
         radii = dict(zip(found.terms, found.radii, strict=True))
         inward = np.mean([radii[parent] < radii[child] for child, parent in terms.gold.edges])
-        scores = head_word_f1([terms]), edge_f1(terms, found.parents.tolist()), 100 * right.mean()
+        guessed = hierarchy(terms.terms, root=terms.root, model=given.model, lookup=False)
+        f1_scores = [edge_f1(terms, each.parents.tolist()) for each in (guessed, found)]
+        looked_up = np.mean([source != "model" for source in found.sources if source])
+        scores = head_word_f1([terms]), *f1_scores, 100 * looked_up, 100 * right.mean()
         confidence = np.mean([edge.confidence for edge in found.edges])
         rows.append((name_of(path), len(terms.terms), *scores, 100 * confidence, 100 * inward, seconds))
         if given.draw and len(terms.terms) <= MOST_NODES:
             fits = drawings_of(found.terms, found.parents.tolist())
             disks = ", ".join(f"{disk['distortion']:.3f} at {disk['edge']:g}" for disk in fits["disks"])
             drawn.append(f"{name_of(path)}: distortion {fits['plane']['distortion']:.3f} in the plane; {disks}")
-    header = ["Taxonomy", "Terms", "Rule's F1", "F1", "Precision", "Mean confidence", "Parent further in", "CPU s"]
+    header = ["Taxonomy", "Terms", "Rule's F1", "F1 without look-up", "F1", "Looked up", "Precision"]
+    header += ["Mean confidence", "Parent further in", "CPU s"]
     print(text_table(header, rows), *drawn, sep="\n")
 
 

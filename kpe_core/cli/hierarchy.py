@@ -22,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--min-confidence", type=float, metavar="P", help="0 to 1: a term with no parent as likely stays a root"
     )
     parser.add_argument("--model", metavar="FOLDER", help="another model of terms than the shipped one")
+    parser.add_argument(
+        "--no-lookup", dest="lookup", action="store_false", help="use only the model's guesses, not WordNet and MeSH"
+    )
     parser.add_argument("--format", choices=_FORMATS, help="default: that of the output's name, or else outline")
     parser.add_argument("--output", metavar="F", type=Path, help="write to this file, not to standard output")
 
@@ -36,7 +39,9 @@ def run(arguments: argparse.Namespace) -> None:
     from kpe_core.disk.term_files import as_csv, as_json, as_outline
     from kpe_core.terms.hierarchy import HierarchyRequest, arrange
 
-    request = HierarchyRequest(root=arguments.root, min_confidence=arguments.min_confidence, model=arguments.model)
+    request = HierarchyRequest(
+        root=arguments.root, min_confidence=arguments.min_confidence, model=arguments.model, lookup=arguments.lookup
+    )
     with progress_bar("terms") as show:
         hierarchy = arrange(terms, request, show)
     content = {"json": as_json, "csv": as_csv}.get(format, as_outline)(hierarchy)

@@ -1,5 +1,7 @@
 """One document's phrases placed by the model of terms: round the rings of their exact distances, or as a tree."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -50,7 +52,9 @@ def round_the_rings(radii: Floats, vectors: Floats, sentences: Floats) -> DiskLa
     )
 
 
-def as_a_tree(parents: Indices, confidences: Floats, vectors: Floats, sentences: Floats) -> DiskLayout:
+def as_a_tree(
+    parents: Indices, confidences: Floats, sources: Sequence[str], vectors: Floats, sentences: Floats
+) -> DiskLayout:
     """Narrower phrases hang from broader ones, and related trees from one joint, which hangs from the document."""
     count, tops = len(parents), tops_of(parents)
     roots = np.flatnonzero(parents < 0)
@@ -71,10 +75,15 @@ def as_a_tree(parents: Indices, confidences: Floats, vectors: Floats, sentences:
         compare(apart(vectors), disk_distances(disk[:count], c=1.0)),
         keeps="branches",
         exact="Only the scores and ranks. A phrase's distance from the centre is not its distance to the document.",
-        inexact="The model of terms puts a phrase under a broader one (a solid line, the fainter the less sure), and "
-        "often errs. Dotted lines join phrases that are alike or share sentences. The lengths are chosen to give "
-        "each branch room.",
-        tree=Tree(parents=[-1, *(nodes + 1).tolist()], confidences=[0.0, *confidences.tolist()], joints=disk[count:]),
+        inexact="A phrase hangs from a broader one (a solid line, the fainter the less sure) by WordNet or MeSH, or "
+        "else by the model of terms, which often errs. Dotted lines join phrases that are alike or share sentences. "
+        "The lengths are chosen to give each branch room.",
+        tree=Tree(
+            parents=[-1, *(nodes + 1).tolist()],
+            confidences=[0.0, *confidences.tolist()],
+            sources=["", *sources],
+            joints=disk[count:],
+        ),
     )
 
 

@@ -86,7 +86,7 @@ def document_picture(
     points, document = torch.from_numpy(ranking.points(occurrences)), torch.from_numpy(ranking.document)
     distances = ball.distance(points, document, c=c).tolist()
     scored = keyphrases(ranking, occurrences)
-    meanings, parents, confidences = (
+    meanings, parents, confidences, sources = (
         _meanings(tuple(phrase.text[:MAX_TERM_CHARACTERS] for phrase in scored))
         if candidates.words.language is ENGLISH
         else _meanings_in_context(ranking, occurrences)
@@ -117,7 +117,7 @@ def document_picture(
         marks=(Mark(kind="document", text=name, distance=0.0), *phrases),
         layout=by_meaning.round_the_rings(np.tanh(c**0.5 * np.array(distances) / 2), meanings, sentences),
         by_distances=_by_distances(document, points, c) if all_views else None,
-        by_meaning=by_meaning.as_a_tree(parents, confidences, meanings, sentences) if all_views else None,
+        by_meaning=by_meaning.as_a_tree(parents, confidences, sources, meanings, sentences) if all_views else None,
         full=torch.cat([document[None], points]).numpy(),
         curvature=c,
         centred=True,
@@ -135,8 +135,8 @@ def _by_distances(document: torch.Tensor, points: torch.Tensor, c: float) -> Dis
 
 
 @lru_cache(maxsize=16)  # Listing other phrases seldom changes the pool.
-def _meanings(texts: tuple[str, ...]) -> tuple[Floats, Indices, Floats]:
-    """Each text's direction in the model of terms, its parent, and the confidence of that. Texts may repeat."""
+def _meanings(texts: tuple[str, ...]) -> tuple[Floats, Indices, Floats, list[str]]:
+    """Each text's direction in the model of terms, its parent, and that edge's confidence and source. ."""
     # In a thesaurus "documents and labels" may head "labels". In a text it is only a longer run of words.
     forest = hierarchy((text for text in texts if " and " not in text), min_confidence=_LEAST_CONFIDENCE)
     joined = hierarchy((text for text in texts if " and " in text), min_confidence=1)
@@ -148,15 +148,16 @@ def _meanings(texts: tuple[str, ...]) -> tuple[Floats, Indices, Floats]:
         if len(parent.split()) <= len(child.split())
     }
     parents, confidences = np.array([edges.get(text, (-1, 0.0)) for text in texts]).reshape(-1, 2).T
-    return vectors, parents.astype(np.int64), confidences
+    sources = [str(forest.sources[terms.index(text)]) if text in edges else "" for text in texts]
+    return vectors, parents.astype(np.int64), confidences, sources
 
 
-def _meanings_in_context(ranking: BallRanking, occurrences: Indices) -> tuple[Floats, Indices, Floats]:
+def _meanings_in_context(ranking: BallRanking, occurrences: Indices) -> tuple[Floats, Indices, Floats, list[str]]:
     """The model of terms is English. Elsewhere a phrase is the mean of its words' vectors, and has no parent."""
     ranges = zip(ranking.candidates.starts[occurrences], ranking.candidates.ends[occurrences], strict=True)
     means = np.array([ranking.mixed[start:end].mean(axis=0) for start, end in ranges], dtype=np.float64)
     vectors = unit(means.reshape(len(occurrences), -1)) if len(occurrences) else np.zeros((0, 1))
-    return vectors, np.full(len(occurrences), -1), np.zeros(len(occurrences))
+    return vectors, np.full(len(occurrences), -1), np.zeros(len(occurrences)), [""] * len(occurrences)
 
 
 def _sentences(candidates: Candidates, occurrences: Indices) -> Floats:

@@ -40,10 +40,14 @@ class Mark:
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """Each node's parent, and each mark's confidence in it. The nodes are the marks, and then the nameless `joints`."""
+    """Each node's parent, and for each mark that edge's confidence and source.
+
+    The nodes are the marks, and then the nameless `joints`.
+    """
 
     parents: list[int]
     confidences: list[float]
+    sources: list[str]
     joints: Floats
 
 

@@ -16,6 +16,8 @@ from kpe_core.errors import KpeError
 from kpe_core.notices import Notice, collecting, inform, warn
 from kpe_core.progress import Progress, silent
 from kpe_core.terms.forest import forest
+from kpe_core.terms.lexicon import shipped_lexicons
+from kpe_core.terms.lookup import LikelyParents, ParentSource, look_up
 from kpe_core.terms.model import TermModel, shipped_model
 from kpe_core.terms.shortlist import shortlist
 from kpe_core.text.detection import language_of
@@ -40,12 +42,13 @@ class HierarchyRequest:
     """`root` is the broadest term, which gets no parent; it is added if the list lacks it.
 
     A term whose best parent is less likely than `min_confidence` stays a root; the default is the model's.
-    `model` is the folder of another model than the shipped one.
+    `model` is the folder of another model than the shipped one. Without `lookup`, WordNet and MeSH are not consulted.
     """
 
     root: str | None = None
     min_confidence: float | None = None
     model: str | os.PathLike[str] | None = None
+    lookup: bool = True
 
     def __post_init__(self) -> None:
         if self.root is not None and not _is_term(self.root):
@@ -58,12 +61,14 @@ class HierarchyRequest:
 class Hierarchy:
     """A forest. Every array runs in the order of `terms`, and a root has the parent -1 and the confidence 0.
 
+    `sources` says where each parent came from: "WordNet", "MeSH" or "model", and "" for a root.
     A term's point in the ball is its unit direction in `vectors` and its distance from the centre in `radii`.
     """
 
     terms: tuple[str, ...]
     parents: Indices = field(repr=False)
     confidences: Floats = field(repr=False)
+    sources: tuple[ParentSource, ...] = field(repr=False)
     vectors: Floats = field(repr=False)
     radii: Floats = field(repr=False)
     notices: tuple[Notice, ...] = ()
@@ -86,10 +91,12 @@ def hierarchy(
     root: str | None = None,
     min_confidence: float | None = None,
     model: str | os.PathLike[str] | None = None,
+    lookup: bool = True,
     progress: Progress = silent,
 ) -> Hierarchy:
     """Find each term's broader term among the others. The options are those of `HierarchyRequest`."""
-    return arrange(terms, HierarchyRequest(root=root, min_confidence=min_confidence, model=model), progress)
+    request = HierarchyRequest(root=root, min_confidence=min_confidence, model=model, lookup=lookup)
+    return arrange(terms, request, progress)
 
 
 def arrange(terms: Iterable[str], request: HierarchyRequest, progress: Progress = silent) -> Hierarchy:
@@ -120,13 +127,21 @@ def _linked(terms: list[str], request: HierarchyRequest, progress: Progress) -> 
     vectors = model.encoder.vectors(texts, progress=progress)
     root = None if request.root is None else row_of_key[term_key(request.root.lower())]
     threshold = model.min_confidence if request.min_confidence is None else request.min_confidence
-    parents, confidences = forest(*likely_parents(model, texts, vectors, root), threshold)
+    likely = LikelyParents(*likely_parents(model, texts, vectors, root), sources={})
+    if request.lookup:
+        likely = look_up(list(representatives), likely.candidates, likely.chances, root, shipped_lexicons())
+    parents, confidences = forest(likely.candidates, likely.chances, threshold)
+    sources: list[ParentSource] = [
+        likely.sources.get((child, parent), "model") if parent >= 0 else ""
+        for child, parent in enumerate(parents.tolist())
+    ]
     points, _ = model.placement(vectors)
     rows = np.array([row_of_key[key] for key in keys], dtype=np.int64)
     return Hierarchy(
         terms=tuple(terms),
         parents=np.array([*representatives.values(), -1])[parents[rows]],
         confidences=confidences[rows],
+        sources=tuple(sources[row] for row in rows),
         vectors=points.directions.double().numpy()[rows],
         radii=points.radii.double().numpy()[rows],
     )

@@ -2,11 +2,12 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from kpe_core import KpeError
+from kpe_core import KpeError, hierarchy
 from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.encoders.encoder import shared_encoder
 from kpe_core.geometry.fidelity import disk_distances
+from kpe_core.lessons.course import EXAMPLE_TERMS
 from kpe_core.lessons.own_tree import check_size, drawings_of
 from kpe_core.lessons.pairs import read_pairs
 from kpe_core.lessons.trees import BUILT_IN, described, hierarchy_of, mammals
@@ -102,3 +103,30 @@ def test_training_in_two_dimensions_draws_keyphrases_in_and_keeps_them_off_the_r
         assert distances[gold].mean() < 0.7 * distances[~gold].mean()
         assert last["f1"][1] > first["f1"][1] + 5
         assert last["onRim"] < 0.05
+
+
+def test_every_term_of_the_example_hangs_from_a_class_that_it_belongs_to():
+    classes = {
+        "fruit": "citrus fruit, lemon, orange, grapefruit, lime, berry, strawberry, raspberry, blueberry, apple, pear",
+        "vegetable": "root vegetable, carrot, turnip, parsnip, cabbage, spinach",
+        "root vegetable": "carrot, turnip, parsnip",
+        "citrus fruit": "lemon, orange, grapefruit, lime",
+        "berry": "strawberry, raspberry, blueberry",
+        "dairy product": "cheese, milk, yoghurt, butter",
+        "cheese": "cheddar, mozzarella",
+        "meat": "beef, pork, sausage, salami, poultry",
+        "sausage": "salami",
+        "poultry": "chicken, turkey",
+        "seafood": "shellfish, salmon",
+        "shellfish": "oyster, mussel, lobster",
+        "bread": "baguette, flatbread, pita",
+        "flatbread": "pita",
+        "beverage": "tea, coffee, wine, fruit juice",
+        "coffee": "espresso",
+        "wine": "champagne",
+        "fruit juice": "orange juice",
+    }
+    forest = hierarchy(EXAMPLE_TERMS.splitlines())
+    assert forest.roots == ["food"]
+    for child, parent, _ in forest.edges:
+        assert parent == "food" or child.endswith(f" {parent}") or child in classes[parent].split(", "), child

@@ -32,6 +32,27 @@ def test_terms_find_their_broader_terms_in_any_order_and_lie_further_out():
     assert sorted(hierarchy(random.Random(0).sample(TERMS, len(TERMS))).edges) == sorted(found.edges)
 
 
+def test_a_known_term_is_looked_up_and_the_result_says_where():
+    result = hierarchy(["animal", "fish", "Whales", "trout", "jellyfish", "bird", "tagged trout"])
+    parents = {edge.child: edge.parent for edge in result.edges}
+    sources = dict(zip(result.terms, result.sources, strict=True))
+    assert [parents[term] for term in ("Whales", "jellyfish", "trout")] == ["animal", "animal", "fish"]
+    assert [sources[term] for term in ("Whales", "jellyfish", "tagged trout", "animal")] == [
+        "MeSH", "WordNet", "model", "",
+    ]  # fmt: skip
+    assert set(hierarchy(result.terms, lookup=False).sources) <= {"model", ""}
+
+
+def test_a_term_does_not_hang_from_a_relative_when_its_own_class_is_missing():
+    assert sorted(hierarchy(["fish", "trout", "shark", "whale"]).roots) == ["fish", "whale"]
+
+
+def test_the_nearest_listed_ancestor_is_the_parent():
+    terms = ["drug", "analgesic", "morphine", "vehicle", "car", "taxi"]
+    parents = {edge.child: edge.parent for edge in hierarchy(terms).edges}
+    assert parents == {"analgesic": "drug", "morphine": "analgesic", "car": "vehicle", "taxi": "car"}
+
+
 def test_a_term_with_no_likely_parent_stays_a_root():
     assert "inflation" in hierarchy([*TERMS, "inflation"]).roots
     assert hierarchy(["inflation", "violin", "glacier"]).edges == []
@@ -96,6 +117,9 @@ def test_the_command_s_formats(kpe, tmp_path):
     assert list(places) == [*EDGES, "=inflation", "animal"]
     assert 0 == abs(places["animal"]) < abs(places["Bird"]) < abs(places["eagle"]) < 1
     assert abs(places["trout"] - places["salmon"]) < abs(places["trout"] - places["beetle"])
+    assert {edge["child"]: edge["source"] for edge in result["edges"]}["beetle"] == "WordNet"
+    assert "WordNet" not in kpe("hierarchy", path, "--no-lookup")[1]
+    assert "% (WordNet)\n" in kpe("hierarchy", path)[1]
     assert "\n      Golden Eagles  " in kpe("hierarchy", path, "--root", "animal")[1]
     table = tmp_path / "tree.csv"
     assert kpe("hierarchy", path, "--output", table)[0] == 0

@@ -1,7 +1,7 @@
 """Lesson 7's terms or collection."""
 
 import io
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -16,6 +16,9 @@ from kpe_core.ui.map.launch import choose_map
 from kpe_core.ui.map.viewer import map_with_options
 from kpe_core.ui.messages import show_notices, showing_errors
 from kpe_core.ui.ranking import fetch_encoder
+
+if TYPE_CHECKING:
+    from kpe_core.terms.hierarchy import Hierarchy
 
 _Tree = tuple[list[str], list[int]]  # Names and parents.
 _TERMS, _COLLECTION = _SOURCES = ("Your terms", "Your collection")
@@ -43,7 +46,19 @@ def _terms() -> _Tree:
     terms = _checked(File("Your terms", lambda: io.BytesIO(text.encode(errors="replace"))))
     with st.container(gap=None):
         fetch_encoder(hub.MINILM)
-        return _arranged(terms)
+        forest = _arranged(terms)
+    _show_parents(forest)
+    return list(forest.terms), forest.parents.tolist()
+
+
+def _show_parents(forest: "Hierarchy") -> None:
+    guessed = forest.sources.count("model")
+    label = f"Parents: {len(forest.edges) - guessed} looked up, {guessed} guessed by a model"
+    with st.container(gap="xsmall"):
+        show_notices(forest.notices)
+        with st.expander(label):
+            parents = [forest.terms[parent] if parent >= 0 else "(none)" for parent in forest.parents]
+            st.dataframe({"Term": forest.terms, "Parent": parents, "Source": forest.sources}, hide_index=True)
 
 
 def _checked(file: File) -> list[str]:
@@ -58,11 +73,10 @@ def _lines_of(file: File) -> str:
 
 
 @st.cache_data(max_entries=32, show_spinner="Finding each term's broader term")
-def _arranged(terms: list[str]) -> _Tree:
+def _arranged(terms: list[str]) -> "Hierarchy":
     from kpe_core.terms.hierarchy import hierarchy
 
-    forest = hierarchy(terms, min_confidence=0.1)  # Half the default: the lesson is better served by one whole tree.
-    return list(forest.terms), forest.parents.tolist()
+    return hierarchy(terms)
 
 
 def _collection() -> _Tree:

@@ -38,7 +38,7 @@ export function build(root, tree) {
   const note = [
     "Both pictures are fitted to lower this very figure, the plane from five starts and the disk from one. ",
     "A distortion of ", number(0.1, 3), " means that the distance between two nodes is off by a tenth, on average. ",
-    "The tree itself is the model's guess, and has mistakes. Drag the disk, or double-click a branch.",
+    "The tree itself was made by a program, and may have mistakes. Drag the disk, or double-click a branch.",
   ];
   fill(root, element("div.toolbar", edge, verdict), element("div.twins", disk.element, plane.element), sums, element("p.note", note));
   show(plane, tree.plane);

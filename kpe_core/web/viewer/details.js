@@ -40,6 +40,7 @@ export function details(view, open) {
   const [before, phrase, after] = mark.sentence ?? [];
   const broader = indices.filter((index) => index && scene.tree?.parents[selected] === index);
   const narrower = indices.filter((index) => scene.tree?.parents[index] === selected);
+  const edgeOf = (child) => [scene.tree.sources?.[child], percent(scene.tree.confidences[child])].filter(Boolean).join(" ");
   const links = scene.centred ? "Sub-phrases" : mark.kind === "phrase" ? "A keyphrase of" : "Its keyphrases here";
   return [
     element(
@@ -51,8 +52,8 @@ export function details(view, open) {
     element("h3", mark.text),
     mark.sentence && element("p.sentence", before, phrase && element("mark", phrase), after),
     table(scene.centred ? scoreRows(mark) : Object.entries(mark.columns ?? {})),
-    section("Broader", "confidence", broader.map((index) => choice(index, "↑", percent(scene.tree.confidences[selected])))),
-    section("Narrower", "confidence", narrower.map((index) => choice(index, "↓", percent(scene.tree.confidences[index])))),
+    section("Broader", "source, confidence", broader.map((index) => choice(index, "↑", edgeOf(selected)))),
+    section("Narrower", "source, confidence", narrower.map((index) => choice(index, "↓", edgeOf(index)))),
     section("Nearest in meaning", "distance", mark.neighbours.map(([index, gap]) => choice(index, scene.centred ? "◌" : sign(index), fixed(gap)))),
     section(links, "", mark.links.map((index) => choice(index, scene.centred ? "┄" : sign(index), ""))),
   ];
