@@ -1,7 +1,8 @@
 // The panel beside a map: the overview, the matches of a search, or all about what is selected.
 
 import { button, clipped, counted, element, percent, table } from "../dom.js";
-import { termsOf } from "../search.js";
+import { marker } from "../marking.js";
+import { SEARCH_HELP } from "../search.js";
 import { phraseActions, themeActions } from "./editing.js";
 import { ARROWS, interval, overTime } from "./trend.js";
 
@@ -111,7 +112,7 @@ function matches(parts) {
   const found = [...view.matches];
   return [
     Object.assign(element("h3", found.length ? `${counted(found.length, "document matches", "documents match")}` : "No document matches"), { ariaLive: "polite" }),
-    element("p.note", "Every word must occur in its title, its whole text or its columns. Quotes keep words together."),
+    element("p.note", SEARCH_HELP),
     section("Keyphrases", "documents", [...view.phraseMatches], phraseRow, 4),
     spread(parts, found),
     section("Documents", "", found, documentRow, 20),
@@ -184,14 +185,11 @@ function strays({ view, documentRow }) {
 
 function reading({ view, send, documents, chips, documentRow }, number) {
   const { doi, year, title, text, phrases, columns, near, stray } = documents[number];
-  const characters = [...(title ? `${title}\n\n${text}` : text)]; // Spans count code points.
-  const spans = phrases.flatMap(([, own]) => own).sort((a, b) => a[0] - b[0] || b[1] - a[1]);
-  const marked = (from, to) => highlighted(characters, spans, from, Math.min(to, characters.length), termsOf(view.query));
-  const start = title ? [...title].length + 2 : 0;
-  const body = element("p.body", marked(start, start + MOST_SHOWN));
-  const rest = button("The rest of the text", () => (body.append(...marked(start + MOST_SHOWN, Infinity)), rest.remove()));
+  const marked = marker({ title, text }, phrases.flatMap(([, own]) => own), view.query);
+  const body = element("p.body", marked.text(0, MOST_SHOWN));
+  const rest = button("The rest of the text", () => (body.append(...marked.text(MOST_SHOWN)), rest.remove()));
   return [
-    element("h3", title ? marked(0, start - 2) : (columns.id ?? "Document")),
+    element("h3", title ? marked.title() : (columns.id ?? "Document")),
     element(
       "div.row",
       view.view === "themes" && button("Centre it", () => view.centre(view.selected)),
@@ -199,25 +197,9 @@ function reading({ view, send, documents, chips, documentRow }, number) {
     ),
     stray && element("p.note", "○ It fits its theme badly."),
     body,
-    characters.length > start + MOST_SHOWN && rest,
+    marked.length > MOST_SHOWN && rest,
     chips(phrases.map(([own]) => own)),
     table(Object.entries({ year: String(year ?? ""), DOI: doi, ...columns }).filter(([, value]) => value).map(([name, value]) => [name, clipped(value, 200)])),
     section("Most alike", "", near, documentRow),
   ];
-}
-
-// The text with its keyphrases marked, and the words searched for underlined.
-function highlighted(characters, spans, from, to, terms) {
-  const wanted = terms.length > 0 && new RegExp(`(${terms.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "i");
-  const piece = (start, end) => {
-    const text = characters.slice(start, end).join("");
-    return wanted ? text.split(wanted).map((part, place) => (place % 2 ? element("u", part) : part)) : [text];
-  };
-  const pieces = [];
-  for (const [start, end] of spans) {
-    if (start < from || end > to) continue;
-    pieces.push(...piece(from, start), element("mark", piece(start, end)));
-    from = end;
-  }
-  return [...pieces, ...piece(from, to)];
 }
