@@ -3,7 +3,7 @@
 import math
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -58,29 +58,41 @@ class InputCell(str):
 
 
 def workbook(rows: Iterable[list[object]]) -> Iterator[bytes]:
+    """An XLSX file with one sheet."""
+    return workbook_of_sheets({"Keyphrases": rows})
+
+
+def workbook_of_sheets(sheets: Mapping[str, Iterable[list[object]]]) -> Iterator[bytes]:
     """An XLSX file. No text becomes a formula. An id such as 104 becomes a number, so that it joins to the user's."""
     import openpyxl
 
     book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("Keyphrases")
-    sheet.freeze_panes = "A2"
     cells_cut = 0
     with tempfile.TemporaryFile() as file:
         try:
-            for number, row in enumerate(rows, 1):
-                if number > _MOST_ROWS or len(row) > _MOST_COLUMNS:
-                    raise KpeError(
-                        f"A workbook's limit is {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Write CSV, or give "
-                        "`wide=True` for a row a document."
-                    )
-                cells_cut += sum(isinstance(value, str) and len(value) > _LONGEST_CELL for value in row)
-                sheet.append([_cell(sheet, value) for value in row])
+            for name, rows in sheets.items():
+                cells_cut += _fill(book.create_sheet(name), rows)
         finally:
             book.save(file)  # Nothing else removes the library's own scratch file.
         if cells_cut:
             warn(f"Cells that were cut to Excel's {_LONGEST_CELL:,} characters: {cells_cut:,}. CSV keeps them whole.")
         file.seek(0)
         yield from iter(lambda: file.read(2**20), b"")
+
+
+def _fill(sheet: Any, rows: Iterable[list[object]]) -> int:
+    """Write the rows, and return the number of cells that were too long."""
+    sheet.freeze_panes = "A2"
+    cells_cut = 0
+    for number, row in enumerate(rows, 1):
+        if number > _MOST_ROWS or len(row) > _MOST_COLUMNS:
+            raise KpeError(
+                f"A workbook's limit is {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Write CSV, or give "
+                "`wide=True` for a row a document."
+            )
+        cells_cut += sum(isinstance(value, str) and len(value) > _LONGEST_CELL for value in row)
+        sheet.append([_cell(sheet, value) for value in row])
+    return cells_cut
 
 
 def _cell(sheet: Any, value: object) -> object:

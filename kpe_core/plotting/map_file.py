@@ -11,15 +11,15 @@ if TYPE_CHECKING:
     from kpe_core.collection.theme_map import ThemeMap
 
 FORMAT_OF_EXTENSION = {
-    "json": "json", "html": "html", "htm": "html", "svg": "svg", "png": "png", "csv": "csv", "xlsx": "xlsx",
-    "zip": "vosviewer", "graphml": "graphml", "rdf": "skos", "skos": "skos",
+    "json": "json", "html": "html", "htm": "html", "svg": "svg", "png": "png", "pdf": "pdf", "csv": "csv",
+    "xlsx": "xlsx", "zip": "vosviewer", "graphml": "graphml", "rdf": "skos", "skos": "skos",
 }  # fmt: skip
 FORMATS = ("table", *dict.fromkeys(FORMAT_OF_EXTENSION.values()))
 VIEWS = ("themes", "vocabulary")
 
 
-def map_file(theme_map: "ThemeMap", format: str, view: str = "themes") -> bytes:
-    """The content of a file in one of `FORMATS`. A picture or a page shows one of the `VIEWS`."""
+def map_file(theme_map: "ThemeMap", format: str, view: str = "themes", title: str = "") -> bytes:
+    """The content of a file in one of `FORMATS`. A picture or a page shows one of the `VIEWS`, under `title`."""
     from kpe_core.collection import graphs, records
     from kpe_core.extraction.workbook import workbook
     from kpe_core.plotting.map_picture import map_picture
@@ -29,12 +29,17 @@ def map_file(theme_map: "ThemeMap", format: str, view: str = "themes") -> bytes:
         header, *rows = records.table_rows(theme_map)
         return csv_bytes(list(map(str, header)), rows)
 
+    def viewer() -> bytes:
+        heading = title or theme_map.collection.title
+        return page("map/full.js", heading, scene_of(theme_map) | {"title": heading, "kept": {"view": view}})
+
     writers: dict[str, Callable[[], bytes]] = {
         "table": lambda: records.summary(theme_map).encode(errors="replace"),
         "json": lambda: records.as_json(theme_map),
-        "html": lambda: page("map/full.js", theme_map.collection.title, scene_of(theme_map) | {"kept": {"view": view}}),
-        "svg": lambda: map_picture(theme_map, view, "svg"),
-        "png": lambda: map_picture(theme_map, view, "png"),
+        "html": viewer,
+        "svg": lambda: map_picture(theme_map, view, "svg", title),
+        "png": lambda: map_picture(theme_map, view, "png", title),
+        "pdf": lambda: map_picture(theme_map, view, "pdf", title),
         "csv": table,
         "xlsx": lambda: b"".join(workbook(records.table_rows(theme_map))),
         "vosviewer": lambda: graphs.as_vosviewer(theme_map),
