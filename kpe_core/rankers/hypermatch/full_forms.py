@@ -10,7 +10,7 @@ import numpy as np
 
 from kpe_core.arrays import Floats, Indices
 from kpe_core.rankers.hypermatch.phrase_cues import PhraseCues
-from kpe_core.rankers.ranking import Ranking
+from kpe_core.rankers.ranking import Ranking, Style
 from kpe_core.text.candidates import Candidates
 from kpe_core.text.english.abbreviations import definitions
 
@@ -36,7 +36,7 @@ _GENERAL_NOUNS = _EMPTY_HEADS | frozenset(
 Pairs = Iterator[tuple[int, int]]
 
 
-def full_forms(ranking: Ranking, cues: PhraseCues) -> list[tuple[int, int]]:
+def full_forms(ranking: Ranking, cues: PhraseCues, style: Style) -> list[tuple[int, int]]:
     """Pairs of a phrase and the phrase to list in its place, both by their numbers."""
     candidates = ranking.candidates
     lengths = candidates.lengths
@@ -51,7 +51,7 @@ def full_forms(ranking: Ranking, cues: PhraseCues) -> list[tuple[int, int]]:
         *_makes(cues, best[lengths[best] == 2], word_phrases),
         *_modifiers(cues, best[:_CONSIDERED_ONCE], word_phrases),
         *_padded_terms(cues, best[lengths[best] > 2]),
-        *((short, long) for short, long in _abbreviations(candidates) if is_listed[long]),
+        *((short, long) for short, long in _abbreviations(candidates, style) if is_listed[long]),
     ]
 
 
@@ -126,11 +126,24 @@ def _padded_terms(cues: PhraseCues, best: Indices) -> Pairs:
                 yield padded, term
 
 
-def _abbreviations(candidates: Candidates) -> Pairs:
-    """Those that the text defines. A symbol that ends in a number, such as "COVID-19" or a gene's, is a name."""
+def _abbreviations(candidates: Candidates, style: Style) -> Pairs:
+    """Those that the text defines. A symbol that ends in a number, such as "COVID-19" or a gene's, is a name.
+
+    An author whose title has the abbreviation alone uses it as the name too, and mostly chooses it as the keyword.
+    """
     for short, long in definitions(candidates).items():
-        if not candidates.keys[short][-1].isdigit():
+        is_authors_name = _is_in_title(candidates, short) and not _is_in_title(candidates, long)
+        if not candidates.keys[short][-1].isdigit() and not (style == "keywords" and is_authors_name):
             yield short, long
+
+
+def _is_in_title(candidates: Candidates, phrase: int) -> bool:
+    """The title is a first sentence that ends its line."""
+    words = candidates.words
+    end = words.sentences[0][1]
+    if end == len(words) or "\n" not in words.text[words.spans[end - 1][1] : words.spans[end][0]]:
+        return False
+    return bool((candidates.phrases[: np.searchsorted(candidates.starts, end)] == phrase).any())
 
 
 def full_form_changes(pairs: list[tuple[int, int]], logits: Floats) -> Floats:

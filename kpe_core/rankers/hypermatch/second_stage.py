@@ -142,15 +142,12 @@ class Rescorer(Generic[Ranked]):
 
     def __init__(self, first: Ranked, stage: SecondStage, logit_scale: float, calibration: Calibration | None) -> None:
         self.first, self.stage, self.logit_scale, self.calibration = first, stage, logit_scale, calibration
+        self._full_forms: dict[Style, list[tuple[int, int]]] = {}
 
     @cached_property
     def cues(self) -> PhraseCues:
         """The document's cues, which all steps share."""
         return PhraseCues(self.first, self.logit_scale)
-
-    @cached_property
-    def _full_forms(self) -> list[tuple[int, int]]:
-        return full_forms(self.first, self.cues)
 
     @classmethod
     def of(
@@ -178,6 +175,8 @@ class Rescorer(Generic[Ranked]):
 
     def changes(self, style: Style) -> dict[str, Floats]:
         """[phrases] for each step: what it adds to the logits. A phrase that gains share gets more than 0."""
+        if style not in self._full_forms:
+            self._full_forms[style] = full_forms(self.first, self.cues, style)
         logits, changes = self.cues.best_logits, {}
         steps = {name: (step, strength) for name, step, strength in self.steps(style)}
         for name in (WHOLE_DOCUMENT, SPECIFIC_TERMS, FULL_FORM, CORRECTIONS):  # The user has the last word.
@@ -187,8 +186,8 @@ class Rescorer(Generic[Ranked]):
                 if name == CORRECTIONS:
                     change += self._remembered()
                 changes[name] = change + _log_total(logits) - _log_total(logits + change)
-            elif name == FULL_FORM and self._full_forms:
-                changes[name] = full_form_changes(self._full_forms, logits)
+            elif name == FULL_FORM and self._full_forms[style]:
+                changes[name] = full_form_changes(self._full_forms[style], logits)
             logits = logits + changes.get(name, 0)
         return changes
 

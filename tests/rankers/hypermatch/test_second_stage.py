@@ -106,6 +106,19 @@ def test_a_word_that_names_its_subject_by_itself_keeps_its_place(text, word, who
     assert listed(rescored(text, {word: 4, whole: 3.5}), 1) == [word]
 
 
+@pytest.mark.parametrize(
+    ("opening", "keyword"),
+    [
+        ("A faster SVM\n\n", "SVM"),
+        ("A faster support vector machine (SVM)\n\n", "support vector machine"),
+        ("We have a faster SVM. ", "support vector machine"),
+    ],
+)
+def test_an_abbreviation_stays_a_keyword_only_if_the_title_has_it_alone(opening, keyword):
+    ranking = rescored(f"{opening}We train a support vector machine (SVM).", {"SVM": 4})
+    assert (listed(ranking, 1), listed(ranking, 1, "terms")) == ([keyword], ["support vector machine"])
+
+
 def test_a_text_without_candidates_has_an_empty_list_in_both_styles():
     assert listed(rescored(FILLER, {}), 5) == listed(rescored(FILLER, {}), 5, "terms") == []
 
