@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a table, an export, a folder or a corpus's name")
     parser.add_argument("--themes", type=int, metavar="N", help="how many (default: as many as part it best)")
     parser.add_argument("--edits", type=Path, metavar="F", help="the renames, merges and splits of the Map page")
+    parser.add_argument("--ray", metavar="ADDRESS", help="run the models on Ray: local, auto or HOST:PORT")
     group = parser.add_argument_group("output")
     group.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
     group.add_argument("--output", type=Path, action="append", default=[], metavar="F", help="may be repeated")
@@ -62,7 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
     if not arguments.output and formats[0] in _BINARY and sys.stdout.isatty():
         raise KpeError(f"A terminal cannot show the format {formats[0]}. Name a file with --output.")
     edits = read_edits(arguments.edits) if arguments.edits else SavedEdits()
-    request = collection_request(arguments, themes=arguments.themes, edits=edits)
+    request = collection_request(arguments, themes=arguments.themes, edits=edits, ray=arguments.ray)
     source = source_of(arguments.paths, read_options(arguments), arguments.output)
     with progress_bar() as show:
         theme_map = map_collection(request, source, progress=show)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.cluster.hierarchy import ClusterNode, linkage, to_tree
+from scipy.spatial.distance import squareform
 
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.meaning import unit
@@ -10,7 +11,7 @@ MOST_FOUND = 30
 _NEIGHBOURS = 10
 _MOST_LINKED = 3_000  # Linkage takes memory with the square of this. The other vectors join the nearest group.
 _ROWS_AT_ONCE = 500
-_CLEAR = 0.15  # The silhouette of a collection that has several subjects.
+CLEAR = 0.15  # The silhouette of a collection that has several subjects.
 _SMALLEST_SHARE = 1 / 8  # Of an even share.
 
 
@@ -39,19 +40,23 @@ def clusters(vectors: Floats, count: int | None = None, *, even: bool = False) -
     smooth = vectors
     for _ in range(2):
         smooth = unit(smooth + sum(smooth[column] for column in near.T))
-    linked = smooth[:_MOST_LINKED]
-    gaps = np.sqrt((2 - 2 * linked @ linked.T).clip(0))[np.triu_indices(len(linked), 1)]
+    gaps = gaps_between(smooth[:_MOST_LINKED])
     methods = ["ward"] if even else ["average", "ward"] if count else ["average"]
     counts = [count] if count else range(2, min(MOST_FOUND, int(len(vectors) ** 0.5)) + 1)
     trees = [to_tree(linkage(gaps, method)) for method in methods]
-    tried = [_labels(vectors, _cut(tree, number)) for tree in trees for number in counts]
-    scored = [(_silhouette(vectors, labels), labels) for labels in tried]
-    if not count and len(scored) > 3 and max(score for score, _ in scored) < _CLEAR:
+    tried = [_labels(vectors, cut(tree, number)) for tree in trees for number in counts]
+    scored = [(silhouette(vectors, labels), labels) for labels in tried]
+    if not count and len(scored) > 3 and max(score for score, _ in scored) < CLEAR:
         scored = scored[1:]  # One subject has no true number of parts, and two say too little.
     return max(scored, key=lambda pair: pair[0])[1] if scored else np.zeros(len(vectors), dtype=np.int64)
 
 
-def _cut(root: ClusterNode, count: int) -> list[list[int]]:
+def gaps_between(vectors: Floats) -> Floats:
+    """The Euclidean distance of each pair of unit vectors, in the condensed form that linkage takes."""
+    return np.asarray(np.sqrt(squareform(2 - 2 * vectors @ vectors.T, checks=False).clip(0)))
+
+
+def cut(root: ClusterNode, count: int) -> list[list[int]]:
     """Undo the last merges until there are `count` groups of some size. A few strays make no group."""
     smallest = max(2, int(_SMALLEST_SHARE * root.count / count))
     while True:
@@ -75,7 +80,7 @@ def _labels(vectors: Floats, groups: list[list[int]]) -> Indices:
     return labels
 
 
-def _silhouette(vectors: Floats, labels: Indices) -> float:
+def silhouette(vectors: Floats, labels: Indices) -> float:
     """Rousseeuw's silhouette under the cosine distance, whose mean to a group is that to the group's mean."""
     members = np.eye(labels.max() + 1)[labels]
     sizes, is_member = members.sum(axis=0), members.astype(bool)

@@ -16,6 +16,7 @@ from kpe_core.documents.document import Document
 FEWEST_TESTED = 5  # Documents of a theme or a phrase.
 _LEVEL = 0.05
 _Z = 1.959964
+_MOST_TELLING = 12
 _RECENT_SHARE = 1 / 3
 SMALLEST_GROUP = 3
 _MOST_GROUPS = 40  # Of a column.
@@ -41,6 +42,68 @@ class Contrast:
     def direction(self) -> int:
         """1 or -1 for more or less than chance explains, and otherwise 0."""
         return int(np.sign(self.inside - self.outside)) if self.p < _LEVEL else 0
+
+
+@dataclass(frozen=True)
+class Trends:
+    """The documents dated `since` a year against the earlier ones, for the themes and phrases that are tested."""
+
+    since: int
+    themes: dict[int, Contrast]
+    phrases: dict[int, Contrast]
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The documents with one `value` in a `column`, and what they have more often than chance explains.
+
+    They are compared with the `others` that have a value there, so a blank cell is on neither side.
+    """
+
+    column: str
+    value: str
+    members: Indices
+    others: int
+    themes: dict[int, Contrast]
+    phrases: dict[int, Contrast]
+
+
+def trends_of(
+    documents: Sequence[Document], themes: sparse.csr_array, mentions: sparse.csr_array, are_key: NDArray[np.bool_]
+) -> Trends | None:
+    """Each matrix has a row a document. Key phrases are corrected for their own number, and the others for all."""
+    if not (recent := recent_years(documents)):
+        return None
+    since, later, earlier = recent
+    phrases = contrasts(mentions, later, earlier) | _of_some(mentions, np.flatnonzero(are_key), later, earlier)
+    return Trends(since, contrasts(themes, later, earlier), phrases)
+
+
+def groups_of(
+    documents: Sequence[Document], themes: sparse.csr_array, mentions: sparse.csr_array, are_key: NDArray[np.bool_]
+) -> list[Group]:
+    """Each group of each column, with the themes and the key phrases that set it apart."""
+    key_phrases = np.flatnonzero(are_key)
+    described = []
+    for column, known, groups in columns_of(documents):
+        for value, members in groups.items():
+            rest = np.setdiff1d(np.flatnonzero(known), members)
+            of_themes = contrasts(themes, members, rest, tests=len(groups))
+            of_phrases = _of_some(mentions, key_phrases, members, rest, tests=len(groups))
+            described.append(Group(column, value, members, len(rest), _telling(of_themes), _telling(of_phrases)))
+    return described
+
+
+def _of_some(
+    having: sparse.csr_array, columns: Indices, inside: Indices, outside: Indices, tests: int = 1
+) -> dict[int, Contrast]:
+    tested = contrasts(having[:, columns], inside, outside, tests=tests)
+    return {int(columns[place]): contrast for place, contrast in tested.items()}
+
+
+def _telling(tested: dict[int, Contrast]) -> dict[int, Contrast]:
+    more = [item for item in tested.items() if item[1].direction > 0]
+    return dict(sorted(more, key=lambda item: -item[1].low)[:_MOST_TELLING])
 
 
 def contrasts(having: sparse.csr_array, inside: Indices, outside: Indices, *, tests: int = 1) -> dict[int, Contrast]:

@@ -1,7 +1,7 @@
-"""Keep the themes that a person has edited, when the same records now make other documents.
+"""Keep the themes that a person has seen, when the documents are no longer quite the same.
 
-Clustering is sensitive to a few documents more or fewer. So the themes are found on the documents that the person saw,
-and today's documents are then placed in them.
+Clustering is sensitive to a few documents more or fewer. So the earlier documents stay where they were, and the others
+are placed among them.
 """
 
 from collections.abc import Sequence
@@ -10,11 +10,11 @@ from itertools import zip_longest
 
 import numpy as np
 
-from kpe_core.collection.branches import Branch, grown, replaced
+from kpe_core.collection.branches import Branch, grown, replaced, with_placed
 from kpe_core.collection.edit_files import SavedEdits
-from kpe_core.collection.edits import applied
+from kpe_core.collection.edits import with_theme_edits
 from kpe_core.collection.encoded import EncodedCollection, short_digest
-from kpe_core.collection.meaning import unit
+from kpe_core.collection.kept_themes import KeptTheme
 from kpe_core.documents.document import Document
 
 
@@ -30,7 +30,7 @@ def earlier_count(earlier: EncodedCollection, edits: SavedEdits) -> int | None:
     """A map's JSON of format 1 lacks the number of themes that was asked for. This one best gives its themes' sizes."""
 
     def misfit(count: int | None) -> int:
-        root, _, _ = applied(edits.steps, grown(earlier, count), earlier)
+        root, _ = with_theme_edits(dict(enumerate(edits.steps)), grown(earlier, count), earlier)
         sizes = sorted((len(theme.members) for theme in root.children), reverse=True)
         return sum(abs(ours - theirs) for ours, theirs in zip_longest(sizes, edits.theme_sizes, fillvalue=0))
 
@@ -41,14 +41,27 @@ def earlier_count(earlier: EncodedCollection, edits: SavedEdits) -> int | None:
 
 
 def carried_over(root: Branch, earlier: EncodedCollection, collection: EncodedCollection) -> Branch:
-    """The tree `root` of the `earlier` documents, with those of `collection`. A new one joins the nearest theme."""
-    leaves = [branch for branch in root.below() if not branch.children]
+    """The tree `root` of the `earlier` documents, with those of `collection`. Ids tell which are the same."""
+    leaves = root.leaves()
     leaf_of = {earlier.documents[member].id: number for number, leaf in enumerate(leaves) for member in leaf.members}
     labels = np.full(len(collection.documents), -1)
     for number, document in enumerate(collection.documents):
         known = (leaf_of[id] for id in collection.selection.ids_of(document.id) if id in leaf_of)
         labels[number] = next(known, -1)
-    centres = unit(np.array([collection.vectors[labels == number].sum(axis=0) for number in range(len(leaves))]))
-    labels[labels < 0] = (collection.vectors[labels < 0] @ centres.T).argmax(axis=1)
     members = (np.flatnonzero(labels == number) for number in range(len(leaves)))
-    return replaced(root, {leaf: [Branch(now)] if len(now) else [] for leaf, now in zip(leaves, members, strict=True)})
+    changes = {leaf: [replace(leaf, members=now)] for leaf, now in zip(leaves, members, strict=True)}
+    return with_placed(replaced(root, changes), np.flatnonzero(labels < 0), collection)
+
+
+def restored_tree(themes: Sequence[KeptTheme], numbers: dict[str, list[int]]) -> Branch:
+    """The kept `themes` with those of their documents that are found. `numbers` has them by their identities."""
+    placed: set[int] = set()
+
+    def branch_of(theme: KeptTheme) -> Branch:
+        if theme.children:
+            return replace(Branch.over(list(map(branch_of, theme.children)), theme.name), label=theme.label)
+        members = {number for identity in theme.documents for number in numbers.get(identity, ())} - placed
+        placed.update(members)
+        return Branch(np.array(sorted(members), dtype=np.int64), name=theme.name, label=theme.label)
+
+    return replaced(Branch.over(list(map(branch_of, themes))), {})

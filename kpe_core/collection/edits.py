@@ -1,17 +1,35 @@
 """Apply a person's changes to a map's themes and phrases."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
-from kpe_core.collection.branches import Branch, halved, merged, replaced
+import numpy as np
+
+from kpe_core.collection.branches import Branch, halved, merged, moved, replaced
+from kpe_core.collection.concepts import ConceptIndex
 from kpe_core.collection.edit_files import MapEdit
 from kpe_core.collection.encoded import EncodedCollection
-from kpe_core.collection.phrases import Replacements, key_of
+from kpe_core.collection.identity import matches_by_identity
+from kpe_core.collection.phrases import Replacements
 from kpe_core.errors import KpeError
 from kpe_core.output.tables import without_controls
 
 _SAMPLED = 40
 _LEAST_OVERLAP = 0.5
+
+Reasons = dict[int, str]  # Why each edit that does not apply is skipped, by its number.
+
+
+@dataclass(frozen=True)
+class PhraseChoices:
+    """What a person has said of phrases, by their keys: `replacements`, `parents`, and pairs that stay `apart`.
+
+    A phrase whose parent is None hangs from its theme.
+    """
+
+    replacements: Replacements = field(default_factory=dict)
+    parents: dict[str, str | None] = field(default_factory=dict)
+    apart: set[frozenset[str]] = field(default_factory=set)
 
 
 def sample(branch: Branch, collection: EncodedCollection) -> str:
@@ -23,30 +41,43 @@ def _digests(branch: Branch, collection: EncodedCollection) -> set[str]:
     return {digest for member in branch.members.tolist() for digest in collection.digests[member]}
 
 
-def applied(
-    edits: Iterable[MapEdit], root: Branch, collection: EncodedCollection
-) -> tuple[Branch, Replacements, dict[int, str]]:
-    """The tree after the edits, the replacements of phrases, and the reason for each edit that is skipped."""
-    replacements: Replacements = {}
+def with_theme_edits(
+    edits: Mapping[int, MapEdit], root: Branch, collection: EncodedCollection
+) -> tuple[Branch, Reasons]:
+    """The tree after the numbered `edits`."""
     skipped = {}
-    for number, edit in enumerate(edits):
+    for number, edit in edits.items():
         try:
-            branches = [_branch_like(wanted, root, collection) for wanted in edit.themes]
-            keys = [_current_key(phrase, replacements, collection) for phrase in edit.phrases]
-            if edit.action == "rename":
-                name = " ".join(without_controls(edit.name).split())
-                root = replaced(root, {branches[0]: [replace(branches[0], name=name)]})
-            elif edit.action == "merge":
-                root = merged(root, *branches)
-            elif edit.action == "split":
-                root = halved(root, branches[0], collection)
-            else:
-                target = keys[0] if edit.action == "merge phrases" else None
-                variants = [key for key, current in replacements.items() if current == keys[-1]]
-                replacements |= dict.fromkeys([*variants, keys[-1]], target)
+            root = _after(edit, root, collection)
         except KpeError as error:
             skipped[number] = str(error)
-    return root, replacements, skipped
+    return root, skipped
+
+
+def _after(edit: MapEdit, root: Branch, collection: EncodedCollection) -> Branch:
+    branches = [_branch_like(wanted, root, collection) for wanted in edit.themes]
+    if edit.action == "rename":
+        name = " ".join(without_controls(edit.name).split())
+        return replaced(root, {branches[0]: [replace(branches[0], name=name, label="")]})
+    if edit.action == "merge":
+        return merged(root, *branches)
+    if edit.action == "split":
+        return halved(root, branches[0], collection)
+    if edit.action == "move":
+        numbers = [number for same in matches_by_identity(collection, edit.documents).values() for number in same]
+        if not numbers:
+            raise KpeError("The map no longer has those documents.")
+        return moved(root, np.unique(numbers), branches[0], collection)
+    if edit.action in ("merge phrases", "drop phrase"):
+        return _without_labels(root, edit.phrases[-1])
+    return root
+
+
+def _without_labels(branch: Branch, phrase: str) -> Branch:
+    """A kept name is made again once one of its phrases is gone."""
+    is_outdated = phrase.casefold() in branch.label.casefold().split(", ")
+    children = tuple(_without_labels(child, phrase) for child in branch.children)
+    return replace(branch, children=children, label="" if is_outdated else branch.label)
 
 
 def _branch_like(wanted: str, root: Branch, collection: EncodedCollection) -> Branch:
@@ -71,12 +102,38 @@ def _branch_like(wanted: str, root: Branch, collection: EncodedCollection) -> Br
     return best
 
 
-def _current_key(phrase: str, replacements: Replacements, collection: EncodedCollection) -> str:
-    wanted = key_of(phrase)
-    if not any(wanted in keys for keys in collection.phrase_keys):  # It may be an abbreviation.
-        pairs = zip(collection.listings, collection.phrase_keys, strict=True)
-        listed = (keys[list(listing.phrases).index(phrase)] for listing, keys in pairs if phrase in listing.phrases)
-        wanted = next(listed, "")
+def phrase_choices(edits: Mapping[int, MapEdit], index: ConceptIndex) -> tuple[PhraseChoices, Reasons]:
+    """What the numbered `edits` say of phrases."""
+    choices, skipped = PhraseChoices(), {}
+    for number, edit in edits.items():
+        try:
+            _note(edit, [_current_key(phrase, choices.replacements, index) for phrase in edit.phrases], choices)
+        except KpeError as error:
+            skipped[number] = str(error)
+    return choices, skipped
+
+
+def _note(edit: MapEdit, keys: list[str], choices: PhraseChoices) -> None:
+    if edit.action in ("merge phrases", "drop phrase"):
+        target = keys[0] if edit.action == "merge phrases" else None
+        variants = [key for key, current in choices.replacements.items() if current == keys[-1]]
+        choices.replacements.update(dict.fromkeys([*variants, keys[-1]], target))
+        for child, parent in choices.parents.items():
+            if parent == keys[-1]:
+                choices.parents[child] = None if child == target else target
+    elif edit.action == "keep apart":
+        choices.apart.add(frozenset(keys))
+    elif edit.action == "clear parent":
+        choices.parents[keys[0]] = None
+    elif edit.action == "set parent":
+        if keys[0] == keys[1]:
+            raise KpeError("A phrase cannot hang from itself. Choose a broader one.")
+        choices.parents.pop(keys[0], None)  # The latest choice comes last, and wins if two make a cycle.
+        choices.parents[keys[0]] = keys[1]
+
+
+def _current_key(phrase: str, replacements: Replacements, index: ConceptIndex) -> str:
+    wanted = index.key_of(phrase) or ""
     if not (key := replacements.get(wanted, wanted)):
         raise KpeError(f"The map has no phrase {phrase[:80]!r}.")
     return key

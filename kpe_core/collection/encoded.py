@@ -1,16 +1,17 @@
 """All that models say about a collection. It is the slow part of a map, and no edit changes it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.clusters import nearest_others
 from kpe_core.collection.listing import Listing, listings
-from kpe_core.collection.meaning import encoded, encoder_for, with_words
-from kpe_core.collection.phrases import phrase_keys
+from kpe_core.collection.meaning import encoded, encoder_for, unit, with_words
+from kpe_core.collection.phrases import agreed_abbreviations, phrase_keys
 from kpe_core.collection.request import MapRequest
 from kpe_core.collection.selection import RecordSelection
 from kpe_core.corpus.runner import text_key
@@ -18,20 +19,23 @@ from kpe_core.documents.document import Document
 from kpe_core.progress import Progress, silent
 from kpe_core.rankers import methods
 from kpe_core.text.detection import language_of, with_languages
+from kpe_core.text.words import words_of
 
 NEIGHBOURS = 5
+_MOST_SHARED_CHARACTERS = 3_000_000  # Up to here, the words of the first pass are kept in memory for the second.
 
 
 @dataclass(frozen=True, eq=False)
 class Encodings:
     """Each text's listing and encoder's vector, by its `text_key`. `model` names what listed the phrases.
 
-    With the phrases' `broader` terms at hand too, a map needs no model at all.
+    With the phrases' `broader` terms and their pairs of `synonyms` at hand too, a map needs no model at all.
     """
 
     model: str = ""
     by_text: Mapping[str, tuple[Listing, Floats]] = field(default_factory=dict)
-    broader: Mapping[str, tuple[str, float]] | None = None
+    broader: Mapping[str, Sequence[Any]] | None = None
+    synonyms: Sequence[Sequence[str]] | None = None
 
 
 def short_digest(record: Document) -> str:
@@ -40,19 +44,37 @@ def short_digest(record: Document) -> str:
 
 
 def encode(
-    request: MapRequest, documents: Sequence[Document], known: Encodings | None = None, progress: Progress = silent
+    request: MapRequest,
+    documents: Sequence[Document],
+    known: Encodings | None = None,
+    progress: Progress = silent,
+    on_meaning: Callable[[Encodings], None] | None = None,
 ) -> Encodings:
-    """Extract and encode the texts that are not `known`. Those that were mapped before come from the cache."""
+    """Encode and extract the texts that are not `known`. Those that were mapped before come from the cache.
+
+    The vectors come first, and the themes need no more. So `on_meaning` gets encodings that still list no phrase.
+    """
     known = known or Encodings()
     if not (missing := [document for document in documents if text_key(document) not in known.by_text]):
         return known
     missing = list(with_languages(missing))
-    listed = list(listings(missing, request.method, device=request.device, progress=progress))
-    languages = [listing.language for listing, _ in known.by_text.values()]
-    encoder = encoder_for(languages or [language_of(document).code for document in missing])
-    vectors = encoded(missing, encoder, device=request.device, progress=progress)
-    added = dict(zip(map(text_key, missing), zip(listed, vectors, strict=True), strict=True))
-    return Encodings(known.model or methods.label_for(request.method, missing), {**known.by_text, **added})
+    keys, codes = list(map(text_key, missing)), [language_of(document).code for document in missing]
+    model = known.model or methods.label_for(request.method, missing)
+    prepare = words_of
+    if request.ray is None and sum(len(document.full_text) for document in missing) <= _MOST_SHARED_CHARACTERS:
+        prepare = cache(words_of)
+    options: dict[str, Any] = {"device": request.device, "ray": request.ray, "prepare": prepare, "progress": progress}
+
+    def with_listings(listed: Iterable[Listing]) -> Encodings:
+        return Encodings(model, {**known.by_text, **dict(zip(keys, zip(listed, vectors, strict=True), strict=True))})
+
+    encoder = encoder_for([listing.language for listing, _ in known.by_text.values()] or codes)
+    # Edits of format 1 find their themes by clustering the very vectors that they were made on.
+    precision = "float32" if request.edits.clustered_unmerged else None
+    vectors = encoded(missing, encoder, precision=precision, **options)
+    if on_meaning:
+        on_meaning(with_listings(Listing({}, {}, language=code) for code in codes))
+    return with_listings(listings(missing, request.method, **options))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -91,6 +113,38 @@ class EncodedCollection:
             listings=listed,
             vectors=with_words(np.array(vectors, dtype=np.float64), texts, [listing.language for listing in listed]),
         )
+
+    def narrowed(self, selection: RecordSelection) -> tuple["EncodedCollection", Indices]:
+        """The collection of only those documents that `selection` has, with the same vectors; and their numbers."""
+        ids = {document.id for document in selection.documents}
+        numbers = np.flatnonzero([document.id in ids for document in self.documents])
+        if selection is self.selection:
+            return self, numbers
+        narrowed = replace(
+            self,
+            selection=selection,
+            documents=tuple(self.documents[number] for number in numbers),
+            keys=tuple(self.keys[number] for number in numbers),
+            places=self.places[numbers].argsort().argsort(),
+            listings=tuple(self.listings[number] for number in numbers),
+            vectors=self.vectors[numbers],
+        )
+        return narrowed, numbers
+
+    @cached_property
+    def encoder(self) -> str:
+        """The name of the encoder of meaning."""
+        return encoder_for([listing.language for listing, _ in self.encodings.by_text.values()])
+
+    @cached_property
+    def meanings(self) -> Floats:
+        """The encoder's own unit vectors, which can be compared with those of phrases."""
+        return unit(np.array([self.encodings.by_text[key][1] for key in self.keys], dtype=np.float64))
+
+    @cached_property
+    def agreed_abbreviations(self) -> dict[str, str]:
+        """From an abbreviation's key to that of its meaning."""
+        return agreed_abbreviations(self.listings)
 
     @cached_property
     def digests(self) -> list[list[str]]:

@@ -34,7 +34,7 @@ def _for_xml(text: str) -> str:
 
 def _shown(theme_map: ThemeMap) -> int:
     """How many of the commonest phrases make a network: those that recur, or in a small collection a hundred."""
-    recurring = sum(len(phrase.documents) > 1 for phrase in theme_map.phrases.all)
+    recurring = sum(len(phrase.listed_by) > 1 for phrase in theme_map.phrases.all)
     return min(len(theme_map.phrases.all), max(100, min(recurring, MOST_PHRASES)))
 
 

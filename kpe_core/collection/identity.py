@@ -48,7 +48,7 @@ def matches_among(present: Sequence[str], saved: Iterable[str]) -> dict[str, lis
     """For each `saved` identity that is found, its places among those `present`. Only copies of one text are several.
 
     The text decides first, then the DOI, then the title. A DOI or a title counts only if one document has it, and
-    no other identity has that document's text. A title never joins two different DOIs.
+    no other identity has that document's text. Nothing joins two different DOIs.
     """
     numbers_of = defaultdict(list)
     for number, identity in enumerate(present):
@@ -62,9 +62,8 @@ def matches_among(present: Sequence[str], saved: Iterable[str]) -> dict[str, lis
             if identity in matches:
                 continue
             numbers = sorted({number for part in _parts(identity, kind) for number in numbers_of.get(part, ())})
+            numbers = [number for number in numbers if not _have_other_dois(identity, present[number])]
             if not numbers or (kind != _TEXT and (len(numbers) > 1 or numbers[0] in taken)):
-                continue
-            if kind == _TITLE and _parts(identity, _DOI) and _parts(present[numbers[0]], _DOI):
                 continue
             matches[identity] = numbers
     return matches
@@ -73,6 +72,11 @@ def matches_among(present: Sequence[str], saved: Iterable[str]) -> dict[str, lis
 def numbers_by_identity(collection: "EncodedCollection", saved: Iterable[str]) -> dict[str, int]:
     """For each `saved` identity that is found, the number of its first document."""
     return {identity: numbers[0] for identity, numbers in matches_by_identity(collection, saved).items()}
+
+
+def _have_other_dois(identity: str, other: str) -> bool:
+    dois, other_dois = set(_parts(identity, _DOI)), set(_parts(other, _DOI))
+    return bool(dois and other_dois and dois.isdisjoint(other_dois))
 
 
 def _parts(identity: str, kind: str) -> list[str]:

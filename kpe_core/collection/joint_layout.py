@@ -41,7 +41,7 @@ class JointLayout:
 
 def phrase_links(phrases: Phrases) -> sparse.csr_array:
     """[documents, drawn phrases]: 1 where a document lists one. Those that recur are drawn, and one a document."""
-    recurring = sum(len(phrase.documents) > 1 for phrase in phrases.all)
+    recurring = sum(len(phrase.listed_by) > 1 for phrase in phrases.all)
     return phrases.listed[:, : min(MOST_PHRASES, max(_FEWEST_PHRASES, recurring, len(phrases.by_document)))]
 
 

@@ -1,7 +1,7 @@
 """Each document's keyphrases, extracted once and then taken from the cache."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,25 +20,39 @@ from kpe_core.rankers.ranking import Ranker
 from kpe_core.rankers.selection import Selection
 from kpe_core.storage.cache import Cache
 from kpe_core.text.english.abbreviations import definitions
-from kpe_core.text.words import words_of
+from kpe_core.text.words import Words, words_of
 
 _SELECTION = Selection(top=10)
+_TERMS = Selection(top=10, style="terms")
+_LISTING_VERSION = 2  # Raise it with any change to what a listing holds.
 
 Spans = Sequence[Sequence[int]]
 
 
 @dataclass(frozen=True)
 class Listing:
-    """A document's `phrases`, best first, with their spans; the `abbreviations` that it defines; its `warnings`."""
+    """A document's `phrases`, best first, with their spans; the `abbreviations` that it defines; its `warnings`.
+
+    `terms` are its best phrases in the specific style, if the method has one. The `omitted` spans are not its own
+    prose, as a copyright notice is not.
+    """
 
     phrases: dict[str, Spans]
     abbreviations: dict[str, str]
     warnings: Sequence[str] = ()
     language: str = "en"
+    terms: Sequence[str] = ()
+    omitted: Spans = ()
 
 
 def listings(
-    documents: Sequence[Document], method: str, *, device: str | None = None, progress: Progress = silent
+    documents: Sequence[Document],
+    method: str,
+    *,
+    device: str | None = None,
+    ray: str | None = None,
+    prepare: Callable[[Document], Words] = words_of,
+    progress: Progress = silent,
 ) -> Iterator[Listing]:
     """One for each document. Work that was stopped goes on where it was."""
     for encoder in filter(None, map(encoder_of, for_documents(method, documents))):
@@ -46,19 +60,25 @@ def listings(
 
     request = ExtractionRequest(method=method, device=device, selection=_SELECTION)
     task = CorpusTask(
-        load=lambda: partial(_listing, request.ranker(), method),
+        load=partial(_loaded, request, words_of if request.on_processes else prepare),
         stage="Extracting keyphrases",
         on_threads=request.on_threads,
+        on_processes=request.on_processes,
+        device=device,
         encode=lambda listing: json.dumps(vars(listing)).encode(),
         decode=lambda content: Listing(**json.loads(content)),
     )
-    cache = Cache("maps", request.recipe(), gigabytes=CACHE_GIGABYTES)
-    for _, listing in run_corpus(task, documents, store=cache, progress=progress):
+    cache = Cache("maps", request.recipe(), _LISTING_VERSION, gigabytes=CACHE_GIGABYTES)
+    for _, listing in run_corpus(task, documents, store=cache, ray=ray, progress=progress):
         yield Listing({}, {}, [listing.message]) if isinstance(listing, Problem) else listing
 
 
-def _listing(ranker: Ranker, method: str, document: Document) -> Listing:
-    ranking = ranker.rank(words_of(document))
+def _loaded(request: ExtractionRequest, prepare: Callable[[Document], Words]) -> Callable[[Document], Listing]:
+    return partial(_listing, request.ranker(), request.method, prepare)
+
+
+def _listing(ranker: Ranker, method: str, prepare: Callable[[Document], Words], document: Document) -> Listing:
+    ranking = ranker.rank(prepare(document))
     extraction, candidates = extraction_of(ranking, _SELECTION, method), ranking.candidates
 
     def text(phrase: int) -> str:
@@ -66,4 +86,6 @@ def _listing(ranker: Ranker, method: str, document: Document) -> Listing:
 
     abbreviations = {text(short): text(long) for short, long in definitions(candidates).items()}
     phrases: dict[str, Spans] = {phrase.text: phrase.spans for phrase in extraction}
-    return Listing(phrases, abbreviations, extraction.warnings, extraction.language)
+    terms = [phrase.text for phrase in extraction_of(ranking, _TERMS, method)] if ranking.restyle else []
+    omitted = [(omission.start, omission.end) for omission in candidates.words.omissions]
+    return Listing(phrases, abbreviations, extraction.warnings, extraction.language, terms, omitted)

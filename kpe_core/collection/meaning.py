@@ -1,7 +1,7 @@
 """What documents are about, as vectors. HyperMatch's ball knows how key a phrase is, which is another matter."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -20,7 +20,7 @@ from kpe_core.storage.cache import Cache
 from kpe_core.text.language import ENGLISH
 from kpe_core.text.languages import language
 from kpe_core.text.version import PIPELINE_VERSION
-from kpe_core.text.words import split_words, words_of
+from kpe_core.text.words import Words, split_words, words_of
 
 CACHE_GIGABYTES = 0.5
 _PIECES = 128  # Twice as many add nothing once the words of the whole text count too; half as many cost a point of NMI.
@@ -47,30 +47,38 @@ def encoder_for(codes: Sequence[str]) -> str:
 
 
 def encoded(
-    documents: Sequence[Document], name: str = hub.MINILM, *, device: str | None = None, progress: Progress = silent
+    documents: Sequence[Document],
+    name: str = hub.MINILM,
+    *,
+    device: str | None = None,
+    precision: str | None = None,
+    ray: str | None = None,
+    prepare: Callable[[Document], Words] = words_of,
+    progress: Progress = silent,
 ) -> Floats:
     """[n, width]: the encoder's mean state over each document's opening, and over a long one's later passages."""
     hub.fetch(name, progress=progress)
-    precision = pick_precision()
+    precision = pick_precision(precision)
     task = CorpusTask(
-        load=lambda: partial(_mean_state, shared_encoder(name, device=device, precision=precision)),
+        load=lambda: partial(_mean_state, shared_encoder(name, device=device, precision=precision), prepare),
         stage="Reading for meaning",
         on_threads=True,
+        device=device,
         encode=bytes,
         decode=bytes,
     )
     recipe = [hub.digest_of(name), precision, _PIECES, _MOST_PASSAGES, PIPELINE_VERSION]
     cache = Cache("maps", *recipe, gigabytes=CACHE_GIGABYTES)
     rows = []
-    for _, row in run_corpus(task, documents, store=cache, progress=progress):
+    for _, row in run_corpus(task, documents, store=cache, ray=ray, progress=progress):
         if isinstance(row, Problem):
             raise KpeError(str(row))
         rows.append(np.frombuffer(row, np.float32))
     return np.array(rows, dtype=np.float64)
 
 
-def _mean_state(encoder: Encoder, document: Document) -> bytes:
-    windows = encoder.windows(words_of(document))
+def _mean_state(encoder: Encoder, prepare: Callable[[Document], Words], document: Document) -> bytes:
+    windows = encoder.windows(prepare(document))
     chosen = windows[:: max(2, -(-len(windows) // _MOST_PASSAGES))]
     passages = [replace(window, ids=np.append(window.ids[:-1][: _PIECES - 1], window.ids[-1])) for window in chosen]
     means = (states[:, -1].mean(axis=0) for states in encoder.states(passages))

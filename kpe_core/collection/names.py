@@ -1,71 +1,171 @@
-"""What a theme is called: the keyphrases that are common in it and rare outside it, and whose words are so too."""
+"""What themes are called: by the concepts that a good share of their documents have, and their siblings' do not."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from kpe_core.arrays import Floats, Indices
-from kpe_core.collection.phrases import Phrases
-from kpe_core.text.english.stems import match_key
+from kpe_core.collection.concepts import Concepts
+from kpe_core.collection.mentions import word_keys
+from kpe_core.text.english.function_words import is_function_word
 
+REMAINDER = "Mixed topics"
 _LISTED = 12
-_LONG_ENOUGH = 22  # Characters, after which a name takes a third phrase only if that is a rival.
-_RIVAL = 0.5  # Of the best phrase's merit.
-_SAME_START = 6  # Letters, which make "microbiome" say no more than "microbiota".
+_CONSIDERED = 40
+_SUBJECT_SHARE = 0.4  # A concept that so many of all documents have is the collection's own subject,
+_SUBJECT_ELSEWHERE = 0.2  # unless hardly any outside the theme have it.
+_MOST_ELSEWHERE = 0.5  # Of its share in the theme.
+_LEAST_SHARE = 0.2  # Of a theme's documents, for each part of its name.
+_LEAST_COVERED = 0.4  # Of a theme's documents, for its whole name. A theme with less is a remainder.
+_LEAST_MERIT = 0.3  # Of the first part's.
+_RIVAL = 0.6  # Of the first part's merit, for a third part of a name that is already long.
+_LONG_ENOUGH = 26  # Characters.
+_SAME_START = 5  # Letters, which make "microbiome" say no more than "microbiota".
+_LONGER_FORM = 0.6  # "Coral reefs" replaces "reefs" if it has this much of the latter's documents in the theme.
 
 
-class Distinction:
-    """How well each of a collection's `phrases` tells some of its documents from the rest."""
+@dataclass(frozen=True)
+class ThemeName:
+    """The `parts` of a name are concepts, and `share` of the theme's documents have at least one of them.
 
-    def __init__(self, phrases: Phrases) -> None:
-        numbers: dict[str, int] = {}
-        phrase_words = [
-            [numbers.setdefault(word, len(numbers)) for word in _stems(phrase.text)] for phrase in phrases.all
-        ]
-        rows = np.repeat(np.arange(len(phrase_words)), [len(words) for words in phrase_words])
-        columns = np.array([word for words in phrase_words for word in words], dtype=np.int64)
-        self._phrases = phrases
-        self._words = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(phrase_words), len(numbers)))
-        self._word_weights = (phrases.weights @ self._words).minimum(1)
-        self._totals, self._word_totals = phrases.weights.sum(axis=0), self._word_weights.sum(axis=0)
-
-    def best(self, members: Indices, typicality: Floats) -> dict[int, float]:
-        """A theme's phrases, best first, with their merit: their weight in it, times its share of all their weight.
-
-        The same figure for their words multiplies that, so a theme of many different "labour" phrases is named by one
-        of them, and not by the country that recurs most. Where few recur, those of its typical documents come first.
-        """
-        weights = self._phrases.weights[members]
-        inside = weights.sum(axis=0)
-        present = np.flatnonzero(inside)
-        recurring = self._phrases.listed[members].sum(axis=0)[present] ** 0.5
-        merit = (typicality.clip(0.05) @ weights)[present] * recurring * inside[present] / self._totals[present]
-        words, word_merit = self._words[present], self._word_weights[members].sum(axis=0) ** 2 / self._word_totals
-        merit *= words @ word_merit / words.sum(axis=1).clip(1) ** 0.5
-        return {int(present[place]): float(merit[place]) for place in np.argsort(-merit, kind="stable")[:_LISTED]}
-
-
-def name_of(merits: Mapping[str, float], above: Sequence[str]) -> list[str]:
-    """The best two or three phrases that each say something new, also beside those that name the themes `above`.
-
-    Only the runner-up may narrow the best phrase, as "dark tourism" does "tourism".
+    `phrases` are the theme's most distinctive keyphrases, best first.
     """
-    chosen: list[str] = []
-    for rank, (text, merit) in enumerate(merits.items()):
-        long = len(chosen) == 2 and len("".join(chosen)) > _LONG_ENOUGH
-        if len(chosen) == 3 or (long and merit < _RIVAL * max(merits.values())):
-            break
-        words = _starts(text)
-        narrows = rank > 1 and any(_starts(other) <= words for other in chosen)
-        if not narrows and not any(words <= _starts(other) for other in (*chosen, *above)):
-            chosen.append(text)
-    return chosen or list(merits)[:1]
+
+    parts: tuple[str, ...]
+    share: float
+    is_remainder: bool
+    phrases: tuple[int, ...]
+
+    @property
+    def text(self) -> str:
+        """The name as it is shown."""
+        listed = ", ".join(self.parts)
+        if self.is_remainder:
+            return f"{REMAINDER} ({listed}, …)" if listed else REMAINDER
+        return listed
 
 
-def _stems(text: str) -> list[str]:
-    return list(dict.fromkeys(match_key(text).split()))
+@dataclass(frozen=True, eq=False)
+class _Candidates:
+    """For each concept, its `share` of a theme's `members` and its `merit`, which is 0 in `allowed` if it is barred."""
+
+    members: Indices
+    merit: Floats
+    share: Floats
+    allowed: Floats
 
 
-def _starts(text: str) -> set[str]:
-    return {stem[:_SAME_START] for stem in _stems(text)}
+class ThemeNamer:
+    """Names the themes of one collection."""
+
+    def __init__(self, concepts: Concepts) -> None:
+        self._concepts = concepts
+        self._by_concept = concepts.support.T.tocsr()
+        self._totals = concepts.support.sum(axis=0)
+        self._document_count = concepts.support.shape[0]
+        # How prominent a concept is where it occurs: "patients" is often mentioned and seldom listed.
+        self._keyness = concepts.prominence.sum(axis=0) / (self._totals + 2)
+
+    def names(self, siblings: Sequence[Indices], above: Sequence[str] = ()) -> list[ThemeName]:
+        """A name for each of some themes that share a parent, whose own name has the parts `above`.
+
+        A concept can name only the sibling that it suits best, so no two names are alike.
+        """
+        family = np.concatenate(siblings)
+        in_family = self._concepts.support[family].sum(axis=0)
+        candidates = [self._candidates(members, in_family, len(family)) for members in siblings]
+        best_suited = np.argmax([theme.allowed for theme in candidates], axis=0)
+        is_subject = self._totals >= _SUBJECT_SHARE * self._document_count
+        names = []
+        for place, theme in enumerate(candidates):
+            said = [self._concepts.texts[concept] for concept in np.flatnonzero(is_subject & (theme.allowed == 0))]
+            names.append(self._name(theme, theme.allowed * (best_suited == place), [*above, *said]))
+        return names
+
+    def _candidates(self, members: Indices, in_family: Floats, family_size: int) -> _Candidates:
+        """Merit = (share inside - share outside) × √precision × √keyness, where outside means among its siblings."""
+        inside = self._concepts.support[members].sum(axis=0)
+        share = inside / len(members)
+        among_siblings = (in_family - inside) / max(1, family_size - len(members))
+        elsewhere = (self._totals - inside) / max(1, self._document_count - len(members))
+        keyness = (self._concepts.prominence[members].sum(axis=0) + 2 * self._keyness) / (inside + 2)
+        precision = inside / (in_family + 1)
+        merit = (share - among_siblings).clip(0) * np.sqrt(precision * keyness.clip(max=2))
+        is_subject = (self._totals >= _SUBJECT_SHARE * self._document_count) & (elsewhere >= _SUBJECT_ELSEWHERE)
+        is_distinctive = ~is_subject & (among_siblings <= _MOST_ELSEWHERE * share)
+        return _Candidates(members, merit, share, merit * is_distinctive)
+
+    def _name(self, theme: _Candidates, merit: Floats, said: Sequence[str]) -> ThemeName:
+        ranked = [concept for concept in _best(merit, _CONSIDERED) if not self._is_said(concept, said)]
+        fewest = min(2, len(theme.members)) / len(theme.members)
+        common = [concept for concept in ranked if theme.share[concept] >= max(_LEAST_SHARE, fewest)]
+        parts = self._parts(common, theme, merit)
+        is_remainder = self._covered(parts, theme.members).mean() < _LEAST_COVERED
+        if is_remainder:
+            parts = self._parts(ranked, theme, merit)[:2]
+        return ThemeName(
+            parts=tuple(self._concepts.texts[concept] for concept in parts),
+            share=float(self._covered(parts, theme.members).mean()),
+            is_remainder=bool(is_remainder),
+            phrases=tuple(_best(theme.merit[: len(self._concepts.phrases.all)], _LISTED)),
+        )
+
+    def _parts(self, ranked: Sequence[int], theme: _Candidates, merit: Floats) -> list[int]:
+        """Up to three concepts. After the first, one that covers other documents is preferred."""
+        texts = self._concepts.texts
+        parts: list[int] = []
+        remaining = list(ranked)
+        while remaining and len(parts) < 3:
+            uncovered = ~self._covered(parts, theme.members)
+
+            def gain(concept: int, uncovered: Floats = uncovered) -> float:  # type: ignore[assignment]
+                having = self._covered([concept], theme.members)
+                return float(merit[concept] * (1 + (having & uncovered).sum() / having.sum()))
+
+            best = max(remaining, key=gain)
+            is_long = len(parts) == 2 and sum(len(texts[part]) for part in parts) > _LONG_ENOUGH
+            if parts and merit[best] < (_RIVAL if is_long else _LEAST_MERIT) * merit[ranked[0]]:
+                break
+            parts.append(self._fullest_form(best, remaining, theme))
+            remaining = [concept for concept in remaining if not _overlap(texts[concept], texts[parts[-1]])]
+        return parts
+
+    def _fullest_form(self, concept: int, ranked: Sequence[int], theme: _Candidates) -> int:
+        words = _stems(self._concepts.texts[concept])
+        for other in ranked:
+            is_longer = words < _stems(self._concepts.texts[other])
+            if is_longer and theme.share[other] >= _LONGER_FORM * theme.share[concept]:
+                return other
+        return concept
+
+    def _covered(self, concepts: Sequence[int], members: Indices) -> Floats:
+        """For each of the `members`, whether it has one of the `concepts`."""
+        starts, documents = self._by_concept.indptr, self._by_concept.indices
+        having = np.zeros(self._document_count, dtype=bool)
+        for concept in concepts:
+            having[documents[starts[concept] : starts[concept + 1]]] = True
+        return having[members]
+
+    def _is_said(self, concept: int, said: Sequence[str]) -> bool:
+        """Whether it is only another form, or a piece, of what the collection's subject or a parent's name says."""
+        return any(_stems(self._concepts.texts[concept]) <= _stems(text) for text in said)
+
+
+def _best(merit: Floats, count: int) -> list[int]:
+    positive = np.flatnonzero(merit > 0)
+    return list(map(int, positive[np.argsort(-merit[positive].round(9), kind="stable")[:count]]))
+
+
+def _overlap(text: str, other: str) -> bool:
+    """Whether they are forms of one term: one has all the words of the other, or is its initials."""
+    first, second = _stems(text), _stems(other)
+    return first <= second or second <= first or _initials(text) == other.lower() or _initials(other) == text.lower()
+
+
+def _initials(text: str) -> str:
+    return "".join(key[0] for key in word_keys(text) if not is_function_word(key))
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(key[:_SAME_START] for key in word_keys(text) if not is_function_word(key))

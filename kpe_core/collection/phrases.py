@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -17,35 +17,40 @@ _AGREEMENT = 0.8  # Of the documents that define an abbreviation, for it to mean
 Replacements = dict[str, str | None]  # The key that another is merged into, or None for one that is dropped.
 
 
+@lru_cache(maxsize=50_000)
 def key_of(phrase: str, code: str = "en") -> str:
     """One for "Bio-hydrogen" and "biohydrogen", as for plurals and for British and American spellings."""
     return phrase_key(phrase, language(code)).replace(" ", "") or phrase
 
 
-def phrase_keys(listings: Sequence[Listing]) -> list[list[str]]:
-    """The key of each phrase of each document. An abbreviation has the key of what it stands for."""
-    key = cache(key_of)
-    definitions = [
-        {key(short): key(long, listing.language) for short, long in listing.abbreviations.items()}
-        for listing in listings
-    ]
-    # A name or a loan word is one phrase in all the languages that write it.
-    english = {text.casefold() for listing in listings if listing.language == "en" for text in listing.phrases}
+def _definitions(listing: Listing) -> dict[str, str]:
+    return {key_of(short): key_of(long, listing.language) for short, long in listing.abbreviations.items()}
+
+
+def agreed_abbreviations(listings: Sequence[Listing]) -> dict[str, str]:
+    """From an abbreviation's key to that of its meaning, if the documents that define it agree."""
     senses: dict[str, Counter[str]] = defaultdict(Counter)
-    for defined in definitions:
-        for short, long in defined.items():
+    for listing in listings:
+        for short, long in _definitions(listing).items():
             senses[short][long] += 1
-    agreed = {
+    return {
         short: long
         for short, counts in senses.items()
         for long, count in counts.items()
         if count >= _AGREEMENT * counts.total()
     }
 
+
+def phrase_keys(listings: Sequence[Listing]) -> list[list[str]]:
+    """The key of each phrase of each document. An abbreviation has the key of what it stands for."""
+    definitions, agreed = list(map(_definitions, listings)), agreed_abbreviations(listings)
+    # A name or a loan word is one phrase in all the languages that write it.
+    english = {text.casefold() for listing in listings if listing.language == "en" for text in listing.phrases}
+
     def meant(text: str, code: str, defined: Mapping[str, str]) -> str:
         in_capitals = sum(map(str.isupper, text)) > 1  # "SET" may stand for something, and "set" does not.
-        stands_for = in_capitals and (defined.get(key(text)) or agreed.get(key(text)))
-        return stands_for or key(text, "en" if text.casefold() in english else code)
+        stands_for = in_capitals and (defined.get(key_of(text)) or agreed.get(key_of(text)))
+        return stands_for or key_of(text, "en" if text.casefold() in english else code)
 
     return [
         [meant(text, each.language, defined) for text in each.phrases]
@@ -55,17 +60,22 @@ def phrase_keys(listings: Sequence[Listing]) -> list[list[str]]:
 
 @dataclass(frozen=True)
 class Phrase:
-    """`text` is the usual spelling, and `variants` the others. `documents` are those that list it."""
+    """`text` is the usual spelling, and `variants` the others. `listed_by` are the documents that list it.
+
+    On a map, its `documents` are all that mention it. It `is_term` if the user's vocabulary has it.
+    """
 
     key: str
     text: str
     variants: tuple[str, ...]
-    documents: tuple[int, ...]
+    listed_by: tuple[int, ...]
+    documents: tuple[int, ...] = ()
+    is_term: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Phrases:
-    """`all` phrases, the commonest first, and `by_document` the numbers of each one's, best first, with spans."""
+    """`all` phrases, the most often listed first. `by_document` has the numbers and spans of each list, best first."""
 
     all: tuple[Phrase, ...]
     by_document: tuple[dict[int, Spans], ...]
@@ -117,7 +127,7 @@ def gathered(listings: Sequence[Listing], keys: Sequence[Sequence[str]], replace
 
         text, *others = sorted(counts, key=claim)
         variants = {other.lower(): other for other in reversed(others) if other.lower() != text.lower()}
-        return Phrase(key, text, tuple(sorted(variants.values())), tuple(documents[key]))
+        return Phrase(key, text, tuple(sorted(variants.values())), tuple(documents[key]), tuple(documents[key]))
 
     order = sorted(documents, key=lambda key: (-len(documents[key]), -merit[key], key))
     numbers = {key: number for number, key in enumerate(order)}

@@ -28,6 +28,10 @@ def theme_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
             "parent": theme_map.themes[theme.parent].id or None,
             "phrases": [theme_map.phrases.all[phrase].text for phrase in theme.phrases],
             "documents": len(theme.typical),
+            "stability": _rounded(theme_map.stabilities[number]),
+            "name_share": _rounded(theme.name_share),
+            "is_remainder": theme.is_remainder,
+            "new_documents": int(theme_map.is_new[theme.typical].sum()),
             "typical": [theme_map.collection.documents[member].id for member in theme.typical[:5]],
             "x": disk[number][0],
             "y": disk[number][1],
@@ -39,18 +43,26 @@ def theme_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
     return sorted(records, key=lambda record: list(map(int, record["id"].split("."))))
 
 
+def _rounded(share: float | None) -> float | None:
+    return None if share is None else round(share, 2)
+
+
 def document_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
     """Documents in the order of the input."""
     records = []
     for number in theme_map.collection.places.argsort().tolist():
         home = theme_map.themes[theme_map.homes[number]]
         x, y = theme_map.layout.documents[number].tolist()
+        second, table = theme_map.second_themes[number], theme_map.evidence
         records.append(
             {
                 "id": theme_map.collection.documents[number].id,
                 "records": theme_map.collection.selection.ids_of(theme_map.collection.documents[number].id),
                 "theme": theme_map.themes[home.top].id,
                 "subtheme": home.id if home.parent else None,
+                "second_theme": theme_map.themes[second].id if second >= 0 else None,
+                "cross": table and table.columns[table.column_of[number]],
+                "is_new": bool(theme_map.is_new[number]),
                 "x": x,
                 "y": y,
                 "fit": round(float(theme_map.fits[number]), 3),
@@ -62,7 +74,7 @@ def document_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
 
 
 def phrase_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
-    """All phrases, the commonest first. Only those of the vocabulary can have a broader one."""
+    """All phrases, the most often listed first. Only those of the vocabulary can have a broader one."""
     phrases, vocabulary, trends = theme_map.phrases.all, theme_map.vocabulary, theme_map.trends
     records = []
     for number, phrase in enumerate(phrases):
@@ -71,14 +83,34 @@ def phrase_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
             {
                 "text": phrase.text,
                 "documents": len(phrase.documents),
+                "listed_by": len(phrase.listed_by),
                 "variants": list(phrase.variants),
                 "theme": theme_map.themes[theme_map.tops[theme_map.phrase_homes[number]]].id,
                 "broader": phrases[vocabulary.broader[number]].text if placed else None,
                 "confidence": round(float(vocabulary.confidences[number]), 3) if placed else None,
+                "broader_source": vocabulary.sources[number] if placed else None,
             }
             | (_over_time(theme_map, phrase.documents, trends.phrases.get(number)) if trends else {})
         )
     return records
+
+
+def merge_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
+    """The pairs of phrases that may be synonyms, and how many documents mention either."""
+    records = []
+    for merge in theme_map.proposed_merges:
+        kept, other = theme_map.phrases.all[merge.kept], theme_map.phrases.all[merge.other]
+        documents = len({*kept.documents, *other.documents})
+        records.append({"phrase": kept.text, "other": other.text, "reason": merge.reason, "documents": documents})
+    return records
+
+
+def evidence_record(theme_map: ThemeMap) -> dict[str, Any] | None:
+    """The counts of the themes crossed with a second list, and the pairs that no document has."""
+    if not (table := theme_map.evidence):
+        return None
+    gaps = list(map(list, table.gaps()))
+    return {"rows": list(table.rows), "columns": list(table.columns), "counts": table.counts.tolist(), "gaps": gaps}
 
 
 def group_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
@@ -143,7 +175,9 @@ def as_json(theme_map: ThemeMap) -> bytes:
         "years": _years(theme_map, range(len(theme_map.homes))),
         "recent_since": theme_map.trends and theme_map.trends.since,
         "groups": group_records(theme_map),
-        **theme_map.edits.to_json(),
+        "proposed_merges": merge_records(theme_map),
+        "evidence": evidence_record(theme_map),
+        **theme_map.saved_edits.to_json(),
         "counts": counts_of(theme_map),
         "left_out": left_out_records(theme_map),
         "model": theme_map.collection.encodings.model,

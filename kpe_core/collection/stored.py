@@ -33,6 +33,7 @@ def stored(encodings: Encodings) -> dict[str, Any]:
         "listings": list(map(vars, listings)),
         "vectors": base64.b64encode(np.array(vectors, dtype="<f4").tobytes()).decode(),
         "broader": encodings.broader,
+        "synonyms": encodings.synonyms,
     }
 
 
@@ -43,7 +44,8 @@ def restored(content: Mapping[str, Any], records: Sequence[Document], name: str)
     vectors = np.frombuffer(base64.b64decode(content["vectors"]), "<f4").reshape(len(listings), -1)
     entries = list(zip(listings, vectors, strict=True))
     if "keys" in content:
-        return Encodings(content["model"], dict(zip(content["keys"], entries, strict=True)), content.get("broader"))
+        by_text = dict(zip(content["keys"], entries, strict=True))
+        return Encodings(content["model"], by_text, content.get("broader"), content.get("synonyms"))
     if content["texts"] == digest([record.full_text for record in records]):
         return Encodings(content["model"], dict(zip(map(text_key, records), entries, strict=True)))
     return Encodings(content["model"], dict(_realigned(entries, records)))

@@ -90,7 +90,7 @@ def _picture(collection: EncodedCollection, keyphrases: Phrases, layout: str) ->
         layout = KEYPHRASES
     listed = phrase_links(keyphrases)
     places = {number: place for place, number in enumerate(drawn)}
-    members = [sorted(map(places.__getitem__, phrase.documents)) for phrase in keyphrases.all[: listed.shape[1]]]
+    members = [sorted(map(places.__getitem__, phrase.listed_by)) for phrase in keyphrases.all[: listed.shape[1]]]
     full = _SHELL * np.concatenate([collection.vectors[drawn], unit(listed.T @ collection.vectors)])
 
     plane = None

@@ -128,12 +128,8 @@ def _draw_vocabulary(axes: "Axes", theme_map: "ThemeMap", colours: list[str]) ->
         _geodesic(axes, points[parent], points[node], color=colour, lw=0.4 if loose else 1.1, alpha=0.4 if loose else 1)
         if node >= first:
             phrase = theme_map.phrases.all[node - first]
-            area = (
-                220
-                * len(phrase.documents)
-                / len(theme_map.phrases.all[0].documents)
-                * min(1, len(theme_map.homes) / 200)
-            )
+            most_mentions = max(len(other.documents) for other in theme_map.phrases.all[: len(vocabulary.broader)])
+            area = 220 * len(phrase.documents) / most_mentions * min(1, len(theme_map.homes) / 200)
             axes.scatter(points[node].real, points[node].imag, s=area, c=colour, linewidths=0, zorder=4)
             if node in vocabulary.parents:
                 broad.append((complex(points[node]), printable(phrase.text)))

@@ -59,7 +59,7 @@ def scene_of(theme_map: ThemeMap) -> dict[str, Any]:
     collection, trends, vocabulary = theme_map.collection, theme_map.trends, theme_map.vocabulary
     points = theme_map.layout.documents.round(9).tolist()
     return {
-        "key": digest(collection.keys)[:16],
+        "key": digest(theme_map.whole.keys)[:16],
         "title": collection.title,
         "model": collection.encodings.model,
         "claims": claims(theme_map),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from kpe_core.collection.edit_files import SavedEdits
 from kpe_core.collection.example import example_encodings, example_source
 from kpe_core.collection.request import MapRequest
+from kpe_core.collection.screening.record import NO_SCREENING
 from kpe_core.collection.sources import CollectionSource
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import HeaderInDoubt, ReadOptions
@@ -19,6 +20,7 @@ from kpe_core.workspace.collections import CorpusChoice
 from kpe_core.workspace.store import Workspace
 
 if TYPE_CHECKING:
+    from kpe_core.collection.encoded import Encodings
     from kpe_core.collection.theme_map import ThemeMap
 
 EXAMPLE = "example map"
@@ -93,17 +95,24 @@ class StoredMap:
         """Those that have a text."""
         return self.corpus.load() if self.result else list(example_source().records)
 
+    def source(self) -> CollectionSource:
+        """All its records, to be read once."""
+        return source_of(self.corpus) if self.result else example_source()
+
+    def encodings(self) -> "Encodings":
+        """What the models said about its records."""
+        from kpe_core.collection.stored import restored
+
+        return restored(self.result.value, self.records(), self.title) if self.result else example_encodings()
+
     def opened(self, request: MapRequest) -> "ThemeMap":
         """The map itself. One of format 1 keeps the themes that it had with its duplicates."""
         from kpe_core.collection.mapping import map_collection
-        from kpe_core.collection.stored import restored
 
-        if not self.result:
-            return map_collection(request, example_source(), known=example_encodings())
-        known = restored(self.result.value, self.records(), self.title)
-        if self.result.value["format_version"] == 1 and not request.edits.steps:
-            request = replace(request, edits=replace(request.edits, clustered_unmerged=True))
-        return map_collection(request, source_of(self.corpus), known=known)
+        edits = request.edits
+        if self.result and self.result.value["format_version"] == 1 and not (edits.steps or edits.kept_themes):
+            request = replace(request, edits=replace(edits, clustered_unmerged=True))
+        return map_collection(request, self.source(), known=self.encodings())
 
 
 def edits_of(corpus: CorpusChoice) -> SavedEdits:
@@ -118,12 +127,12 @@ def edits_of(corpus: CorpusChoice) -> SavedEdits:
 
 
 def keep_edits(corpus: CorpusChoice, edits: SavedEdits) -> None:
-    """Keep these in place of the earlier ones."""
+    """Keep these in place of the earlier ones. The screening is kept apart, since it changes far more often."""
     arguments = {"corpus": corpus.reference}
     results.keep(
         corpus.workspace,
         _edits_id(corpus),
-        edits.to_json(),
+        replace(edits, screening=NO_SCREENING).to_json(),
         kind=_EDITS,
         title=corpus.name,
         arguments=arguments,

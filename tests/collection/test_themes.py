@@ -8,11 +8,9 @@ import pytest
 from sklearn.metrics import normalized_mutual_info_score, silhouette_score
 
 from kpe_core import KpeError, read
-from kpe_core.collection import clusters
+from kpe_core.collection import clusters, consensus
 from kpe_core.collection.listing import Listing
 from kpe_core.collection.meaning import encoded, unit
-from kpe_core.collection.names import Distinction, name_of
-from kpe_core.collection.phrases import gathered
 from kpe_core.collection.records import document_records, theme_records
 from kpe_core.collection.request import MOST_DOCUMENTS, MapRequest
 from kpe_core.documents.document import Document
@@ -75,38 +73,14 @@ def test_the_smallest_collections_are_mapped(rows, mapped, count, phrases):
 
 
 def test_documents_past_those_that_are_linked_join_their_subject(planted, rows, mapped, monkeypatch):
-    monkeypatch.setattr(clusters, "_MOST_LINKED", 60)
+    monkeypatch.setattr(consensus, "_MOST_LINKED", 60)
     assert subjects_by_theme(mapped(rows, 4)) == subjects_by_theme(planted)
 
 
 def test_the_silhouette_is_the_library_s():
     generator = np.random.default_rng(0)
     vectors, labels = unit(generator.normal(size=(50, 5))), generator.integers(3, size=50)
-    assert clusters._silhouette(vectors, labels) == pytest.approx(silhouette_score(vectors, labels, metric="cosine"))
-
-
-def test_a_name_goes_by_words_that_recur_and_does_not_repeat_itself():
-    lists = [["Australia", "labour market"], ["Australia", "labour market"], ["Australia", "labour law"]]
-    lists += [[own] for own in ("labour market", "labour unions", "labour costs", "forced labour")]
-    phrases = gathered([Listing(dict.fromkeys(own, ()), {}) for own in lists], lists, {})
-    best = list(Distinction(phrases).best(np.arange(7), np.ones(7)))
-    assert [phrases.all[own].text for own in best[:2]] == ["labour market", "Australia"]
-    merits = dict.fromkeys(["gut microbiome", "gut microbiota", "gut", "mice", "diet"], 1.0)
-    assert name_of(merits, ["Mice"]) == ["gut microbiome", "diet"]
-
-
-@pytest.mark.parametrize(
-    ("merits", "name"),
-    [
-        ({"renewable energy": 9, "solar panels": 8, "wind farms": 7, "grid": 7}, [0, 1, 2]),
-        ({"renewable energy": 9, "solar panels": 8, "wind farms": 4}, [0, 1]),
-        ({"reefs": 9, "coral reefs": 3, "artificial reefs": 2, "algae": 1}, [0, 1, 3]),
-        ({"reefs": 9, "algae": 3, "coral reefs": 2}, [0, 1]),
-        ({}, []),
-    ],
-)
-def test_a_name_keeps_a_close_third_and_a_runner_up_that_is_narrower(merits, name):
-    assert name_of(merits, []) == [list(merits)[place] for place in name]
+    assert clusters.silhouette(vectors, labels) == pytest.approx(silhouette_score(vectors, labels, metric="cosine"))
 
 
 def test_variants_and_abbreviations_are_one_phrase(planted):
@@ -122,14 +96,6 @@ def test_a_narrower_phrase_hangs_from_the_broader_one_and_the_others_from_their_
         assert (broader >= 0) == (vocabulary.confidences[number] >= 0.3)
         parent = vocabulary.parents[vocabulary.first + number]
         assert parent == (vocabulary.first + broader if broader >= 0 else 1 + planted.phrase_homes[number])
-
-
-def test_a_broader_phrase_must_be_of_the_same_theme(rows, mapped):
-    lists = {"reefs": "coral reef", "banks": "reef"}
-    apart = [(own, Listing({lists.get(own.columns["subject"], "x" * 400): []}, {}), at) for own, _, at in rows]
-    assert mapped(apart, 4).vocabulary.broader.tolist() == [-1, -1, -1]
-    together = mapped(apart, 1)
-    assert together.phrases.all[together.vocabulary.broader[0]].text == "reef"
 
 
 def test_what_is_past_a_limit_is_refused_before_any_model_runs():

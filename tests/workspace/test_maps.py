@@ -42,12 +42,12 @@ def test_a_map_and_a_disk_of_version_1_still_open_and_later_ones_are_refused():
 def test_a_cancelled_map_goes_on_where_it_was(monkeypatch):
     documents, seen = [Document(text=f"Reef {number} of a cancelled map.") for number in range(4)], []
 
-    def counting(ranker, method, document, real=listing._listing):
+    def counting(ranker, method, prepare, document, real=listing._listing):
         seen.append(document)
-        return real(ranker, method, document)
+        return real(ranker, method, prepare, document)
 
     def cancel(done, total, stage):
-        if done == 2:
+        if done == 2 and stage == "Extracting keyphrases":
             raise KeyboardInterrupt
 
     monkeypatch.setattr(listing, "_listing", counting)

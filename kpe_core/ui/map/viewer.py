@@ -9,8 +9,9 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kpe_core.collection.edit_files import SavedEdits
 from kpe_core.collection.request import MapRequest, column_names
+from kpe_core.collection.screening.record import NO_SCREENING
+from kpe_core.documents.duplicates.decisions import NO_DECISIONS
 from kpe_core.errors import KpeError
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.duplicates import duplicates_panel
@@ -65,14 +66,17 @@ def map_with_options(stored: StoredMap, bar: DeltaGenerator) -> "ThemeMap":
     request = _request(stored, bar)
     show_changed(_FORM)
     edits = edits_of(stored.corpus)
-    wanted = stored.id, stored.title, request, edits.clustered_unmerged
+    # The options on screen decide, and not those under which the edits were made.
+    edits = replace(edits, theme_count=None, keep_duplicates=False, decisions=NO_DECISIONS, theme_sizes=())
+    unscreened = replace(request, screening=NO_SCREENING)
+    wanted = stored.id, stored.title, unscreened, replace(edits, steps=())
     last, theme_map = st.session_state.get("map.shown", (None, None))
     with st.container(gap=None), st.spinner("Drawing the map", show_time=True):
         if last != wanted:
-            # The options on screen decide, and not those under which the edits were made.
-            steps = SavedEdits(edits.steps, clustered_unmerged=edits.clustered_unmerged)
-            theme_map = stored.opened(replace(request, edits=steps))
-        elif theme_map.edits.steps != edits.steps:
+            theme_map = stored.opened(replace(request, edits=edits))
+        if theme_map.request.screening != request.screening:
+            theme_map = theme_map.with_screening(request.screening)
+        if theme_map.edits.steps != edits.steps:
             theme_map = theme_map.with_edits(edits.steps)
     st.session_state["map.shown"] = wanted, theme_map
     return theme_map  # type: ignore[no-any-return]

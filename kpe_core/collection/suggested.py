@@ -1,0 +1,31 @@
+"""Subjects for a collection's documents, from the common keywords that ``kpe subjects`` suggests. No model runs."""
+
+from collections import Counter
+
+import numpy as np
+
+from kpe_core.collection.encoded import EncodedCollection
+from kpe_core.encoders import hub
+from kpe_core.subjects.keywords import shipped_keywords
+
+_A_DOCUMENT = 4
+_LEAST_COSINE = 0.4
+_FEWEST_DOCUMENTS = 3
+_POPULARITY = 0.02  # Added to a keyword's cosine for each e-fold of its uses, as in a single text's shortlist.
+_ROWS_AT_ONCE = 500
+
+
+def suggested_subjects(collection: EncodedCollection) -> list[list[str]]:
+    """For each document, the nearest keywords that others get too, best first. The keywords are English."""
+    keywords, _ = shipped_keywords()
+    if collection.encoder != hub.MINILM or collection.meanings.shape[1] != keywords.vectors.shape[1]:
+        return [[] for _ in collection.documents]
+    popularity = _POPULARITY * np.log(keywords.uses)
+    nearest = []
+    for first in range(0, len(collection.meanings), _ROWS_AT_ONCE):
+        for cosines in collection.meanings[first : first + _ROWS_AT_ONCE].astype(np.float32) @ keywords.vectors.T:
+            close = np.flatnonzero(cosines >= _LEAST_COSINE)
+            order = np.argsort(-cosines[close] - popularity[close], kind="stable")
+            nearest.append(close[order[:_A_DOCUMENT]].tolist())
+    counts = Counter(term for terms in nearest for term in terms)
+    return [[keywords.terms[term] for term in terms if counts[term] >= _FEWEST_DOCUMENTS] for terms in nearest]
