@@ -4,7 +4,7 @@
 
 A file has a JSON object a line, with ``title``, ``text`` and ``included``. Each start gives both systems the same
 included and the same excluded paper, which count as read. WSS@95 = 0.95 - (papers read to find 95%) / (all papers).
-The stopping rule is tested after every paper, on our order and on a random one, which is the least that it assumes.
+The stopping rule is tested after every paper, on our order and on a random one, as if the ranking were useless.
 """
 
 import argparse
@@ -90,19 +90,18 @@ def main() -> None:
         theirs = [work_saved([included[paper] for paper in order]) for order in peer["orders"]]
         stops += [stop(labels) for labels in ours]
         random_stops += [stop([included[paper] for paper in random_order(included, n)]) for n in review["starts"]]
-        recalls, unread = zip(*stops[-len(ours) :], strict=True)
+        recall, unread = np.transpose(stops[-len(ours) :])
         saved = np.mean([work_saved(labels) for labels in ours]), np.mean(theirs or math.nan)
-        rows.append([path.name.split(".")[0], len(included), sum(included), *saved, min(recalls), np.mean(unread)])
+        rows.append([path.name.split(".")[0], len(included), sum(included), *saved, recall.min(), unread.mean()])
 
     means = np.mean([row[3:] for row in rows], axis=0).tolist()
     rows.append(["Mean", None, None, *means[:2], None, means[3]])
     header = ["Review", "Papers", "Included", "WSS@95", peer["name"], "Lowest recall at the stop", "Unread at the stop"]
     print(markdown_table(list(map(str, header)), rows))
     for name, outcomes in (("our order", stops), ("a random order", random_stops)):
-        reached = sum(recall >= TARGET_RECALL_PERCENT for recall, _ in outcomes)
-        print(
-            f"In {name}, the rule stopped at {TARGET_RECALL_PERCENT}% recall or more in {reached} of {len(outcomes)}."
-        )
+        recalls = [recall for recall, _ in outcomes]
+        reached = sum(recall >= TARGET_RECALL_PERCENT for recall in recalls)
+        print(f"In {name}, {reached} of {len(recalls)} stops reach the target. Lowest recall: {min(recalls):.1f}%.")
 
 
 if __name__ == "__main__":

@@ -2,11 +2,12 @@
 
 from kpe_core.ui.fields import field
 from kpe_core.ui.map.launch import choose_map
+from kpe_core.ui.map.screening import SCREENING_VIEW, show_screening
 from kpe_core.ui.map.viewer import show_map
 from kpe_core.ui.messages import showing_errors
 from kpe_core.ui.page import set_up
 
-VIEWS = {"themes": "Map of themes", "disk": "Documents and keyphrases"}
+VIEWS = {"themes": "Map of themes", "disk": "Documents and keyphrases", SCREENING_VIEW: "Screening"}
 
 set_up("Map", "See what a collection is about: its themes, its vocabulary, and what is rising.")
 stored, bar = choose_map()
@@ -22,4 +23,7 @@ view = field(
     url="view",
 )
 with showing_errors():
-    show_map(stored, bar, as_disk=view == "disk")
+    if view == SCREENING_VIEW:
+        show_screening(stored)
+    else:
+        show_map(stored, bar, as_disk=view == "disk")

@@ -12,6 +12,11 @@ from kpe_core.collection import records
 from kpe_core.collection.edit_files import SavedEdits, read_edits
 from kpe_core.collection.mapping import map_collection
 from kpe_core.collection.request import MapRequest
+from kpe_core.collection.review.command import python_call
+from kpe_core.collection.screening.query import SearchQuery
+from kpe_core.collection.screening.report import progress_record, terms_record
+from kpe_core.collection.screening.screener import PaperIds, Screener, screened_map
+from kpe_core.collection.screening.search_terms import proposed_terms
 from kpe_core.collection.sources import CollectionSource, source_of, whole_records
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.documents.checks import Checks
@@ -22,6 +27,7 @@ from kpe_core.documents.sources import is_frame
 from kpe_core.errors import KpeError
 from kpe_core.extraction.workbook import InputCell
 from kpe_core.plotting.map_file import FORMAT_OF_EXTENSION, map_file
+from kpe_core.plotting.review import review_destinations, review_files, write_review
 from kpe_core.rankers.methods import DEFAULT
 
 if TYPE_CHECKING:
@@ -71,6 +77,60 @@ class CollectionMap:
         """Write the format that the name's extension stands for. A picture or a page can show the ``vocabulary``."""
         format = format_of(Path(path), None, FORMAT_OF_EXTENSION, "table")
         Destination(Path(path), self._inputs).write(map_file(self._map, format, view))
+
+    def relevance(self, question: str = "", keep: PaperIds = (), drop: PaperIds = ()) -> dict[str, float]:
+        """Each document's score by its id; higher is more relevant. `question` may be an abstract.
+
+        `keep` and `drop` are ids. They guide the ranking, with the map's own decisions, but change nothing.
+        """
+        screening = self._map.request.screening
+        screening = screening if question == "" else replace(screening, question=question)
+        scores = Screener.of(self._map).relevance(screening, keep, drop)
+        return {document["id"]: scores[document["id"]] for document in self.documents}
+
+    def screen(
+        self,
+        *,
+        keep: PaperIds = (),
+        drop: PaperIds = (),
+        restore: PaperIds = (),
+        drop_themes: PaperIds = (),
+        question: str | None = None,
+        query: str | None = None,
+        only_kept: bool | None = None,
+    ) -> "CollectionMap":
+        """The map after these decisions. Dropped papers leave it, and with `only_kept` the undecided ones too."""
+        screened = screened_map(
+            self._map,
+            keep=keep,
+            drop=drop,
+            restore=restore,
+            drop_themes=drop_themes,
+            question=question,
+            query=query,
+            only_kept=only_kept,
+        )
+        return CollectionMap(screened, self._inputs)
+
+    @property
+    def screening(self) -> dict[str, Any]:
+        """How many papers are kept, dropped and undecided, and whether the stopping rule is met."""
+        return progress_record(self._map)
+
+    def search(self, query: str) -> list[str]:
+        """The ids of the documents that match. It takes OR, NOT, brackets, quotes and a trailing ``*``."""
+        selection = self._map.collection.selection
+        return [id for id in selection.papers.search(SearchQuery(query)) if id not in selection.left_out]
+
+    def search_terms(self, query: str = "") -> dict[str, Any]:
+        """Terms of the kept papers that `query` lacks, as a Boolean ``block``, and how many kept papers each adds."""
+        screening = self._map.request.screening
+        return terms_record(proposed_terms(Screener.of(self._map), replace(screening, query=query or screening.query)))
+
+    def export(self, folder: str | os.PathLike[str], *, title: str = "") -> None:
+        """Write the figures, the workbook, the PRISMA counts, the kept records and the methods for a paper."""
+        destinations = review_destinations(Path(folder), self._inputs)
+        write_review(review_files(self._map, title, python_call(self._map, Path(folder), title)), destinations)
 
     def rename(self, theme: str | int, name: str) -> "CollectionMap":
         """Give the theme with this id a name."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
+from kpe_core.cli.map_review import add_review_arguments, checked_review, screened_as_asked, write_export
 from kpe_core.cli.method_options import given
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.collection.edit_files import SavedEdits, read_edits
@@ -16,7 +17,7 @@ from kpe_core.plotting.map_file import FORMAT_OF_EXTENSION, FORMATS, VIEWS, map_
 from kpe_core.progress import progress_bar
 from kpe_core.rankers.methods import DEFAULT
 
-_BINARY = ("png", "xlsx", "vosviewer")
+_BINARY = ("png", "pdf", "xlsx", "vosviewer")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--output", type=Path, action="append", default=[], metavar="F", help="may be repeated")
     group.add_argument("--view", choices=VIEWS, default=VIEWS[0], help="what a picture or a page shows")
     add_collection_options(parser, "what lists the phrases")
+    add_review_arguments(parser)
 
 
 def add_collection_options(parser: argparse.ArgumentParser, method_help: str) -> None:
@@ -62,10 +64,14 @@ def run(arguments: argparse.Namespace) -> None:
     destinations = [Destination(output, arguments.paths) for output in outputs]
     if not arguments.output and formats[0] in _BINARY and sys.stdout.isatty():
         raise KpeError(f"A terminal cannot show the format {formats[0]}. Name a file with --output.")
+    export = checked_review(arguments)
     edits = read_edits(arguments.edits) if arguments.edits else SavedEdits()
     request = collection_request(arguments, themes=arguments.themes, edits=edits, ray=arguments.ray)
     source = source_of(arguments.paths, read_options(arguments), arguments.output)
     with progress_bar() as show:
         theme_map = map_collection(request, source, progress=show)
+    theme_map = screened_as_asked(theme_map, arguments)
     for destination, format in zip(destinations, formats, strict=True):
-        destination.write(map_file(theme_map, format, arguments.view))
+        destination.write(map_file(theme_map, format, arguments.view, arguments.title))
+    if export:
+        write_export(theme_map, arguments, export)

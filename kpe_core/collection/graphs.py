@@ -15,7 +15,6 @@ from scipy import sparse
 
 from kpe_core.arrays import Floats
 from kpe_core.collection.joint_layout import MOST_PHRASES, joint_layout, phrase_links
-from kpe_core.collection.phrases import Phrase, key_of
 from kpe_core.collection.records import document_records, theme_records
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.storage.digests import digest
@@ -146,22 +145,15 @@ def as_graphml(theme_map: ThemeMap) -> bytes:
     return content.getvalue()
 
 
-def _is_head(broader: Phrase, narrower: Phrase) -> bool:
-    """An English phrase's head is its end, unless a preposition or a conjunction comes before that."""
-    words = narrower.text.lower().split()
-    is_compound = not {"of", "for", "in", "on", "and", "or", "with", "without", "to", "from"} & set(words)
-    return is_compound and any(key_of(" ".join(words[start:])) == broader.key for start in range(1, len(words)))
-
-
 def as_skos(theme_map: ThemeMap) -> bytes:
     """RDF/XML: a concept for each phrase of the vocabulary or of a theme, and a collection of them for each theme.
 
-    A ``broader`` link is stated only where the wording bears the model out, as "reefs" is the head of "coral reefs".
-    Its other guesses are editorial notes.
+    A ``broader`` link is stated where the user, a phrase's head term or a thesaurus gives it. The guesses of the model
+    of terms are editorial notes.
     """
     phrases, vocabulary = theme_map.phrases.all, theme_map.vocabulary
     guessed = {child: parent for child, parent in enumerate(vocabulary.broader.tolist()) if parent >= 0}
-    broader = {child: parent for child, parent in guessed.items() if _is_head(phrases[parent], phrases[child])}
+    broader = {child: parent for child, parent in guessed.items() if vocabulary.sources[child] != "model"}
     scheme = f"urn:keyphrase-lab:{digest(theme_map.collection.keys)[:12]}"
     root = etree.Element(f"{_RDF}RDF", nsmap=_NAMESPACES)
 

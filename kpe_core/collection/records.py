@@ -8,6 +8,12 @@ from typing import Any
 
 from kpe_core.collection.contrasts import Contrast, is_contact
 from kpe_core.collection.edit_files import FORMAT_VERSION
+from kpe_core.collection.screening.report import (
+    SCREENING_COLUMNS,
+    screening_fields,
+    screening_records,
+    screening_summary,
+)
 from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.documents.document import Document, Origin
 from kpe_core.extraction.record import ExtractionRecord, PhraseRecord
@@ -49,7 +55,7 @@ def _rounded(share: float | None) -> float | None:
 
 def document_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
     """Documents in the order of the input."""
-    records = []
+    records, screening = [], screening_fields(theme_map)
     for number in theme_map.collection.places.argsort().tolist():
         home = theme_map.themes[theme_map.homes[number]]
         x, y = theme_map.layout.documents[number].tolist()
@@ -68,6 +74,7 @@ def document_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
                 "fit": round(float(theme_map.fits[number]), 3),
                 "fits_badly": bool(theme_map.strays[number]),
                 "phrases": [theme_map.phrases.all[phrase].text for phrase in theme_map.phrases.by_document[number]],
+                **screening.get(theme_map.collection.documents[number].id, {}),
             }
         )
     return records
@@ -178,6 +185,7 @@ def as_json(theme_map: ThemeMap) -> bytes:
         "proposed_merges": merge_records(theme_map),
         "evidence": evidence_record(theme_map),
         **theme_map.saved_edits.to_json(),
+        **screening_records(theme_map),
         "counts": counts_of(theme_map),
         "left_out": left_out_records(theme_map),
         "model": theme_map.collection.encodings.model,
@@ -211,10 +219,13 @@ def table_rows(theme_map: ThemeMap) -> Iterator[list[object]]:
     rows = wide_rows((_with_row(record), extraction(record.id)) for record in selection.records)
     header = next(rows)
     taken = {str(name).casefold() for name in header}
-    yield [*header, *(unused(name, taken, "map") for name in _ADDED_COLUMNS)]
+    screening = screening_fields(theme_map)
+    screening_columns = SCREENING_COLUMNS if screening else ()
+    yield [*header, *(unused(name, taken, "map") for name in (*_ADDED_COLUMNS, *screening_columns))]
     for row, record in zip(rows, selection.records, strict=True):
         work = work_of[record.id]
-        yield [*row, *place(work), selection.left_out.get(work, "")]
+        screened = (screening.get(work, {}).get(name) for name in screening_columns)
+        yield [*row, *place(work), selection.left_out.get(work, ""), *screened]
 
 
 def _with_row(document: Document) -> Document:
@@ -240,4 +251,5 @@ def summary(theme_map: ThemeMap) -> str:
     counts = (
         f"Documents: {len(theme_map.homes):,}. Themes: {len(theme_map.tops)}. Fit badly: {theme_map.strays.sum():,}."
     )
-    return f"{text_table(header, ([f'{row[0]}:', *row[1:]] for row in rows))}\n{counts}\n"
+    table = text_table(header, ([f"{row[0]}:", *row[1:]] for row in rows))
+    return f"{table}\n{counts}\n{screening_summary(theme_map)}"

@@ -14,7 +14,7 @@ FORMAT_OF_EXTENSION = {
     "json": "json", "html": "html", "htm": "html", "svg": "svg", "png": "png", "pdf": "pdf", "csv": "csv",
     "xlsx": "xlsx", "zip": "vosviewer", "graphml": "graphml", "rdf": "skos", "skos": "skos",
 }  # fmt: skip
-FORMATS = ("table", *dict.fromkeys(FORMAT_OF_EXTENSION.values()))
+FORMATS = ("table", *dict.fromkeys(FORMAT_OF_EXTENSION.values()), "gaps")
 VIEWS = ("themes", "vocabulary")
 
 
@@ -29,6 +29,12 @@ def map_file(theme_map: "ThemeMap", format: str, view: str = "themes", title: st
         header, *rows = records.table_rows(theme_map)
         return csv_bytes(list(map(str, header)), rows)
 
+    def gaps() -> bytes:
+        if not theme_map.evidence:
+            raise KpeError("There is no table of gaps without a second list. Give one with `cross=`.")
+        header, *rows = theme_map.evidence.table_rows()
+        return csv_bytes(list(map(str, header)), rows)
+
     def viewer() -> bytes:
         heading = title or theme_map.collection.title
         return page("map/full.js", heading, scene_of(theme_map) | {"title": heading, "kept": {"view": view}})
@@ -41,6 +47,7 @@ def map_file(theme_map: "ThemeMap", format: str, view: str = "themes", title: st
         "png": lambda: map_picture(theme_map, view, "png", title),
         "pdf": lambda: map_picture(theme_map, view, "pdf", title),
         "csv": table,
+        "gaps": gaps,
         "xlsx": lambda: b"".join(workbook(records.table_rows(theme_map))),
         "vosviewer": lambda: graphs.as_vosviewer(theme_map),
         "graphml": lambda: graphs.as_graphml(theme_map),

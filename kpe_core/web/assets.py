@@ -8,7 +8,7 @@ from string import Template
 from typing import Any
 
 _WEB = Path(__file__).resolve().parent
-_FOLDERS = (".", "lessons", "map", "viewer")
+_FOLDERS = (".", "lessons", "map", "screening", "viewer")
 
 
 def _inline_json(value: object) -> str:

@@ -90,7 +90,8 @@ def test_the_skos_states_no_guess_as_a_fact(planted, monkeypatch):
     texts = [phrase.text for phrase in planted.phrases.all]
     broader = np.full(len(texts), -1)
     broader[texts.index("yeast")] = texts.index("gluten")
-    monkeypatch.setattr(planted, "vocabulary", replace(planted.vocabulary, broader=broader))
+    guesses = replace(planted.vocabulary, broader=broader, sources=["model"] * len(texts))
+    monkeypatch.setattr(planted, "vocabulary", guesses)
     graph = rdflib.Graph().parse(data=map_file(planted, "skos"), format="xml")
     assert not list(graph.objects(None, SKOS.broader | SKOS.narrower))
     [note] = graph.objects(None, SKOS.editorialNote)

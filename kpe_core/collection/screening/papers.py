@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kpe_core.collection.identity import identity_of, matches_among
+from kpe_core.collection.screening.query import SearchQuery, folded
 from kpe_core.collection.screening.record import Screening, ScreeningAction, ScreeningStep
 from kpe_core.documents.document import Document
+from kpe_core.documents.reference import Reference
 from kpe_core.errors import KpeError
 from kpe_core.storage.digests import digest
 
@@ -91,6 +93,29 @@ class Papers:
         """It differs for an updated search, but not for another order or another decision about duplicates."""
         return digest(sorted({record.full_text for records in self.records.values() for record in records}))[:8]
 
+    @cached_property
+    def topic_texts(self) -> dict[str, str]:
+        """What a database searches of each paper, `folded`: its title, its abstract and its keywords."""
+        texts = {}
+        for id, document in self.documents.items():
+            reference = document.reference or Reference()
+            fields = [document.title, document.text, *reference.author_keywords, *reference.index_terms]
+            texts[id] = "\n".join(map(folded, fields))
+        return texts
+
+    @cached_property
+    def _search_texts(self) -> dict[str, str]:
+        texts = {}
+        for id, document in self.documents.items():
+            authors = document.reference.authors if document.reference else ()
+            fields = [id, document.doi, *map(str, authors), *document.columns.values()]
+            texts[id] = "\n".join([self.topic_texts[id], *map(folded, fields)])
+        return texts
+
+    def search(self, query: SearchQuery) -> list[str]:
+        """The ids of the papers that match, in their text, keywords, id, DOI, authors or columns."""
+        return [id for id, text in self._search_texts.items() if query.matches(text)]
+
     def named(self, ids: Iterable[object] | str | int) -> list[str]:
         """The papers that a user means by these ids. The id of a merged copy stands for its work."""
         given = [str(id) for id in ([ids] if isinstance(ids, str | int) else ids)]
@@ -105,6 +130,11 @@ class Papers:
         """The step that does `action` to these papers."""
         identities = tuple(self._identities[id] for id in ids)
         return ScreeningStep(action, identities, self._digest if ranked else "", theme)
+
+    def ids_in(self, step: ScreeningStep) -> list[str]:
+        """The papers that a step is about, as far as this search has them."""
+        ids_of = self._matches(set(step.papers))
+        return list(dict.fromkeys(id for identity in step.papers for id in ids_of.get(identity, ())))
 
     def state(self, screening: Screening) -> ScreeningState:
         """Replay the steps. A paper whose decision is changed keeps its place in the sample."""

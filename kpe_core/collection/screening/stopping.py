@@ -10,7 +10,7 @@ TARGET_RECALL_PERCENT = 95
 SIGNIFICANCE = 0.05
 CLAIM = f"at least {TARGET_RECALL_PERCENT}% of the relevant papers are found, with {1 - SIGNIFICANCE:.0%} confidence"
 ASSUMPTIONS = (
-    "The ranking proposes a relevant paper at least as often as a random draw from the unread ones would.",
+    "The ranking does better than chance. If the kept papers do not thin out as you read, the rule can stop too early.",
     "The decisions are right, and the criteria did not change along the way.",
     "It covers the papers of this search only, and none that was dropped unread with its theme.",
 )

@@ -1,16 +1,20 @@
 """The menu of a map's exports, and the command that repeats it."""
 
-import json
 from functools import partial
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from kpe_core.collection import example
+from kpe_core.collection.review.command import EDITS_FILE, edits_file, map_command
+from kpe_core.output.shell import command_line
+from kpe_core.output.tables import printable
 from kpe_core.plotting.map_file import map_file
-from kpe_core.rankers import methods
+from kpe_core.plotting.review import LONGEST_TITLE, review_files
 from kpe_core.ui.corpus import CorpusChoice, show_command
+from kpe_core.ui.fields import field
 from kpe_core.ui.widgets import download
+from kpe_core.workspace import library
 from kpe_core.workspace.maps import EXAMPLE
 
 if TYPE_CHECKING:
@@ -26,29 +30,52 @@ _EXPORTS = (
     ("SKOS", "skos", "themes", "map.rdf"),
     ("JSON", "json", "themes", "map.json"),
 )
+_FOR_THE_PAPER = (
+    "The map, the themes by year and the PRISMA flow as SVG, PNG and PDF; a workbook; the kept records as RIS; "
+    "a methods paragraph; and the command that repeats it."
+)
 
 
 def offer_exports(theme_map: "ThemeMap", corpus: CorpusChoice) -> None:
     """Each file is made when its button is pressed."""
-    request, edits = theme_map.request, theme_map.edits
-    with st.popover("Export", icon=":material/download:"):
-        st.caption("All have your edits. The buttons over the picture save the view as it stands.")
+    with st.popover("Export", icon=":material/download:"), st.container(width=420):
+        title = field(
+            st.text_input,
+            "Title of the figures",
+            max_chars=LONGEST_TITLE,
+            key=library.key_for(corpus.item or corpus.name, "title"),
+            default="",
+        ).strip()
+        download("Everything for the paper (ZIP)", partial(_review_archive, theme_map, corpus, title), "review.zip")
+        st.caption(_FOR_THE_PAPER)
+        st.caption("Or one file. All have your edits. The buttons over the picture save the view as it stands.")
         for label, format, view, name in _EXPORTS:
-            download(label, partial(map_file, theme_map, format, view), name)
+            download(label, partial(map_file, theme_map, format, view, title), name)
         st.caption("The same map from a terminal:")
-        words = ["kpe", "map", corpus.data, *corpus.flags]
-        if not corpus.uploaded and corpus.name == EXAMPLE:
-            words = ["kpe", "map", example.RECORDS.name]
+        if _is_example(corpus):
             download("The example's abstracts", example.RECORDS.read_bytes, example.RECORDS.name)
-        if request.method != methods.DEFAULT:
-            words += ["--method", request.method]
-        if request.themes:
-            words += ["--themes", str(request.themes)]
-        if request.keep_duplicates:
-            words += ["--keep-duplicates"]
-        if request.columns:
-            words += ["--columns", *request.columns]
-        if edits.steps or edits.decisions:
-            words += ["--edits", "edits.json"]
-            download("Edits", json.dumps(edits.to_json(), indent=1), "edits.json")
-        show_command([*words, "--output", "map.html"], corpus)
+        download("Edits", partial(edits_file, theme_map), EDITS_FILE)
+        show_command([*map_command(theme_map, _source(corpus), EDITS_FILE, title), "--output", "map.html"], corpus)
+
+
+def _is_example(corpus: CorpusChoice) -> bool:
+    return not corpus.uploaded and corpus.name == EXAMPLE
+
+
+def _source(corpus: CorpusChoice) -> list[str]:
+    return [example.RECORDS.name] if _is_example(corpus) else [corpus.data, *corpus.flags]
+
+
+def _review_archive(theme_map: "ThemeMap", corpus: CorpusChoice, title: str) -> bytes:
+    """It holds the input too, if that is not a file that the user has."""
+    from kpe_core.plotting.study import zipped
+
+    source, inputs = _source(corpus), {}
+    command = command_line([*map_command(theme_map, source, EDITS_FILE, title), "--export", "repeated"])
+    if _is_example(corpus):
+        inputs = {example.RECORDS.name: example.RECORDS.read_bytes()}
+    elif (item := library.find(corpus.workspace, corpus.item or "")) and len(item.file_names) > 1:
+        inputs = {corpus.data: corpus.archive()}
+    elif item:
+        command += f"\n# Run it in this folder, after copying {printable(item.file_names[0])} into it."
+    return zipped(review_files(theme_map, title, command) | inputs)

@@ -18,10 +18,12 @@ from kpe_core.ui.duplicates import duplicates_panel
 from kpe_core.ui.fields import field, reset_button, show_changed
 from kpe_core.ui.map.disk import COLUMNS_HELP, open_document, show_disk
 from kpe_core.ui.map.exports import offer_exports
+from kpe_core.ui.map.screening import show_dropped
 from kpe_core.ui.messages import show_notices, showing_errors
 from kpe_core.workspace import library
 from kpe_core.workspace.duplicates import decisions_of
 from kpe_core.workspace.maps import StoredMap, edits_of, keep_edits
+from kpe_core.workspace.screening import drop_theme, screening_of
 
 if TYPE_CHECKING:
     from kpe_core.collection.theme_map import ThemeMap
@@ -39,6 +41,7 @@ def show_map(stored: StoredMap, bar: DeltaGenerator, *, as_disk: bool) -> None:
     with st.container(gap="xsmall"):
         if warnings := sum(notice.level == "warning" for notice in theme_map.input_notices):
             st.caption(f":material/warning: Warnings about the input, listed below the map: {warnings}.")
+        show_dropped(theme_map, stored.corpus)
         _show_skipped_edits(theme_map, stored)
         duplicates_panel(stored.corpus, key="map")
     if as_disk:
@@ -55,7 +58,10 @@ def show_map(stored: StoredMap, bar: DeltaGenerator, *, as_disk: bool) -> None:
     if action.get("action") == "open" and action.get("document") in range(len(theme_map.homes)):
         open_document(theme_map.collection.documents[action["document"]], stored.corpus)
     try:
-        keep_edits(stored.corpus, _edited(theme_map, action).edits)
+        if action.get("action") == "drop theme":
+            drop_theme(stored.corpus, theme_map, str(action.get("theme")), str(action.get("called")))
+        else:
+            keep_edits(stored.corpus, _edited(theme_map, action).edits)
     except KpeError as error:
         st.session_state["map.refusal"] = {"id": action.get("id"), "message": str(error)}
     st.rerun()
@@ -124,6 +130,7 @@ def _request(stored: StoredMap, bar: DeltaGenerator) -> MapRequest:
         columns=columns,
         keep_duplicates=keep_duplicates,
         decisions=decisions_of(stored.corpus),
+        screening=screening_of(stored.corpus),
     )
 
 

@@ -41,8 +41,9 @@ export function themeActions(view, number, send) {
     list.ariaLabel = "The theme that joins this one";
     return asking(list, "Take it in", () => send({ action: "merge", themes: [id, themes[siblingsFirst[list.selectedIndex]].id] }));
   };
+  const drop = () => saving(send({ action: "drop theme", theme: id, called: name }));
   const split = () => saving(send({ action: "split", themes: [id] }));
-  return actions([["Rename", rename], apart.length && ["Merge", merge], themes[number].members.length > 1 && ["Split", split]].filter(Boolean));
+  return actions([["Rename", rename], apart.length && ["Merge", merge], themes[number].members.length > 1 && ["Split", split], ["Drop its papers", drop]].filter(Boolean));
 }
 
 export function phraseActions(view, number, send) {
