@@ -93,7 +93,7 @@ def main() -> None:
                 delays = [holder.evaluate(_TIMED_PRESS, "d" if press % 5 else "k") for press in range(_PRESSES)]
                 print(
                     f"{len(papers.documents):,} papers, {decided:,} decided: opens in {opening:.1f} s. "
-                    f"A decision takes {np.median(delays):.0f} ms (median of {_PRESSES}), and at most {max(delays):.0f} ms."
+                    f"A decision takes {np.median(delays):.0f} ms (median), and at most {max(delays):.0f} ms."
                 )
 
 
