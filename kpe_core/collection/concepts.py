@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _LONGEST_KEYWORD = 60  # Characters.
 _SUGGESTED_WEIGHT = 0.5
+_TITLE_WEIGHT = 0.5
 _LEAST_LISTED_SHARE = 0.1  # Of the documents that mention a key concept, those that list it.
 _OFTEN_LISTED = 8
 
@@ -38,7 +39,7 @@ class Concepts:
     """The `texts` of all concepts, of which the first are the `phrases`. Each matrix is [documents, concepts].
 
     `mentions` is 1 where a text has a concept. `support` is also 1 where it is an author's keyword or a suggested
-    subject. `prominence` grows with its rank in each list of the document that has it.
+    subject. `prominence` grows with its rank in each of a document's lists, and if the title has it.
     """
 
     phrases: Phrases
@@ -80,7 +81,7 @@ class ConceptIndex:
         subjects = list(self._add_ranked(suggested_subjects(collection), weight=_SUGGESTED_WEIGHT))
         self._mentions = self._matrix([*listed, *terms, *self._mentioned()]).sign()
         self._support = (self._mentions + self._matrix([*keywords, *subjects])).sign()
-        self._prominence = self._matrix([*listed, *terms, *keywords, *subjects])
+        self._prominence = self._matrix([*listed, *terms, *keywords, *subjects, *self._mentioned(in_title=True)])
 
     def key_of(self, text: str) -> str | None:
         """The key of the concept that is written so, if there is one."""
@@ -195,11 +196,12 @@ class ConceptIndex:
                 self._spellings[number][meant] += 1
                 yield document, number, weight * (1 + rank) ** -decay
 
-    def _mentioned(self) -> Iterator[_Cell]:
+    def _mentioned(self, *, in_title: bool = False) -> Iterator[_Cell]:
         for number, listing in enumerate(self._collection.listings):
-            text = self._collection.documents[number].full_text
+            document = self._collection.documents[number]
+            text = document.title if in_title else document.full_text
             for concept in self._finders[listing.language].mentions(text, listing):
-                yield number, concept, 1.0
+                yield number, concept, _TITLE_WEIGHT if in_title else 1.0
 
     def _matrix(self, cells: Sequence[_Cell]) -> sparse.csr_array:
         table: Floats = np.array(cells, dtype=np.float64).reshape(-1, 3)

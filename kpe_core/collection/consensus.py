@@ -21,6 +21,7 @@ _COUNT_RANGE = (0.7, 1.4)  # The samples' numbers of clusters, over that of the 
 _WORD_WEIGHTS = (0.4, 0.6, 0.9, 1.1)  # The samples take turns at these weights of the word axes, over the usual one.
 _FEWEST_A_THEME = 4  # With fewer documents for each theme, samples say too little to agree on.
 _FEWEST_OF_ONE_SUBJECT, _SHARE_OF_ONE_SUBJECT = 100, 0.6
+_SMALLEST_THEME = 6
 _REASSIGNMENTS = 3
 
 
@@ -38,10 +39,16 @@ class Consensus:
         """A label from 0 for each of the `members`: of exactly `count` themes, or else of a number that suits them."""
         originals, copies = np.unique(self._collection.originals[members], return_inverse=True)
         vectors = self._collection.vectors[originals]
-        count = count or _suitable_count(vectors)
+        smallest = 0
+        if count is None:
+            count, is_clear = _suitable_count(vectors)
+            smallest = 0 if is_clear else min(_SMALLEST_THEME, len(originals) // (2 * count))
         if count == 1 or len(originals) < _FEWEST_A_THEME * count:
             return clusters(vectors, count, even=even)[copies]
-        return _agreed(self._sampled_clusters(originals, count, even), count)[copies]
+        sampled = self._sampled_clusters(originals, count, even)
+        labels = _agreed(sampled, count, smallest)
+        self._sampled.setdefault((originals.tobytes(), int(labels.max()) + 1, even), sampled)
+        return labels[copies]
 
     def stabilities(self, themes: list[Indices], count: int, even: bool) -> list[float]:
         """For each of some sibling `themes`, its Jaccard index with the most similar cluster, as the samples' mean."""
@@ -72,14 +79,17 @@ def _sample_count(even: bool) -> int:
     return _SUB_THEME_SAMPLES if even else SAMPLES
 
 
-def _suitable_count(vectors: Floats) -> int:
-    """Several subjects show in the silhouette, which then gives their number. One subject with some strays does too."""
+def _suitable_count(vectors: Floats) -> tuple[int, bool]:
+    """A number of themes, and whether they are clearly apart.
+
+    Several subjects show in the silhouette, which then gives their number. One subject with some strays does too.
+    """
     labels = clusters(vectors[:_MOST_LINKED])
     sizes = np.bincount(labels)
     has_one_subject = sizes.max() >= max(_FEWEST_OF_ONE_SUBJECT, _SHARE_OF_ONE_SUBJECT * len(labels))
     if len(sizes) == 1 or (silhouette(vectors[:_MOST_LINKED], labels) >= CLEAR and not has_one_subject):
-        return len(sizes)
-    return min(MOST_FOUND, max(2, round(_THEMES_A_ROOT * len(vectors) ** 0.5)))
+        return len(sizes), True
+    return min(MOST_FOUND, max(2, round(_THEMES_A_ROOT * len(vectors) ** 0.5))), False
 
 
 def _cluster_samples(
@@ -131,8 +141,11 @@ def _smoothed(chosen: Floats, nearest: Indices, is_sampled: NDArray[np.bool_], n
     return chosen
 
 
-def _agreed(sampled: sparse.csr_array, count: int) -> Indices:
-    """Average linkage on how often two documents are apart. Each then joins the theme that it is most often with."""
+def _agreed(sampled: sparse.csr_array, count: int, smallest: int) -> Indices:
+    """Average linkage on how often two documents are apart. Each then joins the theme that it is most often with.
+
+    A theme of fewer documents than `smallest` is dissolved.
+    """
     linked = sampled[:_MOST_LINKED].toarray()
     together = linked @ linked.T
     groups = cut(to_tree(linkage(squareform(together.max() - together, checks=False), "average")), count)
@@ -144,6 +157,11 @@ def _agreed(sampled: sparse.csr_array, count: int) -> Indices:
         moved = _most_often_with(sampled, [np.flatnonzero(labels == label).tolist() for label in range(count)])
         if len(np.unique(moved)) == count:
             labels = moved
+    sizes = np.bincount(labels)
+    if sizes.min() < smallest:
+        large = np.flatnonzero(sizes >= smallest)
+        nearest = _most_often_with(sampled, [np.flatnonzero(labels == label).tolist() for label in large])
+        labels = np.where(sizes[labels] >= smallest, np.searchsorted(large, labels), nearest)
     return labels
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from kpe_core.collection.listing import Listing
+from kpe_core.text.english.function_words import is_function_word
 from kpe_core.text.keys import key_of_words
 from kpe_core.text.languages import language
 from kpe_core.text.scripts import UNSPACED
@@ -39,6 +40,19 @@ def word_keys(text: str, code: str = "en") -> list[str]:
     """The key of each word of a phrase. Joined, they are the same for "bio-hydrogen" and "biohydrogen"."""
     keys = (_token_key(token, code) for token in _TOKEN.findall(_IGNORED.sub("", text)))
     return [key for key in keys if key != _HYPHEN]
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """Whether they differ only in an acronym that has the other's initials, as "fMRI" or "quantile ARDL" may."""
+    short_words, long_words = (re.findall(r"[^\W_]+", text) for text in (short, long))
+    shared = {word.lower() for word in short_words} & {word.lower() for word in long_words}
+    acronyms = [word for word in short_words if word.lower() not in shared]
+    spelt_out = [word.lower() for word in long_words if word.lower() not in shared and not is_function_word(word)]
+    if len(acronyms) != 1 or not is_acronym(acronyms[0]) or len(spelt_out) < 2:
+        return False
+    letters = acronyms[0].removesuffix("s").lower()
+    has_initials = re.fullmatch("".join(f"{word[0]}[{word}]?" for word in spelt_out), letters)
+    return bool(has_initials) and len(letters) <= len(spelt_out) + 1
 
 
 class MentionFinder:

@@ -1,6 +1,7 @@
 """Subjects for a collection's documents, from the common keywords that ``kpe subjects`` suggests. No model runs."""
 
 from collections import Counter
+from functools import cache
 
 import numpy as np
 
@@ -13,6 +14,7 @@ _LEAST_COSINE = 0.4
 _FEWEST_DOCUMENTS = 3
 _POPULARITY = 0.02  # Added to a keyword's cosine for each e-fold of its uses, as in a single text's shortlist.
 _ROWS_AT_ONCE = 500
+_SAME_MEANING = 0.8
 
 
 def suggested_subjects(collection: EncodedCollection) -> list[list[str]]:
@@ -29,3 +31,17 @@ def suggested_subjects(collection: EncodedCollection) -> list[list[str]]:
             nearest.append(close[order[:_A_DOCUMENT]].tolist())
     counts = Counter(term for terms in nearest for term in terms)
     return [[keywords.terms[term] for term in terms if counts[term] >= _FEWEST_DOCUMENTS] for terms in nearest]
+
+
+def are_synonymous_keywords(text: str, other: str) -> bool:
+    """Whether both are common keywords, and so near in meaning that one only repeats the other."""
+    numbers = [_keyword_numbers().get(each.lower().removesuffix("s")) for each in (text, other)]
+    if numbers[0] is None or numbers[1] is None:
+        return False
+    vectors = shipped_keywords()[0].vectors
+    return bool(vectors[numbers[0]] @ vectors[numbers[1]] >= _SAME_MEANING)
+
+
+@cache
+def _keyword_numbers() -> dict[str, int]:
+    return {term.lower().removesuffix("s"): number for number, term in enumerate(shipped_keywords()[0].terms)}

@@ -1,6 +1,6 @@
 """Pairs of a collection's phrases that may name one concept. A person decides, so none is merged here."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from kpe_core.collection.encoded import EncodedCollection
-from kpe_core.collection.mentions import is_acronym, word_keys
+from kpe_core.collection.mentions import abbreviates, is_acronym, word_keys
 from kpe_core.collection.phrases import Phrase
 from kpe_core.collection.vocabulary import vocabulary_size
 from kpe_core.text.english.function_words import is_function_word
@@ -18,6 +18,8 @@ _LEAST_COSINE = 0.75
 _SURE_COSINE = 0.9  # For phrases whose wording does not show that they are one.
 _LEAST_LETTERS = 0.8  # The share of their letters that two spellings of a word have in common.
 _SAME_START = 5
+_MOST_LETTERS_MORE = 2
+_LEAST_TOGETHER = 0.3  # Of the documents that mention an abbreviation, those that also spell it out.
 # A word with one of these, against one without it or with another, names something else.
 _PREFIXES = (
     "non", "un", "in", "im", "ir", "de", "dis", "anti", "a", "fe", "wo", "hyper", "hypo", "micro", "macro", "nano",
@@ -42,15 +44,30 @@ def proposed_merges(
     compared = compared_phrases(phrases, collection)
     numbers = {phrases[number].text: number for number in compared}
     pairs = collection.encodings.synonyms
-    merges = []
-    for text, other_text, reason in synonym_pairs(tuple(numbers)) if pairs is None else pairs:
-        if text in numbers and other_text in numbers:
-            kept, other = sorted((numbers[text], numbers[other_text]), key=lambda number: _claim(phrases[number]))
-            are_terms = phrases[kept].is_term and phrases[other].is_term
-            if not are_terms and frozenset((phrases[kept].key, phrases[other].key)) not in apart:
-                merges.append(ProposedMerge(kept, other, reason))
-    merges.sort(key=lambda merge: -len(set(phrases[merge.other].documents) - set(phrases[merge.kept].documents)))
-    return merges[:_MOST_PROPOSED]
+    pairs = synonym_pairs(tuple(numbers)) if pairs is None else pairs
+    candidates = [(numbers[a], numbers[b], reason) for a, b, reason in pairs if a in numbers and b in numbers]
+    merges: dict[int, ProposedMerge] = {}
+    for first, second, reason in [*candidates, *_abbreviations(phrases, compared)]:
+        kept, other = sorted((first, second), key=lambda number: _claim(phrases[number]))
+        if phrases[other].is_term or frozenset((phrases[kept].key, phrases[other].key)) in apart:
+            continue
+        if other not in merges or _claim(phrases[kept]) < _claim(phrases[merges[other].kept]):
+            merges[other] = ProposedMerge(kept, other, reason)
+
+    def added_documents(merge: ProposedMerge) -> int:
+        return len(set(phrases[merge.other].documents) - set(phrases[merge.kept].documents))
+
+    return sorted(merges.values(), key=added_documents, reverse=True)[:_MOST_PROPOSED]
+
+
+def _abbreviations(phrases: Sequence[Phrase], compared: Sequence[int]) -> Iterator[tuple[int, int, str]]:
+    """Those that no document defines in a way that was understood. Some must mention both forms."""
+    for short in (number for number in compared if is_acronym(phrases[number].text)):
+        initial, documents = phrases[short].text[0].lower(), set(phrases[short].documents)
+        for long in (number for number in compared if phrases[number].text[0].lower() == initial):
+            shared = len(documents.intersection(phrases[long].documents))
+            if shared >= _LEAST_TOGETHER * len(documents) and abbreviates(phrases[short].text, phrases[long].text):
+                yield long, short, "its abbreviation"
 
 
 def compared_phrases(phrases: Sequence[Phrase], collection: EncodedCollection) -> list[int]:
@@ -106,7 +123,8 @@ def _reason(text: str, other: str, cosine: float) -> str:
         if _without_prefix(only[0]) & _without_prefix(other_only[0]):
             return ""
         letters = SequenceMatcher(None, only[0], other_only[0]).ratio()
-        if letters >= _LEAST_LETTERS and only[0][:_SAME_START] == other_only[0][:_SAME_START]:
+        is_as_long = abs(len(only[0]) - len(other_only[0])) <= _MOST_LETTERS_MORE
+        if letters >= _LEAST_LETTERS and is_as_long and only[0][:_SAME_START] == other_only[0][:_SAME_START]:
             return "a similar spelling"
     return "a similar meaning" if cosine >= _SURE_COSINE else ""
 
