@@ -22,6 +22,7 @@ _LINE_ANGLE = 0.052  # That a line of text at the rim takes.
 _LETTER = 0.026  # A letter's width, in radii.
 _FARTHEST_BADGE = 0.5
 _BADGE_WIDTH = 0.1
+_LEVEL_SPREAD = 0.3  # Half the angle of the narrowest branch, from which labels are level.
 _LABEL_WIDTH = 24
 _LEGEND_WIDTH = 46
 _LEGEND_LINES = 46  # In one column.
@@ -88,9 +89,10 @@ def _draw_themes(axes: "Axes", theme_map: "ThemeMap", colours: list[str]) -> Non
 
     layout, sizes = theme_map.layout, [len(theme.typical) for theme in theme_map.themes]
     tree, points = layout.tree, layout.tree.disk @ [1, 1j]
-    _draw_sectors(
-        axes, theme_map, tree.angles[theme_map.tops], tree.spreads[theme_map.tops], points[theme_map.tops], colours
-    )
+    tops = theme_map.tops
+    # The badge of a theme without sub-themes stands before its circle of documents.
+    nearest = np.tanh((tree.distances[tops] - layout.radii[tops]) / 2) - _BADGE_WIDTH / 2 * (layout.radii[tops] > 0)
+    _draw_sectors(axes, theme_map, tree.angles[tops], tree.spreads[tops], nearest, colours)
     for node, theme in list(enumerate(theme_map.themes))[1:]:
         width = 0.4 + 14 * (sizes[node] / sizes[0]) ** 0.5 * (1 - abs(points[theme.parent]) ** 2) ** 1.5
         _geodesic(axes, points[theme.parent], points[node], color=colours[node], lw=min(width, 5), alpha=0.6)
@@ -104,7 +106,20 @@ def _draw_themes(axes: "Axes", theme_map: "ThemeMap", colours: list[str]) -> Non
     faces = np.where(theme_map.strays, "#ffffff", edges).tolist()
     x, y = layout.documents.T
     axes.scatter(x, y, s=widths**2, c=faces, edgecolors=edges, linewidths=widths / 6, zorder=4)
-    largest_first = sorted(ends, key=lambda node: -sizes[node])
+    _label_circles(axes, theme_map, sorted(ends, key=lambda node: -sizes[node]))
+
+
+def _label_circles(axes: "Axes", theme_map: "ThemeMap", largest_first: list[int]) -> None:
+    """Level text if each has the room for it, and otherwise text that points outwards."""
+    tree = theme_map.layout.tree
+    if tree.spreads[largest_first].min() >= _LEVEL_SPREAD:
+        for node in largest_first:
+            way = complex(np.exp(1j * tree.angles[node]))
+            label = wrapped(f"{theme_map.themes[node].id} {theme_map.themes[node].name}", _LABEL_WIDTH - 4)
+            across = "center" if abs(way.real) < 0.2 else "left" if way.real > 0 else "right"
+            upwards = "center" if abs(way.imag) < 0.4 else "bottom" if way.imag > 0 else "top"
+            axes.text(1.07 * way.real, 1.07 * way.imag, label, ha=across, va=upwards)
+        return
     taken: list[tuple[float, float]] = []
     for node in largest_first:
         for label in _shorter_labels(theme_map.themes[node]):
@@ -117,7 +132,7 @@ def _draw_themes(axes: "Axes", theme_map: "ThemeMap", colours: list[str]) -> Non
 def _draw_vocabulary(axes: "Axes", theme_map: "ThemeMap", colours: list[str]) -> None:
     vocabulary = theme_map.vocabulary
     tree, points, first = vocabulary.tree, vocabulary.tree.disk @ [1, 1j], vocabulary.first
-    _draw_sectors(axes, theme_map, tree.angles[1:first], tree.spreads[1:first], points[1:first], colours)
+    _draw_sectors(axes, theme_map, tree.angles[1:first], tree.spreads[1:first], abs(points[1:first]), colours)
     taken: list[tuple[float, float]] = []
     broad = []
     for node, parent in list(enumerate(vocabulary.parents))[1:]:
@@ -140,16 +155,16 @@ def _draw_vocabulary(axes: "Axes", theme_map: "ThemeMap", colours: list[str]) ->
 
 
 def _draw_sectors(
-    axes: "Axes", theme_map: "ThemeMap", angles: Any, spreads: Any, points: Any, colours: list[str]
+    axes: "Axes", theme_map: "ThemeMap", angles: Any, spreads: Any, radii: Any, colours: list[str]
 ) -> None:
     from matplotlib.patches import Wedge
 
     badges: list[complex] = []
-    for top, angle, spread, point in zip(theme_map.tops, angles, spreads, points, strict=True):
+    for top, angle, spread, radius in zip(theme_map.tops, angles, spreads, radii, strict=True):
         sides = np.degrees(angle - spread), np.degrees(angle + spread)
         axes.add_patch(Wedge((0, 0), 1, *sides, fc=colours[top], alpha=0.09, lw=0))
         axes.add_patch(Wedge((0, 0), 1.014, *sides, width=0.014, fc=colours[top], ec="w", lw=0.5))
-        place = point * min(1, _FARTHEST_BADGE / abs(point))
+        place = np.clip(radius, _BADGE_WIDTH, _FARTHEST_BADGE) * np.exp(1j * angle)
         while abs(place) < 1 and any(abs(place - other) < _BADGE_WIDTH for other in badges):
             place += _BADGE_WIDTH / 3 * np.exp(1j * angle)
         badges.append(place)

@@ -47,7 +47,8 @@ def _search(theme_map: "ThemeMap", flow: PrismaFlow) -> Iterator[str]:
     if theme_map.request.keep_duplicates or theme_map.collection.selection.counts is None:
         yield "Duplicates were not removed."
     else:
-        yield f"Matching the records with each other removed {_counted(flow.duplicates, 'duplicate')}."
+        removed = f"removed {_counted(flow.duplicates, 'duplicate')}" if flow.duplicates else "found no duplicates"
+        yield f"Automatic matching {removed}."
     if flow.unusable:
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in flow.unusable.items())
         yield f"We left out {_counted(sum(flow.unusable.values()), 'record')} before screening ({reasons})."
@@ -64,8 +65,9 @@ def _screening(theme_map: "ThemeMap", flow: PrismaFlow) -> Iterator[str]:
     if ranked := sum(decision.ranked for decision in state_of(theme_map).decisions.values()):
         question = theme_map.request.screening.question
         guide = f"the question “{question}”" if len(question) <= _LONGEST_QUOTED else "a text that describes the topic"
+        share = "They" if ranked == flow.screened else f"Of these, {ranked:,}"
         yield (
-            f"Of these, {ranked:,} came in the order of a linear support vector machine on TF-IDF, latent semantic "
+            f"{share} came in the order of a linear support vector machine on TF-IDF, latent semantic "
             "analysis and MiniLM sentence embeddings, which was fitted again after every decision"
             + (f" and combined with the similarity to {guide}." if question else ".")
         )

@@ -60,7 +60,9 @@ class RelevanceRanker:
             return scores + _standardized(self._similarity_to(kept))
         if dropped and question:
             return scores - _QUESTION_WEIGHT * _DROPPED_WEIGHT * _standardized(self._similarity_to(dropped))
-        return scores - _standardized(self._similarity_to(dropped)) if dropped else scores
+        if dropped:  # Against the whole search, or the papers that are like no other would come first.
+            return _standardized(self._similarity_to(list(range(len(scores)))) - self._similarity_to(dropped))
+        return scores
 
     @cached_property
     def _words(self) -> tuple[Any, sparse.csr_array]:

@@ -1,5 +1,6 @@
 """Search terms that the kept papers use and the reviewer's query lacks."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ from kpe_core.errors import KpeError
 
 _MOST_TERMS = 15
 _MOST_CANDIDATES = 300
-_LEAST_LIFT = 1.5  # How much commoner among the kept papers than among the others a term must be, if it adds none.
+_LEAST_LIFT = 2  # How much commoner among the kept papers than among the others a term must be, if it adds none.
 _PLAIN_PHRASE = re.compile(r"[^\W_][\w'’ -]{2,60}")  # Other signs mean something to a database.
 
 
@@ -71,8 +72,8 @@ class _Candidate:
 
     @property
     def quality(self) -> float:
-        """Its smoothed precision × its keyness."""
-        return len(self.kept) / (len(self.kept) + self.others + 2) * self.keyness
+        """Its smoothed precision × √keyness."""
+        return len(self.kept) / (len(self.kept) + self.others + 2) * math.sqrt(self.keyness)
 
 
 def proposed_terms(screener: Screener, screening: Screening) -> TermProposal:
