@@ -72,11 +72,13 @@ def main() -> None:
     parser.add_argument("--batch-share", type=float, default=BATCH_SHARE, help="0 fits again after every paper")
     arguments = parser.parse_args()
 
-    rows, stops, random_stops, peer = [], [], [], {"name": "ASReview (not run)", "orders": []}
+    rows: list[list[Any]] = []
+    peer: dict[str, Any] = {"name": "ASReview (not run)", "orders": []}
+    stops, random_stops = [], []
     for path in arguments.reviews:
         records = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
         included = [bool(record["included"]) for record in records]
-        review = {
+        review: dict[str, Any] = {
             "titles": [record["title"] for record in records],
             "abstracts": [record["text"] for record in records],
             "included": included,

@@ -81,7 +81,7 @@ class CollectionMap:
     def relevance(self, question: str = "", keep: PaperIds = (), drop: PaperIds = ()) -> dict[str, float]:
         """Each document's score by its id; higher is more relevant. `question` may be an abstract.
 
-        `keep` and `drop` are ids. They guide the ranking, with the map's own decisions, but change nothing.
+        `keep` and `drop` are ids or DOIs. They guide the ranking, with the map's own decisions, but change nothing.
         """
         screening = self._map.request.screening
         screening = screening if question == "" else replace(screening, question=question)

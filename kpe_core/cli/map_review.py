@@ -20,7 +20,9 @@ _READ_OPTIONS = ("text_column", "id_column", "title_column", "year_column", "lim
 
 def add_review_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the flags."""
-    add = parser.add_argument_group("screening", "decisions are added to those of --edits").add_argument
+    add = parser.add_argument_group(
+        "screening", "an ID may be a DOI; these add to the decisions of --edits"
+    ).add_argument
     add("--question", metavar="TEXT", help="rank the papers by a question, or by an abstract")
     add("--keep", nargs="+", action="extend", default=[], metavar="ID", help="relevant papers, which rank the others")
     add("--drop", nargs="+", action="extend", default=[], metavar="ID", help="papers that leave the map and its counts")

@@ -1,6 +1,7 @@
 """A Matplotlib figure as a file for a paper. The page grows to hold every label whole."""
 
 import io
+import logging
 import textwrap
 import warnings
 from collections.abc import Callable
@@ -34,6 +35,8 @@ def printed(draw: Callable[["Figure"], None], kind: str) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
+    # Otherwise it says for every label that a font for another script has no bold.
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     with DRAWING, rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # `choose_fonts` says so once.
         draw(figure := Figure())

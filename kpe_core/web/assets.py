@@ -2,6 +2,8 @@
 
 import html
 import json
+import posixpath
+import re
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -9,6 +11,7 @@ from typing import Any
 
 _WEB = Path(__file__).resolve().parent
 _FOLDERS = (".", "lessons", "map", "screening", "viewer")
+_IMPORTED = re.compile(r' from "(\.[^"]+)";$', re.MULTILINE)
 
 
 def _inline_json(value: object) -> str:
@@ -22,10 +25,15 @@ def _sources(suffix: str) -> dict[str, str]:
 
 
 @cache
-def loader() -> str:
-    """A script that defines ``load(name)``, which imports one of the modules."""
+def loader(*entries: str) -> str:
+    """A script that defines ``load(name)``, which imports one of the modules, or only one of the `entries`."""
     sources = _sources(".js")
-    return f"{sources.pop('loader.js')}\nconst load = moduleLoader({_inline_json(sources)});\n"
+    start = sources.pop("loader.js")
+    needed = list(entries or sources)
+    for name in needed:  # The list grows as it is read.
+        imported = (posixpath.normpath(f"{name}/../{path}") for path in _IMPORTED.findall(sources[name]))
+        needed.extend(module for module in imported if module not in needed)
+    return f"{start}\nconst load = moduleLoader({_inline_json({name: sources[name] for name in needed})});\n"
 
 
 @cache

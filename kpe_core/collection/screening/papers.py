@@ -9,6 +9,7 @@ from kpe_core.collection.identity import identity_of, matches_among
 from kpe_core.collection.screening.query import SearchQuery, folded
 from kpe_core.collection.screening.record import Screening, ScreeningAction, ScreeningStep
 from kpe_core.documents.document import Document
+from kpe_core.documents.duplicates.normalization import normalized_doi
 from kpe_core.documents.reference import Reference
 from kpe_core.errors import KpeError
 from kpe_core.storage.digests import digest
@@ -89,6 +90,25 @@ class Papers:
         return {record.id: id for id, records in self.records.items() for record in records}
 
     @cached_property
+    def _ids_by_doi(self) -> dict[str, list[str]]:
+        ids = defaultdict(list)
+        for id, records in self.records.items():
+            for doi in {normalized_doi(record.doi) for record in records} - {""}:
+                ids[doi].append(id)
+        return dict(ids)
+
+    def _paper_named(self, name: str) -> str:
+        if name in self._paper_of_record:
+            return self._paper_of_record[name]
+        ids = self._ids_by_doi.get(doi := normalized_doi(name), [])
+        if len(ids) > 1:
+            raise KpeError(f"Several papers have the DOI {doi}. Give one of their ids: {', '.join(ids[:10])}.")
+        if not ids:
+            examples = ", ".join(map(repr, list(self.documents)[:3]))
+            raise KpeError(f"No paper of the map has the id or DOI {name[:80]!r}. Its ids are such as {examples}.")
+        return ids[0]
+
+    @cached_property
     def _digest(self) -> str:
         """It differs for an updated search, but not for another order or another decision about duplicates."""
         return digest(sorted({record.full_text for records in self.records.values() for record in records}))[:8]
@@ -116,13 +136,10 @@ class Papers:
         """The ids of the papers that match, in their text, keywords, id, DOI, authors or columns."""
         return [id for id, text in self._search_texts.items() if query.matches(text)]
 
-    def named(self, ids: Iterable[object] | str | int) -> list[str]:
-        """The papers that a user means by these ids. The id of a merged copy stands for its work."""
-        given = [str(id) for id in ([ids] if isinstance(ids, str | int) else ids)]
-        if unknown := [id for id in given if id not in self._paper_of_record]:
-            examples = ", ".join(map(repr, list(self.documents)[:3]))
-            raise KpeError(f"No paper of the map has the id {unknown[0][:80]!r}. Its ids are such as {examples}.")
-        return list(dict.fromkeys(self._paper_of_record[id] for id in given))
+    def named(self, names: object) -> list[str]:
+        """The papers that a user means by one or more ids or DOIs. The id of a merged copy stands for its work."""
+        given = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+        return list(dict.fromkeys(self._paper_named(str(name)) for name in given))
 
     def step(
         self, action: ScreeningAction, ids: Iterable[str], *, ranked: bool = False, theme: str = ""

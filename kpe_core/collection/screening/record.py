@@ -10,6 +10,7 @@ FORMAT_VERSION = 1
 LONGEST_TEXT = 20_000
 
 ScreeningAction = Literal["keep", "drop", "restore"]
+_ACTIONS = get_args(ScreeningAction)
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class ScreeningStep:
     theme: str = ""
 
     def __post_init__(self) -> None:
-        are_texts = all(isinstance(part, str) for part in (*self.papers, self.ranked_among, self.theme))
-        if self.action not in get_args(ScreeningAction) or not are_texts:
+        are_texts = set(map(type, (*self.papers, self.ranked_among, self.theme))) == {str}
+        if self.action not in _ACTIONS or not are_texts:
             raise KpeError(f"This is no screening decision: {str(self.action)[:40]!r}. Use keep, drop or restore.")
 
 

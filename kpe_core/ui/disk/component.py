@@ -16,7 +16,7 @@ def show_script(entry: str, data: Any = None, *, key: str, saved_as: str | None 
     saved as an HTML file has `saved_as`, that file's title. `data` may be given as the text of its JSON.
     `refusal` tells the view why the last thing that it sent was not done.
     """
-    script = f"""{assets.loader()}
+    script = f"""{assets.loader("component.js", entry)}
 const [{{ mount }}, {{ build }}] = await Promise.all([load("component.js"), load("{entry}")]);
 export default (mounted) => mount(build, mounted);"""
     name = entry.removesuffix(".js").replace("/", "_")

@@ -46,7 +46,7 @@ def offer_exports(theme_map: "ThemeMap", corpus: CorpusChoice) -> None:
             key=library.key_for(corpus.item or corpus.name, "title"),
             default="",
         ).strip()
-        download("Everything for the paper (ZIP)", partial(_review_archive, theme_map, corpus, title), "review.zip")
+        download("Everything for the paper (ZIP)", partial(review_archive, theme_map, corpus, title), "review.zip")
         st.caption(_FOR_THE_PAPER)
         st.caption("Or one file. All have your edits. The buttons over the picture save the view as it stands.")
         for label, format, view, name in _EXPORTS:
@@ -66,8 +66,8 @@ def _source(corpus: CorpusChoice) -> list[str]:
     return [example.RECORDS.name] if _is_example(corpus) else [corpus.data, *corpus.flags]
 
 
-def _review_archive(theme_map: "ThemeMap", corpus: CorpusChoice, title: str) -> bytes:
-    """It holds the input too, if that is not a file that the user has."""
+def review_archive(theme_map: "ThemeMap", corpus: CorpusChoice, title: str) -> bytes:
+    """The export for a paper as one file. It holds the input too, if that is not a file that the user has."""
     from kpe_core.plotting.study import zipped
 
     source, inputs = _source(corpus), {}

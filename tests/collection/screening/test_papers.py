@@ -39,6 +39,11 @@ def test_decisions_outlive_new_ids_another_order_and_revised_abstracts():
     assert (state.kept, state.dropped, state.unmatched, state.undecided) == (["A", "B"], ["C"], 1, 1)
 
 
+def test_a_known_paper_can_be_named_by_its_doi():
+    papers = papers_of([*SEARCH, Document(id="7", text="Known.", doi="10.1000/Known")])
+    assert papers.named(["https://doi.org/10.1000/KNOWN", "a"]) == ["7", "a"] and papers.named(7) == ["7"]
+
+
 def test_a_decision_does_not_pass_to_another_paper_with_the_same_title():
     screening = screening_of(PAPERS.step("drop", "c"))
     assert papers_of([SEARCH[0], SEARCH[3]]).state(screening).dropped == []

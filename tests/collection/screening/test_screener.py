@@ -46,7 +46,7 @@ def test_the_order_of_the_input_changes_no_score(collection, rows, mapped):
 @pytest.mark.parametrize(
     ("decisions", "message"),
     [
-        ({"keep": ["nobody"]}, "No paper of the map has the id 'nobody'"),
+        ({"keep": ["nobody"]}, "No paper of the map has the id or DOI 'nobody'"),
         ({"keep": "reefs-0", "drop": "reefs-0"}, "two different decisions"),
         ({"drop_themes": [9]}, "There is no theme '9'"),
         ({"drop_themes": [1, 2, 3, 4]}, "no paper to map"),
