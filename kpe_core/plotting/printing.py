@@ -24,6 +24,7 @@ _SETTINGS: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "map",
     "pdf.fonttype": 42,
+    "savefig.pad_inches": 0.2,
 }
 _WITHOUT_DATE: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _DOTS_PER_INCH = 300
@@ -41,10 +42,9 @@ def printed(draw: Callable[["Figure"], None], kind: str) -> bytes:
         warnings.filterwarnings("ignore", "Glyph")  # `choose_fonts` says so once.
         draw(figure := Figure())
         choose_fonts(figure, kind)
-        page = figure.get_tightbbox().padded(0.15)
-        resolution = min(_DOTS_PER_INCH, _LONGEST_SIDE / max(page.size))
+        resolution = min(_DOTS_PER_INCH, _LONGEST_SIDE / max(figure.get_tightbbox().size))
         content = io.BytesIO()
-        figure.savefig(content, format=kind, dpi=resolution, bbox_inches=page, metadata=_WITHOUT_DATE.get(kind))
+        figure.savefig(content, format=kind, dpi=resolution, bbox_inches="tight", metadata=_WITHOUT_DATE.get(kind))
     return content.getvalue()
 
 

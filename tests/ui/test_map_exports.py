@@ -26,6 +26,8 @@ def test_the_command_in_the_archive_repeats_a_search_of_several_files(workspace,
 
     monkeypatch.chdir(tmp_path)
     zipfile.ZipFile(io.BytesIO(review_archive(screened, corpus, "Ours"))).extractall(tmp_path)
-    assert kpe(*shlex.split((tmp_path / "command.txt").read_text(encoding="utf-8"))[1:])[0] == 0
+    for name, content in files:
+        (tmp_path / name).write_bytes(content)
+    assert kpe(*shlex.split((tmp_path / "command.txt").read_text(encoding="utf-8"), comments=True)[1:])[0] == 0
     for name in ("map.svg", "themes-by-year.csv", "prisma.csv", "kept.ris", "methods.txt"):
         assert (tmp_path / "repeated" / name).read_text("utf-8") == (tmp_path / name).read_text("utf-8")

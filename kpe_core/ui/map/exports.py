@@ -7,6 +7,7 @@ import streamlit as st
 
 from kpe_core.collection import example
 from kpe_core.collection.review.command import EDITS_FILE, edits_file, map_command
+from kpe_core.documents.sources import as_argument
 from kpe_core.output.shell import command_line
 from kpe_core.output.tables import printable
 from kpe_core.plotting.map_file import map_file
@@ -30,6 +31,7 @@ _EXPORTS = (
     ("SKOS", "skos", "themes", "map.rdf"),
     ("JSON", "json", "themes", "map.json"),
 )
+_MOST_NAMED_FILES = 20
 _FOR_THE_PAPER = (
     "The map, the themes by year and the PRISMA flow as SVG, PNG and PDF; a workbook; the kept records as RIS; "
     "a methods paragraph; and the command that repeats it."
@@ -67,15 +69,18 @@ def _source(corpus: CorpusChoice) -> list[str]:
 
 
 def review_archive(theme_map: "ThemeMap", corpus: CorpusChoice, title: str) -> bytes:
-    """The export for a paper as one file. It holds the input too, if that is not a file that the user has."""
+    """The export for a paper as one file. It holds the input too, unless its command can name the user's own files."""
     from kpe_core.plotting.study import zipped
 
-    source, inputs = _source(corpus), {}
-    command = command_line([*map_command(theme_map, source, EDITS_FILE, title), "--export", "repeated"])
+    item = library.find(corpus.workspace, corpus.item or "")
+    names = item.file_names if item else ()
+    source, inputs, note = _source(corpus), {}, ""
     if _is_example(corpus):
         inputs = {example.RECORDS.name: example.RECORDS.read_bytes()}
-    elif (item := library.find(corpus.workspace, corpus.item or "")) and len(item.file_names) > 1:
+    elif len(names) > _MOST_NAMED_FILES or len(set(names)) < len(names):
         inputs = {corpus.data: corpus.archive()}
-    elif item:
-        command += f"\n# Run it in this folder, after copying {printable(item.file_names[0])} into it."
-    return zipped(review_files(theme_map, title, command) | inputs)
+    elif names:
+        source = [*map(as_argument, names), *corpus.flags]  # Their order decides which copy of a work comes first.
+        note = f"\n# Run it in this folder, after copying {printable(', '.join(names))} into it."
+    command = command_line([*map_command(theme_map, source, EDITS_FILE, title), "--export", "repeated"])
+    return zipped(review_files(theme_map, title, command + note) | inputs)
