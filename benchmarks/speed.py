@@ -173,8 +173,8 @@ def draw(points: dict[str, tuple[float, float]], path: Path) -> None:
     for system, point in points.items():
         axes.plot(*point, "o", color=BLUE if system in _MODELS else GREY)
         on_the_left = system in ("hypermatch", "hypermatch-multilingual")  # Others are close on their right.
-        side = {"xytext": (-7, 0), "ha": "right"} if on_the_left else {"xytext": (7, 0), "ha": "left"}
-        axes.annotate(system, point, textcoords="offset points", va="center", fontsize=9, **side)
+        offset, side = ((-7, 0), "right") if on_the_left else ((7, 0), "left")
+        axes.annotate(system, point, offset, textcoords="offset points", ha=side, va="center", fontsize=9)
     axes.margins(x=0.22, y=0.1)
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_formatter("{x:,g}")

@@ -1,25 +1,29 @@
 """An encoder's graph with its matrix products in 8-bit integers, and where that is the default."""
 
 import logging
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kpe_core.encoders import graph_cache, hub
 from kpe_core.encoders.graph_cache import Notes
+from kpe_core.encoders.pieces import PieceSplitter
 from kpe_core.inference.onnx_graph import OnnxGraph
 from kpe_core.storage.digests import digest
-
-if TYPE_CHECKING:
-    from onnx import GraphProto
+from kpe_core.text.words import split_words
 
 _INSTRUCTIONS = ("avx512_vnni", "avx_vnni", "amx_int8", "dot")  # The last is ARM's.
 _MEASURED = (hub.E5, hub.MINILM, hub.MULTILINGUAL)  # Other encoders can have outliers that rounding would distort.
+# Any ordinary text shows which channels have outliers.
+_SAMPLE = (
+    "Street trees and summer heat. We measured air temperature at 120 sites in Lisbon (Portugal) for three years, and "
+    "compared it with a model of urban shade. Trees cooled the streets by 1.5 degrees; green roofs, however, did not. "
+    "Why? Their soil dries out in July, so we suggest that cities water them."
+)
 
 
 def graph_key(fingerprint: str) -> str:
     """Where the graph is cached. It suits one kind of processor, and machines with others may share the cache."""
-    return digest([fingerprint, "int8, scaled by piece", np.show_config("dicts")["SIMD Extensions"]])
+    return digest([fingerprint, "int8, outliers rescaled", np.show_config("dicts")["SIMD Extensions"]])
 
 
 def usual_precision(encoder: str) -> str:
@@ -47,8 +51,12 @@ def quantized(exact: OnnxGraph, key: str, notes: Notes) -> OnnxGraph:
     import onnx
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
+    from kpe_core.encoders import outliers
+
     model = onnx.load(exact.path)
-    _scale_by_piece(model.graph)
+    splitter = PieceSplitter(notes["tokenizer"], notes["positions"], notes["start"])
+    outliers.scale_channels(model, splitter.windows(split_words(_SAMPLE))[0].ids)
+    outliers.scale_pieces(model.graph)
     weights = QuantType.QInt8 if has_instructions() else QuantType.QUInt8  # Elsewhere, sums of signed ones overflow.
     with graph_cache.caching(key, notes) as path:
         root = logging.getLogger()
@@ -58,32 +66,3 @@ def quantized(exact: OnnxGraph, key: str, notes: Notes) -> OnnxGraph:
         finally:
             root.removeHandler(quiet)
     return OnnxGraph(graph_cache.path_of(key))
-
-
-def _scale_by_piece(graph: "GraphProto") -> None:
-    """Rewrite the second product of each feed-forward block, x·W, as (x / s)·W × s, with s each piece's largest value.
-
-    A few pieces have huge values there. With one scale for a window, rounding would erase those of the others.
-    """
-    from onnx import numpy_helper
-    from onnx.helper import make_node
-
-    narrow = {matrix.name for matrix in graph.initializer if len(matrix.dims) == 2 and matrix.dims[0] > matrix.dims[1]}
-    graph.initializer.append(numpy_helper.from_array(np.array([-1], np.int64), "last axis"))
-    graph.initializer.append(numpy_helper.from_array(np.ones((), np.float32), "least scale"))
-    nodes = []
-    for node in graph.node:
-        if node.op_type != "MatMul" or node.input[1] not in narrow:
-            nodes.append(node)
-            continue
-        (values, matrix), (product,) = node.input, node.output
-        nodes += [
-            make_node("ReduceMax", [values, "last axis"], [f"{product} largest"]),
-            make_node("Max", [f"{product} largest", "least scale"], [f"{product} scale"]),
-            make_node("Reciprocal", [f"{product} scale"], [f"{product} inverse"]),
-            make_node("Mul", [values, f"{product} inverse"], [f"{product} input"]),
-            make_node("MatMul", [f"{product} input", matrix], [f"{product} scaled"], name=node.name),
-            make_node("Mul", [f"{product} scaled", f"{product} scale"], [product]),
-        ]
-    del graph.node[:]
-    graph.node.extend(nodes)

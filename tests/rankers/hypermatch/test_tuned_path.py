@@ -5,13 +5,15 @@ import subprocess
 import sys
 
 import numpy as np
+import onnx
 import pytest
 import torch
 
 from kpe_core import Extractor, KpeError, read
-from kpe_core.encoders import int8
+from kpe_core.encoders import int8, outliers
 from kpe_core.encoders.devices import pick_device
 from kpe_core.encoders.encoder import Encoder
+from kpe_core.inference.onnx_graph import OnnxGraph
 from kpe_core.rankers import methods
 from kpe_core.rankers.hypermatch import ranker as module
 from kpe_core.rankers.hypermatch.checkpoint import Checkpoint
@@ -48,6 +50,18 @@ def test_int8_is_another_computation_that_keeps_the_lists():
     common = [len({p.text for p in one} & {p.text for p in other}) for one, other in zip(exact, rough, strict=True)]
     assert sum(common) >= 93
     assert exact[0][0].score != rough[0][0].score
+
+
+def test_rescaling_the_outliers_leaves_the_exact_states_as_they_are(tiny_encoder, tmp_path):
+    encoder = Encoder(tiny_encoder)
+    sample, other = encoder.windows(WORDS)[0].ids[:40], encoder.windows(WORDS)[0].ids[None, 40:70]
+    model = onnx.load(encoder._model.path)
+    nodes = len(model.graph.node)
+    outliers.scale_channels(model, sample)
+    outliers.scale_pieces(model.graph)
+    onnx.save(model, tmp_path / "rescaled.onnx")
+    assert len(model.graph.node) - nodes == encoder.layers * (3 + 5)
+    assert np.allclose(OnnxGraph(tmp_path / "rescaled.onnx")(other)[0], encoder._model(other)[0], atol=1e-4)
 
 
 def test_workers_and_neighbours_change_no_result(monkeypatch):
