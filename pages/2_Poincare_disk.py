@@ -20,7 +20,7 @@ if view == ONE:
 elif view == MANY:
     stored, controls = choose_map()
     with showing_errors():
-        show_map(stored, controls, as_disk=True)
+        show_map(stored, controls, "disk")
 elif result := result_picker(stored_disks, "Disk", notices=False):
     with showing_errors():
         show_stored_disk(result, bar)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kpe_core.collection import records
+from kpe_core.collection.categories import categories_of
 from kpe_core.collection.edit_files import SavedEdits, read_edits
 from kpe_core.collection.mapping import map_collection
 from kpe_core.collection.request import MapRequest
@@ -33,6 +34,8 @@ from kpe_core.rankers.methods import DEFAULT
 if TYPE_CHECKING:
     import pandas as pd
 
+Categories = str | os.PathLike[str] | Iterable[str | Mapping[str, Any]] | Mapping[str, Any]
+
 
 class CollectionMap:
     """A collection's themes, documents and phrases, as in the JSON of ``kpe map``. An edit returns a new map."""
@@ -55,8 +58,21 @@ class CollectionMap:
 
     @property
     def phrases(self) -> list[dict[str, Any]]:
-        """Every keyphrase, the commonest first."""
+        """Every keyphrase, the most often listed first. Its ``documents`` counts all that mention it."""
         return records.phrase_records(self._map)
+
+    @property
+    def proposed_merges(self) -> list[dict[str, Any]]:
+        """Pairs of phrases that may be synonyms. `merge_phrases` takes each one's ``phrase`` and ``other``."""
+        return records.merge_records(self._map)
+
+    def evidence(self) -> "pd.DataFrame":
+        """The number of documents for each theme and each category of the second list. A 0 is a gap."""
+        import pandas as pd
+
+        if not (table := self._map.evidence):
+            raise KpeError("There is no table of gaps without a second list. Give one with `cross=`.")
+        return pd.DataFrame(table.counts, index=list(table.rows), columns=list(table.columns))
 
     @property
     def groups(self) -> list[dict[str, Any]]:
@@ -144,6 +160,17 @@ class CollectionMap:
         """Make two themes of one."""
         return CollectionMap(self._map.edited("split", [str(theme)]), self._inputs)
 
+    def move(self, documents: PaperIds, theme: str | int) -> "CollectionMap":
+        """Put one document or several, by their ids, into a theme."""
+        ids = [documents] if isinstance(documents, str | int) else documents
+        return CollectionMap(self._map.edited("move", [str(theme)], documents=list(map(str, ids))), self._inputs)
+
+    def set_parent(self, phrase: str, parent: str | None) -> "CollectionMap":
+        """Hang a phrase from a broader one in the vocabulary, or with None from its theme."""
+        if parent is None:
+            return CollectionMap(self._map.edited("clear parent", phrases=[phrase]), self._inputs)
+        return CollectionMap(self._map.edited("set parent", phrases=[phrase, parent]), self._inputs)
+
     def merge_phrases(self, phrase: str, other: str) -> "CollectionMap":
         """Make `other` a variant of `phrase`."""
         return CollectionMap(self._map.edited("merge phrases", phrases=[phrase, other]), self._inputs)
@@ -157,18 +184,28 @@ def collection_map(
     source: "str | os.PathLike[str] | pd.DataFrame | Iterable[str | Document]",
     *,
     themes: int | None = None,
-    edits: str | os.PathLike[str] | None = None,
+    edits: str | os.PathLike[str] | CollectionMap | None = None,
     method: str | os.PathLike[str] = DEFAULT,
     device: str | None = None,
     columns: Sequence[str] = (),
     keep_duplicates: bool = False,
+    categories: Categories | None = None,
+    cross: Categories | None = None,
+    vocabulary: str | os.PathLike[str] | None = None,
+    recluster: bool = False,
+    ray: str | None = None,
 ) -> CollectionMap:
     """The map of a path, a named corpus, a DataFrame, the documents of `read`, or texts, which are numbered from 1.
 
-    `edits` is the Map page's file of them, or a map that was saved as JSON. An HTML file and a notebook hold each
-    document's title, text, year and DOI, and of its other columns only those that `columns` names.
+    `edits` is an earlier map, its JSON or the Map page's file. Its themes stay, unless they are to be found afresh with
+    `recluster`, and new documents are placed in them. `categories` and `cross` are each a file, a list of names, or a
+    dict from names to descriptions. An HTML file and a notebook hold each document's title, text, year and DOI, and of
+    its other columns only those that `columns` names.
     """
-    saved = SavedEdits() if edits is None else read_edits(Path(edits))
+    if isinstance(edits, CollectionMap):
+        saved = edits._map.saved_edits
+    else:
+        saved = SavedEdits() if edits is None else read_edits(Path(edits))
     request = MapRequest(
         method=os.fspath(method),
         device=device,
@@ -176,7 +213,11 @@ def collection_map(
         edits=saved,
         columns=columns,
         keep_duplicates=keep_duplicates,
-    )
+        categories=() if categories is None else categories_of(categories),
+        cross=() if cross is None else categories_of(cross),
+        recluster=recluster,
+        ray=ray,
+    ).with_vocabulary(vocabulary)
     if isinstance(source, str | os.PathLike):
         paths = [os.fspath(source)]
         theme_map = map_collection(request, source_of(paths, ReadOptions()))
@@ -187,6 +228,7 @@ def collection_map(
         theme_map = map_collection(request, CollectionSource(_documents_of(source), "Collection"))
         references = (document.reference for document in theme_map.collection.selection.records)
         paths = list({reference.source_file for reference in references if reference and reference.source_file})
+    paths += [os.fspath(path) for path in (categories, cross, vocabulary) if isinstance(path, str | os.PathLike)]
     return CollectionMap(theme_map, [Path(path).absolute() for path in paths])
 
 

@@ -1,7 +1,8 @@
 """A person's changes to a map, as a file and the workspace keep them."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,14 @@ class SavedEdits:
     categories: tuple[Category, ...] = ()
     cross: tuple[Category, ...] = ()
     kept_themes: KeptThemes | None = None
+
+    def without_steps(self, numbers: Collection[int]) -> "SavedEdits":
+        """These edits, less some steps."""
+        kept = self.kept_themes
+        if kept:
+            kept = replace(kept, steps=kept.steps - sum(number < kept.steps for number in numbers))
+        steps = tuple(step for number, step in enumerate(self.steps) if number not in numbers)
+        return replace(self, steps=steps, kept_themes=kept)
 
     def to_json(self) -> dict[str, Any]:
         """The content of ``edits.json``, which a map's JSON has too."""

@@ -10,6 +10,7 @@ from kpe_core.collection.concepts import ConceptIndex
 from kpe_core.collection.edit_files import MapEdit
 from kpe_core.collection.encoded import EncodedCollection
 from kpe_core.collection.identity import matches_by_identity
+from kpe_core.collection.mentions import word_keys
 from kpe_core.collection.phrases import Replacements
 from kpe_core.errors import KpeError
 from kpe_core.output.tables import without_controls
@@ -75,7 +76,7 @@ def _after(edit: MapEdit, root: Branch, collection: EncodedCollection) -> Branch
 
 def _without_labels(branch: Branch, phrase: str) -> Branch:
     """A kept name is made again once one of its phrases is gone."""
-    is_outdated = phrase.casefold() in branch.label.casefold().split(", ")
+    is_outdated = word_keys(phrase) in map(word_keys, branch.label.split(", "))
     children = tuple(_without_labels(child, phrase) for child in branch.children)
     return replace(branch, children=children, label="" if is_outdated else branch.label)
 

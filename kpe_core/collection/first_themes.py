@@ -59,6 +59,8 @@ def first_themes(
         first = FirstThemes(root=root, found=len(root.children))
     if sorting is not None:
         first = replace(first, empty=tuple(name for label, name in enumerate(names[:-1]) if label not in sorting))
+    if first.empty:
+        inform(f"Categories that no document was sorted into: {'; '.join(first.empty)}.")
     if kept and numbers:
         first = replace(first, new=_new_documents(kept, numbers, collection))
     return first

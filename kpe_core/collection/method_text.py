@@ -1,5 +1,6 @@
 """How a map's themes and counts were made, in sentences for a paper's methods."""
 
+from pathlib import PurePath
 from statistics import median
 
 from kpe_core.collection.consensus import SAMPLED_SHARE, SAMPLES
@@ -37,7 +38,7 @@ def _of_themes(theme_map: ThemeMap) -> list[str]:
             how = "agglomerative clustering"
         stabilities = [theme_map.stabilities[top] or 0.0 for top in theme_map.tops]
         sentences += [
-            f"They were grouped into {first.found} themes by {how}.",
+            f"The documents were grouped into {first.found} themes by {how}.",
             "A theme's stability, its mean Jaccard index with the most similar cluster of a sample, ranged from "
             f"{min(stabilities):.2f} to {max(stabilities):.2f} (median {median(stabilities):.2f}).",
             "Themes were named automatically by the terms that are common in them and rare in the others.",
@@ -45,7 +46,7 @@ def _of_themes(theme_map: ThemeMap) -> list[str]:
     if first.are_kept and first.new:
         sentences.append(f"The {len(first.new):,} documents of an updated search were placed in the existing themes.")
     if request.cross:
-        sentences.append(f"They were also sorted automatically into a second list of {len(request.cross)} categories.")
+        sentences.append(f"The documents were also sorted automatically into a second list of {len(request.cross)} categories.")
     return sentences
 
 
@@ -56,7 +57,7 @@ def _of_edits(theme_map: ThemeMap) -> list[str]:
 
 
 def _of_counts(theme_map: ThemeMap) -> list[str]:
-    variants = "or a variant of it"
+    variants = " or a variant of it"
     if name := theme_map.request.vocabulary_name:
-        variants = f"a variant of it or a synonym in {name}"
-    return [f"A phrase was counted in every document whose text mentions it, {variants}."]
+        variants = f", a variant of it or a synonym in {PurePath(name).name}"
+    return [f"A phrase was counted in every document whose text mentions it{variants}."]

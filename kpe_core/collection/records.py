@@ -22,6 +22,7 @@ from kpe_core.output.tables import printable, text_table
 
 DIRECTIONS = {1: "rising", 0: "no clear change", -1: "falling"}
 _ADDED_COLUMNS = ("theme", "theme name", "subtheme", "subtheme name", "fit", "fits badly", "x", "y", "left out")
+_LOOSE = 0.5  # A theme of less stability dissolves in most samples.
 
 
 def theme_records(theme_map: ThemeMap) -> list[dict[str, Any]]:
@@ -216,16 +217,32 @@ def table_rows(theme_map: ThemeMap) -> Iterator[list[object]]:
         fit = document["fit"], "yes" if document["fits_badly"] else "no"
         return [theme, names[theme], subtheme or "", names.get(subtheme, ""), *fit, document["x"], document["y"]]
 
+    more_columns = ["second theme"]
+    if theme_map.evidence:
+        more_columns.append("second list")
+    if theme_map.is_new.any():
+        more_columns.append("new")
+
+    def more(work: str) -> list[object]:
+        if not (document := mapped.get(work)):
+            return [""] * len(more_columns)
+        cells = {
+            "second theme": document["second_theme"] or "",
+            "second list": document["cross"],
+            "new": "yes" if document["is_new"] else "no",
+        }
+        return [cells[name] for name in more_columns]
+
     rows = wide_rows((_with_row(record), extraction(record.id)) for record in selection.records)
     header = next(rows)
     taken = {str(name).casefold() for name in header}
     screening = screening_fields(theme_map)
     screening_columns = SCREENING_COLUMNS if screening else ()
-    yield [*header, *(unused(name, taken, "map") for name in (*_ADDED_COLUMNS, *screening_columns))]
+    yield [*header, *(unused(name, taken, "map") for name in (*_ADDED_COLUMNS, *more_columns, *screening_columns))]
     for row, record in zip(rows, selection.records, strict=True):
         work = work_of[record.id]
         screened = (screening.get(work, {}).get(name) for name in screening_columns)
-        yield [*row, *place(work), selection.left_out.get(work, ""), *screened]
+        yield [*row, *place(work), selection.left_out.get(work, ""), *more(work), *screened]
 
 
 def _with_row(document: Document) -> Document:
@@ -235,21 +252,29 @@ def _with_row(document: Document) -> Document:
 
 
 def summary(theme_map: ThemeMap) -> str:
-    """The themes and sub-themes, for a terminal."""
+    """The themes and sub-themes, for a terminal. A column that would be empty is left out."""
     records = theme_records(theme_map)
-    moving = [trend["direction"] if (trend := record.get("trend")) and trend["p"] < 0.05 else "" for record in records]
-    rows = [
-        [f"{'· ' * record['id'].count('.')}{record['id']}", record["documents"], printable(record["name"]), trend]
-        for record, trend in zip(records, moving, strict=True)
+    columns: dict[str, list[object]] = {
+        "Theme": [f"{'· ' * record['id'].count('.')}{record['id']}:" for record in records],
+        "Documents": [record["documents"] for record in records],
+        "New": [record["new_documents"] or "" for record in records],
+        "Stability": ["" if record["stability"] is None else f"{record['stability']:.2f}" for record in records],
+        "Name": [printable(record["name"]) for record in records],
+    }
+    if theme_map.trends:
+        trends = (record["trend"] for record in records)
+        directions = [trend["direction"] if trend and trend["p"] < 0.05 else "" for trend in trends]
+        columns[f"Since {theme_map.trends.since}"] = list(directions)
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
+    lines = [
+        text_table(list(columns), map(list, zip(*columns.values(), strict=True))),
+        f"Documents: {len(theme_map.homes):,}. Themes: {len(theme_map.tops)}. Fit badly: {theme_map.strays.sum():,}.",
     ]
-    header = [
-        "Theme",
-        "Documents",
-        "Name",
-        f"Since {theme_map.trends.since}" if theme_map.trends and any(moving) else "",
-    ]
-    counts = (
-        f"Documents: {len(theme_map.homes):,}. Themes: {len(theme_map.tops)}. Fit badly: {theme_map.strays.sum():,}."
-    )
-    table = text_table(header, ([f"{row[0]}:", *row[1:]] for row in rows))
-    return f"{table}\n{counts}\n{screening_summary(theme_map)}"
+    if any(record["stability"] is not None and record["stability"] < _LOOSE for record in records):
+        lines.append(f"A theme whose stability is under {_LOOSE} seldom comes back when a sample is clustered.")
+    if table := theme_map.evidence:
+        header, *rows = table.table_rows()
+        named_rows = ([printable(str(name)), *counts] for name, *counts in rows)
+        lines += ["", text_table([printable(str(name)) for name in header], named_rows)]
+        lines.append(f"Gaps, where no document has both: {len(table.gaps()):,}.")
+    return "\n".join([*lines, screening_summary(theme_map)])

@@ -1,5 +1,6 @@
 """What a map is asked to be. All its defaults and checks are here, for the command, the library and the app."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from kpe_core.collection.screening.record import NO_SCREENING, Screening
 from kpe_core.documents.document import Document
 from kpe_core.documents.duplicates.decisions import NO_DECISIONS, DuplicateDecisions
 from kpe_core.errors import KpeError
+from kpe_core.progress import Progress, silent
 from kpe_core.rankers import methods
 
 if TYPE_CHECKING:
@@ -67,6 +69,14 @@ class MapRequest:
     def clusters_remaining(self) -> bool:
         """Whether themes are found on only the papers that screening has left."""
         return self.screening.only_kept or (self.recluster and bool(self.screening.steps))
+
+    def with_vocabulary(self, path: str | os.PathLike[str] | None, progress: Progress = silent) -> "MapRequest":
+        """This request with the vocabulary in a file, if one is named."""
+        if path is None:
+            return self
+        from kpe_core.terms.vocabulary.vocabulary import load_vocabulary
+
+        return replace(self, vocabulary=load_vocabulary(path, progress=progress), vocabulary_name=os.fspath(path))
 
     def as_edits(self) -> SavedEdits:
         """Its edits, with the settings that are in force."""

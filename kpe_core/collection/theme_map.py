@@ -142,7 +142,8 @@ class ThemeMap:
     @property
     def undoable(self) -> int:
         """How many edits can be taken back. Those of an earlier search are part of its kept themes."""
-        return max(0, len(self.edits.steps) - self.basis.first.kept_steps)
+        kept = self.edits.kept_themes
+        return max(0, len(self.edits.steps) - (kept.steps if kept else 0))
 
     def with_edits(self, steps: Iterable[MapEdit]) -> "ThemeMap":
         """The same clustering, under other edits."""

@@ -39,8 +39,8 @@ def claims(theme_map: ThemeMap) -> dict[str, str]:
     return {
         "themes": "Exact: which documents a theme has, all counts, and the list of those most alike. Not exact: "
         f"distances. Like themes lie side by side, and like documents in one circle.{kept}",
-        "vocabulary": "Exact: the number of documents that list a phrase, which sets its dot's size. Not exact: "
-        "distances, and the strong lines, each of which is a model's guess at a broader phrase. "
+        "vocabulary": "Exact: the number of documents that mention a phrase, which sets its dot's size. Not exact: "
+        "distances, and the strong lines to broader phrases, some of which are a model's guesses. "
         "A phrase with none hangs from its theme by a faint line.",
     }
 
@@ -64,6 +64,7 @@ def scene_of(theme_map: ThemeMap) -> dict[str, Any]:
         "model": collection.encodings.model,
         "claims": claims(theme_map),
         "edits": len(theme_map.edits.steps),
+        "undoable": theme_map.undoable,
         "themes": [
             {
                 "id": theme.id,
@@ -73,8 +74,13 @@ def scene_of(theme_map: ThemeMap) -> dict[str, Any]:
                 "colour": colour,
                 "phrases": list(theme.phrases),
                 "members": theme.typical.tolist(),
+                "stability": stability,
+                "nameShare": theme.name_share,
+                "remainder": theme.is_remainder,
             }
-            for theme, colour in zip(theme_map.themes, colours_of(theme_map), strict=True)
+            for theme, colour, stability in zip(
+                theme_map.themes, colours_of(theme_map), theme_map.stabilities, strict=True
+            )
         ],
         "documents": [
             {
@@ -85,6 +91,8 @@ def scene_of(theme_map: ThemeMap) -> dict[str, Any]:
                 "doi": document.doi,
                 "columns": shared_columns(document, theme_map.request.columns),
                 "theme": int(theme_map.homes[number]),
+                "second": int(theme_map.second_themes[number]),
+                "isNew": bool(theme_map.is_new[number]),
                 "stray": bool(theme_map.strays[number]),
                 "point": points[number],
                 "phrases": list(theme_map.phrases.by_document[number].items()),
@@ -93,7 +101,10 @@ def scene_of(theme_map: ThemeMap) -> dict[str, Any]:
             for number, document in enumerate(collection.documents)
         ],
         "phrases": [[phrase.text, *phrase.variants] for phrase in theme_map.phrases.all],
+        "mentions": [phrase.documents for phrase in theme_map.phrases.all],
+        "keyPhrases": np.flatnonzero(theme_map.concepts.are_key).tolist(),
         "confidences": vocabulary.confidences.round(2).tolist(),
+        "sources": vocabulary.sources,
         "trees": {"themes": _theme_nodes(theme_map), "vocabulary": _vocabulary_nodes(theme_map)},
         "trends": trends
         and {"since": trends.since, "themes": _tests(trends.themes), "phrases": _tests(trends.phrases)},
@@ -102,12 +113,13 @@ def scene_of(theme_map: ThemeMap) -> dict[str, Any]:
 
 
 def unshared_of(theme_map: ThemeMap) -> dict[str, Any]:
-    """All columns and their groups, which the app shows beside the scene and never saves with it."""
+    """All columns, their groups and the proposed merges. The app shows them, and never saves them with the scene."""
     columns = []
     for document in theme_map.collection.documents:
         _, *copies = theme_map.collection.selection.ids_of(document.id)
         columns.append({"id": document.id, "merged with": ", ".join(copies), **document.columns})
-    return {"columns": columns, "groups": list(map(_group, theme_map.groups))}
+    merges = list(map(vars, theme_map.proposed_merges))
+    return {"columns": columns, "groups": list(map(_group, theme_map.groups)), "merges": merges}
 
 
 def _group(group: Group) -> dict[str, Any]:

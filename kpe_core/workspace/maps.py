@@ -1,6 +1,7 @@
 """Maps in a workspace. A collection's edits serve all its maps, whatever the method, and are deleted with it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -17,10 +18,13 @@ from kpe_core.progress import Progress
 from kpe_core.rankers import methods
 from kpe_core.workspace import library, results
 from kpe_core.workspace.collections import CorpusChoice
+from kpe_core.workspace.duplicates import decisions_of
+from kpe_core.workspace.map_lists import MapLists, keep_lists, kept_vocabulary, lists_of
+from kpe_core.workspace.screening import keep_screening, screening_of
 from kpe_core.workspace.store import Workspace
 
 if TYPE_CHECKING:
-    from kpe_core.collection.encoded import Encodings
+    from kpe_core.collection.encoded import EncodedCollection, Encodings
     from kpe_core.collection.theme_map import ThemeMap
 
 EXAMPLE = "example map"
@@ -48,14 +52,30 @@ def _reading(corpus: CorpusChoice) -> Gathered:
     return library.read(corpus.workspace, str(corpus.item), options)
 
 
-def encode_for_map(corpus: CorpusChoice, method: str, progress: Progress) -> dict[str, Any]:
-    """What a job keeps of a map. It covers the copies too, so that undoing a merge needs no model."""
+def encode_for_map(
+    corpus: CorpusChoice, method: str, progress: Progress, on_themes: Callable[["ThemeMap"], None] | None = None
+) -> dict[str, Any]:
+    """What a job keeps of a map. It covers the copies too, so that undoing a merge needs no model.
+
+    `on_themes` gets a map that has its themes, under provisional names, before any keyphrase is extracted.
+    """
     from kpe_core.collection.encoded import encode
-    from kpe_core.collection.mapping import encode_collection
+    from kpe_core.collection.mapping import encode_collection, map_encoded
     from kpe_core.collection.stored import stored
 
     request = MapRequest(method=method)
-    collection = encode_collection(request, source_of(corpus), progress=progress)
+    with suppress(KpeError):  # Opening the map says what is wrong with its edits.
+        edits = edits_of(corpus)
+        themes = SavedEdits(edits.steps, clustered_unmerged=edits.clustered_unmerged, kept_themes=edits.kept_themes)
+        request = replace(request, edits=themes, themes=edits.kept_themes.asked if edits.kept_themes else None)
+
+    def show_themes(collection: "EncodedCollection") -> None:
+        kept = request.edits.kept_themes
+        are_found_otherwise = request.edits.clustered_unmerged or (kept and kept.categories)
+        if on_themes and not are_found_otherwise:
+            on_themes(map_encoded(request, collection))
+
+    collection = encode_collection(request, source_of(corpus), progress=progress, on_meaning=show_themes)
     copies = [record for document in collection.documents for record in collection.selection.merged[document.id]]
     return stored(encode(request, copies, collection.encodings, progress))
 
@@ -142,3 +162,49 @@ def keep_edits(corpus: CorpusChoice, edits: SavedEdits) -> None:
 
 def _edits_id(corpus: CorpusChoice) -> str:
     return f"edits of {corpus.item or corpus.name}"
+
+
+def request_of(
+    corpus: CorpusChoice,
+    method: str,
+    *,
+    themes: int | None = None,
+    by_categories: bool = False,
+    keep_duplicates: bool = False,
+    recluster: bool = False,
+) -> MapRequest:
+    """These options, with all that is kept for `corpus`. They decide, and not those under which the edits were made."""
+    edits, lists = edits_of(corpus), lists_of(corpus)
+    return MapRequest(
+        method=method,
+        themes=themes,
+        edits=SavedEdits(edits.steps, clustered_unmerged=edits.clustered_unmerged, kept_themes=edits.kept_themes),
+        keep_duplicates=keep_duplicates,
+        decisions=decisions_of(corpus),
+        screening=screening_of(corpus),
+        categories=lists.categories if by_categories else (),
+        cross=lists.cross,
+        vocabulary=kept_vocabulary(corpus.workspace, lists),
+        vocabulary_name=lists.vocabulary_name,
+        recluster=recluster,
+    )
+
+
+def carry_over(theme_map: "ThemeMap", earlier: CorpusChoice, updated: CorpusChoice) -> None:
+    """Give an `updated` search the themes, edits, lists and screening of the map of an `earlier` one."""
+    from kpe_core.collection.sorting import with_lasting_examples
+
+    if _edits_id(updated) == _edits_id(earlier):
+        raise KpeError(
+            "That is the collection of the earlier map. Upload the updated search, with its old records too."
+        )
+    if edits_of(updated).steps or screening_of(updated) or lists_of(updated) != MapLists():
+        raise KpeError(
+            f"{updated.name} has edits or decisions of its own, which would be lost. Map it as a new search."
+        )
+    lists = lists_of(earlier)
+    categories, cross = (with_lasting_examples(each, theme_map.whole) for each in (lists.categories, lists.cross))
+    with updated.workspace.transaction():
+        keep_edits(updated, replace(theme_map.saved_edits, clustered_unmerged=False))
+        keep_lists(updated, replace(lists, categories=categories, cross=cross))
+        keep_screening(updated, screening_of(earlier))

@@ -117,3 +117,13 @@ def test_a_name_stays_on_its_theme_when_half_of_the_texts_are_read_differently(p
     changed = [(replace(document, text=f"{document.text} ."), *rest) for document, *rest in rows[::2]]
     edits = planted.edited("rename", ["2"], name="Money").edited("rename", ["4"], name="Baking").edits
     assert {("Money", 45), ("Baking", 15)} <= set(tops(mapped([*changed, *rows[1::2]], None, edits)))
+
+
+def test_documents_move_to_a_theme_and_a_theme_that_is_emptied_goes(planted):
+    moved = planted.edited("move", ["1"], documents=["banks-0", "stars-0"])
+    assert [size for _, size in tops(moved)] == [62, 44, 29, 15]
+    emptied = planted.edited("move", ["3"], documents=[f"bread-{number}" for number in range(15)])
+    assert [size for _, size in tops(emptied)] == [60, 45, 45]
+    for documents, message in [(["reefs-0"], "already in that theme"), (["nobody"], "no document with the id")]:
+        with pytest.raises(KpeError, match=message):
+            planted.edited("move", ["1"], documents=documents)

@@ -119,3 +119,22 @@ def test_real_abstracts_fall_into_their_topics(kpe_data, mapped):
     near = nearest(disk_distances(np.array([[own["x"], own["y"]] for own in records]), c=1))
     assert normalized_mutual_info_score(topics, [own["theme"] for own in records]) > 0.93
     assert (topics[near] == topics[:, None]).mean() > 0.95
+
+
+def test_a_true_subject_is_stable_and_a_part_of_noise_is_not(planted, mapped):
+    assert all(theme["stability"] > 0.95 for theme in theme_records(planted) if not theme["parent"])
+    vectors = np.random.default_rng(0).normal(size=(150, 24))
+    noise = [(Document(id=str(n), text=f"text{n}"), Listing({}, {}), vector) for n, vector in enumerate(vectors)]
+    assert max(theme["stability"] for theme in theme_records(mapped(noise, 8)) if not theme["parent"]) < 0.6
+
+
+def test_only_a_document_between_two_themes_has_a_second_one(rows, mapped):
+    between = (
+        Document(id="between", text="Neither."),
+        Listing({}, {}),
+        np.eye(24)[2] + np.eye(24)[3] + np.eye(24)[8] / 2,
+    )
+    records = [record for record in document_records(mapped([*rows, between], 4)) if record["second_theme"]]
+    assert [(record["id"], {record["theme"], record["second_theme"]}) for record in records] == [
+        ("between", {"3", "4"})
+    ]

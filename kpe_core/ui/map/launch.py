@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -15,15 +15,20 @@ from kpe_core.ui import session, state
 from kpe_core.ui.corpus import CorpusChoice, corpus_picker, follow_opened
 from kpe_core.ui.fields import reset_button
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
-from kpe_core.ui.messages import escape, showing_errors
-from kpe_core.ui.results import StoredResult, open_result, result_picker, stored_results
+from kpe_core.ui.map.options import hand_options_on, last_request
+from kpe_core.ui.messages import cell, escape, showing_errors
+from kpe_core.ui.results import StoredResult, open_result, result_picker, stored_results, when
 from kpe_core.ui.widgets import method_picker
 from kpe_core.workspace import library
-from kpe_core.workspace.maps import StoredMap, encode_for_map
+from kpe_core.workspace.maps import StoredMap, carry_over, encode_for_map
+
+if TYPE_CHECKING:
+    from kpe_core.collection.theme_map import ThemeMap
 
 KIND = "map"
 CLASS_COLLECTION_VARIABLE = "KPE_CLASS_COLLECTION"
 _CHOICE, _UNFOLDED, _FORM = "map.corpus", "map.unfolded", "new map"
+_OPENING = 160  # Characters that stand in for a title.
 _ABOUT_THE_EXAMPLE = (
     "**Below is an example**: a search on urban heat. Its abstracts are model-written for demonstration, and describe "
     "no real studies. To map your own, upload a database's export, a table or a zipped folder. Several exports of one "
@@ -44,12 +49,12 @@ def choose_map(*, url: str | None = "result") -> tuple[StoredMap, DeltaGenerator
             left, right = st.columns([3, 2], gap="large")
             with left:
                 _class_collection()
-                _form()
+                _form(maps)
             if not maps:
                 right.info(_ABOUT_THE_EXAMPLE, icon=":material/info:")
     with st.container(gap=None):
         if job := current_job(KIND):
-            show_job(job)
+            show_job(job, _show_early_themes)
     with (bar := st.container(horizontal=True, vertical_alignment="bottom")):
         result = result_picker(maps, "Map", url=url, notices=False)
         if maps:
@@ -83,27 +88,67 @@ def _class_collection() -> None:
             _start(CorpusChoice.of_item(session.workspace(), item, labelled=False), methods.DEFAULT)
 
 
-def _form() -> None:
+def _form(maps: Sequence[StoredResult]) -> None:
     if not (corpus := corpus_picker("Collection", key=_CHOICE, default="upload", labelled=False)):
         return
+    earlier = _earlier_map([result for result in maps if result.arguments["corpus"]["item"] != corpus.item])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         method = method_picker("Keyphrases by", form=_FORM)
         reset_button(_FORM, "Reset the method")
         pressed = st.button("Map it", type="primary")
     if pressed:
         with showing_errors():
-            _start(corpus, method)
+            _start(corpus, method, earlier)
 
 
-def _start(corpus: CorpusChoice, method: str) -> None:
+def _earlier_map(maps: Sequence[StoredResult]) -> StoredMap | None:
+    """The map that the new one updates, if the visitor says that it does."""
+    if not maps:
+        return None
+    by_id = {result.id: result for result in maps}
+    id = st.selectbox(
+        "It updates",
+        by_id,
+        index=None,
+        format_func=lambda id: f"{by_id[id].title} · {when(by_id[id].made)}",
+        placeholder="No earlier search",
+        help="The earlier map's themes, names and decisions stay, and the new papers are placed and marked.",
+    )
+    return StoredMap.of(by_id[id]) if id else None
+
+
+def _start(corpus: CorpusChoice, method: str, earlier: StoredMap | None = None) -> None:
     if corpus.uploaded:
         check_size(corpus.load())
-    start_job(KIND, f"Mapping {corpus.name}", _map, {"corpus": corpus.reference, "method": method})
+    if earlier:
+        with st.spinner("Opening the earlier map"):
+            carry_over(earlier.opened(last_request(earlier)), earlier.corpus, corpus)
+    job = start_job(KIND, f"Mapping {corpus.name}", _map, {"corpus": corpus.reference, "method": method})
+    if earlier:
+        hand_options_on(earlier, job.id)
     state.remember(_UNFOLDED, False)
     st.rerun()
 
 
 def _map(job: Job, corpus: Mapping[str, Any], method: str) -> None:
     choice = CorpusChoice.of(job.workspace, corpus)
-    content = encode_for_map(choice, method, job.report)
+
+    def keep_early_themes(theme_map: "ThemeMap") -> None:
+        job.report(0, 0, partial=_early_themes(theme_map))
+
+    content = encode_for_map(choice, method, job.report, keep_early_themes)
     job.keep(content, f"{choice.name}, by {content['model']}")
+
+
+def _early_themes(theme_map: "ThemeMap") -> list[dict[str, object]]:
+    rows = []
+    for theme in sorted((theme_map.themes[top] for top in theme_map.tops), key=lambda theme: int(theme.id)):
+        typical = theme_map.collection.documents[theme.typical[0]]
+        title = typical.title or typical.text[:_OPENING]
+        rows.append({"Theme": cell(theme.name), "Documents": len(theme.typical), "A typical one": cell(title)})
+    return rows
+
+
+def _show_early_themes(job: Job) -> None:
+    st.caption("These are the themes. Their names will improve once the keyphrases are found.")
+    st.dataframe(job.partial, hide_index=True)

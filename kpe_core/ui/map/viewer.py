@@ -9,32 +9,31 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kpe_core.collection.request import MapRequest, column_names
 from kpe_core.collection.screening.record import NO_SCREENING
-from kpe_core.documents.duplicates.decisions import NO_DECISIONS
 from kpe_core.errors import KpeError
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.duplicates import duplicates_panel
-from kpe_core.ui.fields import field, reset_button, show_changed
-from kpe_core.ui.map.disk import COLUMNS_HELP, open_document, show_disk
+from kpe_core.ui.fields import show_changed
+from kpe_core.ui.map.categories import EVIDENCE_VIEW, offer_categories, show_evidence
+from kpe_core.ui.map.disk import open_document, show_disk
 from kpe_core.ui.map.exports import offer_exports
+from kpe_core.ui.map.options import FORM, chosen_request
 from kpe_core.ui.map.screening import show_dropped
 from kpe_core.ui.messages import show_notices, showing_errors
-from kpe_core.workspace import library
-from kpe_core.workspace.duplicates import decisions_of
-from kpe_core.workspace.maps import StoredMap, edits_of, keep_edits
-from kpe_core.workspace.screening import drop_theme, screening_of
+from kpe_core.workspace.maps import StoredMap, keep_edits
+from kpe_core.workspace.screening import drop_theme
 
 if TYPE_CHECKING:
     from kpe_core.collection.theme_map import ThemeMap
 
-_FORM = "map"
-_OFFERED_COUNTS = (*range(1, 31), 35, 40, 50, 75, 100)
 _scenes: "WeakKeyDictionary[ThemeMap, str]" = WeakKeyDictionary()
 
 
-def show_map(stored: StoredMap, bar: DeltaGenerator, *, as_disk: bool) -> None:
-    """Show the map's themes, or the disk of its documents and keyphrases. Its controls go in `bar`."""
+def show_map(stored: StoredMap, bar: DeltaGenerator, view: str) -> None:
+    """Show the map's themes, its disk or its table of evidence. Its controls go in `bar`."""
+    if view != "disk":
+        with bar:
+            offer_categories(stored)
     theme_map = map_with_options(stored, bar)
     with bar:
         offer_exports(theme_map, stored.corpus)
@@ -44,7 +43,11 @@ def show_map(stored: StoredMap, bar: DeltaGenerator, *, as_disk: bool) -> None:
         show_dropped(theme_map, stored.corpus)
         _show_skipped_edits(theme_map, stored)
         duplicates_panel(stored.corpus, key="map")
-    if as_disk:
+    if view == EVIDENCE_VIEW and theme_map.evidence:
+        show_evidence(theme_map)
+        show_notices(theme_map.input_notices)
+        return
+    if view == "disk":
         show_disk(theme_map, stored.corpus, bar)
         show_notices(theme_map.input_notices)
         return
@@ -69,69 +72,21 @@ def show_map(stored: StoredMap, bar: DeltaGenerator, *, as_disk: bool) -> None:
 
 def map_with_options(stored: StoredMap, bar: DeltaGenerator) -> "ThemeMap":
     """The map under the options in `bar`, with the edits that the workspace has. A tab keeps its last one."""
-    request = _request(stored, bar)
-    show_changed(_FORM)
-    edits = edits_of(stored.corpus)
-    # The options on screen decide, and not those under which the edits were made.
-    edits = replace(edits, theme_count=None, keep_duplicates=False, decisions=NO_DECISIONS, theme_sizes=())
-    unscreened = replace(request, screening=NO_SCREENING)
-    wanted = stored.id, stored.title, unscreened, replace(edits, steps=())
+    request = chosen_request(stored, bar)
+    show_changed(FORM)
+    steps = request.edits.steps
+    unedited = replace(request, edits=replace(request.edits, steps=()), screening=NO_SCREENING)
+    wanted = stored.id, stored.title, unedited
     last, theme_map = st.session_state.get("map.shown", (None, None))
     with st.container(gap=None), st.spinner("Drawing the map", show_time=True):
         if last != wanted:
-            theme_map = stored.opened(replace(request, edits=edits))
+            theme_map = stored.opened(request)
         if theme_map.request.screening != request.screening:
             theme_map = theme_map.with_screening(request.screening)
-        if theme_map.edits.steps != edits.steps:
-            theme_map = theme_map.with_edits(edits.steps)
+        if theme_map.edits.steps != steps:
+            theme_map = theme_map.with_edits(steps)
     st.session_state["map.shown"] = wanted, theme_map
     return theme_map  # type: ignore[no-any-return]
-
-
-def _request(stored: StoredMap, bar: DeltaGenerator) -> MapRequest:
-    """The options belong to one map, and do not carry over to the next."""
-    records = stored.records()
-    counts = [0, *(count for count in _OFFERED_COUNTS if count <= len(records))]
-    count = field(
-        bar.selectbox,
-        "Themes",
-        counts,
-        format_func=lambda count: str(count or "Automatic"),
-        width=130,
-        key=f"map.themes.{stored.id}",
-        default=0,
-        url="themes",
-        form=_FORM,
-    )
-    with bar.popover("Options", icon=":material/tune:"), st.container(width=300):
-        keep_duplicates = stored.corpus.uploaded and field(
-            st.checkbox,
-            "Keep duplicates",
-            help="Count every record, also the copies of one work.",
-            key=library.key_for(stored.id, "keep_duplicates"),
-            default=False,
-            url="keep_duplicates",
-            form=_FORM,
-        )
-        columns = field(
-            st.multiselect,
-            "Columns in saved HTML",
-            column_names(records),
-            help=COLUMNS_HELP,
-            key=library.key_for(stored.id, "columns"),
-            default=[],
-            url="columns",
-            form=_FORM,
-        )
-        reset_button(_FORM, "Reset the options")
-    return MapRequest(
-        method=stored.method,
-        themes=count or None,
-        columns=columns,
-        keep_duplicates=keep_duplicates,
-        decisions=decisions_of(stored.corpus),
-        screening=screening_of(stored.corpus),
-    )
 
 
 def _show_skipped_edits(theme_map: "ThemeMap", stored: StoredMap) -> None:
@@ -140,9 +95,8 @@ def _show_skipped_edits(theme_map: "ThemeMap", stored: StoredMap) -> None:
     with st.expander(f"Edits that do not apply to these themes: {len(theme_map.skipped)}", icon=":material/warning:"):
         show_notices(theme_map.edit_notices)
         if st.button("Discard these edits"):
-            steps = [step for number, step in enumerate(theme_map.edits.steps) if number not in theme_map.skipped]
             with showing_errors():
-                keep_edits(stored.corpus, replace(theme_map.edits, steps=tuple(steps)))
+                keep_edits(stored.corpus, theme_map.edits.without_steps(theme_map.skipped))
             st.rerun()
 
 
@@ -158,6 +112,8 @@ def _edited(theme_map: "ThemeMap", action: Mapping[str, Any]) -> "ThemeMap":
     if action.get("edits") != len(theme_map.edits.steps):
         raise KpeError("The map had changed meanwhile, so that edit was not made. Make it again.")
     if action.get("action") == "undo":
-        return theme_map.with_edits(theme_map.edits.steps[:-1])
+        return theme_map.with_edits(theme_map.edits.steps[:-1]) if theme_map.undoable else theme_map
+    documents = theme_map.collection.documents
+    ids = [documents[number].id for number in action.get("documents", ()) if number in range(len(documents))]
     themes, phrases = (list(map(str, action.get(name, ()))) for name in ("themes", "phrases"))
-    return theme_map.edited(str(action.get("action")), themes, phrases, str(action.get("name", "")))
+    return theme_map.edited(str(action.get("action")), themes, phrases, str(action.get("name", "")), ids)

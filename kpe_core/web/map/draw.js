@@ -126,6 +126,8 @@ function drawCircles({ painter, camera, theme, view, place, years, unit }, nodes
     const style = manner === "hollow" ? { stroke: colour, width: 1.3 } : { fill: colour, alpha: manner === "dim" ? 0.2 : 1 };
     painter[circle[2] < SPECK && style.fill ? "specks" : "circles"](own.map((each) => each.circle), style);
   }
+  const added = dots.filter(({ number, circle, manner }) => documents[number].isNew && manner !== "dim" && circle[2] > SPECK);
+  if (added.length) painter.circles(added.map(({ circle }) => circle), { stroke: theme.ink, width: 1.2 });
   const large = dots.filter(({ circle, manner }) => circle[2] >= AIMABLE && (manner !== "dim" || circle[2] > 2 * AIMABLE));
   drawn.spots = large;
   return large.filter(({ manner }) => manner !== "dim");
@@ -143,7 +145,7 @@ function drawNodes({ painter, theme, view, years, unit }, nodes) {
       painter.circles([spot.circle], { fill: number ? node.colour : theme.ink, stroke: theme.ground, width: scale > 30 ? 2 : 0.1 });
     } else {
       const own = documentsOf[number];
-      const size = vocabulary ? (0.1 + 0.06 * Math.min(documentsOf[0].length / 50, 1)) * Math.sqrt(own.length / documentsOf[0].length) : 0.03;
+      const size = vocabulary ? (0.1 + 0.06 * Math.min(view.mostMentions / 50, 1)) * Math.sqrt(own.length / view.mostMentions) : 0.03;
       const dated = years && own.map((document) => scene.documents[document].year).filter(Boolean);
       spot.dim = searching ? !searching.has(number) : Boolean(lit) && !own.some((document) => lit.has(document));
       spot.circle = [...pixels, Math.min(Math.max(size * scale, 1.1), 22 * unit)];

@@ -46,14 +46,44 @@ export function themeActions(view, number, send) {
   return actions([["Rename", rename], apart.length && ["Merge", merge], themes[number].members.length > 1 && ["Split", split], ["Drop its papers", drop]].filter(Boolean));
 }
 
+export function documentActions(view, number, send) {
+  const { themes, documents } = view.scene;
+  const { theme, second } = documents[number];
+  const others = [...themes.keys()].filter((other) => other && !view.pathTo(theme).includes(other));
+  others.sort((a, b) => (b === second) - (a === second) || themes[a].id.localeCompare(themes[b].id, "en", { numeric: true }));
+  const move = () => {
+    const list = element("select", others.map((other) => element("option", `${themes[other].id} ${themes[other].name}`)));
+    list.ariaLabel = "The theme to move it to";
+    return asking(list, "Move", () => send({ action: "move", themes: [themes[others[list.selectedIndex]].id], documents: [number] }));
+  };
+  return others.length > 0 && actions([["Move to…", move]]);
+}
+
 export function phraseActions(view, number, send) {
-  const { phrases } = view.scene;
+  const { phrases, sources } = view.scene;
   const [text] = phrases[number];
-  const merge = () => {
-    const input = Object.assign(field("text", "The phrase to keep"), { required: true });
+  const askingForPhrase = (name, verb, edit) => {
+    const input = Object.assign(field("text", name), { required: true });
     const offered = element("datalist", phrases.slice(0, MOST_OFFERED).filter((_, other) => other !== number).map(([own]) => element("option", own)));
     input.setAttribute("list", (offered.id = "kpe-phrases"));
-    return asking([input, offered], "Merge", () => send({ action: "merge phrases", phrases: [input.value, text] }));
+    return asking([input, offered], verb, () => send(edit(input.value)));
   };
-  return actions([["Merge into…", merge], ["Drop", () => saving(send({ action: "drop phrase", phrases: [text] }))]]);
+  const merge = () => askingForPhrase("The phrase to keep", "Merge", (kept) => ({ action: "merge phrases", phrases: [kept, text] }));
+  const hang = () => askingForPhrase("The broader phrase", "Save", (parent) => ({ action: "set parent", phrases: [text, parent] }));
+  const unhang = () => saving(send({ action: "clear parent", phrases: [text] }));
+  const drop = () => saving(send({ action: "drop phrase", phrases: [text] }));
+  return actions([["Merge into…", merge], ["Hang from…", hang], sources[number] && ["Unhang", unhang], ["Drop", drop]].filter(Boolean));
+}
+
+// A proposed merge, which one click accepts or declines.
+export function mergeRow(view, { kept, other, reason }, send) {
+  const [texts, status] = [[kept, other].map((number) => view.scene.phrases[number][0]), element("div")];
+  const [count, both] = [(number) => view.documentsOf[number].length, new Set([...view.documentsOf[kept], ...view.documentsOf[other]]).size];
+  const answer = (label, action, name) => button(label, () => fill(status, saving(send({ action, phrases: texts }))), name);
+  return element(
+    "li.merge",
+    element("span.text", `${texts[0]} (${count(kept)}) + ${texts[1]} (${count(other)})`, element("span.soft", ` → ${both}, by ${reason}`)),
+    element("div.row.edits", answer("Merge", "merge phrases", `Merge ${texts[1]} into ${texts[0]}`), answer("No", "keep apart", `No, keep ${texts[1]} apart from ${texts[0]}`)),
+    status,
+  );
 }

@@ -13,7 +13,7 @@ const VIEWS = ["themes", "vocabulary"];
 // `send` takes an edit, or a document to open, to the page. A file has no page, and cannot be edited.
 export function build(root, { unshared, ...shared }, send) {
   // The app shows every column, but a saved file has only those that were chosen.
-  const scene = unshared ? { ...shared, groups: unshared.groups, documents: shared.documents.map((each, number) => ({ ...each, columns: unshared.columns[number] })) } : shared;
+  const scene = unshared ? { ...shared, groups: unshared.groups, merges: unshared.merges, documents: shared.documents.map((each, number) => ({ ...each, columns: unshared.columns[number] })) } : shared;
   const view = new MapView(scene, () => root.keep?.(view.kept));
   const { stage } = view;
   // An edit that is stored comes back as a new scene. The promise is only kept for one that is not, with the reason.
@@ -45,7 +45,7 @@ export function build(root, { unshared, ...shared }, send) {
       segmented("View", ["Themes", "Vocabulary"], turnTo, VIEWS.indexOf(view.view)),
       search,
       scene.trends && select("Colour", ["theme", "year"], (index) => view.change({ byYear: index > 0 }), Number(view.byYear)),
-      tell && scene.edits > 0 && button(`Undo (${scene.edits})`, () => fill(undoStatus, saving(tell({ action: "undo" })))),
+      tell && scene.undoable > 0 && button(`Undo (${scene.undoable})`, () => fill(undoStatus, saving(tell({ action: "undo" })))),
       undoStatus,
       element("span.spacer"),
       element("div.segmented", button("−", () => zoom(1 / 1.5), "Zoom out"), button("+", () => zoom(1.5), "Zoom in"), button("Reset", reset)),

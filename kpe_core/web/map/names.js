@@ -20,7 +20,7 @@ export function drawNames(frame, nodes, documents, taken) {
 
   const vocabulary = view.view === "vocabulary";
   const crowded = Math.min(72, 0.5 * nodes.length) * unit; // A small map has room for phrases from the start.
-  const weight = ({ number }) => Math.sqrt(view.documentsOf[number].length / view.documentsOf[0].length);
+  const weight = ({ number }) => Math.sqrt(view.documentsOf[number].length / view.mostMentions);
   const claim = (spot) => (is(selected, spot) ? Infinity : spot.dim ? 0 : vocabulary ? (spot.scale + 6) * (0.12 + weight(spot)) * (view.lit ? 3 : 1) : spot.scale - crowded);
   const phrases = nodes.filter((spot) => spot.kind === "phrase" && spot.circle && claim(spot) > (vocabulary ? 6 : 0));
   const phraseLabels = phrases.sort((a, b) => claim(b) - claim(a)).slice(0, MOST_PHRASES).map((spot) => {

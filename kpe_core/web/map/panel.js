@@ -3,10 +3,12 @@
 import { button, clipped, counted, element, percent, table } from "../dom.js";
 import { marker } from "../marking.js";
 import { SEARCH_HELP } from "../search.js";
-import { phraseActions, themeActions } from "./editing.js";
+import { documentActions, mergeRow, phraseActions, themeActions } from "./editing.js";
 import { ARROWS, interval, overTime } from "./trend.js";
 
 const MOST_SHOWN = 30_000; // Characters of a document, until more are asked for.
+const [FIRM, LOOSE] = [0.75, 0.5]; // Stabilities.
+const PARENT_SOURCES = { user: "your choice", "head term": "its head term", WordNet: "from WordNet", MeSH: "from MeSH" };
 
 export function panelOf(view, send) {
   const { kind, number } = view.selected;
@@ -15,7 +17,7 @@ export function panelOf(view, send) {
   const top = kind === "document" ? view.scene.documents[number].theme : kind === "theme" ? view.scene.themes[number].parent : 0;
   return [
     element("nav.row", button("← Back", () => view.back()), [0, ...view.pathTo(top)].map(parts.crumb)),
-    { theme, document: reading, phrase, group, strays }[kind](parts, number),
+    { theme, document: reading, phrase, group, strays, new: added }[kind](parts, number),
   ];
 }
 
@@ -43,14 +45,23 @@ function lists(view) {
     swatch,
     crumb: (number) => Object.assign(link({ kind: "theme", number }, number ? clipped(themes[number].name.split(", ")[0], 22) : "All"), { className: "crumb" }),
     themeRow: (number, after) =>
-      row({ kind: "theme", number }, swatch(number), themes[number].name, after ?? `${ARROWS[testOf("themes", number)?.direction ?? 0]} ${themes[number].members.length.toLocaleString("en")}`),
-    documentRow: (number) => row({ kind: "document", number }, swatch(documents[number].theme, documents[number].stray), documents[number].name, String(documents[number].year ?? "")),
+      row({ kind: "theme", number }, swatch(number), themes[number].name, after ?? [ARROWS[testOf("themes", number)?.direction ?? 0], ` ${themes[number].members.length.toLocaleString("en")}`, stabilityBar(themes[number].stability)]),
+    documentRow: (number) => row({ kind: "document", number }, swatch(documents[number].theme, documents[number].stray), documents[number].name, [documents[number].isNew && element("b", "new "), String(documents[number].year ?? "")]),
     phraseRow: (number, after) => row({ kind: "phrase", number }, null, phrases[number][0], after ?? String(view.documentsOf[number].length)),
     chips: (numbers) => element("div.chips", numbers.map((number) => link({ kind: "phrase", number }, phrases[number][0]))),
     bySize: (numbers) => numbers.sort((a, b) => themes[b].members.length - themes[a].members.length),
     childrenOf: (parent) => [...themes.keys()].filter((number) => themes[number].parent === parent),
   };
 }
+
+function stabilityBar(stability) {
+  if (stability === null) return null;
+  const bar = Object.assign(element("span.stability"), { role: "img", ariaLabel: `stability ${stability.toFixed(2)}`, title: `Stability ${stability.toFixed(2)}` });
+  bar.style.setProperty("--share", `${100 * stability}%`);
+  return bar;
+}
+
+const countsOf = (themes, numbers) => (numbers.some((number) => themes[number].stability !== null) ? "documents, stability" : "documents");
 
 // A heading and the first of some items, with a button for more.
 function section(title, note, items, row, first = 8) {
@@ -73,11 +84,15 @@ function spread({ themeRow, childrenOf, themes }, members) {
 }
 
 function overview(parts) {
-  const { view, title, model, documents, phrases, groups, trends, themeRow, phraseRow, bySize, childrenOf, link } = parts;
+  const { view, send, title, model, themes, documents, phrases, merges, groups, trends, themeRow, phraseRow, bySize, childrenOf, link } = parts;
   const [tops, stray] = [bySize(childrenOf(0)), documents.filter((own) => own.stray).length];
+  const newCount = documents.filter(({ isNew }) => isNew).length;
+  const keyPhrases = view.keyPhrases.size ? [...view.keyPhrases] : [...phrases.keys()];
+  const commonest = keyPhrases.sort((a, b) => view.documentsOf[b].length - view.documentsOf[a].length);
+  const proposals = (first) => send && section("The same concept?", "documents", merges, (merge) => mergeRow(view, merge, send), first);
   const moving = (direction) => {
     const found = ["themes", "phrases"].flatMap((kind) =>
-      trends[kind].filter((test) => test.direction === direction).sort((a, b) => a.p - b.p).map((test) => ({ ...test, kind })));
+      trends[kind].filter((test) => test.direction === direction && (kind === "themes" || view.keyPhrases.has(test.number))).sort((a, b) => a.p - b.p).map((test) => ({ ...test, kind })));
     const row = (test) => (test.kind === "themes" ? themeRow : phraseRow)(test.number, `${percent(test.outside)} → ${percent(test.inside)}`);
     return section(direction > 0 ? `Rising since ${trends.since}` : "Falling", "of all documents", found, row, 6);
   };
@@ -85,10 +100,12 @@ function overview(parts) {
   return [
     element("h3", title),
     element("p.soft", `${counted(documents.length, "document")} in ${counted(tops.length, "theme")}. Keyphrases by ${model}.`),
-    view.view === "themes" ? section("Themes", "documents", tops, themeRow, 15) : section("Commonest keyphrases", "documents", [...phrases.keys()], phraseRow, 15),
+    newCount > 0 && Object.assign(link({ kind: "new", number: 0 }, `◉ ${counted(newCount, "document is", "documents are")} new since the earlier search`), { className: "more" }),
+    view.view === "themes" ? section("Themes", countsOf(themes, tops), tops, themeRow, 15) : [proposals(3), section("Commonest keyphrases", "documents that mention it", commonest, phraseRow, 15)],
     stray > 0 && Object.assign(link({ kind: "strays", number: 0 }, `○ ${counted(stray, "document fits its", "documents fit their")} theme badly`), { className: "more" }),
     changes && (changes.length ? changes : element("p.note", `Since ${trends.since}, nothing has risen or fallen by more than chance explains.`)),
     yearsNote(view.years, documents.length),
+    view.view === "themes" && proposals(2),
     groups.length > 0 && [element("h4", "What sets a group apart"), groupChooser(parts)],
   ];
 }
@@ -125,31 +142,46 @@ function theme(parts, number) {
   return [
     element("h3", swatch(number), name),
     element("p.soft", `Theme ${id}: ${counted(members.length, "document")}, ${percent(members.length / documents.length)} of all.`),
+    themeNotes(themes[number]),
     send && themeActions(view, number, send),
+    section("New since the earlier search", "", members.filter((member) => documents[member].isNew), documentRow, 3),
     view.matches && section("Its matches", "", members.filter((member) => view.matches.has(member)), documentRow),
     phrases.length > 0 && [element("h4", "Distinctive keyphrases"), chips(phrases)],
-    section("Sub-themes", "documents", bySize(childrenOf(number)), themeRow),
+    section("Sub-themes", "documents, stability", bySize(childrenOf(number)), themeRow),
     overTime(view, members, testOf("themes", number), colour, "themes"),
     section("Most typical documents", "", members, documentRow, 5),
     section("Fit badly", "", members.filter((member) => documents[member].stray).reverse(), documentRow, 3),
   ];
 }
 
+function themeNotes({ stability, nameShare, remainder }) {
+  const verdict = stability >= FIRM ? "Firm" : stability >= LOOSE ? "Fairly firm" : "Loose";
+  return element(
+    "p.note",
+    remainder && "A remainder: its documents have little in common. ",
+    stability !== null && [element("b", `${verdict}. `), `Its stability, the mean overlap with the closest cluster of a sample, is ${stability.toFixed(2)}. `],
+    nameShare !== null && !remainder && `Its name holds for ${percent(nameShare)} of its documents.`,
+  );
+}
+
 function phrase(parts, number) {
-  const { view, send, phrases, confidences, themes, phraseRow, documentRow, testOf } = parts;
+  const { view, send, phrases, confidences, sources, merges, documents, themes, phraseRow, documentRow, testOf } = parts;
   const [text, ...variants] = phrases[number];
   const own = view.documentsOf[number];
+  const lists = (document) => documents[document].phrases.some(([listed]) => listed === number);
+  const listing = own.filter(lists);
   const node = view.trees.vocabulary.find((each) => each.kind === "phrase" && each.number === number);
   const above = node && view.trees.vocabulary[node.parent];
   return [
     element("h3", text),
-    element("p.soft", `A keyphrase of ${counted(own.length, "document")}.`, variants.length > 0 && ` Also written ${variants.join("; ")}.`),
+    element("p.soft", `Mentioned in ${counted(own.length, "document")}, and a keyphrase of ${listing.length.toLocaleString("en")}.`, variants.length > 0 && ` Also written ${variants.join("; ")}.`),
     send && phraseActions(view, number, send),
-    above?.kind === "phrase" && section("Broader", "confidence", [above.number], (other) => phraseRow(other, percent(confidences[number]))),
+    above?.kind === "phrase" && section("Broader", "", [above.number], (other) => phraseRow(other, PARENT_SOURCES[sources[number]] ?? `a guess, ${percent(confidences[number])}`)),
+    send && section("The same concept?", "documents", merges.filter(({ kept, other }) => kept === number || other === number), (merge) => mergeRow(view, merge, send)),
     section("Narrower", "documents", node?.children.map((child) => child.number) ?? [], phraseRow),
     overTime(view, own, testOf("phrases", number), node?.colour ?? themes[0].colour, "phrases"),
     spread(parts, own),
-    section("Documents", "", own, documentRow),
+    section("Documents", "", [...listing, ...own.filter((document) => !lists(document))], documentRow),
   ];
 }
 
@@ -183,8 +215,18 @@ function strays({ view, documentRow }) {
   ];
 }
 
-function reading({ view, send, documents, chips, documentRow }, number) {
-  const { doi, year, title, text, phrases, columns, near, stray } = documents[number];
+function added(parts) {
+  const members = [...parts.view.lit];
+  return [
+    element("h3", "New since the earlier search"),
+    element("p.soft", "Each was placed in the nearest of the existing themes, and is drawn with a rim."),
+    spread(parts, members),
+    section("Documents", "", members, parts.documentRow, 30),
+  ];
+}
+
+function reading({ view, send, documents, chips, documentRow, themeRow }, number) {
+  const { doi, year, title, text, phrases, columns, near, stray, second, isNew } = documents[number];
   const marked = marker({ title, text }, phrases.flatMap(([, own]) => own), view.query);
   const body = element("p.body", marked.text(0, MOST_SHOWN));
   const rest = button("The rest of the text", () => (body.append(...marked.text(MOST_SHOWN)), rest.remove()));
@@ -195,7 +237,10 @@ function reading({ view, send, documents, chips, documentRow }, number) {
       view.view === "themes" && button("Centre it", () => view.centre(view.selected)),
       send && button("Open its disk", () => send({ action: "open", document: number })),
     ),
+    send && documentActions(view, number, send),
+    isNew && element("p.note", "◉ It is new since the earlier search."),
     stray && element("p.note", "○ It fits its theme badly."),
+    second > 0 && section("Also close to", "", [second], (other) => themeRow(other, "")),
     body,
     marked.length > MOST_SHOWN && rest,
     chips(phrases.map(([own]) => own)),

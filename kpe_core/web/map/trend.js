@@ -56,7 +56,7 @@ function chart(periods, colour, since) {
   );
 }
 
-export function overTime({ scene, years }, members, test, colour, kind) {
+export function overTime({ scene, years, keyPhrases }, members, test, colour, kind) {
   if (!scene.trends) return null;
   const { since } = scene.trends;
   const own = members.map((member) => scene.documents[member].year);
@@ -66,7 +66,8 @@ export function overTime({ scene, years }, members, test, colour, kind) {
     const [middle, half] = [count + (Z * Z) / 2, Z * Math.sqrt(count * (1 - count / total) + (Z * Z) / 4)];
     return { ...period, count, share: count / total, low: Math.max(middle - half, 0) / (total + Z * Z), high: (middle + half) / (total + Z * Z) };
   });
-  const tested = scene.trends[kind].length;
+  const isKey = kind === "phrases" && keyPhrases.has(test?.number); // Those are corrected for their own number.
+  const tested = scene.trends[kind].filter(({ number }) => !isKey || keyPhrases.has(number)).length;
   const byChance = test && !test.direction && (test.low > 0 || test.high < 0);
   const heading = byChance ? `Perhaps ${test.low > 0 ? "rising" : "falling"}. ` : { 1: "Rising. ", 0: "No clear change. ", "-1": "Falling. " }[test?.direction];
   const correction = byChance && ` The interval excludes zero, but ${tested} ${kind} were tested, and among so many some do by chance. Corrected for that, p = ${test.p.toFixed(2)}; a trend needs p < 0.05.`;

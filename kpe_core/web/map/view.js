@@ -1,6 +1,6 @@
 // A collection's map on a stage, with what is selected, searched for and lit in it.
 //
-// A choice is { kind, number }: a "theme", a "document", a "phrase", a "group", or the "strays".
+// A choice is { kind, number }: a "theme", a "document", a "phrase", a "group", the "strays" or the "new".
 
 import { ORIGIN, einsteinMidpoint, geodesic, norm, subtract } from "../geometry.js";
 import { Labels, inBox } from "../labels.js";
@@ -27,8 +27,9 @@ export class MapView {
 
   constructor(scene, onDrawn) {
     this.scene = scene;
-    this.documentsOf = scene.phrases.map(() => []);
-    scene.documents.forEach(({ phrases }, document) => phrases.forEach(([phrase]) => this.documentsOf[phrase].push(document)));
+    this.documentsOf = scene.mentions;
+    this.keyPhrases = new Set(scene.keyPhrases);
+    this.mostMentions = Math.max(1, ...scene.confidences.map((_, phrase) => scene.mentions[phrase].length));
     this.years = scene.documents.map(({ year }) => year).filter(Boolean).sort((a, b) => a - b);
     this.trees = Object.fromEntries(Object.entries(scene.trees).map(([name, nodes]) => [name, grown(nodes, scene.themes)]));
     this.findDocuments = searcher(() => scene.documents.map(({ doi, title, text, columns }) => [doi, title, text, ...Object.values(columns)].join("\n")));
@@ -54,7 +55,7 @@ export class MapView {
   // All that brings this view back. An edit renumbers themes and phrases, so they go by a document and by their text.
   get kept() {
     const trail = this.trail.map(({ selected }) => this.#described(selected));
-    return { view: this.view, query: this.query, byYear: this.byYear, camera: this.stage.camera.place, edits: this.scene.edits, selected: this.#described(this.selected), trail };
+    return { view: this.view, query: this.query, byYear: this.byYear, camera: this.stage.camera.place, edits: this.scene.edits, papers: this.scene.documents.length, selected: this.#described(this.selected), trail };
   }
 
   #described({ kind, number }) {
@@ -68,11 +69,13 @@ export class MapView {
       theme: () => this.pathTo(documents[described.document]?.theme ?? 0).slice(0, described.depth).at(-1),
       phrase: () => phrases.findIndex((spellings) => spellings.includes(described.text)),
       group: () => groups[described.number] && described.number,
-    }[described.kind]?.() ?? (["document", "strays"].includes(described.kind) ? described.number : -1);
+    }[described.kind]?.() ?? (["document", "strays", "new"].includes(described.kind) ? described.number : -1);
     return number >= 0 ? { kind: described.kind, number } : HOME;
   }
 
-  #restore({ view = "themes", query = "", byYear = false, camera, edits, selected = {}, trail = [] }) {
+  #restore({ view = "themes", query = "", byYear = false, camera, edits, papers, selected = {}, trail = [] }) {
+    // Screening renumbers the documents, by which a choice is known.
+    if (papers && papers !== this.scene.documents.length) return this.change({ view, query, byYear });
     Object.assign(this.stage.camera, camera);
     this.trail = trail.map((described) => ({ selected: this.#choiceOf(described), scroll: 0 }));
     this.change({ view, query, byYear, selected: this.#choiceOf(selected) });
@@ -137,6 +140,7 @@ export class MapView {
     if (kind === "phrase") return new Set(this.documentsOf[number]);
     if (kind === "group") return new Set(this.scene.groups[number].members);
     if (kind === "strays") return new Set([...this.scene.documents.keys()].filter((own) => this.scene.documents[own].stray));
+    if (kind === "new") return new Set([...this.scene.documents.keys()].filter((number) => this.scene.documents[number].isNew));
     return this.matches;
   }
 
