@@ -1,5 +1,7 @@
 """The map of a collection: its themes, its vocabulary and its trends."""
 
+import streamlit as st
+
 from kpe_core.ui.fields import field
 from kpe_core.ui.map.categories import EVIDENCE_VIEW
 from kpe_core.ui.map.launch import choose_map
@@ -18,7 +20,7 @@ with showing_errors():
     if lists_of(stored.corpus).cross:
         views[EVIDENCE_VIEW] = "Evidence and gaps"
 view = field(
-    bar.segmented_control,
+    st.segmented_control,
     "View",
     views,
     format_func=views.__getitem__,

@@ -46,7 +46,9 @@ def _of_themes(theme_map: ThemeMap) -> list[str]:
     if first.are_kept and first.new:
         sentences.append(f"The {len(first.new):,} documents of an updated search were placed in the existing themes.")
     if request.cross:
-        sentences.append(f"The documents were also sorted automatically into a second list of {len(request.cross)} categories.")
+        sentences.append(
+            f"Each document was also sorted automatically into one of {len(request.cross)} other categories."
+        )
     return sentences
 
 

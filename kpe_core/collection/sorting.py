@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 
 from kpe_core.arrays import Floats, Indices
@@ -32,8 +33,9 @@ _NEIGHBOURS = 20
 _ROUNDS = 2
 _TEMPERATURE = 0.03
 _EXAMPLE_VOTES = 3
-_LEAST_SCORE = 0.06  # By its own words. A document that reaches it for no category is in none.
-_LARGEST_GAP = 0.2  # Behind its best category by its own words, past which nothing can put a document there.
+_CLEAR_SCORE = 0.2  # A category stays empty unless it is some document's best, with this score.
+_LEAST_SCORE = 0.1  # A document that reaches it for no category is in none.
+_LARGEST_GAP = 0.2  # Behind its best category, past which nothing can put a document there.
 _PASSAGE_CHARACTERS = 120  # The encoder of terms reads 32 pieces.
 _FEWEST_TITLE_WORDS = 4
 _DOI_PREFIX = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
@@ -48,8 +50,7 @@ def sorted_into(categories: Sequence[Category], collection: EncodedCollection) -
     by_name += _WORD_WEIGHT * _word_overlaps(categories, passages, collection)
     centres = np.array([vectors[members].sum(axis=0) / max(1, len(members)) for members in examples])
     by_examples = vectors @ centres.T
-    own_scores = by_name + by_examples.clip(0)
-    is_possible = own_scores >= (own_scores.max(axis=1, keepdims=True) - _LARGEST_GAP).clip(_LEAST_SCORE)
+    is_possible = _possible_categories(by_name + by_examples.clip(0))
     neighbours = nearest_others(collection.vectors, min(_NEIGHBOURS, len(vectors) // (2 * len(categories))))
     first_scores = _with_neighbours(
         by_name - _CENTRING * by_name.mean(axis=0) + _EXAMPLE_WEIGHT * by_examples, neighbours
@@ -64,6 +65,13 @@ def sorted_into(categories: Sequence[Category], collection: EncodedCollection) -
     for category, members in reversed(list(enumerate(examples))):
         labels[members] = category
     return labels
+
+
+def _possible_categories(scores: Floats) -> NDArray[np.bool_]:
+    """[documents, categories], by each document's own words. Without this, the odd ones would fill a true gap."""
+    best = scores.max(axis=1, keepdims=True)
+    is_present = ((scores == best) & (scores >= _CLEAR_SCORE)).any(axis=0)
+    return np.asarray(is_present & (scores >= (best - _LARGEST_GAP).clip(_LEAST_SCORE)))
 
 
 def _with_neighbours(scores: Floats, neighbours: Indices) -> Floats:
