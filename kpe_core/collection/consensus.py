@@ -106,7 +106,8 @@ def _cluster_samples(
     neighbours = min(_NEIGHBOURS, linked // max(40, 5 * count))
     labels = np.zeros((len(vectors), samples), dtype=np.int64)
     for turn, weight in enumerate(_WORD_WEIGHTS):
-        view = unit(np.hstack([vectors[:, :encoder_width], weight * vectors[:, encoder_width:]])).astype(np.float32)
+        weighted = np.hstack([vectors[:, :encoder_width], weight * vectors[:, encoder_width:]])
+        view = unit(np.asarray(weighted, dtype=np.float32))
         nearest = nearest_others(view[:linked], 3 * neighbours)
         for sample in range(turn, samples, len(_WORD_WEIGHTS)):
             is_sampled = _is_sampled(hashes[:linked], sample)

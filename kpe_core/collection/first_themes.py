@@ -118,7 +118,7 @@ def _with_sorted(
         named = [theme for theme in root.below() if theme.name == names[label]]
         if named or len(alike):
             themes = named or root.children
-            home = max(themes, key=lambda theme, alike=alike: len(np.intersect1d(theme.members, alike)))  # type: ignore[misc]
+            home = themes[int(np.argmax([np.isin(theme.members, alike).sum() for theme in themes]))]
             root = with_placed(root, joining, collection, under=home)
         else:
             root = Branch.over([*root.children, Branch(joining, name=names[label])])

@@ -88,7 +88,7 @@ class ThemeNamer:
         merits *= np.arange(len(siblings))[:, None] == merits.argmax(axis=0)
         names = []
         for theme, merit in zip(candidates, merits, strict=True):
-            subjects = [self._concepts.texts[concept] for concept in np.flatnonzero(theme.is_subject)]
+            subjects = [self._concepts.texts[concept] for concept in np.flatnonzero(theme.is_subject).tolist()]
             names.append(self._name(theme, merit, [*above, *subjects]))
         return names
 
@@ -168,7 +168,7 @@ class ThemeNamer:
         plain = " ".join(word.lower() if word.istitle() else word for word in text.split())
         if plain == text or (concept < len(phrases) and phrases[concept].is_term):
             return text
-        prose = [self._documents[number].text for number in np.flatnonzero(self._having([concept]))]
+        prose = [self._documents[number].text for number in np.flatnonzero(self._having([concept])).tolist()]
         return plain if 2 * sum(plain in each for each in prose) > sum(text in each for each in prose) else text
 
 
@@ -187,6 +187,9 @@ def _words_of(texts: Sequence[str]) -> sparse.csr_array:
 
 
 def _are_one_term(text: str, other: str) -> bool:
+    """Also "green supply chain" and "supply chain management", which share two words."""
+    if len(_stems(text) & _stems(other)) > 1:
+        return True
     return _is_form_of(text, other) or _is_form_of(other, text) or are_synonymous_keywords(text, other)
 
 

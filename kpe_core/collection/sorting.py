@@ -136,7 +136,7 @@ def _examples_and_passages(
 
 
 def _numbers_by_reference(collection: EncodedCollection) -> dict[str, int]:
-    numbers = {}
+    numbers: dict[str, int] = {}
     for number, document in enumerate(collection.documents):
         for record in collection.selection.merged[document.id]:
             numbers |= {f"id {record.id}": number, _plain(record.doi): number, _plain(record.title): number}

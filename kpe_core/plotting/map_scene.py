@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from kpe_core.collection.contrasts import Contrast
+from kpe_core.collection.contrasts import Contrast, Group
 from kpe_core.collection.request import shared_columns
-from kpe_core.collection.theme_map import Group, ThemeMap
+from kpe_core.collection.theme_map import ThemeMap
 from kpe_core.disk.picture import shortened
 from kpe_core.geometry.trees import TreeLayout
 from kpe_core.storage.digests import digest

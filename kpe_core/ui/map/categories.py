@@ -53,7 +53,7 @@ def offer_categories(stored: StoredMap) -> None:
         if not st.form_submit_button("Sort", type="primary"):
             return
         with showing_errors(stop=False):
-            first, second = (upload and (upload.name, upload.getvalue()) for upload in uploads)
+            first, second = ((upload.name, upload.getvalue()) if upload else None for upload in uploads)
             categories, cross = _list_of(typed, first, lists.categories), _list_of(typed_cross, second, lists.cross)
             keep_lists(stored.corpus, replace(lists, categories=categories, cross=cross))
             if categories or lists.categories:
