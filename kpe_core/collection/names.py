@@ -23,6 +23,7 @@ _SUBJECT_ELSEWHERE = 0.2  # unless few of those outside the theme have it.
 _COMMON_WORDS_WEIGHT = 0.3  # For a concept whose every word is that common.
 _MOST_AMONG_SIBLINGS = 0.5  # Of its share in the theme.
 _LEAST_SHARE = 0.2  # Of a theme's documents, for each part of its name.
+_FEWEST_DOCUMENTS = 3  # Likewise, or most of a tiny theme.
 _LEAST_COVERED = 0.4  # Of a theme's documents, for its whole name. A theme with less is a remainder.
 _LEAST_MERIT = 0.35  # Of the first part's.
 _RIVAL = 0.6  # Of the first part's merit, for a third part of a name that is already long.
@@ -114,7 +115,7 @@ class ThemeNamer:
         texts = self._concepts.texts
         best = _best(merit, _CONSIDERED)
         ranked = [concept for concept in best if not any(_is_form_of(texts[concept], text) for text in said)]
-        fewest = min(2, len(theme.members)) / len(theme.members)
+        fewest = min(_FEWEST_DOCUMENTS, len(theme.members) // 2 + 1) / len(theme.members)
         common = [concept for concept in ranked if theme.share[concept] >= max(_LEAST_SHARE, fewest)]
         parts = self._parts(common, theme, merit)
         is_remainder = self._having(parts)[theme.members].mean() < _LEAST_COVERED
