@@ -16,8 +16,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from playwright.sync_api import Page
 
-from benchmarks.live_app import STILL, chromium, serving, settle
+from benchmarks.live_app import STILL, Server, chromium, serving, settle
 from kpe_core.collection.request import MapRequest
 from kpe_core.collection.screening.papers import Papers
 from kpe_core.collection.screening.record import Screening
@@ -60,6 +61,30 @@ def screening_of_first(count: int, papers: Papers, records: Sequence[Mapping[str
     return Screening(question="Which drugs were tried in children?", steps=tuple(steps))
 
 
+def measured(page: Page, server: Server) -> str:
+    """Open the view and decide some papers. The processor's times hold on a busy machine too, but need Linux."""
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def processor_seconds() -> list[float]:
+        ticks = Path(f"/proc/{server.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        metrics = {metric["name"]: metric["value"] for metric in devtools.send("Performance.getMetrics")["metrics"]}
+        return [sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), metrics["TaskDuration"]]
+
+    start = time.perf_counter()
+    page.goto(f"{server.url}/Map?view=screening")
+    page.locator(".paper").wait_for()
+    opening = time.perf_counter() - start
+    settle(page)
+    holder, before = page.locator(".kpe").evaluate_handle("root => root.parentNode"), processor_seconds()
+    delays = [holder.evaluate(_TIMED_PRESS, "d" if press % 5 else "k") for press in range(_PRESSES)]
+    in_server, in_page = 1000 * np.subtract(processor_seconds(), before) / _PRESSES
+    return (
+        f"Opens in {opening:.1f} s. A decision takes {np.median(delays):.0f} ms (median, up to {max(delays):.0f}), "
+        f"and {in_server:.0f} ms of the processor in the server and {in_page:.0f} in the page."
+    )
+
+
 def main() -> None:
     """Print the delays for each number of earlier decisions."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -84,17 +109,7 @@ def main() -> None:
             page.set_default_timeout(600_000)
             for decided in arguments.decided:
                 keep_screening(corpus, screening_of_first(decided, papers, records))
-                start = time.perf_counter()
-                page.goto(f"{server.url}/Map?view=screening")
-                page.locator(".paper").wait_for()
-                opening = time.perf_counter() - start
-                settle(page)
-                holder = page.locator(".kpe").evaluate_handle("root => root.parentNode")
-                delays = [holder.evaluate(_TIMED_PRESS, "d" if press % 5 else "k") for press in range(_PRESSES)]
-                print(
-                    f"{len(papers.documents):,} papers, {decided:,} decided: opens in {opening:.1f} s. "
-                    f"A decision takes {np.median(delays):.0f} ms (median), and at most {max(delays):.0f} ms."
-                )
+                print(f"{len(papers.documents):,} papers, {decided:,} decided. {measured(page, server)}")
 
 
 if __name__ == "__main__":

@@ -82,5 +82,7 @@ def review_archive(theme_map: "ThemeMap", corpus: CorpusChoice, title: str) -> b
     elif names:
         source = [*map(as_argument, names), *corpus.flags]  # Their order decides which copy of a work comes first.
         note = f"\n# Run it in this folder, after copying {printable(', '.join(names))} into it."
+    if vocabulary := theme_map.request.vocabulary_name:
+        note += f"\n# It also needs your vocabulary, {printable(vocabulary)}."
     command = command_line([*map_command(theme_map, source, EDITS_FILE, title), "--export", "repeated"])
     return zipped(review_files(theme_map, title, command + note) | inputs)
