@@ -36,7 +36,7 @@ from kpe_core.workspace.job_queue import foreground
 _STAND_IN = "positionrank"
 _ASKED = "extract.explain"
 _CONFIDENCE = {
-    "keywords": "Confidence is the chance that an author would choose the phrase.",
+    "keywords": "Confidence is the chance that an author, or a paper's reader, would choose the phrase.",
     "terms": "Confidence is the chance that an indexer would choose the phrase.",
 }
 _SCORE = "A score only orders this document's phrases: it has no fixed scale."
