@@ -1,4 +1,4 @@
-"""Take docs/images/map.png from the viewer: ``python -m scripts.map_image DATA [--limit N]``."""
+"""Take docs/images/map.png from the viewer: ``python -m scripts.map_image DATA --topic TOPIC``."""
 
 import argparse
 import io
@@ -17,17 +17,16 @@ _IMAGE = Path(__file__).parent.parent / "docs" / "images" / "map.png"
 
 
 def main() -> None:
-    """Map the documents with the default model, and save the viewer as it opens, with no edit."""
+    """Map one search with the default model, and save the viewer as it opens, with no edit."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
-    parser.add_argument("--limit", type=int)
+    parser.add_argument("--topic", required=True, help="the search to map, by the column of that name")
     arguments = parser.parse_args()
-    found = map_collection(
-        MapRequest(), CollectionSource(read(arguments.data, limit=arguments.limit), "Journal abstracts")
-    )
+    documents = [document for document in read(arguments.data) if document.columns["topic"] == arguments.topic]
+    theme_map = map_collection(MapRequest(), CollectionSource(documents, f"A search on {arguments.topic}"))
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1340, "height": 900}, color_scheme="dark", device_scale_factor=1.4)
-        page.set_content(map_file(found, "html").decode())
+        page.set_content(map_file(theme_map, "html").decode())
         page.wait_for_function("document.querySelector('canvas').stage.view.drawn.cards.length")
         shot = page.screenshot(clip={"x": 0, "y": 0, "width": 1340, "height": 832})
     Image.open(io.BytesIO(shot)).convert("RGB").save(_IMAGE, optimize=True)

@@ -148,7 +148,9 @@ def _of_table(header: Cells, rows: list[Cells]) -> tuple[Category, ...]:
     rows = [row + [""] * (width - len(row)) for row in rows]
     if header:
         names, descriptions, examples = (columns_named(header, pattern) for pattern in _COLUMNS.values())
-        names = names or text_columns(rows)
+        names = names or [column for column in text_columns(rows) if column not in descriptions + examples]
+        if not names:
+            raise KpeError(f"It has no column of names. {_HOW}")
     else:
         first = min(text_columns(rows), default=0)  # A column of numbers may come before the names.
         names, descriptions, examples = (
@@ -165,7 +167,7 @@ def _of_table(header: Cells, rows: list[Cells]) -> tuple[Category, ...]:
 
 def _is_header(cells: Cells) -> bool:
     names, *others = (columns_named(cells, pattern) for pattern in _COLUMNS.values())
-    return bool(names and (any(others) or columns_named(cells, _LONE_HEADING)))
+    return all(others) or bool(names and (any(others) or columns_named(cells, _LONE_HEADING)))
 
 
 def _examples_in(cells: Iterable[str]) -> tuple[str, ...]:
