@@ -2,6 +2,7 @@
 
     python benchmarks/subjects.py curve DATA [--split validation]   # F1 by the number of examples
     python benchmarks/subjects.py annif DATA --python PYTHON        # Annif on the same splits
+    python benchmarks/subjects.py unseen DATA                       # Catalogues that no shipped weight has seen
     python benchmarks/subjects.py absent DATA                       # Suggestions against absent labels
     python benchmarks/subjects.py ordinary DATA                     # Suggestions to read
     python benchmarks/subjects.py mesh DATA                         # Time and memory with all of MeSH
@@ -29,10 +30,11 @@ from kpe_core.evaluation.subjects import calibration_error, predict_subjects, us
 from kpe_core.extraction.batch import extract_document
 from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.subjects.assignment import assign_subjects, prepare_assigner
+from kpe_core.subjects.labels import labels_in
 from kpe_core.subjects.learning import learn
 from kpe_core.subjects.model import SubjectModel
 from kpe_core.subjects.request import SubjectRequest
-from kpe_core.terms.vocabulary.vocabulary import Vocabulary, load_vocabulary
+from kpe_core.terms.vocabulary.vocabulary import Vocabulary, load_vocabulary, vocabulary_of
 
 CATALOGUES = {"inspec-controlled": ("inspec-terms.txt", 5), "mesh-trials": ("mesh-trials-terms.tsv.gz", 10)}
 EXAMPLE_COUNTS = (0, 20, 100, 500, None)
@@ -53,12 +55,31 @@ def curve(data: Path, name: str, split: str, counts: Sequence[int | None] = EXAM
     file, k = CATALOGUES[name]
     vocabulary = load_vocabulary(data / "sources" / "vocabularies" / file)
     training, scored = sorted(corpus(data, f"{name}.train"), key=text_key), corpus(data, f"{name}.{split}")
+    score_by_examples(f"{name}.{split}", vocabulary, training, scored, k, counts)
+
+
+def unseen(data: Path) -> None:
+    """The tracks of a conference, and the diseases of medical abstracts. Each document has one category."""
+    for name in ("acl2020", "ohsumed"):
+        options = ReadOptions(language="en", keyphrase_column="topic", separator="|")
+        documents = sorted(load_corpus(data / "collections" / f"{name}.jsonl.gz", options), key=text_key)
+        score_by_examples(name, vocabulary_of(labels_in(documents)), documents[200:], documents[:200], 1, (0, 100))
+
+
+def score_by_examples(
+    name: str,
+    vocabulary: Vocabulary,
+    training: Sequence[Document],
+    scored: Sequence[Document],
+    k: int,
+    counts: Sequence[int | None],
+) -> None:
     for count in counts:
         model = SubjectModel(vocabulary) if count == 0 else learn(training[:count], vocabulary)
         predictions = predict_subjects(model, scored)
         terms = {prediction.document.id: prediction.lists.ranked for prediction in predictions}
         figures = [
-            f"{name}.{split} ({len(predictions)}), examples: {'all' if count is None else count}",
+            f"{name} ({len(predictions)}), examples: {'all' if count is None else count}",
             f1_at(k, [prediction.document for prediction in predictions], terms),
             f"usual list {usual_f1(predictions):.1f}",
             f"expected {model.learned.report.expected_f1 if model.learned else '-'}",
@@ -107,8 +128,8 @@ def absent(data: Path, name: str) -> None:
 
 def ordinary(data: Path) -> None:
     """News stories, questions from a forum and abstracts. The rules for showing a suggestion were set on others."""
-    documents = corpus(data, "duc2001.test")[7::20][:15] + corpus(data, "stackexchange-everyday.test")[7::26][:15]
-    documents += corpus(data, "papyrus-en.test")[7::50]
+    documents = corpus(data, "duc2001.test")[3::20][:15] + corpus(data, "stackexchange-everyday.test")[3::26][:15]
+    documents += corpus(data, "papyrus-en.test")[3::50]
     suggester = prepare_assigner()
     for document in documents:
         subjects = assign_subjects(suggester, SubjectRequest(), document)
@@ -136,7 +157,7 @@ def mesh(data: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=("curve", "annif", "absent", "ordinary", "mesh"))
+    parser.add_argument("what", choices=("curve", "annif", "unseen", "absent", "ordinary", "mesh"))
     parser.add_argument("data", type=Path)
     parser.add_argument("--catalogue", nargs="+", choices=CATALOGUES, default=CATALOGUES)
     parser.add_argument("--split", default="test")
@@ -149,6 +170,8 @@ def main() -> None:
         case "annif":
             for name in arguments.catalogue:
                 annif(arguments.data, name, arguments.python)
+        case "unseen":
+            unseen(arguments.data)
         case "absent":
             for name in ("kp20k-1k.test", "journals-en.test"):
                 absent(arguments.data, name)

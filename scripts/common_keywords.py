@@ -9,6 +9,7 @@ import json
 import re
 import sys
 from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ from kpe_core.documents.sources import load_corpus
 from kpe_core.encoders import hub
 from kpe_core.encoders.phrases import plain_encoder
 from kpe_core.subjects.embedding import normalized
+from kpe_core.subjects.examples import indicator_rows
+from kpe_core.subjects.keyword_features import keyword_candidates
 from kpe_core.subjects.keywords import FILE, CommonKeywords, packed, stems_of
 from kpe_core.subjects.network import SubjectNetwork
 from kpe_core.subjects.ranks import best
@@ -30,9 +33,10 @@ from kpe_core.subjects.reading import DocumentReader
 from kpe_core.text.words import words_of
 
 TRAINING = ("acm", "journals-en", "papyrus-en", "kp20k-2k", "kptimes", "stackexchange", "stackexchange-everyday")
-VALIDATION = ("kp20k-2k", "journals-en", "stackexchange-everyday")
+VALIDATION = ("kp20k-2k", "journals-en", "stackexchange-everyday", "acm", "papyrus-en")
 FEWEST_USES = 3
 STEMS_A_CENTROID = 48
+COMPANIONS = 40
 _HOUSE_TAG = re.compile(r"nyc|.* citizen")  # A newspaper's section and a forum's tags for passports, as stems.
 _PLAIN_KEYWORD = re.compile(r"(?=.*[A-Za-z]{3})[A-Za-z0-9][A-Za-z0-9' -]{2,50}")
 
@@ -54,6 +58,24 @@ def usual_spelling(spellings: Counter[str]) -> str:
     if 5 * spellings[commonest] >= count:
         return commonest
     return next(spelling for spelling, _ in spellings.most_common() if spelling.lower() == commonest)
+
+
+def companion_arrays(users: list[set[int]], documents: int) -> dict[str, Any]:
+    """For each keyword, the others that its `users` chose most often. Of equals, the commoner keyword is kept."""
+    choices = indicator_rows(users, documents)
+    together = (choices @ choices.T).tocsr()
+    together.setdiag(0)
+    together.eliminate_zeros()
+    together.sort_indices()
+    uses = choices.sum(axis=1)
+    merit = together.data + (uses / (uses.max() + 1))[together.indices]
+    rows = [start + best(merit[start:end], COMPANIONS) for start, end in pairwise(together.indptr)]
+    kept = np.concatenate(rows)
+    return {
+        "companions.counts": together.data[kept].clip(max=255).astype(np.uint8),
+        "companions.terms": together.indices[kept].astype(np.uint16),
+        "companions.starts": np.cumsum([0, *map(len, rows)], dtype=np.int32),
+    }
 
 
 def keyword_arrays(documents: list[Document]) -> dict[str, Any]:
@@ -87,6 +109,7 @@ def keyword_arrays(documents: list[Document]) -> dict[str, Any]:
         "columns": np.concatenate(columns).astype(np.uint16),
         "weights": (np.concatenate(values) * 255).round().astype(np.uint8),
         "starts": np.cumsum([0, *map(len, columns)], dtype=np.int32),
+        **companion_arrays([users[key] for key in keys], len(documents)),
     }
 
 
@@ -95,12 +118,12 @@ def fitted_network(keywords: CommonKeywords, documents: list[Document]) -> Subje
     rows, is_chosen = [], []
     for document in documents:
         embedding = reader.embedding(document, words_of(document), hub.MINILM)
-        terms, features = keywords.candidates(document.full_text, embedding)
+        candidates = keyword_candidates(keywords, document.full_text, embedding)
         chosen = set(map(key_of, document.keyphrases))
-        rows.append(features)
-        is_chosen += [keys[term] in chosen for term in terms]
+        rows.append(candidates.features)
+        is_chosen += [keys[term] in chosen for term in candidates.terms]
     features = np.concatenate(rows)
-    return SubjectNetwork.untrained(features).fitted(features, np.array(is_chosen), pull=20.0, steps=100)
+    return SubjectNetwork.untrained(features).fitted(features, np.array(is_chosen), pull=80.0, steps=100)
 
 
 def main(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Suggestions from a shipped set of common authors' keywords, for a text that comes with no vocabulary."""
+"""The shipped set of common authors' keywords, from which a text with no vocabulary gets suggestions."""
 
 import json
 import re
@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -16,15 +17,12 @@ from scipy.sparse import csc_array, csr_array
 
 from kpe_core.arrays import Indices
 from kpe_core.storage.files import SHIPPED
-from kpe_core.subjects.embedding import DocumentEmbedding, Vectors, normalized
+from kpe_core.subjects.embedding import Vectors, normalized
 from kpe_core.subjects.network import SubjectNetwork
-from kpe_core.subjects.ranks import best, log_ranks
 
 FILE = SHIPPED / "subjects" / "keywords.safetensors"
 _WORD = re.compile(r"[^\W_]+")
-_SHORTLIST = 100
-# Three columns of the features. The last is the cosine with the mean of the ten keywords nearest to the text.
-COSINE, COSINE_GAP, AGREEMENT = 0, 1, 8
+_UNCOUNTED_IDF = 2.0  # Most stems of keywords that were not counted are too common.
 
 
 def stems_of(text: str) -> list[str]:
@@ -53,6 +51,7 @@ def _unpacked(pairs: NDArray[np.uint8]) -> Vectors:
 class CommonKeywords:
     """Each of the `terms` has its encoder's vector, its number of `uses`, and the share of those in which it was
     `absent` from the text. Its row of `centroids` holds the heaviest TF-IDF weights of the documents that chose it.
+    Its row of `companions` counts the keywords that those documents most often chose beside it.
     """
 
     terms: list[str]
@@ -62,6 +61,7 @@ class CommonKeywords:
     stems: dict[str, int]
     idf: Vectors
     centroids: csc_array
+    companions: csr_array
 
     @classmethod
     def of_arrays(cls, arrays: Mapping[str, Any]) -> Self:
@@ -71,44 +71,54 @@ class CommonKeywords:
         centroids = csr_array(parts, shape=(len(terms), len(stems))).tocsc()
         columns = {stem: column for column, stem in enumerate(stems)}
         uses, absent, idf = (arrays[name].astype(np.float32) for name in ("uses", "absent", "idf"))
-        return cls(terms, _unpacked(arrays["vectors"]), uses, absent, columns, idf, centroids)
+        counts, others = arrays["companions.counts"].astype(np.float32), arrays["companions.terms"].astype(np.int32)
+        companions = csr_array((counts, others, arrays["companions.starts"]), shape=(len(terms), len(terms)))
+        return cls(terms, _unpacked(arrays["vectors"]), uses, absent, columns, idf, centroids, companions)
 
     @cached_property
-    def _term_stems(self) -> list[list[str]]:
-        return [stems_of(term) for term in self.terms]
+    def term_stems(self) -> list[tuple[str, ...]]:
+        """The stems of each keyword's words."""
+        return [tuple(stems_of(term)) for term in self.terms]
 
-    def candidates(self, text: str, embedding: DocumentEmbedding, least: int = 0) -> tuple[Indices, Vectors]:
-        """The keywords that could suit `text` and do not occur in it, and their features."""
-        stems = stems_of(text)
-        cosines = self.vectors @ embedding.vector
-        overlaps = self._centroid_cosines(stems)
-        count = max(_SHORTLIST, 2 * least)
-        popularity = np.log(self.uses)
-        shortlist = np.union1d(best(cosines + 0.02 * popularity, count), best(cosines + 2 * overlaps, count))
-        joined, present = f" {' '.join(stems)} ", set(stems)
-        terms = np.array([t for t in shortlist if f" {' '.join(self._term_stems[t])} " not in joined], dtype=np.int64)
-        used = [[stem in present for stem in self._term_stems[term]] for term in terms]
-        by_passage = self.vectors[terms] @ embedding.passages.T
-        nearest = best(cosines + 2 * overlaps, 10)
-        columns = [
-            cosines[terms],
-            cosines[terms] - cosines.max(),
-            log_ranks(cosines[terms]),
-            overlaps[terms],
-            overlaps[terms] - overlaps.max(),
-            log_ranks(overlaps[terms]),
-            by_passage.max(axis=1),
-            by_passage[:, 0],
-            self.vectors[terms] @ normalized(self.vectors[nearest].sum(axis=0)),
-            popularity[terms],
-            self.absent[terms],
-            [np.mean(flags) for flags in used],
-            [all(flags) for flags in used],
-            [min(len(flags), 4) for flags in used],
-        ]
-        return terms, np.array(columns, dtype=np.float32).T
+    @cached_property
+    def centre(self) -> Vectors:
+        """The direction of the keywords' mean."""
+        return normalized(self.vectors.mean(axis=0))
 
-    def _centroid_cosines(self, stems: list[str]) -> Vectors:
+    def occurring_in(self, stems: list[str]) -> Indices:
+        """The keywords whose stems are a run of these."""
+        runs = (zip(*(stems[offset:] for offset in range(length)), strict=False) for length in self._lengths)
+        return np.array(sorted(self._numbers[run] for run in self._numbers.keys() & chain(*runs)), dtype=np.int64)
+
+    def chance_beside(self, terms: Indices, weights: Vectors) -> Vectors:
+        """For each keyword, the weighted mean of the chance that an author who chose one of `terms` chose it too."""
+        return np.asarray((weights / (self.uses[terms] + 3)) @ self.companions[terms])
+
+    def mean_over_words(self, values: Mapping[str, float]) -> Vectors:
+        """For each keyword, the mean of its stems' `values`, which are 0 if missing. A rare stem counts for more."""
+        columns, shares = self._words
+        known = [stem for stem in values if stem in columns]
+        return np.asarray(shares[:, [columns[stem] for stem in known]] @ np.array([values[stem] for stem in known]))
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[str, ...], int]:
+        return {stems: number for number, stems in enumerate(self.term_stems)}
+
+    @cached_property
+    def _lengths(self) -> set[int]:
+        return set(map(len, self.term_stems))
+
+    @cached_property
+    def _words(self) -> tuple[dict[str, int], csc_array]:
+        columns: dict[str, int] = {}
+        places = [columns.setdefault(stem, len(columns)) for stem in chain(*self.term_stems)]
+        rows = np.repeat(np.arange(len(self.terms)), list(map(len, self.term_stems)))
+        idf = np.array([self.idf[self.stems[stem]] if stem in self.stems else _UNCOUNTED_IDF for stem in columns])
+        shares = idf[places] / np.bincount(rows, idf[places])[rows]
+        return columns, csc_array((shares, (rows, places)), shape=(len(self.terms), len(columns)))
+
+    def centroid_cosines(self, stems: list[str]) -> Vectors:
+        """For each keyword, the cosine of its centroid with a text that has these `stems`."""
         counts = Counter(self.stems[stem] for stem in stems if stem in self.stems)
         columns = np.array(list(counts), dtype=np.int64)
         weights = normalized((1 + np.log(list(counts.values()))) * self.idf[columns])

@@ -9,7 +9,8 @@ from kpe_core.documents.document import Document
 from kpe_core.encoders import hub
 from kpe_core.notices import inform
 from kpe_core.subjects.embedding import Vectors
-from kpe_core.subjects.keywords import AGREEMENT, COSINE, COSINE_GAP, shipped_keywords
+from kpe_core.subjects.keyword_features import KeywordCandidates, keyword_candidates
+from kpe_core.subjects.keywords import shipped_keywords
 from kpe_core.subjects.ranks import best
 from kpe_core.subjects.reading import DocumentReader, passage_evidence
 from kpe_core.subjects.request import MOST_ASSIGNED, MOST_SUGGESTED, SubjectRequest
@@ -18,10 +19,10 @@ from kpe_core.text.language import ENGLISH
 from kpe_core.text.words import Words, words_of
 
 # What a suggestion needs to be shown unasked. They were set by reading the suggestions for ordinary texts.
-_LEAST_CONFIDENCE = 0.015
-_LEAST_FIT = 0.015  # The confidence times the cosine with the document. The likeliest keyword needs half as much.
-_LARGEST_GAP = 0.14  # From its cosine to that of the nearest keyword.
-_LEAST_AGREEMENT = 0.46  # Below it lie other senses of a word, as "molecular docking" for a docking station.
+_LEAST_CONFIDENCE = 0.05
+_LARGEST_GAP = 0.1  # From its cosine to that of the nearest keyword.
+_LEAST_AGREEMENT = 0.5  # Below it lie other senses of a word, as "molecular docking" for a docking station.
+_CLOSE_AGREEMENT, _LARGEST_GAP_IF_AGREED = 0.75, 0.15  # A keyword amid the nearest ones may lie further from the text.
 _FEWEST_USES = 6
 _FEWEST_WORDS = 12
 _SAME_MEANING = 0.8  # The cosine above which a suggestion only repeats a better one.
@@ -44,11 +45,12 @@ class Suggester:
             return []
         keywords, network = shipped_keywords()
         embedding = self._reader.embedding(document, words, hub.MINILM)
-        terms, features = keywords.candidates(words.text, embedding, request.top or 0)
-        confidences = network.confidences(features)
+        candidates = keyword_candidates(keywords, words.text, embedding, request.top or 0)
+        terms, confidences = candidates.terms, network.confidences(candidates.features)
         places = best(confidences, request.top or MOST_ASSIGNED)
         if request.is_usual:
-            places = places[_are_to_the_point(confidences[places], features[places], keywords.uses[terms[places]])]
+            places = places[_are_to_the_point(candidates, confidences)[places]]
+            places = places[[not _is_name(keywords.terms[term]) for term in terms[places]]]
             vectors = keywords.vectors[terms[places]]
             repeats = np.tril(vectors @ vectors.T > _SAME_MEANING, -1).any(axis=1)
             places = places[~repeats][:MOST_SUGGESTED]
@@ -64,9 +66,15 @@ class Suggester:
         return self.subjects(document, words_of(document), SubjectRequest()) if ranked else []
 
 
-def _are_to_the_point(confidences: Vectors, features: Vectors, uses: Vectors) -> NDArray[np.bool_]:
-    """For keywords in order of confidence. One that authors often add may be likely and still beside the point."""
-    least_fit = np.where(np.arange(len(confidences)) == 0, _LEAST_FIT / 2, _LEAST_FIT)
-    is_likely = (confidences >= _LEAST_CONFIDENCE) & (confidences * features[:, COSINE] >= least_fit)
-    is_near = (features[:, COSINE_GAP] >= -_LARGEST_GAP) & (features[:, AGREEMENT] >= _LEAST_AGREEMENT)
-    return np.asarray(is_likely & is_near & (uses >= _FEWEST_USES))
+def _is_name(keyword: str) -> bool:
+    """Such as "National Football League". A text that is about a name mentions it."""
+    return " " in keyword and keyword.istitle()
+
+
+def _are_to_the_point(candidates: KeywordCandidates, confidences: Vectors) -> NDArray[np.bool_]:
+    """A keyword that authors often add may be likely and still beside the point."""
+    columns = candidates.columns
+    largest_gap = np.where(columns["agreement"] >= _CLOSE_AGREEMENT, _LARGEST_GAP_IF_AGREED, _LARGEST_GAP)
+    is_near = (columns["cosine_gap"] >= -largest_gap) & (columns["agreement"] >= _LEAST_AGREEMENT)
+    is_common = np.exp(columns["popularity"]).round() >= _FEWEST_USES
+    return np.asarray((confidences >= _LEAST_CONFIDENCE) & is_near & is_common)

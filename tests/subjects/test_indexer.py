@@ -78,6 +78,23 @@ def test_with_neither_it_suggests_a_few_keywords_that_are_not_in_the_text():
     assert keywords.FILE.stat().st_size <= 10_000_000
 
 
+def test_a_name_that_the_text_lacks_is_suggested_only_on_request():
+    report = (
+        "Arsenal beat Chelsea 2-1 on Saturday. The striker scored twice in the second half, and the goalkeeper saved a "
+        "late penalty. The coach praised his players, who now lead the league."
+    )
+    assert "National Football League" in terms(Indexer().assign(report, 10))
+    assert terms(Indexer().assign(report)) == ["football"]
+
+
+def test_the_common_keywords_know_which_of_them_occur_in_a_text_and_go_together():
+    common = keywords.shipped_keywords()[0]
+    present = common.occurring_in(keywords.stems_of("Query expansions"))
+    assert {common.terms[term].lower() for term in present} >= {"query", "query expansion"}
+    chances = common.chance_beside(present, np.ones(len(present)))
+    assert "information retrieval" in {common.terms[term] for term in chances.argsort()[-5:]}
+
+
 def test_many_texts_keep_their_rows(learned):
     first, empty, last = learned.assign_many([DOUGH, None, MATCH])
     assert (first, last) == (learned.assign(DOUGH), learned.assign(MATCH))
