@@ -12,7 +12,6 @@ import argparse
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -22,16 +21,16 @@ from scipy import sparse, stats
 from kpe_core import Extractor, read
 from kpe_core.arrays import Floats
 from kpe_core.collection.encoded import EncodedCollection, encode
-from kpe_core.collection.joint_layout import SETTINGS, joint_layout, phrase_links
+from kpe_core.collection.joint_layout import CURVATURES, joint_layout, phrase_links
 from kpe_core.collection.phrases import gathered
 from kpe_core.collection.request import MapRequest
 from kpe_core.collection.selection import RecordSelection
 from kpe_core.documents.document import Document
 from kpe_core.geometry import ball
 from kpe_core.geometry.fidelity import nearest
-from kpe_core.geometry.link_fits import mean_average_precision
+from kpe_core.geometry.link_fits import FitSettings, mean_average_precision
 
-RATES, TEMPERATURES = (0.05, 0.1, 0.25, 0.75, 2.0), (0.1, 0.2, 0.4)
+TEMPERATURES, RATES = (0.1, 0.25, 0.5), (0.3, 0.6, 1.2)  # A rate is in units of the temperature.
 OF_ONE_TOPIC, MIXED, TIMED = 200, 400, 100
 
 
@@ -51,11 +50,14 @@ def interval(values: Floats) -> str:
 def tune(topics: dict[str, list[Document]], arguments: argparse.Namespace) -> None:
     """The mean MAP over the topics, on one grid for both spaces."""
     samples = [prepared(documents[:OF_ONE_TOPIC], arguments.method) for documents in topics.values()]
-    for dimension, space, rate, temperature in product(arguments.dimensions, SETTINGS, RATES, TEMPERATURES):
-        settings = replace(SETTINGS[space], rate=rate, temperature=temperature)
+    for dimension, space, rate, temperature in product(arguments.dimensions, CURVATURES, RATES, TEMPERATURES):
+        settings = FitSettings(curvature=CURVATURES[space], rate=rate * temperature, temperature=temperature)
         fits = [joint_layout(c.vectors, links, space, dimension=dimension, settings=settings) for c, links in samples]
         mean = np.mean([fit.precision for fit in fits])
-        print(f"{dimension} dimensions, {space}, rate {rate}, temperature {temperature}: {mean:.1f}", flush=True)
+        print(
+            f"{dimension} dimensions, {space}, rate {settings.rate:g}, temperature {temperature}: {mean:.1f}",
+            flush=True,
+        )
 
 
 def spaces(topics: dict[str, list[Document]], arguments: argparse.Namespace) -> None:
@@ -69,7 +71,7 @@ def spaces(topics: dict[str, list[Document]], arguments: argparse.Namespace) -> 
         scores = np.array(
             [
                 joint_layout(collection.vectors, links, space, dimension=dimension, seed=seed).precision
-                for space, (collection, links), seed in product(SETTINGS, samples, range(arguments.seeds))
+                for space, (collection, links), seed in product(CURVATURES, samples, range(arguments.seeds))
             ]
         ).reshape(2, len(samples), -1)
         curved, flat = scores.mean(axis=2)
@@ -84,10 +86,10 @@ def mixed(topics: dict[str, list[Document]], arguments: argparse.Namespace) -> N
     collection, links = prepared([topics[topic][place] for place, topic in in_turn[:MIXED]], arguments.method)
     labels = np.array([document.columns["topic"] for document in collection.documents])
     print(f"{len(labels)} documents; in meaning {(labels[collection.neighbours] == labels[:, None]).mean():.1%}")
-    for space, seed in product(SETTINGS, range(arguments.seeds)):
+    for space, seed in product(CURVATURES, range(arguments.seeds)):
         fit = joint_layout(collection.vectors, links, space, seed=seed)
         points = torch.from_numpy(fit.documents)
-        near = nearest(ball.pairwise_distances(points, points, c=SETTINGS[space].curvature).numpy())
+        near = nearest(ball.pairwise_distances(points, points, c=CURVATURES[space]).numpy())
         print(f"{space}, seed {seed}: {(labels[near] == labels[:, None]).mean():.1%}; MAP {fit.precision:.1f}")
 
 
@@ -103,7 +105,7 @@ def timed(topics: dict[str, list[Document]], arguments: argparse.Namespace) -> N
     collection, links = prepared(documents[: min(arguments.documents)], arguments.method)
     for count in arguments.documents:
         rows = np.arange(count) % links.shape[0]  # A fit's cost depends only on the numbers of points and links.
-        for space in SETTINGS:
+        for space in CURVATURES:
             start = time.process_time()
             joint_layout(collection.vectors[rows], links[rows], space)
             print(f"{count:,}, {space}: {time.process_time() - start:.1f} seconds", flush=True)

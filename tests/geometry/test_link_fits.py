@@ -6,7 +6,9 @@ import torch
 from scipy import sparse
 
 from kpe_core.geometry import ball
-from kpe_core.geometry.link_fits import ROBUSTNESS, FitSettings, Links, fit_links, loss_gradient, mean_average_precision
+from kpe_core.geometry.link_fits import FitSettings, fit_links, mean_average_precision
+from kpe_core.geometry.link_jumps import Jumps
+from kpe_core.geometry.link_loss import Links, loss_gradient
 
 LINKED = np.array([[1, 1, 0, 0, 0], [0, 1, 1, 0, 0], [0, 0, 0, 1, 1], [0, 0, 0, 0, 0]])
 
@@ -17,11 +19,10 @@ def test_the_gradient_is_that_of_the_loss(c):
     nearness = torch.exp(-ball.distance(points[:4, None], points[4:], c=c) / 0.7)
     is_linked = torch.from_numpy(LINKED > 0)
     shares = nearness / (nearness + (nearness * ~is_linked).sum(dim=1, keepdim=True))
-    losses = (1 - shares**ROBUSTNESS) / ROBUSTNESS * is_linked / is_linked.sum(dim=1, keepdim=True).clamp_min(1)
+    losses = (1 - shares**0.4) / 0.4 * is_linked / is_linked.sum(dim=1, keepdim=True).clamp_min(1)
     losses.sum().backward()
-    settings = FitSettings(curvature=c, rate=0.1, temperature=0.7)
-    links = Links(sparse.csr_array(LINKED), first_target=4)
-    gradient = loss_gradient(points.detach().numpy(), links, settings, np.random.default_rng(0))
+    links = Links(sparse.csr_array(LINKED), first_target=4, robustness=0.4)
+    gradient = loss_gradient(points.detach().numpy(), links, np.array([3, 0, 4, 1, 2]), c=c, temperature=0.7)
     assert gradient == pytest.approx(points.grad.numpy(), abs=1e-9)
 
 
@@ -32,6 +33,25 @@ def test_each_source_ends_nearest_to_its_own_targets_and_the_fit_repeats(c):
     points, again = (fit_links(start, [Links(linked, first_target=4)], settings) for _ in range(2))
     assert mean_average_precision(points[:4], points[4:], linked, c=c) == 1
     assert np.array_equal(points, again)
+
+
+@pytest.mark.parametrize("c", [0.0, 1.0])
+def test_a_point_on_the_wrong_side_jumps_to_its_own_and_one_with_no_link_stays(c):
+    links = Links(sparse.csr_array([[1, 0], [0, 1], [0, 1], [0, 0]]), first_target=4)
+    left, right = [-0.8, 0.0], [0.8, 0.0]
+    jumps = Jumps(c, 0.1, np.random.default_rng(0))
+    points = np.array([left, right, left, [0, 0.5], left, right])
+    jumps.move_sources(points, [links])
+    assert (np.sign(points[:, 0]).tolist(), points[3].tolist()) == ([-1, 1, 1, 0, -1, 1], [0, 0.5])
+    points = np.array([left, right, right, [0, 0.5], [-0.7, 0], left])
+    jumps.move_targets(points, links)
+    assert points[5, 0] > 0.5
+
+
+def test_a_source_has_no_rival_in_itself_its_links_or_those_that_are_alike():
+    meanings = np.array([[1.0, 0], [0, 1], [1, 0], [-1, 0]])
+    links = Links(sparse.csr_array([[0, 1, 0, 0], *[[0] * 4] * 3]), first_target=0, meanings=meanings)
+    assert links.rivals_among(np.arange(4))[0].tolist() == [False, False, False, True]
 
 
 def test_average_precision_is_that_of_the_lesson_and_a_tie_is_no_hit():
