@@ -236,6 +236,7 @@ def test_many_documents_are_searched_whole_fitted_in_the_plane_too_and_stay_as_t
     page.reload()
     as_it_was_left()
     go_to(page, "Map")
+    expect(page.get_by_role("searchbox", name="Search the whole text")).to_have_value("sediment")
     page.get_by_role("radio", name="Documents and keyphrases").click()
     as_it_was_left()
 
@@ -247,3 +248,22 @@ def test_many_documents_are_searched_whole_fitted_in_the_plane_too_and_stay_as_t
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("button", name="Resume")).to_be_visible()
     as_it_was_left()
+
+
+def test_a_map_and_its_disk_share_the_search_and_the_colouring(visit):
+    page = visit("Map")
+    colour, search = page.get_by_role("combobox", name="Colour"), page.get_by_role("searchbox", name="Search")
+    colour.select_option("year")
+    search.fill("roof")
+    page.get_by_role("radio", name="Documents and keyphrases").click()
+    expect(page.get_by_role("button", name="Disk · MAP")).to_be_visible()
+    expect(colour).to_have_value("year")
+    expect(search).to_have_value("roof")
+    expect(page.locator(".panel")).to_contain_text("matches")
+
+    colour.select_option("map theme")
+    search.fill("trees")
+    page.get_by_role("radio", name="Map of themes").click()
+    expect(page.get_by_role("button", name="Vocabulary")).to_be_visible()
+    expect(colour).to_have_value("theme")
+    expect(search).to_have_value("trees")

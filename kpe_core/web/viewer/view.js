@@ -11,6 +11,7 @@ import { drawDocument } from "./draw_document.js";
 import { drawTree } from "./draw_tree.js";
 
 const PICK_PIXELS = 12;
+const YEAR = "year";
 const reachOf = (points) => 1.06 * Math.max(0.1, ...points.map((point) => distance(ORIGIN, point)));
 
 export class View {
@@ -28,7 +29,8 @@ export class View {
     const farthest = reachOf(scene.points);
     Object.assign(this, { scene, top, reach: farthest / Math.sqrt(scene.curvature) });
     this.projections = [POINCARE, KLEIN, radial(farthest)];
-    this.column = scene.centred ? undefined : Object.keys(scene.palettes ?? {})[0] ?? groupingColumn(scene.marks);
+    this.usualColumn = scene.centred ? undefined : Object.keys(scene.palettes ?? {})[0] ?? groupingColumn(scene.marks);
+    this.column = this.usualColumn;
     this.colouring = scene.centred ? byScore(scene.marks) : byColumn(scene.marks, this.column, scene.palettes);
     this.find = searcher(() => scene.marks.map(({ text, whole = "", columns = {} }) => [text, whole, ...Object.values(columns)].join("\n")));
     this.stage = new Stage({
@@ -43,16 +45,19 @@ export class View {
     });
     this.stage.view = this;
     if (scene.keeps === "links") this.stage.camera.projection = this.projections[2]; // In Poincaré's model, most points would be on the rim.
-    if (picture.kept) this.#restore(picture.kept);
+    if (picture.kept) this.#restore({ ...this.kept, ...picture.kept });
   }
 
   // All that brings this view back.
   get kept() {
     const { selected, query, top, layout, column = null, stage } = this;
-    return { selected, query, top, layout, column, projection: this.projections.indexOf(stage.camera.projection), camera: stage.camera.place };
+    return { selected, query, top, layout, column, byYear: column === YEAR, projection: this.projections.indexOf(stage.camera.projection), camera: stage.camera.place };
   }
 
-  #restore({ selected, query, top, layout, column, projection, camera }) {
+  // `byYear` may come from the collection's map, and then overrules the column that this view had.
+  #restore({ selected, query, top, layout, column, byYear, projection, camera }) {
+    if (byYear && columnNames(this.scene.marks).includes(YEAR)) column = YEAR;
+    else if (column === YEAR) column = this.usualColumn;
     this.layOut(layout);
     this.search(query);
     if (!this.scene.centred) this.colourBy(columnNames(this.scene.marks).includes(column) ? column : undefined);
