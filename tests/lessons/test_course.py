@@ -10,12 +10,15 @@ import torch
 from kpe_core import KpeError
 from kpe_core.geometry import ball
 from kpe_core.lessons.course import LESSONS
+from kpe_core.lessons.dimension import tree_trial
 from kpe_core.lessons.probing import layer_scores, worked_f1
+from kpe_core.lessons.trees import BUILT_IN, hierarchy_of
 
 EXERCISES = {exercise.id: exercise for lesson in LESSONS for exercise in lesson.exercises}
 TERMS = (
     "hyperbolic plane, curvature, radians, geodesic, rim, embedding, distortion, encoder, layer, softmax, candidate, "
-    "dimension, ball, loss, margin, epoch, F1, held-out, recall, head, probe, control, BERT, JointGL, standardize"
+    "dimension, ball, loss, margin, epoch, F1, held-out, recall, head, probe, control, BERT, JointGL, standardize, "
+    "matrix, WordNet"
 )
 
 
@@ -57,6 +60,18 @@ def test_the_shipped_sweep_shows_what_the_lesson_on_probing_says():
     assert standardized["JointGL"][11] > standardized["JointGL"][12] - 1
     assert scores["Probe"][11] == pytest.approx(scores["Probe"][12], abs=1)
     assert scores["JointGL"][12] <= scores["Control: no encoder"][12] < scores["Probe"][12] - 3
+
+
+def test_the_plane_scores_lower_on_the_tree_that_branches_more(monkeypatch):
+    monkeypatch.setattr("kpe_core.lessons.dimension.DIMENSIONS", (2,))
+    binary, ternary = (tree_trial(BUILT_IN[name]()).fits()["flat"][0] for name in ("Binary tree", "Ternary tree"))
+    assert ternary.precision < binary.precision - 1
+
+
+def test_a_node_with_two_parents_is_fitted_near_both(monkeypatch):
+    monkeypatch.setattr("kpe_core.lessons.dimension.DIMENSIONS", (8,))
+    tree = hierarchy_of([("fruit", "food"), ("vegetable", "food"), ("tomato", "fruit"), ("tomato", "vegetable")])
+    assert tree_trial(tree).fits()["ball"][0].ranks[tree.names.index("tomato")] == [1, 2]
 
 
 @pytest.mark.parametrize(("typed", "is_right"), [("0.8", True), (" ,80 ", True), ("4/5", True), ("−0.8", False)])

@@ -12,12 +12,12 @@ from kpe_core.ui.learn.lines import lines_box
 from kpe_core.ui.messages import escape, showing_errors
 
 _MAMMALS = "WordNet's mammals"
-_PAIRS = "Your own pairs"
+PAIRS = "Your own pairs"
 
 
 def show() -> None:
     """The choice, and the hierarchy in training."""
-    names = [*BUILT_IN, _MAMMALS, _PAIRS]
+    names = [*BUILT_IN, _MAMMALS, PAIRS]
     name = field(
         st.pills,
         "Hierarchy",
@@ -29,7 +29,7 @@ def show() -> None:
         url="hierarchy",
     )
     with showing_errors(stop=False):
-        hierarchy = _mammals() if name == _MAMMALS else _typed_pairs() if name == _PAIRS else BUILT_IN[name]()
+        hierarchy = _mammals() if name == _MAMMALS else typed_pairs() if name == PAIRS else BUILT_IN[name]()
         show_script("lessons/trees.js", vars(hierarchy), key="trees")
         if name == _MAMMALS:
             st.caption(f"{MAMMALS_CREDIT}.")
@@ -40,7 +40,8 @@ def _mammals() -> LessonTree:
     return mammals()
 
 
-def _typed_pairs() -> LessonTree:
+def typed_pairs() -> LessonTree:
+    """The box for a student's own pairs, and their tree."""
     label = f"A child and its parent, or any of its ancestors, on each line (up to {MOST_NODES:,} nodes)"
     given = read_pairs(lines_box(label, key="learn.pairs", example=EXAMPLE_PAIRS, read=text_of))
     hierarchy = hierarchy_of(given.pairs)

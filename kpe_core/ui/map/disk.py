@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from kpe_core.documents.document import Document
 from kpe_core.ui import current
+from kpe_core.ui.computed import computed
 from kpe_core.ui.corpus import CorpusChoice
 from kpe_core.ui.disk.views import show_one_document, show_picture
 from kpe_core.ui.fields import field
@@ -26,7 +27,8 @@ _pictures: "WeakKeyDictionary[ThemeMap, dict[str, Picture]]" = WeakKeyDictionary
 
 def show_disk(theme_map: "ThemeMap", corpus: CorpusChoice, bar: DeltaGenerator) -> None:
     """The disk of a map, in the colours of its themes. Its controls go in `bar`."""
-    from kpe_core.disk.many_documents import KEYPHRASES, LAYOUTS, THEME, draw_map, drawn_documents
+    from kpe_core.disk.corpus_places import KEYPHRASES
+    from kpe_core.disk.many_documents import LAYOUTS, THEME, draw_map, drawn_documents, places_request
     from kpe_core.plotting.map_scene import colours_of
 
     layout = field(
@@ -42,9 +44,12 @@ def show_disk(theme_map: "ThemeMap", corpus: CorpusChoice, bar: DeltaGenerator) 
         form="disk layout",
     )
     pictures = _pictures.setdefault(theme_map, {})
-    with st.container(gap=None), st.spinner("Fitting the documents and their keyphrases", show_time=True):
+    with st.container(gap=None):
         if layout not in pictures:
-            pictures[layout] = draw_map(theme_map, layout)
+            request = places_request(theme_map.collection, theme_map.phrases, layout)
+            if not (places := computed("places", "Laying out the disk", request.key, request.places)):
+                return
+            pictures[layout] = draw_map(theme_map, layout, places)
     themes = zip(theme_map.themes, colours_of(theme_map), strict=True)
     colours = {f"{theme.id} {theme.name}": colour for theme, colour in themes if theme.parent == 0}
     opened = show_picture(pictures[layout], bar, key="many_documents", extra={"palettes": {THEME: colours}})
