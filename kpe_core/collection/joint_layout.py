@@ -1,6 +1,6 @@
 """Documents and their commonest keyphrases as points of one space, each document near its own phrases."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -32,6 +32,7 @@ _DOCUMENTS_A_NEIGHBOUR = 8  # A small collection has fewer neighbours that are r
 _NEIGHBOUR_WEIGHT, _NEIGHBOUR_ROBUSTNESS, _NEIGHBOUR_NEGATIVES = 0.3, 0.5, 64
 _COMPONENTS = 32
 _ENOUGH_FOR_PHRASES = 150  # Documents. Fewer share few phrases, so their neighbours count for more.
+_MOST_FOR_ALL_STEPS = 2_000  # Documents. With more, each phrase has more links, and settles in fewer steps.
 _START_SPREAD = 0.1
 _START_NOISE = 0.01
 
@@ -66,6 +67,8 @@ def joint_layout(
     The phrases end up centred on the origin, each weighted by its number of documents.
     """
     settings, count = settings or settings_for(space, dimension), len(vectors)
+    if count > _MOST_FOR_ALL_STEPS:
+        settings = replace(settings, steps=round(settings.steps * (_MOST_FOR_ALL_STEPS / count) ** 0.25))
     components = _principal_components(vectors, max(dimension, _COMPONENTS))
     links = [Links(listed, first_target=count)]
     if near_count := min(_NEIGHBOURS, count // _DOCUMENTS_A_NEIGHBOUR):

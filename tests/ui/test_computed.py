@@ -16,7 +16,7 @@ def page():
 
     from kpe_core.ui.computed import computed
 
-    def work(progress, key=st.session_state["key"]):  # noqa: B008
+    def work(progress, key=st.session_state["key"]):
         while key.startswith("endless"):
             progress(0, 0, "Waiting")
             time.sleep(0.01)

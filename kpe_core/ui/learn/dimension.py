@@ -76,7 +76,9 @@ def _show_worked_sums(fits: _Fits, names: Mapping[int, str], source_name: str, o
     from kpe_core.lessons.dimension import worked_precision
 
     label = f"Check one {source_name} in two dimensions"
-    number = field(st.selectbox, label, names, format_func=names.get, key=key, default=next(iter(names)))
+    curved, flat = (row[0].ranks for row in fits.values())
+    first_to_differ = next((number for number in names if curved[number] != flat[number]), next(iter(names)))
+    number = field(st.selectbox, label, names, format_func=names.get, key=key, default=first_to_differ)
     for name, row in fits.items():
         ranks = row[0].ranks[number]
         places = ", ".join(map(str, ranks))

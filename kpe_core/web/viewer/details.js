@@ -32,7 +32,7 @@ export function details(view, open) {
     return [
       element("h3", scene.title),
       element("p.soft", `● ${documents.toLocaleString("en")} document${documents === 1 ? "" : "s"} ◆ ${phrases.length.toLocaleString("en")} phrases`),
-      section("Commonest keyphrases", "documents", phrases.map((index) => choice(index, "◆", String(marks[index].links.length)))),
+      section("Commonest keyphrases", "listed by", phrases.map((index) => choice(index, "◆", String(marks[index].links.length)))),
     ];
   }
 
