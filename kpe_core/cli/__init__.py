@@ -19,15 +19,15 @@ _COMMANDS = {
     "app": "open the app in a browser",
     "extract": "list the keyphrases of documents",
     "subjects": "assign the terms that documents are about, whether or not they use them",
-    "evaluate": "score a method, or a file of predictions, on a labelled corpus",
-    "sweep": "score every layer of an encoder",
-    "disk": "lay a document's phrases out on the Poincaré disk",
     "map": "find a collection's themes, vocabulary and trends",
     "duplicates": "count a search's records, and list the duplicates among them",
+    "disk": "draw a document's phrases, or many documents, in the Poincaré disk",
     "hierarchy": "arrange a list of terms from broader to narrower",
-    "train": "train HyperMatch on labelled documents",
+    "evaluate": "score a method, or a file of predictions, on a labelled corpus",
     "benchmark": "compare methods on labelled corpora",
-    "download": "fetch the encoders now, to work offline later",
+    "sweep": "score every layer of an encoder",
+    "train": "train HyperMatch on labelled documents",
+    "download": "download encoders and corpora now, to work offline later",
     "cache": "show how much the cache holds, or clear it",
 }
 # The options that Python calls by another name.
@@ -89,7 +89,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser(given: Sequence[str]) -> argparse.ArgumentParser:
     """Only the command that is `given` gets its flags, since those need its module."""
-    parser = argparse.ArgumentParser(prog="kpe", description="Keyphrase Lab: extract keyphrases, and study how.")
+    parser = argparse.ArgumentParser(
+        prog="kpe",
+        description="Keyphrase Lab: extract keyphrases, map a literature search, and probe a model's layers.",
+        epilog="kpe COMMAND --help lists a command's flags.",
+    )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in _COMMANDS.items():

@@ -21,14 +21,15 @@ _CLASSROOM_FLAGS = ("address", "public_url", "join_code", "no_join_code")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [options]"
     parser.add_argument("--port", type=int, help="the port to listen on (default: the first free one from 8501)")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     group = parser.add_argument_group("serving a classroom")
     group.add_argument(
         "--classroom",
         action="store_true",
-        help="serve those who have the printed link: each visitor's work is their own, Train is off, and nobody can "
-        "name a path or a model",
+        help="serve everyone who has the printed link; each visitor gets a private workspace, Train is off, and nobody "
+        "can name a path or a model",
     )
     group.add_argument(
         "--collection",
@@ -40,17 +41,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--public-url", metavar="URL", help="the address that visitors open, such as a proxy's")
     codes = group.add_mutually_exclusive_group()
     codes.add_argument(
-        "--join-code", metavar="CODE", help="the code in the link (default: a random one, which is kept)"
+        "--join-code",
+        metavar="CODE",
+        help="the code in the link (default: a random one, which is reused at the next start)",
     )
     codes.add_argument("--no-join-code", action="store_true", help="let in anyone who can reach the port")
     group.add_argument(
         "--keep-hours",
         type=float,
         metavar="H",
-        help=f"how long after a last visit the visitor's work is kept (default: {visitors.CLASSROOM_HOURS})",
+        help=f"delete a visitor's work this many hours after their last click (default: {visitors.CLASSROOM_HOURS})",
     )
     group.add_argument(
-        "--delete-visitors", action="store_true", help="delete all visitors' work and the kept join code, and exit"
+        "--delete-visitors", action="store_true", help="delete all visitors' work and the stored join code, and exit"
     )
 
 

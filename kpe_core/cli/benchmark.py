@@ -28,35 +28,44 @@ _ERRORS_AT = 10
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
+    parser.usage = "%(prog)s [DATA...] [options]"
     add = parser.add_argument
     add(
         "data",
         nargs="*",
         metavar="DATA",
-        help="labelled files, folders or corpora's names; with none, the shipped results",
+        help="labelled files, folders or named corpora; without any, the shipped results are printed",
     )
     add(
         "--method",
         action="append",
         metavar="M",
-        help=f"once for each of {', '.join(methods.available())}, or a checkpoint's folder; the others are tested "
-        f"against the first (default: {', '.join(USUAL_METHODS)})",
+        help=f"a checkpoint's folder, or one of {', '.join(methods.available())}; repeat it for each method "
+        f"(default: {', '.join(USUAL_METHODS)})",
     )
     add(
         "--predictions",
         action="append",
         metavar="F",
-        help="another system's predictions, to score beside them, or alone after --method none",
+        help="also score this file of predictions; with --method none, score only such files",
     )
-    add("--protocol", choices=PROTOCOLS, help="what counts as right (default standard)")
-    add("--against", metavar="M", help="the method or predictions file to test the others against")
-    add("--measure", choices=MEASURES, help="show and test only this (default: show all, and test f1)")
-    add("--at", type=int, action="append", choices=ALL_CUTOFFS, help="the cutoffs of the tests' table (default 5, 10)")
-    add("--errors", action="store_true", help=f"add the error analysis of the top {_ERRORS_AT}")
-    add("--format", choices=("table", "json", "csv", "markdown", "latex"), default="table")
+    add("--protocol", choices=PROTOCOLS, help="which labels and predictions count (default: standard)")
     add_style_option(parser)
-    add_duplicate_options(parser)
+    add("--format", choices=("table", "json", "csv", "markdown", "latex"), default="table", help="default: table")
+
+    add = parser.add_argument_group("tests and analysis").add_argument
+    add("--against", metavar="M", help="the method or file that the others are tested against (default: the first)")
+    add("--measure", choices=MEASURES, help="show and test only this measure (default: show all, and test f1)")
+    add(
+        "--at",
+        type=int,
+        action="append",
+        choices=ALL_CUTOFFS,
+        help="test at this cutoff; may be repeated (default: 5 and 10)",
+    )
+    add("--errors", action="store_true", help=f"add an error analysis of the top {_ERRORS_AT} phrases")
     add_read_options(parser)
+    add_duplicate_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

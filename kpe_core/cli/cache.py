@@ -10,7 +10,11 @@ from kpe_core.storage.files import cache_dir
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
     parser.add_argument(
-        "--clear", nargs="*", choices=KINDS, metavar="KIND", help=f"remove all, or only some of: {', '.join(KINDS)}"
+        "--clear",
+        nargs="*",
+        choices=KINDS,
+        metavar="KIND",
+        help=f"delete the whole cache, or only some of these kinds: {', '.join(KINDS)}",
     )
 
 

@@ -15,18 +15,20 @@ _FORMATS = ("json", "html", "csv")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
-    parser.add_argument(
-        "path", metavar="PATH", help="a document (- is standard input), or a corpus's file, folder or name"
+    parser.usage = "%(prog)s PATH [options]"
+    add = parser.add_argument
+    add(
+        "path", metavar="PATH", help="a document, a table, an export, a folder, a named corpus, or - for standard input"
     )
-    parser.add_argument(
+    add("--output", metavar="F", type=Path, help="write to this file, not to standard output")
+    add("--format", choices=_FORMATS, help="default: by the extension of --output, or else json")
+    add(
         "--layout",
         choices=("keyphrases", "tsne", "umap"),
         default="keyphrases",
-        help="of many documents (default: each near its own keyphrases); umap first compiles for minutes",
+        help="how to place many documents (default: keyphrases, which puts each near its own); umap starts slowly",
     )
-    parser.add_argument("--format", choices=_FORMATS, help="default: that of the output's name, or else json")
-    parser.add_argument("--output", metavar="F", type=Path, help="write to this file, not to standard output")
-    add_collection_options(parser, "a method or a checkpoint's folder; one document needs HyperMatch")
+    add_collection_options(parser, "a method or a checkpoint's folder; a single document needs a HyperMatch model")
 
 
 def run(arguments: argparse.Namespace) -> None:

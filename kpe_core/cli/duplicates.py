@@ -27,9 +27,10 @@ _HOW_TO_DECIDE = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
+    parser.usage = "%(prog)s PATH... [options]"
     parser.add_argument("paths", nargs="+", metavar="PATH", help="exports, tables or folders")
     parser.add_argument(
-        "--format", choices=("table", "csv", "json"), help="default: that of the output's name, or else table"
+        "--format", choices=("table", "csv", "json"), help="default: by the extension of --output, or else table"
     )
     parser.add_argument("--output", metavar="F", type=Path, help="write to this file, not to standard output")
     add_decisions_option(parser)

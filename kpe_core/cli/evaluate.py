@@ -12,7 +12,7 @@ from typing import Any
 from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
 from kpe_core.cli.evaluate_subjects import GENERATION, asks_for_subjects, print_generation, subject_scores
 from kpe_core.cli.indexer_options import add_indexer_options, indexer_inputs
-from kpe_core.cli.method_options import add_method_options, given, method_request
+from kpe_core.cli.method_options import add_method_options, add_model_options, given, method_request
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.corpora.named import find_named
 from kpe_core.documents.document import Document
@@ -34,22 +34,36 @@ _METHOD_FLAGS = ("method", "style", "encoder", "layers", "device", "precision", 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
-    parser.add_argument("data", metavar="DATA", help="a labelled file or folder, or a corpus's name")
+    parser.usage = "%(prog)s DATA [options]"
+    add = parser.add_argument
+    add("data", metavar="DATA", help="a labelled file or folder, or a named corpus")
     add_method_options(parser)
-    parser.add_argument("--predictions", metavar="F", help="score this file of predictions in place of a method")
-    parser.add_argument("--protocol", choices=(*PROTOCOLS, GENERATION), default="standard", help="what counts as right")
-    parser.add_argument("--subjects", action="store_true", help="score subjects; the flags for subjects imply it")
-    add_indexer_options(parser)
-    parser.add_argument(
+    add("--predictions", metavar="F", help="score this file of predictions in place of a method")
+    add(
+        "--protocol",
+        choices=(*PROTOCOLS, GENERATION),
+        default="standard",
+        help="which labels and predictions count (default: standard)",
+    )
+    add("--format", choices=("table", "json"), default="table", help="default: table")
+
+    add = parser.add_argument_group("scoring").add_argument
+    add(
         "--stemmer",
         choices=("own", "porter"),
         default="own",
-        help="what matches phrases: each language's own, or English's Porter stemmer for all",
+        help="match phrases by each language's own stemmer (the default), or always by Porter's",
     )
-    parser.add_argument("--first-window", action="store_true", help="read only what one encoder pass reads")
-    parser.add_argument("--format", choices=("table", "json"), default="table")
-    add_duplicate_options(parser)
+    add(
+        "--first-window",
+        action="store_true",
+        help="read only the start of a document, as much as fits one encoder pass",
+    )
+    add("--subjects", action="store_true", help="score subjects; the next three flags imply it")
+    add_indexer_options(parser)
     add_read_options(parser)
+    add_duplicate_options(parser)
+    add_model_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -101,13 +115,13 @@ def _print(arguments: argparse.Namespace, result: dict[str, Any]) -> None:
 def _request(arguments: argparse.Namespace) -> EvaluationRequest:
     if indexer_inputs(arguments) or (arguments.subjects and arguments.protocol != GENERATION):
         for flag in filter(lambda flag: getattr(arguments, flag), _METHOD_FLAGS):
-            raise KpeError(f"An indexer chooses its own models, so `{flag}=` has no use. Drop it.")
+            raise KpeError(f"An indexer chooses its own models, so `{flag}=` does not apply. Leave it out.")
     if not arguments.predictions:
         methods = (method_request(arguments),)
         return EvaluationRequest(methods=methods, limit=arguments.limit, first_window=arguments.first_window)
     for flag in _METHOD_FLAGS:
         if getattr(arguments, flag):
-            raise KpeError(f"--predictions are scored as they are, so `{flag}=` has no use. Drop one.")
+            raise KpeError(f"--predictions are scored as they are, so `{flag}=` does not apply. Leave one out.")
     return EvaluationRequest(files=(on_disk(Path(arguments.predictions)),), limit=arguments.limit)
 
 

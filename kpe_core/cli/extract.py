@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
-from kpe_core.cli.method_options import add_method_options, given, method_request
+from kpe_core.cli.method_options import add_method_options, add_model_options, given, method_request
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.corpus.journal import journal_of
 from kpe_core.documents.destination import Destination, format_of
@@ -34,41 +34,69 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
-    parser.add_argument(
+    parser.usage = "%(prog)s PATH... [options]"
+    add = parser.add_argument
+    add(
         "paths",
         nargs="+",
         metavar="PATH",
-        help="a document, a corpus, a folder, a corpus's name, or - for standard input",
+        help="a document, a table, an export, a folder, a named corpus, or - for standard input",
     )
-    add_method_options(parser)
-    parser.add_argument("--top", type=int, metavar="K", help=f"phrases a document (default {Selection.top})")
-    parser.add_argument("--by-section", action="store_true", help="also list the keyphrases of each section")
-    parser.add_argument("--min-words", type=int, metavar="N", help="the shortest phrase")
-    parser.add_argument("--max-words", type=int, metavar="N", help="the longest phrase")
-    parser.add_argument("--diversity", type=float, metavar="D", help="0 to 1: trades rank for variety")
-    parser.add_argument("--exclude", action="append", default=[], metavar="PHRASE", help="leave out; may be repeated")
-    parser.add_argument("--candidates", metavar="F", help="rank only the phrases of F, a phrase a line")
-    parser.add_argument(
-        "--seed-phrase", action="append", default=[], metavar="PHRASE", help="pull the list towards it; may be repeated"
-    )
-    parser.add_argument(
-        "--min-confidence", type=float, metavar="P", help="0 to 1: list only phrases as likely to be an author's choice"
-    )
-    parser.add_argument(
-        "--vocabulary",
+    add("--top", type=int, metavar="K", help=f"the number of phrases for each document (default: {Selection.top})")
+    add(
+        "--output",
+        type=Path,
         metavar="F",
-        help="add each phrase's term in F: a list, a table of term and preferred term, or SKOS",
+        help="write to this file; if the run is stopped, the same command resumes it",
     )
-    parser.add_argument("--keep-all", action="store_true", help="also rank markup, citations, references and the like")
-    add_duplicate_options(parser)
-    parser.add_argument("--ray", metavar="ADDRESS", help="run on Ray: local, auto or HOST:PORT")
-    group = parser.add_argument_group("output")
-    group.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
-    group.add_argument("--output", type=Path, metavar="F", help="write F whole or not at all; a stopped run resumes")
-    group.add_argument("--keep-column", action="append", default=[], metavar="NAME", help="copy it; may be repeated")
-    group.add_argument("--wide", action="store_true", help="a row a document: the input's columns, and the keyphrases")
-    group.add_argument("--bom", action="store_true", help="begin with a byte-order mark, as a .csv or .tsv file does")
+    add("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
+    add_method_options(parser)
+
+    add = parser.add_argument_group("what is listed").add_argument
+    add("--min-confidence", type=float, metavar="P", help="leave out phrases with a lower confidence, from 0 to 1")
+    add("--min-words", type=int, metavar="N", help="the fewest words in a phrase")
+    add("--max-words", type=int, metavar="N", help="the most words in a phrase")
+    add(
+        "--diversity", type=float, metavar="D", help="from 0 to 1; higher values skip phrases like those already listed"
+    )
+    add(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="PHRASE",
+        help="leave out phrases that contain this; may be repeated",
+    )
+    add("--candidates", metavar="F", help="rank only the phrases in this file, which has one on each line")
+    add(
+        "--seed-phrase",
+        action="append",
+        default=[],
+        metavar="PHRASE",
+        help="favour phrases that are near this in meaning; may be repeated",
+    )
+    add("--by-section", action="store_true", help="also list the keyphrases of each section")
+    add("--keep-all", action="store_true", help="also rank markup, citations, references and other boilerplate")
+
+    add = parser.add_argument_group("more in the output").add_argument
+    add(
+        "--wide",
+        action="store_true",
+        help="write one row for each document, with the input's columns and the keyphrases",
+    )
+    add(
+        "--keep-column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="copy this column of the input; may be repeated",
+    )
+    add("--vocabulary", metavar="F", help="add each phrase's preferred term from this list, table or SKOS file")
+    add("--bom", action="store_true", help="begin with a byte-order mark, as a .csv or .tsv output always does")
     add_read_options(parser, labelled=False)
+    add_duplicate_options(parser)
+    add_model_options(parser)
+    add = parser.add_argument_group("large corpora").add_argument
+    add("--ray", metavar="ADDRESS", help="run on Ray: local, auto or HOST:PORT")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -168,7 +196,7 @@ class _BatchReport:
         self.has_failed |= not extracted
         if self.has_failed and self._earlier_output:
             raise KpeError(
-                f"Not all of the input could be read, so {self._earlier_output} is left as it was. Mend the input and "
+                f"Not all of the input could be read, so {self._earlier_output} is left as it was. Fix the input and "
                 "run the same command to go on, or choose a new --output for what could be read."
             )
         if skipped:

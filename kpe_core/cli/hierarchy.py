@@ -16,17 +16,22 @@ _FORMATS = ("outline", "json", "csv")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
-    parser.add_argument("terms", metavar="TERMS", help="a file with a term a line, or - for standard input")
-    parser.add_argument("--root", metavar="TERM", help="the broadest term; it is added if the file lacks it")
-    parser.add_argument(
-        "--min-confidence", type=float, metavar="P", help="0 to 1: a term with no parent as likely stays a root"
+    parser.usage = "%(prog)s TERMS [options]"
+    add = parser.add_argument
+    add("terms", metavar="TERMS", help="a file with one term on each line, or - for standard input")
+    add("--root", metavar="TERM", help="the broadest term; it is added if the file lacks it")
+    add("--output", metavar="F", type=Path, help="write to this file, not to standard output")
+    add("--format", choices=_FORMATS, help="default: by the extension of --output, or else outline")
+
+    add = parser.add_argument_group("how parents are chosen").add_argument
+    add(
+        "--min-confidence",
+        type=float,
+        metavar="P",
+        help="a term stays a root unless a parent has this confidence, from 0 to 1",
     )
-    parser.add_argument("--model", metavar="FOLDER", help="another model of terms than the shipped one")
-    parser.add_argument(
-        "--no-lookup", dest="lookup", action="store_false", help="use only the model's guesses, not WordNet and MeSH"
-    )
-    parser.add_argument("--format", choices=_FORMATS, help="default: that of the output's name, or else outline")
-    parser.add_argument("--output", metavar="F", type=Path, help="write to this file, not to standard output")
+    add("--no-lookup", dest="lookup", action="store_false", help="use only the model's guesses, not WordNet and MeSH")
+    add("--model", metavar="FOLDER", help="use this model of terms in place of the shipped one")
 
 
 def run(arguments: argparse.Namespace) -> None:

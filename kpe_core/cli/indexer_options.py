@@ -11,9 +11,9 @@ from kpe_core.subjects.request import without_index_terms
 
 def add_indexer_options(parser: argparse.ArgumentParser) -> None:
     """Add the flags for a vocabulary, examples and a saved indexer."""
-    group = parser.add_argument_group("subjects", "with none of these, common keywords are suggested")
+    group = parser.add_argument_group("where subjects come from", "With none of these, common keywords are suggested.")
     group.add_argument(
-        "--vocabulary", metavar="F", help="the terms: a list, a table of term and preferred term, or SKOS"
+        "--vocabulary", metavar="F", help="a list of terms, a table of terms and their preferred terms, or a SKOS file"
     )
     group.add_argument(
         "--examples",
@@ -21,7 +21,7 @@ def add_indexer_options(parser: argparse.ArgumentParser) -> None:
         metavar="DATA",
         help="indexed documents to learn from, read with the same input flags; may be repeated",
     )
-    group.add_argument("--indexer", metavar="F", help="an indexer that was saved")
+    group.add_argument("--indexer", metavar="F", help="an indexer from kpe subjects --save")
 
 
 def indexer_inputs(arguments: argparse.Namespace) -> list[str]:

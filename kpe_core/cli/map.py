@@ -7,7 +7,7 @@ from typing import Any
 
 from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
 from kpe_core.cli.map_review import add_review_arguments, checked_review, screened_as_asked, write_export
-from kpe_core.cli.method_options import given
+from kpe_core.cli.method_options import DEVICE_HELP, given
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.collection.categories import categories_of
 from kpe_core.collection.edit_files import SavedEdits, read_edits
@@ -23,35 +23,52 @@ _BINARY = ("png", "pdf", "xlsx", "vosviewer")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="a table, an export, a folder or a corpus's name")
+    parser.usage = "%(prog)s PATH... [options]"
     add = parser.add_argument
-    add("--themes", type=int, metavar="N", help="how many (default: as many as suit it)")
-    add("--categories", metavar="F", help="sort into these: a name a line, or a table of name, description, examples")
-    add("--cross", metavar="F", help="a second such list, for a table of evidence and gaps")
-    add("--vocabulary", metavar="F", help="count the labels of each term in F together: a list, a table or SKOS")
-    add("--edits", type=Path, metavar="F", help="an earlier map's JSON or edits.json, whose themes and decisions stay")
-    add("--recluster", action="store_true", help="find the themes afresh, in place of those that --edits keeps")
-    add("--ray", metavar="ADDRESS", help="run the models on Ray: local, auto or HOST:PORT")
-    group = parser.add_argument_group("output")
-    group.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
-    group.add_argument("--output", type=Path, action="append", default=[], metavar="F", help="may be repeated")
-    group.add_argument("--view", choices=VIEWS, default=VIEWS[0], help="what a picture or a page shows")
-    add_collection_options(parser, "what lists the phrases")
+    add("paths", nargs="+", metavar="PATH", help="a table, an export, a folder or a named corpus")
+    add(
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="F",
+        help="write to this file, such as map.html or map.json; may be repeated",
+    )
+    add("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
+    add("--themes", type=int, metavar="N", help="the number of themes (default: chosen for the collection)")
+    add(
+        "--edits", type=Path, metavar="F", help="keep the themes and decisions of this edits.json or earlier map's JSON"
+    )
     add_review_arguments(parser)
+
+    add = parser.add_argument_group("themes and concepts").add_argument
+    add(
+        "--categories",
+        metavar="F",
+        help="sort the papers into these categories: a list of names, or a table of name, description, examples",
+    )
+    add("--cross", metavar="F", help="a second list of categories, for a table of evidence and gaps")
+    add("--vocabulary", metavar="F", help="count synonyms together, as this list, table or SKOS file gives them")
+    add("--recluster", action="store_true", help="find new themes, in place of those that --edits keeps")
+    add("--view", choices=VIEWS, default=VIEWS[0], help=f"what a picture or HTML file shows (default: {VIEWS[0]})")
+    add_collection_options(parser, "the method or checkpoint that extracts the keyphrases")
+    add = parser.add_argument_group("large collections").add_argument
+    add("--ray", metavar="ADDRESS", help="run the models on Ray: local, auto or HOST:PORT")
 
 
 def add_collection_options(parser: argparse.ArgumentParser, method_help: str) -> None:
     """Add the flags that the disk of a corpus shares with the map."""
-    parser.add_argument("--method", metavar="M", help=f"{method_help} (default {DEFAULT})")
-    parser.add_argument("--device", help="cpu (the default), cuda, cuda:N or mps")
     parser.add_argument(
         "--columns",
         nargs="+",
         metavar="NAME",
-        help="columns for an HTML file to hold, beside title, text, year and DOI",
+        help="columns to put in an HTML file, beside the title, text, year and DOI",
     )
-    add_duplicate_options(parser)
     add_read_options(parser, labelled=False)
+    add_duplicate_options(parser)
+    add = parser.add_argument_group("the model").add_argument
+    add("--method", metavar="M", help=f"{method_help} (default: {DEFAULT})")
+    add("--device", help=DEVICE_HELP)
 
 
 def collection_request(arguments: argparse.Namespace, **more: Any) -> MapRequest:

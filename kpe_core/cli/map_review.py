@@ -21,17 +21,36 @@ _READ_OPTIONS = ("text_column", "id_column", "title_column", "year_column", "lim
 def add_review_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the flags."""
     add = parser.add_argument_group(
-        "screening", "an ID may be a DOI; these add to the decisions of --edits"
+        "screening", "An ID is a record's id or its DOI. These flags add to the decisions in --edits."
     ).add_argument
     add("--question", metavar="TEXT", help="rank the papers by a question, or by an abstract")
-    add("--keep", nargs="+", action="extend", default=[], metavar="ID", help="relevant papers, which rank the others")
-    add("--drop", nargs="+", action="extend", default=[], metavar="ID", help="papers that leave the map and its counts")
+    add(
+        "--keep",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="ID",
+        help="keep these papers, and rank similar ones higher",
+    )
+    add(
+        "--drop",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="ID",
+        help="drop these papers from the map and its counts",
+    )
     add("--drop-theme", nargs="+", action="extend", default=[], metavar="N", help="drop these themes' papers unread")
-    add("--restore", nargs="+", action="extend", default=[], metavar="ID", help="take back the decisions about these")
+    add("--restore", nargs="+", action="extend", default=[], metavar="ID", help="undo the decisions about these papers")
     add("--only-kept", action=argparse.BooleanOptionalAction, help="leave the undecided papers out too")
-    add("--query", metavar="TEXT", help="what the databases were searched with, to get the terms that it lacks")
-    add = parser.add_argument_group("for a paper").add_argument
-    add("--export", type=Path, metavar="DIR", help="also write the figures, tables, RIS, methods and command there")
+    add("--query", metavar="TEXT", help="your database query, to get the search terms that it lacks")
+    add = parser.add_argument_group("the export for a paper").add_argument
+    add(
+        "--export",
+        type=Path,
+        metavar="DIR",
+        help="also write the figures, tables, RIS, methods and command to this folder",
+    )
     add("--title", default="", metavar="TEXT", help="the title of the figures")
 
 

@@ -8,14 +8,26 @@ from kpe_core.errors import KpeError
 
 def add_read_options(parser: argparse.ArgumentParser, *, labelled: bool = True) -> None:
     """Add the flags for columns, the sheet and the limit; and for a command that reads labels, those for labels."""
-    group = parser.add_argument_group("input", "standard error says which columns were read")
+    group = parser.add_argument_group(
+        "input", "Columns are recognized by their names. Use these flags to choose others."
+    )
     group.add_argument("--text-column", metavar="NAME", help="the column that holds the text")
     for part in ("id", "title", "year"):
-        group.add_argument(f"--{part}-column", metavar="NAME", help=f"the column that holds the {part}; '' for none")
+        group.add_argument(
+            f"--{part}-column", metavar="NAME", help=f"the column that holds the {part}, or '' to read none"
+        )
     group.add_argument("--limit", type=int, metavar="N", help="read only the first N documents of the input")
-    group.add_argument("--language", type=_language, default="", metavar="L", help="such as fr; default: detect each")
-    group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
-    group.add_argument("--encoding", metavar="NAME", help="of text files, such as cp1252; default: detect it")
+    group.add_argument(
+        "--language",
+        type=_language,
+        default="",
+        metavar="L",
+        help="the documents' language, such as fr (default: detected for each)",
+    )
+    group.add_argument("--sheet", metavar="NAME", help="the sheet to read from a workbook")
+    group.add_argument(
+        "--encoding", metavar="NAME", help="the encoding of text files, such as cp1252 (default: detected)"
+    )
     if labelled:
         group.add_argument("--keyphrase-column", metavar="NAME", help="the column that holds the labels")
         group.add_argument("--separator", metavar="CHARACTERS", help="what separates the labels in a cell")

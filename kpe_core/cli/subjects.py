@@ -26,19 +26,28 @@ from kpe_core.subjects.suggester import Suggester
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
-    parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="a document, a corpus, a folder, or - for standard input"
-    )
+    parser.usage = "%(prog)s [PATH...] [options]"
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="a document, a table, an export, a folder, or - for standard input")
+    add("--top", type=int, metavar="K", help="the number of subjects for each document (default: the likely ones)")
+    add("--min-confidence", type=float, metavar="P", help="leave out subjects with a lower confidence, from 0 to 1")
+    add("--output", type=Path, metavar="F", help="write to this file, not to standard output")
+    add("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
     add_indexer_options(parser)
-    parser.add_argument("--save", type=Path, metavar="F", help="save the indexer, for --indexer or the app")
-    parser.add_argument("--top", type=int, metavar="K", help="subjects a document; default: the likely ones")
-    parser.add_argument("--min-confidence", type=float, metavar="P", help="0 to 1: list only subjects as likely")
-    parser.add_argument("--keep-all", action="store_true", help="also read markup, citations, references and the like")
-    group = parser.add_argument_group("output")
-    group.add_argument("--format", choices=FORMATS, help="default: by the extension of --output, or else table")
-    group.add_argument("--output", type=Path, metavar="F", help="write F whole or not at all")
-    group.add_argument("--keep-column", action="append", default=[], metavar="NAME", help="copy it; may be repeated")
-    group.add_argument("--wide", action="store_true", help="a row a document: the input's columns, and the subjects")
+
+    add = parser.add_argument_group("less common options").add_argument
+    add("--save", type=Path, metavar="F", help="save the indexer, for --indexer or the app")
+    add(
+        "--wide", action="store_true", help="write one row for each document, with the input's columns and the subjects"
+    )
+    add(
+        "--keep-column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="copy this column of the input; may be repeated",
+    )
+    add("--keep-all", action="store_true", help="also read markup, citations, references and other boilerplate")
     add_read_options(parser)
 
 
@@ -116,6 +125,6 @@ def _results(
         failures.append(Problem("the input", "It has no text."))
     if failures and earlier_output:
         raise KpeError(
-            f"Not all of the input could be read, so {earlier_output} is left as it was. Mend the input, or choose a "
+            f"Not all of the input could be read, so {earlier_output} is left as it was. Fix the input, or choose a "
             "new --output for what could be read."
         )

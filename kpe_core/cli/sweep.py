@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
+from kpe_core.cli.method_options import DEVICE_HELP
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.destination import Destination
 from kpe_core.errors import KpeError
@@ -39,48 +40,108 @@ _REQUEST_OPTIONS = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """The command's flags."""
+    """Add the command's flags."""
+    parser.usage = "%(prog)s DATA [options]"
     add = parser.add_argument
-    add("data", metavar="DATA", help="a corpus's name, or a labelled file or folder")
-    add("--encoder", metavar="E", help="bert (default), roberta, minilm, gpt2, t5, a name, a folder or a HyperMatch")
-    add("--scorer", action="append", choices=SCORERS, help="how a layer ranks phrases (default jointgl); repeatable")
+    add("data", metavar="DATA", help="a labelled file or folder, or a named corpus")
+    add(
+        "--encoder",
+        metavar="E",
+        help="bert (the default), roberta, minilm, gpt2, t5, a HyperMatch model, a Hugging Face name or a folder",
+    )
+    add(
+        "--scorer",
+        action="append",
+        choices=SCORERS,
+        help="how a layer ranks phrases; may be repeated (default: jointgl)",
+    )
     add("--heads", action="store_true", help="also score every attention head")
-    add("--against", action="append", metavar="E", help="also sweep this model, and test the two; repeatable")
-    add("--protocol", choices=PROTOCOLS, help=f"how a prediction counts (default {SweepRequest.protocol})")
-    add("--transform", choices=TRANSFORMS, help=f"applied to each dimension (default {SweepRequest.transform})")
-    add("--measure", metavar="M", help=f"what is tested and drawn, such as recall@5 (default {MEASURE})")
-    add("--first-window", action="store_true", help="read only the first 510 pieces of a document, as the paper does")
-    add("--training", metavar="DATA", help="the corpus on which probe and distance learn (default: cross-validation)")
-    add("--validation", metavar="DATA", help="the corpus on which --selective and --heads choose")
-    add("--device", help="cpu (the default), cuda, cuda:N or mps")
-    add("--ray", metavar="ADDRESS", help="encode on a Ray cluster; local starts one here")
+    add(
+        "--against",
+        action="append",
+        metavar="E",
+        help="also sweep this encoder, and test the difference; may be repeated",
+    )
 
     add = parser.add_argument_group("output").add_argument
-    add("--format", choices=("table", "json", "csv", "latex"), default="table", help="csv has every document's scores")
-    add("--figure", type=Path, metavar="FILE", help="also draw the measure by layer into an .svg, .png or .pdf file")
-    add("--export", type=Path, metavar="DIR", help="also write the figures, tables, data, methods and command there")
-    add("--save-arrays", type=Path, metavar="FILE", help="also write the scores and phrase vectors to an .npz file")
+    add(
+        "--export",
+        type=Path,
+        metavar="DIR",
+        help="also write the figures, tables, data, methods and command to this folder",
+    )
+    add(
+        "--format",
+        choices=("table", "json", "csv", "latex"),
+        default="table",
+        help="csv has every document's scores (default: table)",
+    )
+    add("--figure", type=Path, metavar="F", help="also draw the measure by layer into an .svg, .png or .pdf file")
+    add("--save-arrays", type=Path, metavar="F", help="also write the scores and phrase vectors to an .npz file")
 
-    add = parser.add_argument_group("the scorer distance").add_argument
-    usual_dimensions = ",".join(map(str, DistanceSettings.dimensions))
-    add("--geometry", metavar="G", help="ball, flat or ball,flat (the default)")
-    add("--dimensions", metavar="D,D", help=f"the sizes of the learned space (default {usual_dimensions})")
-    add("--seeds", type=int, metavar="N", help=f"the number of random starts (default {DistanceSettings.seeds})")
+    add = parser.add_argument_group("scoring").add_argument
+    add("--protocol", choices=PROTOCOLS, help=f"which labels and predictions count (default: {SweepRequest.protocol})")
+    add("--measure", metavar="M", help=f"the measure to test and draw, such as recall@5 (default: {MEASURE})")
+    add(
+        "--transform",
+        choices=TRANSFORMS,
+        help=f"transform the states before scoring (default: {SweepRequest.transform})",
+    )
+    add(
+        "--first-window",
+        action="store_true",
+        help="read only the first 510 word pieces of a document, as the paper does",
+    )
+    add("--training", metavar="DATA", help="the corpus on which probe and distance learn (default: cross-validation)")
+    add("--validation", metavar="DATA", help="the corpus on which --selective and --heads choose")
 
     add = parser.add_argument_group("JointGL and mixes of layers").add_argument
-    add("--alpha", type=float, metavar="A", help=f"α, the boundary's tilt (default {PhraseGraph.alpha})")
-    add("--beta", type=float, metavar="B", help=f"β, the edge threshold (default {PhraseGraph.beta})")
-    add("--lambda", type=float, dest="lam", metavar="L", help=f"λ (default {PhraseGraph.lam})")
-    add("--mix", action="append", dest="mixes", help="also score a mix: 3-6 or 12:0.9,3:0.1; repeatable")
+    add(
+        "--alpha",
+        type=float,
+        metavar="A",
+        help=f"α, which favours the start of a document over its end (default: {PhraseGraph.alpha})",
+    )
+    add(
+        "--beta",
+        type=float,
+        metavar="B",
+        help=f"β, the threshold below which an edge is dropped (default: {PhraseGraph.beta})",
+    )
+    add(
+        "--lambda",
+        type=float,
+        dest="lam",
+        metavar="L",
+        help=f"λ, the weight of an edge towards a boundary (default: {PhraseGraph.lam})",
+    )
+    add(
+        "--mix",
+        action="append",
+        dest="mixes",
+        metavar="MIX",
+        help="also score a mix of layers, such as 3-6 or 12:0.9,3:0.1; may be repeated",
+    )
     add(
         "--selective",
         metavar="K:GAMMA[:ON]",
         action="append",
-        help=f"also score Eq. 1 with its layers chosen on: {', '.join(SELECT_ON)} (default: the first that is "
-        f"possible); or a published setting: {', '.join(PRESETS)}; repeatable",
+        help=f"also score the layer paper's selective mix of K layers, or a published setting ({', '.join(PRESETS)}). "
+        f"ON says where the layers are chosen: {', '.join(SELECT_ON)} (default: the first that is possible); "
+        "may be repeated",
     )
+
+    add = parser.add_argument_group("--scorer distance").add_argument
+    usual_dimensions = ",".join(map(str, DistanceSettings.dimensions))
+    add("--geometry", metavar="G", help="ball, flat, or ball,flat (the default)")
+    add("--dimensions", metavar="D,D", help=f"the sizes of the learned space (default: {usual_dimensions})")
+    add("--seeds", type=int, metavar="N", help=f"the number of random starts (default: {DistanceSettings.seeds})")
     add_read_options(parser)
     add_duplicate_options(parser)
+
+    add = parser.add_argument_group("hardware").add_argument
+    add("--device", help=DEVICE_HELP)
+    add("--ray", metavar="ADDRESS", help="run the encoder on Ray: local, auto or HOST:PORT")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -1,4 +1,4 @@
-"""``kpe train``"""
+"""``kpe train``: train HyperMatch on labelled documents."""
 
 import argparse
 import json
@@ -13,6 +13,7 @@ from typing import Any
 from tqdm import tqdm
 
 from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
+from kpe_core.cli.method_options import DEVICE_HELP
 from kpe_core.cli.read_options import add_read_options, read_options
 from kpe_core.documents.document import Document
 from kpe_core.documents.duplicates.merging import are_named_corpora
@@ -27,26 +28,26 @@ from kpe_core.training.split import Corpora
 
 _SETTINGS = {
     "encoder": "a Hugging Face name or a folder",
-    "depth": "read only the encoder's first layers; 0 is all",
-    "tuning": "what to do with the encoder's weights",
-    "tuned_layers": "tune only the top layers; 0 is all",
+    "depth": "keep only this many of the encoder's first layers; 0 keeps all",
+    "tuning": "how the encoder's weights are trained",
+    "tuned_layers": "tune only this many top layers; 0 tunes all",
     "lora_rank": "the rank of LoRA's updates",
     "rank": "d_h, the dimension of the ball",
-    "curvature": "c; 0 is flat",
+    "curvature": "the curvature c; 0 is flat space",
     "cues": "give n-grams their counts, positions, tags and prior",
-    "loss": "triplet is the paper's",
+    "loss": "the loss function; the paper uses triplet",
     "margin": "δ of the triplet loss",
     "distance_loss": "the weight of the same loss on the distance term alone",
     "epochs": "passes over the data",
-    "batch_size": "documents a step, over all processes",
-    "learning_rate": "the head's peak rate",
-    "encoder_learning_rate": "the encoder's peak rate",
-    "dropout": "on the mixed states",
+    "batch_size": "the documents in each step, over all processes",
+    "learning_rate": "the head's peak learning rate",
+    "encoder_learning_rate": "the encoder's peak learning rate",
+    "dropout": "the dropout rate of the mixed layer states",
     "validate_every": "steps between validations; 0 is once an epoch",
     "patience": "stop after this many validations without a gain; 0 is never",
-    "seed": "decides the first weights, the order and the dropout",
+    "seed": "the seed of the initial weights, the order and the dropout",
     "precision": "mixed precision; auto is bf16 where the hardware has it",
-    "joined": "the share of the documents that are run together into long ones",
+    "joined": "the share of the documents that are concatenated into long ones",
     "averaging": "keep an average of the weights over about this many steps; 0 keeps the latest",
     "grammar_margin": "the logits by which a label must also beat a phrase that is no noun phrase",
     "distillation": "the share of the loss that follows --teacher",
@@ -54,65 +55,79 @@ _SETTINGS = {
     "one_window": "encode one window of a long document at each step, with the cues of the whole",
     "without_prior": "the share of the documents that get no prior, as in a language that it has not counted",
     "teacher_alone": "also train on documents that have no usable label, from the teacher's scores alone",
-    "first_step": "with --from, go on with a run whose resume file is lost",
+    "first_step": "with --from, continue at this step a run whose resume file is lost",
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    corpus = "a path or a corpus's name; DATA@500 is its first 500 documents"
-    parser.add_argument("data", nargs="+", metavar="DATA", help=f"labelled documents: {corpus}")
-    parser.add_argument(
+    """Add the command's flags."""
+    parser.usage = "%(prog)s DATA... --output DIR [options]"
+    add = parser.add_argument
+    add(
+        "data",
+        nargs="+",
+        metavar="DATA",
+        help="a labelled file or folder, or a named corpus; DATA@500 is its first 500 documents",
+    )
+    add(
+        "--output",
+        required=True,
+        type=Path,
+        metavar="DIR",
+        help="the new model's folder; if the run is stopped, the same command resumes it",
+    )
+    add(
         "--validation",
         nargs="+",
         default=[],
         metavar="DATA",
-        help="documents that choose the weights (default: "
-        "a part of DATA, and another part is held out for a comparison)",
+        help="the documents that choose the best weights (default: a part of DATA)",
     )
-    parser.add_argument(
-        "--output", required=True, type=Path, metavar="DIR", help="the same command resumes a run there"
-    )
-    parser.add_argument(
+    add(
         "--from",
         dest="start",
         metavar="M",
-        help="the HyperMatch model to go on from (default: the shipped one for the documents' language)",
+        help="the HyperMatch model to start from (default: the shipped one for the documents' language)",
     )
-    parser.add_argument(
+    add("--device", help=DEVICE_HELP)
+
+    add = parser.add_argument_group("other ways to train").add_argument
+    add(
+        "--preset",
+        choices=PRESETS,
+        help="train from scratch with this recipe; tuned made hypermatch, and paper is the paper's Table 1",
+    )
+    add("--variant", choices=VARIANTS, help="train one of the paper's ablations or baselines")
+    add(
         "--prior",
         action="append",
         metavar="DATA",
-        help="count the phrase prior over a corpus (repeatable), or take a checkpoint's",
+        help="count the phrase prior over this corpus (may be repeated), or take this model's",
     )
-    parser.add_argument(
-        "--teacher", metavar="M", help="also learn from the scores of a HyperMatch method or checkpoint"
-    )
-    parser.add_argument(
+    add("--teacher", metavar="M", help="also learn from the scores of this HyperMatch model")
+    add(
         "--unlabelled",
         nargs="+",
         default=[],
         metavar="DATA",
-        help="more documents, whose labels are ignored: they are learned from --teacher alone",
+        help="more documents, which are learned from the teacher's scores alone",
     )
-    parser.add_argument(
-        "--preset",
-        choices=PRESETS,
-        help="train from scratch with this recipe: tuned made hypermatch, and paper is the paper's Table 1",
-    )
-    parser.add_argument("--variant", choices=VARIANTS, help="one of the paper's ablations or baselines")
-    parser.add_argument("--device", help="cpu (the default), cuda, cuda:N or mps")
-    parser.add_argument(
+    add(
         "--cache-gb",
         type=float,
         default=TrainingRequest.cache_gb,
         metavar="GB",
-        help="disk for a frozen encoder's states (%(default)s)",
+        help="the disk space for a frozen encoder's states (default: %(default)s)",
     )
-    add_duplicate_options(parser)
     add_read_options(parser)
+    add_duplicate_options(parser)
+    _add_settings(parser)
+
+
+def _add_settings(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "settings",
-        "In brackets is each one's value when going on from a model, and then that of --preset tuned if it "
+        "The brackets hold the default when training continues from a model, and then that of --preset tuned if it "
         "differs. --encoder, --depth, --rank, --curvature, --cues and --variant train from scratch with that preset.",
     )
     shape = asdict(PRESETS["tuned"].architecture)

@@ -85,7 +85,7 @@ def test_unusable_predictions_are_refused(kpe, folder, name, content, cause):
 def test_other_mistakes(kpe, folder):
     (folder / "a.txt").write_text("No labels.")
     assert "keyphrases column" in kpe("evaluate", "a.txt")[2]
-    assert "--method has no use" in kpe("evaluate", "corpus.json", "--predictions", "p", "--method", "jointgl")[2]
+    assert "--method does not apply" in kpe("evaluate", "corpus.json", "--predictions", "p", "--method", "jointgl")[2]
     assert "cannot be read" in kpe("evaluate", "corpus.json", "--predictions", "p")[2]
 
 
