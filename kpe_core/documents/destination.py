@@ -36,7 +36,7 @@ def format_of(output: Path | None, given: str | None, by_extension: Mapping[str,
         return given or by_extension[extension]
     if extension not in ("", "txt"):
         known = ", ".join(f".{name}" for name in by_extension)
-        raise KpeError(f"This writes no .{extension} file. End the name in one of {known}, or give `format=`.")
+        raise KpeError(f"Cannot write a .{extension} file. End the name in one of {known}, or give `format=`.")
     return usual
 
 

@@ -162,5 +162,5 @@ def _ranked(rows: Iterable[tuple[str, Row]]) -> PhrasesById:
             try:
                 phrases.append((float(str(_cell(row, (frozenset({"rank"}),), "rank"))), phrase))
             except ValueError:
-                raise KpeError(f"The rank in its {row.place} is not a number. Mend it.") from None
+                raise KpeError(f"The rank in its {row.place} is not a number. Correct it.") from None
     return {id: [phrase for _, phrase in sorted(phrases)] for id, phrases in ranked.items()}

@@ -47,7 +47,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         object.__setattr__(self, "keep_columns", tuple(self.keep_columns))  # JSON gives it back as a list.
         if self.limit is not None and (not isinstance(self.limit, int) or self.limit < 1):
-            raise KpeError(f"The limit must be a whole number from 1, not {self.limit!r}.")
+            raise KpeError(f"The limit must be a whole number of at least 1, not {self.limit!r}.")
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
         except LookupError:

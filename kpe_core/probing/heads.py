@@ -28,7 +28,7 @@ class Heads:
         """[documents, layers, heads, columns]"""
         run, column = self.report.run, PROTOCOLS.index(self.report.protocol)
         if run.heads is None:
-            raise KpeError("This run has no scores by head. Run it again with its heads.")
+            raise KpeError("This run has no scores by attention head. Run it again with `heads=True`.")
         scored = run.scored(self.report.protocol)
         scores = measures(run.heads[scored, :, :, column], run.gold[scored, column][:, None, None, None])
         return scores.reshape(*scores.shape[:3], len(COLUMNS))

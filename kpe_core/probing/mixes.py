@@ -43,7 +43,7 @@ class Selective:
             return cls(k=int(k), gamma=float(gamma), on=SELECT_ON[SELECT_ON.index(on[0])] if on else None)
         except ValueError:
             raise KpeError(
-                f"{text!r} is no selective aggregation. Write K:GAMMA, such as 4:0.9, optionally followed by "
+                f"{text!r} is not a selective mix. Write K:GAMMA, such as 4:0.9, optionally followed by "
                 f":{', :'.join(SELECT_ON)}; or name a published setting: {', '.join(PRESETS)}."
             ) from None
 
@@ -117,5 +117,5 @@ def parse_mix(text: str) -> dict[int, float]:
                 raise ValueError
             mix |= dict.fromkeys(range(first, last + 1), float(weight or 1))
     except ValueError:
-        raise KpeError(f"{text.strip()!r} is no mix of layers. Write it as 8, 1-4 or 12:0.9,3:0.1.") from None
+        raise KpeError(f"{text.strip()!r} is not a mix of layers. Write it as 8, 1-4 or 12:0.9,3:0.1.") from None
     return mix

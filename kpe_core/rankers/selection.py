@@ -67,7 +67,7 @@ class Selection:
         if not 0 <= self.diversity <= 1:
             raise KpeError(f"The diversity is {self.diversity}. Choose it from 0 to 1.")
         if not 0 <= self.min_confidence <= 1:
-            raise KpeError(f"The least confidence is {self.min_confidence}. Choose it from 0 to 1, such as 0.2.")
+            raise KpeError(f"The minimum confidence is {self.min_confidence}. Choose it from 0 to 1, such as 0.2.")
 
 
 def choose(ranking: Ranking, selection: Selection) -> Indices:

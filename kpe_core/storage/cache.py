@@ -87,7 +87,7 @@ class Cache:
             with suppress(OSError):
                 path.unlink()
         self._full = True
-        warn(f"No more is kept in {self._folder}, so some work will be done again. {reason}")
+        warn(f"Cannot add to the cache in {self._folder}, so some work will be repeated later. {reason}")
 
     def _make_room(self, size: int) -> bool:
         if size > self._room:

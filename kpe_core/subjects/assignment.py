@@ -43,7 +43,7 @@ def prepare_assigner(
 
     if saved is not None:
         if vocabulary is not None or examples is not None:
-            raise KpeError("A saved indexer has its vocabulary and its examples. Give either it or those.")
+            raise KpeError("A saved indexer already has its vocabulary and examples. Leave those out.")
         try:
             model = open_indexer(Path(saved).read_bytes(), saved)
         except OSError as error:

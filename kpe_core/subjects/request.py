@@ -29,7 +29,7 @@ class SubjectRequest:
             raise KpeError(f"Cannot list {self.top!r} subjects. Ask for a whole number, at least 1.")
         least = self.min_confidence
         if least is not None and not (isinstance(least, Real) and 0 <= least <= 1):
-            raise KpeError(f"The least confidence is {least!r}. Choose it from 0 to 1, such as 0.2.")
+            raise KpeError(f"The minimum confidence is {least!r}. Choose it from 0 to 1, such as 0.2.")
         object.__setattr__(self, "language", "" if self.language in ("", "auto") else code_of(self.language))
 
     @property

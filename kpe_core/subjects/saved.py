@@ -60,7 +60,7 @@ def is_indexer(content: bytes) -> bool:
 def open_indexer(content: bytes, name: object) -> SubjectModel:
     """The model that `indexer_bytes` wrote to the file called `name`."""
     if not is_indexer(content):
-        raise KpeError(f"{name} is no saved indexer. If it lists terms, give it as the vocabulary.")
+        raise KpeError(f"{name} is not a saved indexer. If it lists terms, give it as the vocabulary.")
     try:
         arrays = safetensors.numpy.load(content)
         check_version(int(arrays.pop("indexer_format")[0]), FORMAT_VERSION, name)

@@ -123,7 +123,7 @@ class Workspace:
         except OSError as error:
             raise KpeError(f"The workspace's copy of this cannot be read now ({error.strerror}). Try again.") from error
         if content is None or digest(content)[:32] != name:
-            raise KpeError("The workspace's copy of this is missing or damaged. Bring it again to mend it.")
+            raise KpeError("The workspace's copy of this is missing or damaged. Upload or paste it again.")
         return content
 
     def drop_files(self, names: Iterable[str]) -> None:

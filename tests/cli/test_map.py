@@ -69,7 +69,7 @@ def test_a_column_of_texts_with_empty_cells_keeps_its_rows():
     [
         (("--themes", 41), "from 1 to 40"),
         (("--edits", "missing.json"), "Cannot read the edits"),
-        (("--output", "map.docx"), "writes no .docx file"),
+        (("--output", "map.docx"), "write a .docx file"),
         (("--method", "hypermatsh"), "hypermatsh"),
     ],
 )

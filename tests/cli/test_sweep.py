@@ -86,7 +86,7 @@ def test_the_other_formats(kpe, corpus, encoder, tmp_path):
         (["nowhere"], "no file, folder or corpus"),
         (["demo", "--figure", "a.gif"], ".svg"),
         (["demo", "--beta", "2"], "β is 2"),
-        (["demo", "--mix", "last"], "no mix of layers"),
+        (["demo", "--mix", "last"], "not a mix of layers"),
         (["demo", "--selective", "best"], "K:GAMMA"),
     ],
 )

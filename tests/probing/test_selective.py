@@ -75,7 +75,7 @@ def test_what_is_written_reads_back():
 
 @pytest.mark.parametrize("text", ["", "x", "4-1", "1-", "-1", "1:a", "1-99999999999"])
 def test_a_malformed_mix_is_refused(text):
-    with pytest.raises(KpeError, match="no mix of layers"):
+    with pytest.raises(KpeError, match="not a mix of layers"):
         parse_mix(text)
 
 

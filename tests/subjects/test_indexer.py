@@ -119,7 +119,7 @@ def test_a_damaged_newer_or_foreign_file_is_refused_by_name(tmp_path):
     newer = safetensors.numpy.save(safetensors.numpy.load(content) | {"indexer_format": np.array([2])})
     changed = content[:-900] + bytes([content[-900] ^ 1]) + content[-899:]
     cases = [(content[:-50], KpeError, "damaged"), (changed, KpeError, "damaged"), (newer, NewerFormat, "newer")]
-    for broken, error, message in [*cases, (b"Bread\n", KpeError, "no saved indexer")]:
+    for broken, error, message in [*cases, (b"Bread\n", KpeError, "not a saved indexer")]:
         path.write_bytes(broken)
         with pytest.raises(error, match=message):
             Indexer.load(path)

@@ -94,7 +94,7 @@ def _by_value(text: TextIO) -> Iterator[_Value]:
                     ) from error
                 if not read_on():
                     line = lines_before + getattr(error, "lineno", 1)
-                    raise KpeError(f"Line {line} is not valid JSON ({_reason(error)}). Mend it.") from error
+                    raise KpeError(f"Line {line} is not valid JSON ({_reason(error)}). Correct it.") from error
         yield _Value(value, f"record {number}", in_list)
 
 

@@ -62,7 +62,7 @@ def workbook_rows(file: File, stream: Peeked) -> list[Cells] | None:
     """None if the file is text. What is neither is refused."""
     zipped = stream.head.startswith(b"PK\x03\x04")
     if stream.head.startswith(_NOT_TEXT) or (zipped and b"xl/" not in stream.head and file.extension != "xlsx"):
-        raise KpeError("It is no list of terms. Save it as text with a term a line, or as CSV or XLSX.")
+        raise KpeError("It is not a list of terms. Save it as text with a term a line, or as CSV or XLSX.")
     return [row for _, row in xlsx_lines(stream.whole(), file.name, ReadOptions(), file.allowance)] if zipped else None
 
 

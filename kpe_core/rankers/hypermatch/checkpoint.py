@@ -109,7 +109,7 @@ class Checkpoint:
     def load(cls, folder: Path) -> "Checkpoint":
         """Read a checkpoint, refusing one that is damaged or newer than this version."""
         if not (folder / CONFIG).is_file():
-            raise KpeError(f"{folder} is no checkpoint: it has no {CONFIG}. Name the --output folder of kpe train.")
+            raise KpeError(f"{folder} is not a checkpoint: it has no {CONFIG}. Name the --output folder of kpe train.")
         with _reading(folder):
             config = json.loads((folder / CONFIG).read_bytes())
             check_version(config["format_version"], FORMAT_VERSION, f"The checkpoint {folder}")

@@ -94,7 +94,7 @@ def test_broader_links_are_kept():
     [
         (read_terms, "t.txt", " \n", "no term"),
         (read_terms, "t.csv", "reef,sea\nkelp,alga", "several columns"),
-        (read_terms, "t.pdf", "%PDF-1.7", "no list of terms"),
+        (read_terms, "t.pdf", "%PDF-1.7", "not a list of terms"),
         (read_vocabulary, "v.csv", "a,b,c\nd,e,f", "more than two columns"),
         (read_vocabulary, "v.csv", 'term,preferred\n"a,b\nc,d', "quotes"),
         (read_vocabulary, "v.ttl", TURTLE[:-9], "not valid Turtle"),
