@@ -103,7 +103,7 @@ def _checked(categories: Sequence[Category]) -> tuple[Category, ...]:
         examples = tuple(dict.fromkeys(first.examples + category.examples))
         by_name[category.name.casefold()] = Category(first.name, description, examples)
     if not 2 <= len(by_name) <= MOST_CATEGORIES:
-        raise KpeError(f"Categories in the list: {len(by_name):,}. It needs from 2 to {MOST_CATEGORIES}. {_HOW}")
+        raise KpeError(f"There must be from 2 to {MOST_CATEGORIES} categories, not {len(by_name):,}. {_HOW}")
     return tuple(by_name.values())
 
 

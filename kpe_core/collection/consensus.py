@@ -89,7 +89,8 @@ def _suitable_count(vectors: Floats) -> tuple[int, bool]:
     has_one_subject = sizes.max() >= max(_FEWEST_OF_ONE_SUBJECT, _SHARE_OF_ONE_SUBJECT * len(labels))
     if len(sizes) == 1 or (silhouette(vectors[:_MOST_LINKED], labels) >= CLEAR and not has_one_subject):
         return len(sizes), True
-    return min(MOST_FOUND, max(2, round(_THEMES_A_ROOT * len(vectors) ** 0.5))), False
+    fewest = len(sizes) if len(vectors) < _FEWEST_OF_ONE_SUBJECT else 2  # A few documents can have many subjects.
+    return min(MOST_FOUND, max(fewest, round(_THEMES_A_ROOT * len(vectors) ** 0.5))), False
 
 
 def _cluster_samples(

@@ -55,7 +55,7 @@ def map_encoded(
             consensus=consensus,
             first=first_themes(request, collection, consensus, earlier),
             index=ConceptIndex(collection, request.vocabulary),
-            crossed=sorted_into(request.cross, collection) if request.cross else None,
+            crossed=sorted_into(request.cross, collection, strictly=True) if request.cross else None,
         )
     return ThemeMap(basis, request, notices=[*notices, *later_notices])
 

@@ -1,7 +1,8 @@
 """What themes are called: by the concepts that a good share of their documents have, and their siblings' do not."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,9 +11,9 @@ from scipy import sparse
 
 from kpe_core.arrays import Floats, Indices
 from kpe_core.collection.concepts import Concepts
+from kpe_core.collection.encoded import EncodedCollection
 from kpe_core.collection.mentions import abbreviates, word_keys
-from kpe_core.collection.suggested import are_synonymous_keywords
-from kpe_core.documents.document import Document
+from kpe_core.collection.suggested import are_synonymous_keywords, broad_subject
 from kpe_core.text.english.function_words import is_function_word
 
 REMAINDER = "Mixed topics"
@@ -29,6 +30,7 @@ _LEAST_MERIT = 0.35  # Of the first part's.
 _RIVAL = 0.6  # Of the first part's merit, for a third part of a name that is already long.
 _LONG_ENOUGH = 26  # Characters.
 _SAME_START = 6  # Letters, which make "microbiome" say no more than "microbiota".
+_VERB_ENDING = re.compile(r"(?<=\w{4})(?:ing|ed)$")
 _LONGER_FORM = 0.6  # "Coral reefs" replaces "reefs" if it has this much of the latter's documents in the theme.
 
 
@@ -47,10 +49,9 @@ class ThemeName:
     @property
     def text(self) -> str:
         """The name as it is shown."""
-        listed = ", ".join(self.parts)
         if self.is_remainder:
-            return f"{REMAINDER} ({listed}, …)" if listed else REMAINDER
-        return listed
+            return f"{REMAINDER}, such as {' or '.join(self.parts)}" if self.parts else REMAINDER
+        return ", ".join(self.parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +68,8 @@ class _NameCandidates:
 class ThemeNamer:
     """Names the themes of one collection."""
 
-    def __init__(self, concepts: Concepts, documents: Sequence[Document]) -> None:
-        self._concepts, self._documents = concepts, documents
+    def __init__(self, concepts: Concepts, collection: EncodedCollection) -> None:
+        self._concepts, self._collection, self._documents = concepts, collection, collection.documents
         self._by_concept = concepts.support.T.tocsr()
         self._totals = concepts.support.sum(axis=0)
         # How prominent a concept is where it occurs: "patients" is often mentioned and seldom listed.
@@ -90,7 +91,11 @@ class ThemeNamer:
         names = []
         for theme, merit in zip(candidates, merits, strict=True):
             subjects = [self._concepts.texts[concept] for concept in np.flatnonzero(theme.is_subject).tolist()]
-            names.append(self._name(theme, merit, [*above, *subjects]))
+            name = self._name(theme, merit, [*above, *subjects])
+            if name.is_remainder:
+                said = [*above, *subjects, *(part for other in names for part in other.parts)]
+                name = self._by_broad_subject(name, theme.members, np.setdiff1d(family, theme.members), said)
+            names.append(name)
         return names
 
     def _candidates(self, members: Indices, in_family: Floats, family_size: int) -> _NameCandidates:
@@ -127,6 +132,13 @@ class ThemeNamer:
             is_remainder=bool(is_remainder),
             phrases=tuple(_best(theme.merit[: len(self._concepts.phrases.all)], _LISTED)),
         )
+
+    def _by_broad_subject(self, name: ThemeName, members: Indices, others: Indices, said: Sequence[str]) -> ThemeName:
+        """Texts on bread, sauces and beer share no phrase, and are still all about cooking."""
+        subject, share = broad_subject(self._collection, members, others)
+        if not subject or any(_is_form_of(subject, text) for text in said):
+            return name
+        return replace(name, parts=(subject,), share=share, is_remainder=False)
 
     def _parts(self, ranked: Sequence[int], theme: _NameCandidates, merit: Floats) -> list[int]:
         """Up to three concepts. After the first, one that covers other documents is preferred."""
@@ -208,4 +220,5 @@ def _are_one_word(stem: str, other: str) -> bool:
 @lru_cache(maxsize=200_000)
 def _stems(text: str) -> frozenset[str]:
     keys = [key for key in word_keys(text) if key != "."]
-    return frozenset(key[:_SAME_START] for key in [key for key in keys if not is_function_word(key)] or keys)
+    content_words = [key for key in keys if not is_function_word(key)] or keys
+    return frozenset(_VERB_ENDING.sub("", key)[:_SAME_START] for key in content_words)

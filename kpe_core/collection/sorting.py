@@ -42,15 +42,18 @@ _DOI_PREFIX = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNOREC
 _WORD = re.compile(r"[^\W_]+")
 
 
-def sorted_into(categories: Sequence[Category], collection: EncodedCollection) -> Indices:
-    """The number of each document's category, or `len(categories)` for one that is like none of them."""
+def sorted_into(categories: Sequence[Category], collection: EncodedCollection, *, strictly: bool = False) -> Indices:
+    """The number of each document's category, or `len(categories)` for one that is like none of them.
+
+    A second list, such as of methods or outcomes, is sorted `strictly`: many papers have none, and would hide a gap.
+    """
     examples, passages = _examples_and_passages(categories, collection)
     vectors = unit(collection.vectors - collection.vectors.mean(axis=0))
     by_name = collection.meanings @ _category_vectors(categories, passages, collection.encoder).T
     by_name += _WORD_WEIGHT * _word_overlaps(categories, passages, collection)
     centres = np.array([vectors[members].sum(axis=0) / max(1, len(members)) for members in examples])
     by_examples = vectors @ centres.T
-    is_possible = _possible_categories(by_name + by_examples.clip(0))
+    is_possible = _possible_categories(by_name + by_examples.clip(0), _CLEAR_SCORE if strictly else _LEAST_SCORE)
     neighbours = nearest_others(collection.vectors, min(_NEIGHBOURS, len(vectors) // (2 * len(categories))))
     first_scores = _with_neighbours(
         by_name - _CENTRING * by_name.mean(axis=0) + _EXAMPLE_WEIGHT * by_examples, neighbours
@@ -67,11 +70,11 @@ def sorted_into(categories: Sequence[Category], collection: EncodedCollection) -
     return labels
 
 
-def _possible_categories(scores: Floats) -> NDArray[np.bool_]:
+def _possible_categories(scores: Floats, least: float) -> NDArray[np.bool_]:
     """[documents, categories], by each document's own words. Without this, the odd ones would fill a true gap."""
     best = scores.max(axis=1, keepdims=True)
     is_present = ((scores == best) & (scores >= _CLEAR_SCORE)).any(axis=0)
-    return np.asarray(is_present & (scores >= (best - _LARGEST_GAP).clip(_LEAST_SCORE)))
+    return np.asarray(is_present & (scores >= (best - _LARGEST_GAP).clip(least)))
 
 
 def _with_neighbours(scores: Floats, neighbours: Indices) -> Floats:

@@ -97,7 +97,7 @@ class ThemeMap:
         self.phrases = self.concepts.phrases
         self.themes = [Theme("", self.collection.title, -1, 0, root, (), root.members)]
         taken = {name.casefold() for branch in root.below() for name in (branch.name, branch.label)}
-        self._add_children(0, [], ThemeNamer(self.concepts, self.collection.documents), taken)
+        self._add_children(0, [], ThemeNamer(self.concepts, self.collection), taken)
 
     def _add_children(self, parent: int, above: list[str], namer: ThemeNamer, taken: set[str]) -> None:
         over = self.themes[parent]

@@ -49,6 +49,7 @@ def test_siblings_do_not_share_a_name_or_a_part_of_one(names):
         ["platelet-rich plasma", "PRP"],
         ["quantile autoregressive distributed lag", "quantile ARDL"],
         ["cloning", "clone"],
+        ["welded joints", "welding"],
     ],
 )
 def test_a_name_has_one_form_of_a_term(names, forms):

@@ -20,7 +20,7 @@ from kpe_core.plotting.disk_file import as_html
 from kpe_core.progress import silent
 from kpe_core.workspace import deletion, library, results
 from kpe_core.workspace.collections import CorpusChoice
-from kpe_core.workspace.maps import StoredMap, edits_of, encode_for_map, keep_edits
+from kpe_core.workspace.maps import StoredMap, carry_over, edits_of, encode_for_map, keep_edits
 from kpe_core.workspace.store import Workspace
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -139,3 +139,22 @@ def test_the_command_the_library_and_the_page_s_job_give_one_map_and_the_same_no
     on_page = StoredMap.of(results.of_kind(workspace, "map")[0]).opened(MapRequest(method="tfidf"))
     assert from_command["documents"] == from_library.documents == document_records(on_page)
     assert from_command["warnings"] == from_library.warnings != [] and from_library.notices == on_page.notices
+
+
+def test_a_job_hands_over_the_final_themes_before_it_extracts_any_keyphrase(tmp_path):
+    workspace, stages, early = Workspace(tmp_path), [], []
+    item = library.add_collection(workspace, [("search.csv", (FORMATS / "map-1" / "search.csv").read_bytes())])
+    corpus = CorpusChoice.of_item(workspace, item, labelled=False)
+
+    def note_stage(done, total, stage):
+        stages.append((stage, len(early)))
+
+    about = {"title": "", "arguments": {"corpus": corpus.reference, "method": "tfidf"}, "finished": True}
+    results.keep(workspace, "map", encode_for_map(corpus, "tfidf", note_stage, early.append), kind="map", **about)
+    final = StoredMap.of(results.of_kind(workspace, "map")[0]).opened(MapRequest(method="tfidf"))
+    assert ("Extracting keyphrases", 1) in stages and ("Extracting keyphrases", 0) not in stages
+    assert early[0].homes.tolist() == final.homes.tolist() and not early[0].phrases.all
+    keep_edits(other := replace(corpus, item="other"), EDITS)
+    for target, message in [(corpus, "the earlier map"), (other, "would be lost")]:
+        with pytest.raises(KpeError, match=message):
+            carry_over(final, corpus, target)

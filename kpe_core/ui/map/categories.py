@@ -78,18 +78,22 @@ def show_evidence(theme_map: "ThemeMap") -> None:
     assert table is not None
     counts, names = table.counts, list(map(cell, table.columns))
     st.caption(
-        f"Each paper counts once. Gaps, in red: {len(table.gaps()):,} of {counts.size:,} cells. The sorting is "
+        f"Each paper counts once. Gaps, in red: {len(table.gaps()):,}. The sorting is "
         "automatic, so search the papers for a gap before you report it. Choose a cell to see its papers."
     )
 
-    def shade(count: object) -> str:
-        share = int(str(count)) / counts.max()
-        return f"background-color: rgba(63, 143, 224, {0.08 + 0.5 * share:.2f})" if share else _GAP_STYLE
+    gaps = set(table.gaps())
 
+    def shade(row: int, column: int) -> str:
+        if (table.rows[row], table.columns[column]) in gaps:
+            return _GAP_STYLE
+        return f"background-color: rgba(63, 143, 224, {0.55 * counts[row, column] / counts.max():.2f})"
+
+    shades = [[shade(row, column) for column in range(len(names))] for row in range(len(counts))]
     frame = pd.DataFrame(counts, columns=names)
     frame.insert(0, " ", list(map(cell, table.rows)))
     chosen = st.dataframe(
-        frame.style.map(shade, subset=names),
+        frame.style.apply(lambda _: pd.DataFrame(shades, columns=names), axis=None, subset=names),
         hide_index=True,
         height="content",
         column_config={" ": st.column_config.TextColumn("Theme", pinned=True)},

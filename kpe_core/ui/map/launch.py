@@ -16,7 +16,7 @@ from kpe_core.ui.corpus import CorpusChoice, corpus_picker, follow_opened
 from kpe_core.ui.fields import reset_button
 from kpe_core.ui.jobs import Job, current_job, show_job, start_job
 from kpe_core.ui.map.options import hand_options_on, last_request
-from kpe_core.ui.messages import cell, escape, showing_errors
+from kpe_core.ui.messages import escape, showing_errors
 from kpe_core.ui.results import StoredResult, open_result, result_picker, stored_results, when
 from kpe_core.ui.widgets import method_picker
 from kpe_core.workspace import library
@@ -140,15 +140,16 @@ def _map(job: Job, corpus: Mapping[str, Any], method: str) -> None:
     job.keep(content, f"{choice.name}, by {content['model']}")
 
 
-def _early_themes(theme_map: "ThemeMap") -> list[dict[str, object]]:
-    rows = []
+def _early_themes(theme_map: "ThemeMap") -> str:
+    """A list in Markdown, with each theme's size and the title of its most typical document."""
+    lines = []
     for theme in sorted((theme_map.themes[top] for top in theme_map.tops), key=lambda theme: int(theme.id)):
         typical = theme_map.collection.documents[theme.typical[0]]
         title = typical.title or typical.text[:_OPENING]
-        rows.append({"Theme": cell(theme.name), "Documents": len(theme.typical), "A typical one": cell(title)})
-    return rows
+        lines.append(f"{theme.id}. **{escape(theme.name)}** ({len(theme.typical):,}), such as “{escape(title)}”")
+    return "\n".join(lines)
 
 
 def _show_early_themes(job: Job) -> None:
     st.caption("These are the themes. Their names will improve once the keyphrases are found.")
-    st.dataframe(job.partial, hide_index=True)
+    st.markdown(job.partial)
