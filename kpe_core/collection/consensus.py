@@ -47,6 +47,7 @@ class Consensus:
             return clusters(vectors, count, even=even)[copies]
         sampled = self._sampled_clusters(originals, count, even)
         labels = _agreed(sampled, count, smallest)
+        # If small themes were dissolved, the stability of the others is still measured on these samples.
         self._sampled.setdefault((originals.tobytes(), int(labels.max()) + 1, even), sampled)
         return labels[copies]
 
