@@ -31,7 +31,8 @@ def draw_corpus(
         collection = encode_collection(request, source, check=lambda them: _check(them, layout), progress=progress)
         keyphrases = gathered(collection.listings, collection.phrase_keys, {})
         wanted = places_request(collection, keyphrases, layout)
-        picture = _picture(collection, keyphrases, layout, wanted, wanted.places(progress))
+        places = wanted.places(lambda done, total, stage: progress(done, total, f"Laying out the disk. {stage}"))
+        picture = _picture(collection, keyphrases, layout, wanted, places)
         for notice in picture.notices:
             tell(notice)
     return replace(picture, notices=tuple(notices), shared_columns=tuple(request.columns))

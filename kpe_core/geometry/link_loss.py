@@ -47,7 +47,7 @@ class Links:
     @cached_property
     def targets(self) -> Indices:
         """Each link's target, numbered among all the points."""
-        return self.matrix.indices.astype(np.int64) + self.first_target
+        return np.asarray(self.matrix.indices + self.first_target, dtype=np.int64)
 
     @cached_property
     def link_weights(self) -> Floats:
