@@ -14,6 +14,7 @@ from kpe_core.collection.sources import CollectionSource
 from kpe_core.plotting.map_file import map_file
 
 _IMAGE = Path(__file__).parent.parent / "docs" / "images" / "map.png"
+_THREE_FRAMES = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame) }"
 
 
 def main() -> None:
@@ -27,7 +28,7 @@ def main() -> None:
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1340, "height": 900}, color_scheme="dark", device_scale_factor=1.4)
         page.set_content(map_file(theme_map, "html").decode())
-        page.wait_for_function("document.querySelector('canvas').stage.view.drawn.cards.length")
+        page.locator("canvas").evaluate(_THREE_FRAMES)
         shot = page.screenshot(clip={"x": 0, "y": 0, "width": 1340, "height": 832})
     Image.open(io.BytesIO(shot)).convert("RGB").save(_IMAGE, optimize=True)
     print(f"{_IMAGE}: {_IMAGE.stat().st_size // 1000} KB")
