@@ -9,6 +9,7 @@ from kpe_core.disk.picture import shortened
 from kpe_core.disk.term_tree import tops_of
 from kpe_core.errors import KpeError
 from kpe_core.geometry.tree_fits import Fit, hops_of, in_disk, in_plane
+from kpe_core.progress import Progress, counted, silent
 
 if TYPE_CHECKING:
     from kpe_core.collection.theme_map import ThemeMap
@@ -45,7 +46,7 @@ def tree_of(theme_map: "ThemeMap") -> tuple[list[str], list[int]]:
     return names, parents
 
 
-def drawings_of(names: Sequence[str], parents: Sequence[int]) -> dict[str, Any]:
+def drawings_of(names: Sequence[str], parents: Sequence[int], progress: Progress = silent) -> dict[str, Any]:
     """What ``own_tree.js`` draws. A root has the parent -1, and several hang from one more node."""
     above = dict(enumerate(parents))
     sizes = np.bincount(tops_of(np.array(parents)))
@@ -59,11 +60,12 @@ def drawings_of(names: Sequence[str], parents: Sequence[int]) -> dict[str, Any]:
     tree = [-1, *(order.index(above[node]) for node in order[1:])]
     depth = hops_of(tree)[0].max()
     edges = [edge for edge in _EDGES if edge * depth <= _FARTHEST] or [_FARTHEST / depth]
+    progress(0, 0, "In the plane")
     return {
         "names": [names[node] if node >= 0 else "(roots)" for node in order],
         "edges": list(enumerate(tree))[1:],
         "plane": _plain(in_plane(tree)),
-        "disks": [{"edge": edge, **_plain(in_disk(tree, edge))} for edge in edges],
+        "disks": [{"edge": edge, **_plain(in_disk(tree, edge))} for edge in counted(edges, progress, "In the disk")],
     }
 
 

@@ -1,6 +1,7 @@
 """Lesson 7's terms or collection."""
 
 import io
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -9,6 +10,8 @@ from kpe_core.documents.readers.files import File
 from kpe_core.documents.readers.term_tables import read_terms
 from kpe_core.encoders import hub
 from kpe_core.lessons.course import EXAMPLE_TERMS
+from kpe_core.storage.digests import digest
+from kpe_core.ui.computed import computed
 from kpe_core.ui.disk.component import show_script
 from kpe_core.ui.fields import field
 from kpe_core.ui.learn.lines import lines_box
@@ -38,7 +41,8 @@ def show() -> None:
     )
     with showing_errors(stop=False):
         tree = _collection() if source == _COLLECTION else _terms()
-        show_script("lessons/own_tree.js", _drawings(*tree), key="own_tree")
+        if drawings := _drawings(*tree):
+            show_script("lessons/own_tree.js", drawings, key="own_tree")
 
 
 def _terms() -> _Tree:
@@ -89,8 +93,9 @@ def _collection() -> _Tree:
     return tree_of(theme_map)
 
 
-@st.cache_data(max_entries=32, show_spinner="Fitting the tree to the disk and to the plane")
-def _drawings(names: list[str], parents: list[int]) -> dict[str, Any]:
+def _drawings(names: list[str], parents: list[int]) -> dict[str, Any] | None:
     from kpe_core.lessons.own_tree import drawings_of
 
-    return drawings_of(names, parents)
+    key = digest(["drawings", names, parents])
+    with st.container(gap=None):
+        return computed("drawings", "Drawing the tree twice", key, partial(drawings_of, names, parents))
