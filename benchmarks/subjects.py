@@ -59,7 +59,7 @@ def curve(data: Path, name: str, split: str, counts: Sequence[int | None] = EXAM
 
 
 def unseen(data: Path) -> None:
-    """The tracks of a conference, and the diseases of medical abstracts. Each document has one category."""
+    """The tracks of a conference, and classes of diseases that are named only by codes. A document has one."""
     for name in ("acl2020", "ohsumed"):
         options = ReadOptions(language="en", keyphrase_column="topic", separator="|")
         documents = sorted(load_corpus(data / "collections" / f"{name}.jsonl.gz", options), key=text_key)

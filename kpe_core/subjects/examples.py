@@ -28,6 +28,7 @@ from kpe_core.text.words import Words
 _RIDGE = 1.0
 _MEANING_WEIGHT = 0.5
 _NEIGHBOURS = 20
+_FEWEST_WITH_TOKEN = 2
 _LARGEST_BLOCK = 5_000  # A regression's memory grows with the square of its examples. More are split, and averaged.
 _ROWS_AT_ONCE = 500
 _SHOWN = 3
@@ -93,7 +94,7 @@ class Examples:
     ) -> Self:
         """A token that only one example has links it to no other, and is dropped."""
         frequencies = Counter(token for row in counts for token in row)
-        tokens = sorted(token for token, frequency in frequencies.items() if frequency > 1)
+        tokens = sorted(token for token, frequency in frequencies.items() if frequency >= _FEWEST_WITH_TOKEN)
         columns = {token: column for column, token in enumerate(tokens)}
         rounded = vectors.astype(np.float16).astype(np.float32)  # As a saved indexer keeps them.
         matrix = _count_rows(counts, columns)
@@ -108,15 +109,17 @@ class Examples:
 
     def votes(self, counts: Counter[str], vector: Vectors, left_out: int | None = None) -> ExampleVotes:
         """The weights for a document. If it is the example `left_out`, they are what they would be without it."""
-        tfidf = self._weighted(_count_rows([counts], self._columns))
-        similarity = self._kernel(tfidf, vector[None])[0]
+        row = _count_rows([counts], self._columns)
+        if left_out is not None:  # Without it, a token that it shares with only one example would have been dropped.
+            row.data[self._frequencies[row.indices] == _FEWEST_WITH_TOKEN] = 0
+            row.eliminate_zeros()
+        similarity = self._kernel(self._weighted(row), vector[None])[0]
         ridge = np.zeros(len(self), np.float32)
         for block, inverse in self._inverses:
+            ridge[block] = inverse @ similarity[block]
             if left_out is not None and left_out % block.step == block.start:
-                row = inverse[place := left_out // block.step]
-                ridge[block] = -row / row[place]
-            else:
-                ridge[block] = inverse @ similarity[block]
+                place = left_out // block.step
+                ridge[block] -= inverse[place] * (ridge[left_out] / inverse[place, place])
         if left_out is not None:
             ridge[left_out] = similarity[left_out] = 0
         nearest = best(similarity, _NEIGHBOURS)
@@ -162,9 +165,12 @@ class Examples:
         return {token: column for column, token in enumerate(self.tokens)}
 
     @cached_property
+    def _frequencies(self) -> Indices:
+        return np.bincount(self.counts.indices, minlength=len(self.tokens))
+
+    @cached_property
     def _idf(self) -> Vectors:
-        frequencies = np.bincount(self.counts.indices, minlength=len(self.tokens))
-        return np.log((len(self) + 1) / frequencies).astype(np.float32)
+        return np.log((len(self) + 1) / self._frequencies).astype(np.float32)
 
     def _weighted(self, counts: csr_array) -> csr_array:
         tfidf = counts.astype(np.float32)

@@ -82,6 +82,7 @@ def learn(
         expected_f1=mean_f1(sample, confidences, MOST_ASSIGNED, threshold),
         f1_at_5=mean_f1(sample, confidences, 5),
         f1_at_10=mean_f1(sample, confidences, 10),
+        margin=_margin(_f1_scores(sample, confidences, MOST_ASSIGNED, threshold)),
     )
     inform(str(report))
     model.learned = Learned(encoder=encoder, examples=examples, network=_fitted(sample), report=report)
@@ -149,11 +150,20 @@ def _without_own_terms(document: JudgedDocument) -> JudgedDocument:
 
 def mean_f1(sample: Sequence[JudgedDocument], confidences: Sequence[Vectors], top: int, least: float = 0.0) -> float:
     """Of each document's `top` terms that reach the confidence `least`, in percent."""
+    return round(float(np.mean(_f1_scores(sample, confidences, top, least))), 1)
+
+
+def _f1_scores(sample: Sequence[JudgedDocument], confidences: Sequence[Vectors], top: int, least: float) -> list[float]:
     scores = []
     for document, chances in zip(sample, confidences, strict=True):
         listed = [place for place in best(chances, top) if chances[place] >= least]
-        scores.append(2 * document.is_subject[listed].sum() / max(1, len(listed) + document.subjects))
-    return round(100 * float(np.mean(scores)), 1)
+        scores.append(200 * document.is_subject[listed].sum() / max(1, len(listed) + document.subjects))
+    return scores
+
+
+def _margin(scores: Sequence[float]) -> float:
+    """Half the 95% interval of the mean, by the normal approximation."""
+    return round(1.96 * float(np.std(scores)) / len(scores) ** 0.5, 1)
 
 
 def _cross_validated(sample: Sequence[JudgedDocument], progress: Progress) -> list[Vectors]:

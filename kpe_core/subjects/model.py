@@ -43,6 +43,7 @@ class IndexerReport:
     """What cross-validation on `judged` of the examples leads one to expect. F1 is in percent, a document's mean.
 
     `expected_f1` is that of the usual list, which has the subjects whose confidence reaches `threshold`.
+    `margin` is half its 95% interval, for documents that are drawn as the examples were.
     """
 
     examples: int
@@ -53,13 +54,15 @@ class IndexerReport:
     expected_f1: float
     f1_at_5: float
     f1_at_10: float
+    margin: float = 0.0
 
     def __str__(self) -> str:
+        margin = f" ± {self.margin:.1f}" if self.margin else ""
         return (
             f"Examples: {self.examples:,}, with {self.terms_with_examples:,} of the {self.terms:,} terms. Expected F1 "
-            f"on documents like them: {self.expected_f1:.1f} for the subjects above {self.threshold:.0%}, "
+            f"on documents like them: {self.expected_f1:.1f}{margin} for the subjects above {self.threshold:.0%}, "
             f"{self.f1_at_5:.1f} for the best five and {self.f1_at_10:.1f} for the best ten "
-            f"(cross-validated on {self.judged:,})."
+            f"(cross-validated on {self.judged:,}). Expect less on documents of another source or period."
         )
 
 

@@ -73,6 +73,15 @@ def test_leaving_an_example_out_equals_solving_without_it(monkeypatch, largest_b
     assert examples.tallies(np.array([0]), 3).tolist() == [[7], [7], [7]]
 
 
+def test_an_example_that_is_left_out_cannot_match_a_word_that_a_new_document_could_not():
+    counts = [Counter(words.split()) for words in ("common rare", "common rare", "common", "other", "other")]
+    vectors, labels = np.zeros((5, 2), np.float32), indicator_rows([[0]] * 5, 1)
+    examples = Examples.of([Document(text=str(row)) for row in range(5)], counts, vectors, labels, labels)
+    with_rare, without = (examples.votes(counts[row], vectors[0], left_out=0).similarity for row in (0, 2))
+    assert with_rare[1] > 0
+    assert with_rare == pytest.approx(without)
+
+
 def test_the_network_learns_calibrated_chances_of_what_no_line_parts():
     random = np.random.default_rng(0)
     features = random.choice([-1, 1], (4000, 2)).astype(np.float32)
