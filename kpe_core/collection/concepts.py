@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -79,9 +80,9 @@ class ConceptIndex:
         terms = list(self._add_ranked(listing.terms for listing in collection.listings))
         keywords = list(self._add_ranked(map(_author_keywords, collection.documents), decay=0))
         subjects = list(self._add_ranked(suggested_subjects(collection), weight=_SUGGESTED_WEIGHT))
-        self._mentions = self._matrix([*listed, *terms, *self._mentioned()]).sign()
-        self._support = (self._mentions + self._matrix([*keywords, *subjects])).sign()
-        self._prominence = self._matrix([*listed, *terms, *keywords, *subjects, *self._mentioned(in_title=True)])
+        self._mentions = self._matrix(listed, terms, self._mentioned()).sign()
+        self._support = (self._mentions + self._matrix(keywords, subjects)).sign()
+        self._prominence = self._matrix(listed, terms, keywords, subjects, self._mentioned(in_title=True))
 
     def key_of(self, text: str) -> str | None:
         """The key of the concept that is written so, if there is one."""
@@ -203,8 +204,8 @@ class ConceptIndex:
             for concept in self._finders[listing.language].mentions(text, listing):
                 yield number, concept, _TITLE_WEIGHT if in_title else 1.0
 
-    def _matrix(self, cells: Sequence[_Cell]) -> sparse.csr_array:
-        table: Floats = np.array(cells, dtype=np.float64).reshape(-1, 3)
+    def _matrix(self, *cells: Iterable[_Cell]) -> sparse.csr_array:
+        table: Floats = np.fromiter(chain(*cells), dtype=np.dtype((np.float64, 3)))
         places = table[:, 0].astype(np.int64), table[:, 1].astype(np.int64)
         return sparse.csr_array((table[:, 2], places), shape=(len(self._collection.documents), len(self._keys)))
 

@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from kpe_core.collection.edit_files import SavedEdits
+from kpe_core.collection.edit_files import SavedEdits, read_edits
 from kpe_core.collection.method_text import themes_method
 from kpe_core.collection.records import as_json, document_records, table_rows, theme_records
 from kpe_core.collection.screening.screener import screened_map
@@ -78,3 +79,10 @@ def test_dropping_papers_moves_no_other_and_edits_still_find_their_themes(plante
     assert {record["id"]: record["theme"] for record in document_records(screened)}.items() < themes.items()
     restored = screened.edited("rename", ["1"], name="Sea").with_screening(planted.request.screening)
     assert (theme_records(restored)[0]["name"], theme_records(restored)[0]["documents"]) == ("Sea", 60)
+
+
+def test_stored_edits_of_version_2_still_give_their_themes(rows, mapped):
+    """They were made on every fifth row."""
+    updated = mapped(rows, None, read_edits(Path(__file__).parents[1] / "formats" / "map-edits-2.json"))
+    assert places(updated)["bread-0"][0] == places(updated)["stars-1"][0] == "The sky"
+    assert len(new_ids(updated)) == 120 and "user" in updated.vocabulary.sources
