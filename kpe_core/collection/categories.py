@@ -102,6 +102,7 @@ def _checked(categories: Sequence[Category]) -> tuple[Category, ...]:
         description = " ".join(dict.fromkeys(filter(None, (first.description, category.description))))
         examples = tuple(dict.fromkeys(first.examples + category.examples))
         by_name[category.name.casefold()] = Category(first.name, description, examples)
+    by_name.pop(NO_CATEGORY.casefold(), None)  # Every list has it.
     if not 2 <= len(by_name) <= MOST_CATEGORIES:
         raise KpeError(f"There must be from 2 to {MOST_CATEGORIES} categories, not {len(by_name):,}. {_HOW}")
     return tuple(by_name.values())

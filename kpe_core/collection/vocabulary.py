@@ -95,7 +95,7 @@ def _found_links(phrases: Sequence[Phrase], homes: Indices, collection: EncodedC
             yield _Link(number, heads[0], 1.0, HEAD)
     guesses = collection.encodings.broader
     if guesses is None:
-        guesses = broader_terms(tuple(phrase.text for phrase in phrases))
+        guesses = broader_terms(tuple(english))
     for text, (parent, confidence, source) in sorted(guesses.items(), key=lambda item: -item[1][1]):
         # The model's own edges from one theme to another are mostly wrong.
         if (

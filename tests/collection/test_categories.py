@@ -48,7 +48,13 @@ def test_commas_belong_to_the_names_of_a_plain_list(tmp_path, name, content):
 
 @pytest.mark.parametrize(
     ("given", "message"),
-    [([], "from 2 to 200"), (["a", "A"], "not 1"), (["a", " "], "no name"), (["a", "b" * 121], "120"), (3, "no list")],
+    [
+        ([], "from 2 to 200"),
+        (["a", "A", "None of these"], "not 1"),
+        (["a", " "], "no name"),
+        (["a", "b" * 121], "120"),
+        (3, "no list"),
+    ],
 )
 def test_a_list_that_cannot_be_used_says_why(given, message):
     with pytest.raises(KpeError, match=message):
