@@ -125,7 +125,7 @@ def main() -> None:
 
 
 def _table_row(row: dict[str, Any], settings: TrainingSettings) -> str:
-    """The row as ``docs/training.md`` shows it."""
+    """The row as a line of a Markdown table."""
     f1, change = row["f1"]["5"], row["difference_at_5"]
     cells = [
         row["name"],

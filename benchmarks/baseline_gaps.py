@@ -1,6 +1,7 @@
 """Test the reasons why some baselines differ from their published rows: ``python -m benchmarks.baseline_gaps``.
 
-Each variant changes one choice to the way that other implementations make it. The table goes into docs/results.md.
+Each variant changes one choice to the way that other implementations make it.
+docs/results/keyphrases.md quotes the table.
 """
 
 from collections import Counter
@@ -9,7 +10,6 @@ from functools import cache
 
 import numpy as np
 
-from benchmarks.results import rewrite_manual
 from kpe_core.documents.corpora.named import load_named
 from kpe_core.evaluation.protocols import Protocol
 from kpe_core.evaluation.results import paper_figures, shipped
@@ -90,4 +90,3 @@ if __name__ == "__main__":
     header = ["Method", "Corpus", "Protocol", "Documents", "Published", "Ours", "Variant", "The variant"]
     table = Table("One choice changed", "F1@10.", header, [trial(*own) for own in TRIALS])
     print(table.written("text"))
-    rewrite_manual({"gaps": [table]})

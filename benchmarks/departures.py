@@ -118,7 +118,7 @@ def _change(own: Floats, recipe: Floats) -> str:
 
 
 def main() -> None:
-    """Print the table of docs/training.md."""
+    """Print the table that docs/results/geometry.md quotes."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--documents", type=int, default=2_000, help="those that each row trains on")
     parser.add_argument("--rows", nargs="*", choices=ROWS, default=list(ROWS)[:-1])

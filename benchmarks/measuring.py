@@ -1,7 +1,6 @@
-"""Which results ship, how each is measured, and how they are written into the package and the manual."""
+"""Which results ship, how each is measured, and how they are written into the package."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -29,14 +28,12 @@ from kpe_core.evaluation.results.shipped import (
     ShippedResult,
 )
 from kpe_core.extraction.request import ExtractionRequest
-from kpe_core.output.tables import Table, written
 from kpe_core.storage.files import write_atomically
 from kpe_core.text.english.stems import match_key
 
 HYPERMATCH = ("hypermatch-small", "hypermatch", "hypermatch-roberta")
 _ON_MINILM = ("sifrank", "sifrank-plus", "keygames", "unsupervised")
 AUTHORS_CORPORA = HYPERMATCH_CORPORA[:4]
-_MARKED = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 Released = Mapping[str, Sequence[str]]
 
@@ -107,12 +104,3 @@ def write_results(results: Iterable[tuple[Condition, ShippedResult]], path: Path
     lines = sorted(json.dumps({"setting": asdict(setting), **asdict(result)}) for setting, result in results)
     opening = f'{{"format_version": {FORMAT_VERSION}, "command": "{COMMAND}", "results": [\n'
     write_atomically(path, opening + ",\n".join(lines) + "\n]}\n")
-
-
-def with_tables(manual: str, tables: Mapping[str, list[Table]]) -> str:
-    """`manual` with new tables between each ``<!-- table: NAME -->`` and the next ``<!-- end -->``."""
-
-    def rewritten(match: re.Match[str]) -> str:
-        return f"{match[1]}{written(tables[match[2]], 'markdown')}\n{match[3]}" if match[2] in tables else match[0]
-
-    return _MARKED.sub(rewritten, manual)

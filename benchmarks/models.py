@@ -1,4 +1,4 @@
-"""HyperMatch models side by side, for their cards and docs/training.md.
+"""HyperMatch models side by side, for docs/results/keyphrases.md.
 
     KPE_DATA=... python -m benchmarks.models hypermatch hypermatch-small --data journals-en.validation@300 ...
 

@@ -1,4 +1,4 @@
-"""Regenerate the shipped results and the tables of docs/results.md: ``KPE_DATA=... python -m benchmarks.results``.
+"""Regenerate the shipped results: ``KPE_DATA=... python -m benchmarks.results``.
 
 Predictions are cached, so a run that was stopped goes on where it was. Results that are not chosen stay as they are.
 """
@@ -6,7 +6,7 @@ Predictions are cached, so a run that was stopped goes on where it was. Results 
 import argparse
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -18,12 +18,7 @@ from kpe_core.documents.corpora.named import load_named
 from kpe_core.documents.predictions import read_predictions
 from kpe_core.errors import KpeError
 from kpe_core.evaluation.results import shipped
-from kpe_core.output.tables import Table
-from kpe_core.plotting import shipped_tables
 from kpe_core.rankers import methods
-from kpe_core.storage.files import write_atomically
-
-MANUAL = Path(__file__).parent.parent / "docs" / "results.md"
 
 
 def regenerate(settings: Sequence[shipped.Condition], results: Path) -> None:
@@ -43,24 +38,17 @@ def regenerate(settings: Sequence[shipped.Condition], results: Path) -> None:
         print(f"{setting.method}, {setting.corpus}, {setting.protocol}, {result.documents}: {scores}", file=sys.stderr)
 
 
-def rewrite_manual(tables: Mapping[str, list[Table]]) -> None:
-    """Replace those sections' tables in the manual."""
-    write_atomically(MANUAL, measuring.with_tables(MANUAL.read_text(encoding="utf-8"), tables))
-
-
 def main() -> None:
-    """Measure what is chosen, and then rewrite the tables."""
+    """Measure what is chosen."""
     plan = measuring.plan()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--method", nargs="+", choices=sorted({s.method for s in plan}), help="default: all")
     parser.add_argument("--corpus", nargs="+", choices=sorted({s.corpus for s in plan}), help="default: all")
-    parser.add_argument("--tables-only", action="store_true", help="measure nothing, and rewrite the tables")
     arguments = parser.parse_args()
     chosen = [s for s in plan if s.method in (arguments.method or [s.method])]
-    chosen = [s for s in chosen if s.corpus in (arguments.corpus or [s.corpus]) and not arguments.tables_only]
+    chosen = [s for s in chosen if s.corpus in (arguments.corpus or [s.corpus])]
     try:
         regenerate(chosen, shipped.RESULTS)
-        rewrite_manual(shipped_tables.shipped_tables())
     except KpeError as error:
         sys.exit(str(error))
 

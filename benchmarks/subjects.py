@@ -1,4 +1,4 @@
-"""The figures of ``docs/subjects.md``.
+"""The figures of ``docs/results/terms.md``.
 
     python benchmarks/subjects.py curve DATA [--split validation]   # F1 by the number of examples
     python benchmarks/subjects.py annif DATA --python PYTHON        # Annif on the same splits

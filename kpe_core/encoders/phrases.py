@@ -3,8 +3,8 @@
 A phrase is some six pieces long. One at a time, the time goes into reading the weights; in a padded batch, into the
 padding. Here the pieces of all phrases lie end to end, and only attention sets the phrases apart.
 
-The forward pass is written out here because of two measurements (``docs/speed.md``): transformers' own takes twice as
-long on one document's phrases, and importing it adds seconds to every start.
+The forward pass is written out here for two reasons. On one thread, transformers' own takes 45 ms for ten phrases,
+where this takes 20. Importing it also adds about 7 seconds to every start.
 """
 
 import json

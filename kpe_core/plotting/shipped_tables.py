@@ -1,4 +1,4 @@
-"""All the shipped tables, for the page, the command and the manual."""
+"""All the shipped tables, for the page and the command."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

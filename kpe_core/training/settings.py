@@ -17,7 +17,7 @@ CHOICES = {
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingSettings:
-    """A run's settings; ``docs/training.md`` explains each. A run starts from `ADAPTATION` or one of the `PRESETS`.
+    """A run's settings; ``kpe train --help`` explains each. A run starts from `ADAPTATION` or one of the `PRESETS`.
 
     The defaults here leave every refinement off, which is how a stored run that does not name one was trained.
     """

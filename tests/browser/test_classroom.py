@@ -75,7 +75,7 @@ NGINX = shutil.which("nginx", path=os.pathsep.join([os.environ["PATH"], "/usr/sb
 @contextmanager
 def nginx(folder, port, app_url):
     """nginx with the manual's location block, on loopback and without TLS."""
-    manual = (app_folder() / "docs" / "classroom.md").read_text(encoding="utf-8")
+    manual = (app_folder() / "docs" / "reference" / "app.md").read_text(encoding="utf-8")
     block = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1].replace("http://127.0.0.1:8501", app_url)
     scratch = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (folder / "nginx.conf").write_text(

@@ -16,7 +16,7 @@ from kpe_core import Extractor, KeyphraseVectorizer, KpeError, read
 from kpe_core.rankers import methods
 from kpe_core.ui.examples import example_text
 
-MANUAL = Path(__file__).parents[2] / "docs" / "library.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "python.md"
 TEXTS = ["Coral reefs shelter young fish. A coral reef is fragile.", "Neural networks are trained on images of fish."]
 SMALL = "hypermatch-small"
 

@@ -106,7 +106,7 @@ def test_a_chart_shows_the_means_and_keeps_a_users_name_as_text():
 
 
 def test_the_findings_quote_the_shipped_distances():
-    findings = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8").replace("−", "-")
+    findings = (Path(__file__).parents[2] / "docs/results/geometry.md").read_text(encoding="utf-8").replace("−", "-")
     table = DistanceReport(shipped("distance-bert-inspec")).tables("f1@10")[0]
     assert all(row[-1] in findings for row in table.rows[:3])
 

@@ -57,7 +57,7 @@ def test_the_command_gives_scorers_heads_a_paired_test_arrays_and_a_folder(
 
 
 def test_the_manual_s_own_scorer_runs(tiny_encoder, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs" / "probing.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "sweep.md").read_text(encoding="utf-8")
     code = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
     assert len(code.splitlines()) <= 15
     real = kpe_core.sweep

@@ -15,7 +15,8 @@ from kpe_core.ui.widgets import chart
 
 _WHY_THEY_DIFFER = (
     "The paper names no implementation of its baselines, and ours all rank the same noun phrases. The largest gaps "
-    "come from that, and from whether a phrase scores the sum of its words. `docs/results.md` goes through each gap."
+    "come from that, and from whether a phrase scores the sum of its words. "
+    "`docs/results/keyphrases.md` goes through each gap."
 )
 
 

@@ -16,12 +16,20 @@ ROOT = Path(__file__).parents[3]
 FORMATS = ROOT / "tests" / "formats"
 
 
-def test_the_manuals_tables_are_the_shipped_ones():
-    manual = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
-    assert r"Published \@5" in manual
-    assert measuring.with_tables(manual, shipped_tables.shipped_tables()) == manual, (
-        f"Run {shipped.COMMAND} --tables-only"
+@pytest.mark.parametrize(
+    ("row", "corpus"),
+    [("KP20k", "kp20k-1k"), ("Krapivin", "krapivin"), ("NUS", "nus"), ("Inspec", "inspec"), ("DUC2001", "duc2001")],
+)
+def test_the_manual_quotes_the_shipped_results(row, corpus):
+    lines = (ROOT / "docs" / "results" / "keyphrases.md").read_text(encoding="utf-8").splitlines()
+    header, cells = (
+        next(line for line in lines if line.startswith(f"| {start}")).split("|") for start in ("Corpus", row)
     )
+    quoted = {name.strip("` "): cell for name, cell in zip(header, cells, strict=True)}
+    for method in measuring.HYPERMATCH:
+        result = shipped.read_results()[Condition(method, corpus, "present")]
+        assert float(quoted[method]) == pytest.approx(result.f1["5"][0], abs=0.051)
+        assert int(quoted["Documents"]) == result.documents
 
 
 def test_every_shipped_result_is_one_that_the_command_regenerates():
