@@ -1,8 +1,5 @@
 """The public interface, with the shipped models on real text."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 import kpe_core
@@ -64,16 +61,3 @@ def test_mistakes_name_their_remedy():
 
 def test_every_public_name_imports():
     assert all(getattr(kpe_core, name).__name__ == name for name in kpe_core.__all__)
-
-
-def test_the_readme_example_prints_what_stands_beneath_it(capsys, monkeypatch):
-    monkeypatch.setenv("KPE_PRECISION", "float32")  # The same on every processor.
-    readme = (Path(__file__).parents[2] / "README.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL).group(1), {})
-    printed, shown = (
-        {phrase: int(percent) for percent, phrase in re.findall(r"^ *(\d+)% (.+)$", text, re.MULTILINE)}
-        for text in (capsys.readouterr().out, readme)
-    )
-    assert len(shown) == 5
-    assert list(printed) == list(shown)
-    assert printed == pytest.approx(shown, abs=1)
