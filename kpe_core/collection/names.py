@@ -88,7 +88,7 @@ class ThemeNamer:
         candidates = [self._candidates(members, in_family, len(family)) for members in siblings]
         merits = np.array([theme.merit * theme.is_distinctive for theme in candidates])
         merits *= np.arange(len(siblings))[:, None] == merits.argmax(axis=0)
-        names = []
+        names: list[ThemeName] = []
         for theme, merit in zip(candidates, merits, strict=True):
             subjects = [self._concepts.texts[concept] for concept in np.flatnonzero(theme.is_subject).tolist()]
             name = self._name(theme, merit, [*above, *subjects])
