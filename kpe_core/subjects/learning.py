@@ -163,7 +163,7 @@ def _f1_scores(sample: Sequence[JudgedDocument], confidences: Sequence[Vectors],
 
 def _margin(scores: Sequence[float]) -> float:
     """Half the 95% interval of the mean, by the normal approximation."""
-    return round(1.96 * float(np.std(scores)) / len(scores) ** 0.5, 1)
+    return round(float(1.96 * np.std(scores) / np.sqrt(len(scores))), 1)
 
 
 def _cross_validated(sample: Sequence[JudgedDocument], progress: Progress) -> list[Vectors]:
