@@ -124,7 +124,7 @@ def test_a_pipe_is_written_to_and_not_replaced(kpe, folder):
         (["a.txt", "--output", "."], "is a folder"),
         (["a.txt", "--output", "out.pdf"], "write a .pdf file"),
         (["a.txt", "--output", "out.xls.gz"], "write a .xls file"),
-        (["a.txt", "--limit", "0"], "from 1"),
+        (["a.txt", "--limit", "0"], "at least 1"),
         (["a.txt", "--method", "m" * 300], "no method"),
         (["two.csv", "--text-column", "body", "--keep-column", "who"], "--keep-column with one of: abstract, body"),
         (["a.txt", "--output", "a.txt/out"], "Cannot write"),
