@@ -26,7 +26,7 @@ class Extractor:
     """Extracts keyphrases with one method. Threads may share it. A pickled one loads its model on first use.
 
     `method` is a method's name or a checkpoint's folder; by default, the HyperMatch model for each text's language.
-    For ``jointgl``, `encoder` is a Hugging Face name or a folder, and `layers` maps layers to their weights.
+    `encoder`, a Hugging Face name or a folder, is for the methods that take one. `layers` weights JointGL's layers.
     `device` is ``cpu``, ``cuda`` or ``mps``, and `precision` ``auto``, ``float32`` or ``int8``. `vocabulary` is the
     file of a controlled vocabulary, whose terms the keyphrases then get. `language` overrides the detection.
     """
