@@ -19,6 +19,7 @@ from kpe_core.evaluation.results.shipped import (
     COMMON_CORPUS,
     COMMON_FIRST,
     FIRST,
+    HYPERMATCH,
     FORMAT_VERSION,
     MODEL_FREE,
     ON_BASE_MODELS,
@@ -31,7 +32,6 @@ from kpe_core.extraction.request import ExtractionRequest
 from kpe_core.storage.files import write_atomically
 from kpe_core.text.english.stems import match_key
 
-HYPERMATCH = ("hypermatch-small", "hypermatch", "hypermatch-roberta")
 _ON_MINILM = ("sifrank", "sifrank-plus", "keygames", "unsupervised")
 AUTHORS_CORPORA = HYPERMATCH_CORPORA[:4]
 

@@ -85,7 +85,7 @@ def extract_documents(
         duplicates.tell_marked()
     if left_out:
         kinds = "; ".join(f"{kind} ({count:,})" for kind, count in sorted(left_out.items()))
-        inform(f"Left out of the ranking, with the number of documents: {kinds}. To rank it too, use `keep_all=True`.")
+        inform(f"Left out of the ranking: {kinds}. The numbers count documents. To rank all text, use `keep_all=True`.")
 
 
 def _loaded(request: ExtractionRequest) -> Callable[[Document], Extraction]:

@@ -9,7 +9,15 @@ from kpe_core.encoders import hub
 from kpe_core.evaluation.protocols import CUTOFFS
 from kpe_core.evaluation.results import paper_figures
 from kpe_core.evaluation.results.paper_figures import Figures
-from kpe_core.evaluation.results.shipped import AUTHORS, FIRST, MODEL_FREE, YARDSTICK, Condition, ShippedResult
+from kpe_core.evaluation.results.shipped import (
+    AUTHORS,
+    FIRST,
+    HYPERMATCH,
+    MODEL_FREE,
+    YARDSTICK,
+    Condition,
+    ShippedResult,
+)
 from kpe_core.evaluation.statistics import interval
 from kpe_core.output.tables import Cell, Table
 from kpe_core.probing import layer_paper as jointgl
@@ -156,5 +164,5 @@ def hypermatch_paper(corpus: str, results: Results) -> PaperTable:
     if corpus == "kp20k-1k":
         caption += " Published on the test split less the documents that the authors' code drops: those of under 20 "
         caption += "or over 300 tokens, or with no label in the text. Measured on a sample of 1,000 of any length."
-    rows += [row(method, ours) for method in ("hypermatch", "hypermatch-roberta", "hypermatch-small")]
+    rows += [row(method, ours) for method in HYPERMATCH]
     return PaperTable("HyperMatch paper, Table 3", corpus, caption, (5, 10), rows, decimals=1)

@@ -54,7 +54,7 @@ def common_table(results: Results) -> Table:
 
 
 def _whole_corpora(results: Results) -> Iterator[tuple[str, str, shipped.ShippedResult]]:
-    for method in ("hypermatch", "hypermatch-roberta", "hypermatch-small"):
+    for method in shipped.HYPERMATCH:
         for corpus in (*paper_figures.HYPERMATCH_CORPORA, "duc2001"):
             if result := results.get(shipped.Condition(method, corpus, "present")):
                 yield methods.label(method), corpus, result

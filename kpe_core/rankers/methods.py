@@ -63,6 +63,7 @@ METHODS = {
     DEFAULT: Method("HyperMatch, any language", "by_language:ByLanguage", takes=("device", "precision")),
     "hypermatch": Method("HyperMatch", checkpoint=SHIPPED / "hypermatch"),
     "hypermatch-small": Method("HyperMatch small", checkpoint=SHIPPED / "hypermatch-small"),
+    "hypermatch-fast": Method("HyperMatch fast", checkpoint=SHIPPED / "hypermatch-fast"),
     "hypermatch-multilingual": Method("HyperMatch multilingual", checkpoint=SHIPPED / "hypermatch-multilingual"),
     "hypermatch-roberta": Method("HyperMatch RoBERTa", checkpoint=SHIPPED / "hypermatch-roberta"),
     "jointgl": Method("JointGL", "jointgl.ranker:JointGL", hub.BERT, ("encoder", "layers")),

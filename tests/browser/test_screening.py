@@ -63,7 +63,6 @@ def test_papers_are_ranked_decided_by_key_restored_and_exported(visit, axe, surv
     expect(page.get_by_text(f"out of this map and its counts: {len(theme['members']) + 1}.")).to_be_visible()
     page.get_by_role("button", name="Export").click()
     page.get_by_role("textbox", name="Title of the figures").fill("Street trees")
-    page.keyboard.press("Enter")
     expect(page.get_by_text("--title 'Street trees'")).to_be_visible()
     settle(page)
     with zipfile.ZipFile(io.BytesIO(saved(page, "Everything for the paper"))) as archive:

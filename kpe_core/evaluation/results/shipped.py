@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 AUTHORS = "authors"  # In place of a method: the predictions that HyperMatch's authors released.
 # All methods meet on these documents, which are few enough for the slowest.
 COMMON_CORPUS, COMMON_FIRST = "inspec", 100
+HYPERMATCH = ("hypermatch", "hypermatch-roberta", "hypermatch-small", "hypermatch-fast")
 MODEL_FREE = ("tfidf", "textrank", "singlerank", "positionrank", "topicrank", "multipartiterank")
 # A costly method reads only the first documents. The yardstick reads them too, to show how hard they are.
 FIRST = {("embedrank", "duc2001"): 50, ("embedrank", "semeval2010"): 30, ("mderank", COMMON_CORPUS): COMMON_FIRST}

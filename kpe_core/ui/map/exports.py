@@ -45,6 +45,7 @@ def offer_exports(theme_map: "ThemeMap", corpus: CorpusChoice) -> None:
             st.text_input,
             "Title of the figures",
             max_chars=LONGEST_TITLE,
+            live=True,  # Otherwise a click on a download would come before the title is sent.
             key=library.key_for(corpus.item or corpus.name, "title"),
             default="",
         ).strip()

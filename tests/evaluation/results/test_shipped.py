@@ -26,7 +26,7 @@ def test_the_manual_quotes_the_shipped_results(row, corpus):
         next(line for line in lines if line.startswith(f"| {start}")).split("|") for start in ("Corpus", row)
     )
     quoted = {name.strip("` "): cell for name, cell in zip(header, cells, strict=True)}
-    for method in measuring.HYPERMATCH:
+    for method in shipped.HYPERMATCH:
         result = shipped.read_results()[Condition(method, corpus, "present")]
         assert float(quoted[method]) == pytest.approx(result.f1["5"][0], abs=0.051)
         assert int(quoted["Documents"]) == result.documents

@@ -19,7 +19,8 @@ TWO_LINES = "Malaria is spreading to higher ground, since climate change now let
 
 
 @pytest.mark.parametrize(
-    ("method", "floor"), [("hypermatch", 37), ("hypermatch-small", 37), ("hypermatch-roberta", 31)]
+    ("method", "floor"),
+    [("hypermatch", 37), ("hypermatch-small", 37), ("hypermatch-fast", 34), ("hypermatch-roberta", 31)],
 )
 def test_f1_on_100_validation_documents_is_above_its_floor(kpe_data, method, floor):
     documents = [
@@ -52,7 +53,7 @@ def test_the_default_lists_an_awkward_texts_subject_once_and_none_of_its_noise(c
     assert [phrase for phrase in phrases for pattern in case["must_not"] if re.search(pattern, phrase)] == []
 
 
-@pytest.mark.parametrize("method", ["hypermatch", "hypermatch-small", "hypermatch-roberta"])
+@pytest.mark.parametrize("method", ["hypermatch", "hypermatch-small", "hypermatch-fast", "hypermatch-roberta"])
 def test_a_cut_by_confidence_keeps_the_top_of_the_list(method):
     whole = Extractor(method).extract(TEXTS[0]["text"])
     confidences = [phrase.confidence for phrase in whole]
