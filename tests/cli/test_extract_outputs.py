@@ -116,7 +116,7 @@ def test_a_name_gets_the_format_that_it_promises(extract):
     assert extract("in.csv", "--format", "csv")[1].startswith("id,rank,text,score,spans,confidence")
     status, _, err = extract("in.csv", "--output", "out.cvs")
     assert (status, Path("out.cvs").exists()) == (1, False)
-    assert "no .cvs file" in err and "--format" in err
+    assert "Cannot write a .cvs file" in err and "--format" in err
 
 
 def test_a_cut_input_does_not_replace_a_good_output(extract):
@@ -158,7 +158,7 @@ def test_keep_all_also_after_a_run_that_was_stopped(extract):
 
 
 @pytest.mark.parametrize(
-    ("output", "cause"), [("in.csv", "also an input"), (".", "a folder"), ("p.png", "no .png file")]
+    ("output", "cause"), [("in.csv", "also an input"), (".", "a folder"), ("p.png", "Cannot write a .png file")]
 )
 def test_the_disk_checks_its_output_too(extract, kpe, output, cause):
     status, _, err = kpe("disk", "in.csv", "--output", output)

@@ -69,6 +69,18 @@ def test_a_killed_worker_loses_and_doubles_nothing(kpe, tiny_encoder, tmp_path):
     assert records == expected
 
 
+@pytest.mark.slow
+def test_a_map_by_the_fast_model_is_the_same_through_ray(kpe, kpe_home, tmp_path):
+    arguments = ["map", "demo", "--method", "hypermatch-fast", "--format", "json"]
+    expected = json.loads(kpe(*arguments)[1])
+    (tmp_path / "cache").mkdir()  # It has the graphs, and none of the documents.
+    (tmp_path / "cache" / "encoders").symlink_to(kpe_home / "cache" / "encoders")
+    command = [sys.executable, "-m", "kpe_core", *arguments, "--ray", "local"]
+    run = subprocess.run(command, env=os.environ | {"KPE_HOME": str(tmp_path)}, capture_output=True, text=True)
+    assert "Running on Ray" in run.stderr, run.stderr
+    assert json.loads(run.stdout) == expected
+
+
 def test_a_worker_gets_the_callers_choices_and_takes_the_gpu_that_it_is_given(monkeypatch):
     monkeypatch.setattr(os, "environ", dict(os.environ))
     monkeypatch.setattr("torch.cuda.is_available", lambda: True)

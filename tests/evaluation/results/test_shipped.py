@@ -55,7 +55,8 @@ def test_a_models_one_pass_fills_all_its_tables(tmp_path):
     assert geometry[2] == 3
     assert geometry[4] > 0
     assert 0 <= geometry[5] < 50
-    assert paper_tables.hypermatch_paper("nus", results).rows[-1].measured == results[setting]
+    rows = {row.name: row for row in paper_tables.hypermatch_paper("nus", results).rows}
+    assert rows["HyperMatch small"].measured == results[setting]
 
 
 def test_a_row_that_is_not_measured_says_so(tmp_path):

@@ -13,6 +13,7 @@ from kpe_core import Extractor, KpeError, read
 from kpe_core.encoders import int8, outliers
 from kpe_core.encoders.devices import pick_device
 from kpe_core.encoders.encoder import Encoder
+from kpe_core.inference import processes
 from kpe_core.inference.onnx_graph import OnnxGraph
 from kpe_core.rankers import methods
 from kpe_core.rankers.hypermatch import ranker as module
@@ -69,6 +70,16 @@ def test_workers_and_neighbours_change_no_result(monkeypatch):
     alone = [extractor.extract(document.text, title=document.title) for document in DEMO]
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
     assert list(extractor.extract_many(DEMO[::-1]))[::-1] == alone
+
+
+@pytest.mark.slow
+def test_the_fast_model_gives_the_same_on_processes(monkeypatch):
+    extractor = Extractor("hypermatch-fast")
+    alone = [extractor.extract(document.text, title=document.title) for document in DEMO]
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    monkeypatch.setattr(processes, "FEWEST_ITEMS", 4)
+    monkeypatch.setattr(HyperMatch, "rank", None)  # Only another process can still rank.
+    assert list(extractor.extract_many(DEMO)) == alone
 
 
 @pytest.mark.parametrize(
