@@ -49,7 +49,8 @@ def ours(method: str, texts: list[str], *, precision: str = "auto", workers: boo
     ranker.encoder.states, began = timed, time.process_time()
     found = extractor.extract_many(texts, TOP) if workers else (extractor.extract(text, TOP) for text in texts)
     lists = [[phrase.text for phrase in extraction] for extraction in found]
-    costs["outside"] = 1 - sum(seconds) / (time.process_time() - began)
+    if seconds:  # Otherwise the work was done in other processes.
+        costs["outside"] = 1 - sum(seconds) / (time.process_time() - began)
     return lists
 
 
