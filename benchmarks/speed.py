@@ -26,6 +26,12 @@ TOP = 10
 _COLD_RUNS = 5
 _PEERS = ("yake", "yake-rust", "rakun2", "keybert", "keybert-noun-phrases")
 _MODELS = ("hypermatch-fast", "hypermatch-small", "hypermatch", "hypermatch-multilingual")
+# The models' points are close together in the plot.
+_LABEL_PLACES = {
+    "hypermatch": ((-7, 0), "right"),
+    "hypermatch-multilingual": ((-7, 0), "right"),
+    "hypermatch-small": ((4, 9), "left"),
+}
 Lists = list[list[str]]
 costs: dict[str, float] = {}
 
@@ -173,8 +179,7 @@ def draw(points: dict[str, tuple[float, float]], path: Path) -> None:
     axes = figure.add_subplot(xscale="log", xlabel="Documents a second, with start-up", ylabel="F1@5")
     for system, point in points.items():
         axes.plot(*point, "o", color=BLUE if system in _MODELS else GREY)
-        on_the_left = system in ("hypermatch", "hypermatch-multilingual")  # Others are close on their right.
-        offset, side = ((-7, 0), "right") if on_the_left else ((7, 0), "left")
+        offset, side = _LABEL_PLACES.get(system, ((7, 0), "left"))
         axes.annotate(system, point, offset, textcoords="offset points", ha=side, va="center", fontsize=9)
     axes.margins(x=0.22, y=0.1)
     axes.set_ylim(bottom=0)

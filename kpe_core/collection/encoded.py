@@ -16,12 +16,15 @@ from kpe_core.collection.request import MapRequest
 from kpe_core.collection.selection import RecordSelection
 from kpe_core.corpus.runner import text_key
 from kpe_core.documents.document import Document
+from kpe_core.notices import inform
 from kpe_core.progress import Progress, silent
 from kpe_core.rankers import methods
 from kpe_core.text.detection import language_of, with_languages
+from kpe_core.text.language import ENGLISH
 from kpe_core.text.words import words_of
 
 NEIGHBOURS = 5
+FEWEST_FOR_FAST_MODEL = 500  # With so many documents, the themes' names are as good.
 _MOST_SHARED_CHARACTERS = 3_000_000  # Up to here, the words of the first pass are kept in memory for the second.
 
 
@@ -59,7 +62,8 @@ def encode(
         return known
     missing = list(with_languages(missing))
     keys, codes = list(map(text_key, missing)), [language_of(document).code for document in missing]
-    model = known.model or methods.label_for(request.method, missing)
+    by_method = _by_method(request, missing, known)
+    model = known.model or " and ".join(methods.label_for(method, group) for method, group in by_method.items())
     prepare = words_of
     if request.ray is None and sum(len(document.full_text) for document in missing) <= _MOST_SHARED_CHARACTERS:
         prepare = cache(words_of)
@@ -74,7 +78,32 @@ def encode(
     vectors = encoded(missing, encoder, precision=precision, **options)
     if on_meaning:
         on_meaning(with_listings(Listing({}, {}, language=code) for code in codes))
-    return with_listings(listings(missing, request.method, **options))
+    listed: dict[str, Listing] = {}
+    for method, group in by_method.items():
+        listed.update(zip(map(text_key, group), listings(group, method, **options), strict=True))
+    return with_listings(listed[key] for key in keys)
+
+
+def _by_method(request: MapRequest, documents: list[Document], known: Encodings) -> dict[str, list[Document]]:
+    """The documents that each method lists. By default, a large collection's English ones go to the fast model.
+
+    Later documents get the model of the `known` ones. Edits of format 1 name the phrases of the default model.
+    """
+    english = [document for document in documents if language_of(document) is ENGLISH]
+    if request.method != methods.DEFAULT or not english:
+        return {request.method: documents}
+    if known.model:
+        is_fast = methods.label(methods.FAST_MODEL) in known.model
+    else:
+        is_fast = len(english) >= FEWEST_FOR_FAST_MODEL and not request.edits.clustered_unmerged
+    if not is_fast:
+        return {request.method: documents}
+    inform(
+        f"With {FEWEST_FOR_FAST_MODEL} English documents or more, {methods.FAST_MODEL} lists their keyphrases. "
+        f'For better ones in about twice the time, use `method="{methods.ENGLISH_MODEL}"`.'
+    )
+    others = [document for document in documents if language_of(document) is not ENGLISH]
+    return {methods.FAST_MODEL: english, request.method: others} if others else {methods.FAST_MODEL: english}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from kpe_core.rankers.hypermatch.pipelines import TextPipeline
 
 DEFAULT, ENGLISH_MODEL, MULTILINGUAL_MODEL = "auto", "hypermatch", "hypermatch-multilingual"
+FAST_MODEL = "hypermatch-fast"
 _VARIANTS_AT_ONCE = 4
 _MOST_SHALLOW_LAYERS = 2
 _loading: dict[str, threading.Lock] = {}
