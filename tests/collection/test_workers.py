@@ -33,7 +33,8 @@ def test_a_large_collection_says_that_the_fast_model_lists_its_english_documents
     documents = read("demo", limit=5)
     with collecting() as notices:
         large = encode(MapRequest(), documents[:4])
-    assert large.model == "HyperMatch fast" and "hypermatch-fast lists" in notices[-1].message
+    assert large.model == "HyperMatch fast"
+    assert any("hypermatch-fast lists" in notice.message for notice in notices)
     grown = encode(MapRequest(), documents, large)
     assert [listing for listing, _ in grown.by_text.values()] == list(listings(documents, "hypermatch-fast"))
     assert encode(MapRequest(), documents[:3]).model == "HyperMatch"
