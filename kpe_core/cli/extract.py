@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from kpe_core.cli.duplicate_options import add_duplicate_options, decisions_of
 from kpe_core.cli.method_options import add_method_options, add_model_options, given, method_request
-from kpe_core.cli.read_options import add_read_options, read_options
+from kpe_core.cli.read_options import add_keep_column, add_read_options, read_options
 from kpe_core.corpus.journal import journal_of
 from kpe_core.documents.destination import Destination, format_of
 from kpe_core.documents.document import Document
@@ -83,13 +83,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="write one row for each document, with the input's columns and the keyphrases",
     )
-    add(
-        "--keep-column",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="copy this column of the input; may be repeated",
-    )
+    add_keep_column(add)
     add("--vocabulary", metavar="F", help="add each phrase's preferred term from this list, table or SKOS file")
     add("--bom", action="store_true", help="begin with a byte-order mark, as a .csv or .tsv output always does")
     add_read_options(parser, labelled=False)

@@ -1,9 +1,16 @@
 """The flags that settle what a corpus file leaves open, shared by the commands that read one."""
 
 import argparse
+from collections.abc import Callable
 
 from kpe_core.documents.reading import ReadOptions
 from kpe_core.errors import KpeError
+
+
+def add_keep_column(add_argument: Callable[..., object]) -> None:
+    """Add the flag that copies columns from the input to the output."""
+    help_text = "copy this column of the input; may be repeated"
+    add_argument("--keep-column", action="append", default=[], metavar="NAME", help=help_text)
 
 
 def add_read_options(parser: argparse.ArgumentParser, *, labelled: bool = True) -> None:

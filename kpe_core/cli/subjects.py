@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kpe_core.cli.indexer_options import add_indexer_options, examples_of, indexer_inputs
-from kpe_core.cli.read_options import add_read_options, read_options
+from kpe_core.cli.read_options import add_keep_column, add_read_options, read_options
 from kpe_core.documents.destination import Destination, format_of
 from kpe_core.documents.document import Document
 from kpe_core.documents.reading import Problem
@@ -40,13 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--wide", action="store_true", help="write one row for each document, with the input's columns and the subjects"
     )
-    add(
-        "--keep-column",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="copy this column of the input; may be repeated",
-    )
+    add_keep_column(add)
     add("--keep-all", action="store_true", help="also read markup, citations, references and other boilerplate")
     add_read_options(parser)
 

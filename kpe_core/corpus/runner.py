@@ -50,7 +50,7 @@ class CorpusTask(Generic[Value]):
 
     `load` returns the function to apply. It runs only if the store lacks a value, and on Ray once in each worker.
     `on_threads` gives each core a document, which pays if most of the work is outside Python's lock.
-    Otherwise `on_processes` does, and `load` must then be a function that can be sent to another process.
+    `on_processes` gives each core a process instead, and needs a `load` that can be sent to another process.
     On Ray, each worker reserves a GPU if `device` names CUDA.
     `key`, `encode` and `decode` say how a value is stored.
     """

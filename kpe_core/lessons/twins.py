@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from kpe_core.arrays import first_places
 from kpe_core.documents.document import Document
 from kpe_core.encoders.encoder import Encoder
 from kpe_core.evaluation.protocols import Gold, predictions_of
@@ -143,7 +144,7 @@ def _f1(sample: Sample, ranking: BallRanking) -> float:
 
 
 def _cast(sample: Sample, *, held_out: bool) -> dict[str, Any]:
-    first = np.unique(sample.candidates.phrases, return_index=True)[1]
+    first = first_places(sample.candidates.phrases)
     return {
         "title": sample.document.title,
         "heldOut": held_out,

@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from kpe_core.arrays import first_places
 from kpe_core.documents.document import Document
 from kpe_core.encoders.pieces import Window
 from kpe_core.evaluation.protocols import Gold
@@ -82,7 +83,7 @@ def gold_phrases(candidates: Candidates, document: Document) -> NDArray[np.bool_
     gold = Gold.of(document, "standard")
     spellings = {form: gold.key(form) for form in set(candidates.words.forms)}
     keys = [spellings[form] for form in candidates.words.forms]
-    first = np.unique(candidates.phrases, return_index=True)[1]
+    first = first_places(candidates.phrases)
     ranges = zip(candidates.starts[first].tolist(), candidates.ends[first].tolist(), strict=True)
     return np.array([" ".join(filter(None, keys[start:end])) in gold.keys for start, end in ranges], dtype=bool)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kpe_core.arrays import Floats, Indices
+from kpe_core.arrays import Floats, Indices, first_places
 from kpe_core.errors import KpeError
 from kpe_core.rankers.ranking import Ranking
 from kpe_core.text.candidates import Candidates
@@ -28,7 +28,7 @@ def check_size(phrases: int, limit: int, method: str) -> None:
 
 def first_occurrences(candidates: Candidates) -> Indices:
     """Each phrase's first occurrence, [phrases]."""
-    return np.unique(candidates.phrases, return_index=True)[1]
+    return first_places(candidates.phrases)
 
 
 def vocabulary_of(words: Words) -> tuple[tuple[str, ...], Indices]:
